@@ -1,0 +1,49 @@
+"""An offline dataset's Processing Logic, as the form and YAML both state it."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from tags.offline.windows import Window
+from workbench.engine.conditions import Condition
+from workbench.engine.dateformats import DateFormat
+from workbench.engine.definitions import Code, Definition, Name, Reference
+from workbench.engine.errors import UserError
+from workbench.engine.plan import Function
+
+MAX_METRICS = 200
+METRIC_DESCRIPTION_LENGTH = 128
+
+
+def _check_metric_name(name: str) -> str:
+    if not re.fullmatch(r"\w+", name):
+        raise UserError(f"“{name}” is not a metric name. Use letters, Chinese, digits and underscores.")
+    return name
+
+
+class Metric(Definition):
+    name: Annotated[Name, AfterValidator(_check_metric_name)]
+    function: Function
+    field: str
+    window: Window = "all"
+    description: Annotated[str, StringConstraints(max_length=METRIC_DESCRIPTION_LENGTH)] = ""
+    lookup: Code | None = None
+
+
+class DateField(Definition):
+    field: str
+    format: Annotated[str, AfterValidator(lambda spelled: DateFormat.parse(spelled).spelled)] | None = None
+
+
+class Entity(Definition):
+    type: Code
+    field: str
+
+
+class Logic(Definition):
+    source: Reference
+    date: DateField | None = None
+    entity: Entity
+    filter: Condition | None = None
+    metrics: list[Metric] = Field(min_length=1, max_length=MAX_METRICS)

@@ -1,0 +1,102 @@
+"""Time windows: which days a metric covers for a business date."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from workbench.engine.definitions import Definition
+from workbench.engine.errors import UserError
+
+MAX_DAYS = 36_600
+Period = Literal["week", "month", "quarter", "year"]
+
+
+class DaysBack(Definition):
+    """0 is the business date."""
+
+    start: int = Field(alias="from", ge=0, le=MAX_DAYS)
+    end: int = Field(alias="to", ge=0, le=MAX_DAYS)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start < self.end:
+            raise UserError(f"Give the earlier day first: from {self.end} to {self.start} days back.")
+        return self
+
+
+class ThisPeriod(Definition):
+    this: Period
+
+
+class PreviousPeriod(Definition):
+    previous: Period
+
+
+def _branch(data: object) -> str | None:
+    if isinstance(data, int | str):
+        return "<days>" if type(data) is int else "<all>" if data == "all" else None
+    keys = data if isinstance(data, dict) else getattr(data, "__dict__", {})
+    return "<this>" if "this" in keys else "<previous>" if "previous" in keys else "<back>"
+
+
+Window = Annotated[
+    Annotated[int, Field(ge=1, le=MAX_DAYS), Tag("<days>")]
+    | Annotated[Literal["all"], Tag("<all>")]
+    | Annotated[DaysBack, Tag("<back>")]
+    | Annotated[ThisPeriod, Tag("<this>")]
+    | Annotated[PreviousPeriod, Tag("<previous>")],
+    Discriminator(
+        _branch,
+        custom_error_type="window",
+        custom_error_message="A window is a number of days, all, {from, to}, {this} or {previous}",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Days:
+    """Both ends are included. All history has no first day."""
+
+    first: date | None
+    last: date
+
+    def __contains__(self, day: date) -> bool:
+        return (self.first or date.min) <= day <= self.last
+
+
+def days_of(window: Window, business_date: date) -> Days:
+    match window:
+        case int():
+            return Days(business_date - timedelta(window - 1), business_date)
+        case DaysBack():
+            return Days(business_date - timedelta(window.start), business_date - timedelta(window.end))
+        case ThisPeriod():
+            return Days(_period_start(window.this, business_date), business_date)
+        case PreviousPeriod():
+            last = _period_start(window.previous, business_date) - timedelta(1)
+            return Days(_period_start(window.previous, last), last)
+        case _:
+            return Days(None, business_date)
+
+
+def _period_start(period: Period, day: date) -> date:
+    if period == "week":
+        return day - timedelta(day.weekday())
+    months = {"month": 1, "quarter": 3, "year": 12}[period]
+    return date(day.year, day.month - (day.month - 1) % months, 1)
+
+
+def describe(window: Window) -> str:
+    match window:
+        case int():
+            return "Previous 1 day" if window == 1 else f"Previous {window} days"
+        case DaysBack():
+            return f"From {window.start} to {window.end} days back"
+        case ThisPeriod():
+            return f"This {window.this}"
+        case PreviousPeriod():
+            return f"Previous {window.previous}"
+        case _:
+            return "All history"

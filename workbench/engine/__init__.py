@@ -1,0 +1,1 @@
+"""Types, conditions, the plan, its executors and files. Nothing here knows Django."""

@@ -1,0 +1,27 @@
+"""What one piece of work may spend, and how it is told to stop."""
+
+import math
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.engine.errors import Stopped
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float = math.inf
+    memory: int | None = None
+    """Bytes, for DuckDB."""
+    scratch: Path | None = None
+    """A folder in which to make temporary folders."""
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    began: float = field(default_factory=time.monotonic)
+
+    def check(self) -> None:
+        """Long work calls this between its batches."""
+        if self.cancelled.is_set():
+            raise Stopped("The work was cancelled.")
+        if time.monotonic() - self.began > self.seconds:
+            raise Stopped(f"The work was stopped at its limit of {self.seconds:,g} seconds.")

@@ -1,0 +1,55 @@
+"""The base of every typed definition, and its validation errors as findings."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from workbench.engine.errors import Finding, Invalid
+from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH, check_code, check_reference
+
+Code = Annotated[str, AfterValidator(check_code)]
+Reference = Annotated[str, AfterValidator(check_reference)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=NAME_LENGTH)]
+Description = Annotated[str, StringConstraints(strip_whitespace=True, max_length=DESCRIPTION_LENGTH)]
+
+
+class Definition(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True
+    )
+
+    @classmethod
+    def parse(cls, data: object) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise Invalid(_finding(detail, cls) for detail in error.errors()) from None
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def _finding(detail: Mapping[str, Any], model: type[BaseModel]) -> Finding:
+    # Branches of unions are tagged `<like this>`, so that they can be told from the user's keys.
+    place = tuple(key for key in detail["loc"] if not str(key).startswith("<"))
+    given = detail["input"]
+    match detail["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(
+                str(place[-1]), model.model_fields if len(place) == 1 else [], 1
+            )
+            message = f"The key “{place[-1]}” is unknown." + (f" Did you mean “{close[0]}”?" if close else "")
+        case "missing":
+            message = "This is required."
+        case "value_error":
+            message = str(detail["ctx"]["error"])
+        case "string_too_long":
+            message = f"Use at most {detail['ctx']['max_length']:,} characters; this has {len(str(given)):,}."
+        case "model_type":
+            message = "This should be a mapping of keys to values."
+        case _:
+            shown = "" if isinstance(given, dict | list) else f", not “{str(given)[:80]}”"
+            message = f"{detail['msg']}{shown}."
+    return Finding(place, message)

@@ -1,0 +1,35 @@
+"""The errors that are written for users. Any other exception is a fault in Tagloom."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Place = tuple[str | int, ...]
+
+
+class UserError(ValueError):
+    """A refusal whose text names the cause and can be shown as it is."""
+
+
+class Stopped(UserError):
+    """The work was cancelled, or ran out of time."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong with a definition, and the path of keys that leads to it."""
+
+    place: Place
+    message: str
+
+    def under(self, *place: str | int) -> "Finding":
+        return Finding((*place, *self.place), self.message)
+
+    def __str__(self) -> str:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place)
+        return f"{path.removeprefix('.')}: {self.message}" if path else self.message
+
+
+class Invalid(UserError):
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.findings = list(findings)
+        super().__init__("\n".join(map(str, self.findings)))

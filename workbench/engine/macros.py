@@ -1,0 +1,81 @@
+"""Time macros and parameters: `${bizdate}`, `${yyyyMMdd-7}`, `$[yyyyMMddHH-1/24]`, `${name}`."""
+
+import calendar
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+
+from workbench.engine.dateformats import Part, split_format
+from workbench.engine.errors import UserError
+
+MACRO = re.compile(r"\$\{([^{}]*)\}|\$\[([^\[\]]*)\]")
+_OFFSET = re.compile(
+    r"(?P<format>.*?)(?:(?P<count>[+-][0-9]{1,6})(?P<divisors>(?:/[1-9][0-9]{0,5})*))?", re.S
+)
+
+
+@dataclass(frozen=True)
+class Macros:
+    business_date: date
+    planned_at: datetime | None = None
+    """Wall-clock time. By default, midnight at the end of the business date."""
+    parameters: Mapping[str, str] | None = field(default_factory=dict)
+    """None while a definition is checked: the values come with the run."""
+
+    def expand(self, text: str) -> str:
+        return MACRO.sub(self._replace, text)
+
+    def _replace(self, macro: re.Match[str]) -> str:
+        midnight = datetime.combine(self.business_date, time())
+        if macro[1] is None:
+            return _stamp(macro[2], self.planned_at or midnight + timedelta(days=1))
+        if self.parameters and macro[1] in self.parameters:
+            return self.parameters[macro[1]]
+        if not _is_parameter(macro[1]):
+            return _stamp("yyyyMMdd" if macro[1] == "bizdate" else macro[1], midnight)
+        if self.parameters is None:
+            raise ParameterPending
+        raise UserError(f"The parameter ${{{macro[1]}}} has no value. Give it with --param {macro[1]}=VALUE.")
+
+
+class ParameterPending(Exception):
+    """The value cannot be known before a run."""
+
+
+def _is_parameter(name: str) -> bool:
+    is_format = re.fullmatch(r"(yyyy|yy|mm|mi|dd|hh|ss|_)+", name, re.IGNORECASE)
+    return name.isidentifier() and name != "bizdate" and not is_format
+
+
+def _stamp(body: str, base: datetime) -> str:
+    spelled = _OFFSET.fullmatch(body)
+    assert spelled
+    parts = split_format(spelled["format"])
+    units = {part.unit for part in parts} - {None}
+    if not units:
+        raise UserError(f"“{body}” is not a time macro. Write it like ${{yyyy-MM-dd}} or ${{yyyyMMdd-7}}.")
+    count = int(spelled["count"] or 0)
+    try:
+        if units <= {"year", "month"} and not spelled["divisors"]:
+            moment = _add_months(base, count if "month" in units else 12 * count)
+        else:
+            shift = timedelta(days=count)
+            for divisor in (spelled["divisors"] or "").split("/")[1:]:
+                shift /= int(divisor)
+            moment = base + shift
+    except (OverflowError, ValueError):
+        raise UserError(f"The macro “{body}” reaches outside the years 1 to 9999.") from None
+    return "".join(_spell(part, moment) for part in parts)
+
+
+def _add_months(moment: datetime, months: int) -> datetime:
+    year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
+    return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def _spell(part: Part, moment: datetime) -> str:
+    if part.unit is None:
+        return part.text
+    number = getattr(moment, part.unit)
+    return f"{number % 100 if part.text.lower() == 'yy' else number:0{len(part.text)}}"
