@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from workbench.engine.expressions import Column
 from workbench.engine.plan import stored_name
 from workbench.engine.types import Field, Kind, Type
 
@@ -23,3 +24,7 @@ def arrow_type(type: Type) -> pa.DataType:
 
 def stored_schema(fields: Iterable[Field]) -> pa.Schema:
     return pa.schema([(stored_name(at), arrow_type(field.type)) for at, field in enumerate(fields)])
+
+
+def result_schema(columns: Iterable[Column]) -> pa.Schema:
+    return pa.schema([(column.id, arrow_type(column.type)) for column in columns])

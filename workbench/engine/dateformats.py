@@ -2,10 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
 
 from workbench.engine.errors import UserError
 
 COMMON_FORMATS = ("yyyymmdd", "yyyy-mm-dd", "yyyy/mm/dd", "yyyy.mm.dd")
+CENTURY_PIVOT = 69
+CLOCK_LIMITS = {"hour": 24, "minute": 60, "second": 60}
 
 _STRFTIME = {"%Y": "yyyy", "%y": "yy", "%m": "mm", "%d": "dd", "%H": "hh", "%M": "mi", "%S": "ss"}
 _TOKEN = re.compile(r"yyyy|yy|mi|mm?|dd?|hh?|ss?|.", re.IGNORECASE | re.DOTALL)
@@ -67,6 +71,18 @@ class DateFormat:
     def regex(self) -> str:
         """Matches a whole value, in RE2 and Python alike, with one named group for each unit."""
         return "^" + "".join(self._piece(index) for index in range(len(self.parts))) + "$"
+
+    def read(self, text: str) -> date | None:
+        """None if `text` does not fit, or is no real date and time."""
+        if not (found := re.fullmatch(self.regex, text)):
+            return None
+        numbers: dict[str, Any] = {unit: int(digits) for unit, digits in found.groupdict().items()}
+        if self.short_year:
+            numbers["year"] += 1900 if numbers["year"] >= CENTURY_PIVOT else 2000
+        try:
+            return datetime(**numbers).date()
+        except ValueError:
+            return None
 
     def _piece(self, index: int) -> str:
         part = self.parts[index]

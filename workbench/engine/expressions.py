@@ -56,11 +56,12 @@ class In(_Predicate):
 
 @dataclass(frozen=True)
 class Match(_Predicate):
-    """Case-sensitive, and `text` has no wildcards."""
+    """`text` has no wildcards."""
 
     op: TextTest
     operand: "Expression"
     text: str
+    ignore_case: bool = False
 
 
 @dataclass(frozen=True)

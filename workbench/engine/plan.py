@@ -88,6 +88,17 @@ class Join:
         return self.left.columns + (() if self.how in ("semi", "anti") else self.right.columns)
 
 
+def key_type(left: Type, right: Type) -> Type:
+    """The type in which two join keys are compared. A value that it cannot hold matches nothing."""
+    if left == right:
+        return left
+    if FLOAT in (left, right):
+        return FLOAT
+    whole_digits = min(19 if type == INTEGER else type.precision - type.scale for type in (left, right))
+    scale = max(left.scale, right.scale)
+    return decimal(whole_digits + scale, scale)
+
+
 class Function(StrEnum):
     COUNT = "count"
     COUNT_DISTINCT = "count_distinct"
@@ -159,6 +170,14 @@ class Sort:
     @property
     def columns(self) -> tuple[Column, ...]:
         return self.input.columns
+
+    @property
+    def total_order(self) -> tuple[SortKey, ...]:
+        """The keys, and then the columns that break ties."""
+        order: dict[Column, SortKey] = {}
+        for key in (*self.keys, *map(SortKey, self.columns)):
+            order.setdefault(key.column, key)
+        return tuple(order.values())
 
 
 @dataclass(frozen=True)

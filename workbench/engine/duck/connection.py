@@ -1,0 +1,66 @@
+"""A DuckDB of its own for each query, confined to its files and its budget."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import duckdb
+
+from workbench.engine.budget import Budget
+from workbench.engine.duck.query import as_pattern
+from workbench.engine.errors import Stopped
+
+_WATCH_SECONDS = 0.02
+
+
+@contextmanager
+def confined(paths: list[str], budget: Budget) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The files are exposed whole, so a query on this connection must hold no SQL that a user wrote."""
+    if budget.scratch:
+        budget.scratch.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="duckdb-", dir=budget.scratch) as folder,
+        closing(duckdb.connect(config=_settings(folder, budget))) as connection,
+    ):
+        if paths:
+            connection.execute("SET allowed_paths = ?", [sorted({*paths, *map(as_pattern, paths)})])
+        connection.execute("SET enable_progress_bar = false")
+        connection.execute("SET enable_external_access = false")
+        connection.execute("SET lock_configuration = true")
+        with _watched(connection, budget):
+            yield connection
+
+
+def _settings(folder: str, budget: Budget) -> dict[str, str | bool | int | float | list[str]]:
+    return {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "temp_directory": folder,
+        "arrow_large_buffer_size": True,
+        # No later query could use the cache.
+        "enable_external_file_cache": False,
+        **({"memory_limit": f"{budget.memory}B"} if budget.memory else {}),
+    }
+
+
+@contextmanager
+def _watched(connection: duckdb.DuckDBPyConnection, budget: Budget) -> Iterator[None]:
+    done = threading.Event()
+
+    def watch() -> None:
+        # An interrupt that comes before the query has begun is lost, so it is repeated.
+        while not done.wait(_WATCH_SECONDS):
+            try:
+                budget.check()
+            except Stopped:
+                connection.interrupt()
+
+    watcher = threading.Thread(target=watch, name="duckdb-watcher", daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()

@@ -1,0 +1,65 @@
+"""Runs a plan's SQL on DuckDB, and puts its failures in a user's words."""
+
+import re
+from collections.abc import Generator
+from pathlib import PurePath
+
+import duckdb
+import pyarrow as pa
+
+from workbench.engine.arrow import result_schema
+from workbench.engine.budget import Budget
+from workbench.engine.duck.connection import confined
+from workbench.engine.duck.query import DuckQuery, UnboundedDuckQuery
+from workbench.engine.errors import UserError
+from workbench.engine.failures import OutOfMemory, Overflow, UnreadableFile
+from workbench.engine.plan import Plan
+from workbench.engine.trees import files_of
+
+_BATCH_ROWS = 1 << 17
+
+
+def execute(plan: Plan, budget: Budget) -> Generator[pa.Table, None, None]:
+    began = False
+    try:
+        for table in _run(plan, DuckQuery(plan), budget):
+            began = True
+            yield table
+    except Overflow:
+        if began:
+            raise
+        # A running total of decimals can pass 128 bits on its way to a sum that fits.
+        yield from _run(plan, UnboundedDuckQuery(plan), budget)
+
+
+def _run(plan: Plan, query: DuckQuery, budget: Budget) -> Generator[pa.Table, None, None]:
+    paths = [file.path for file in files_of(plan)]
+    schema = result_schema(plan.columns)
+    sql = query.tree.sql("duckdb", copy=False)
+    try:
+        with (
+            confined(paths, budget) as connection,
+            connection.sql(sql, params=query.parameters.values).to_arrow_reader(_BATCH_ROWS) as batches,
+        ):
+            for batch in batches:
+                yield pa.table(batch.columns[: len(schema)], schema=schema)
+    except (duckdb.Error, OSError) as error:
+        budget.check()
+        if explained := _explain(str(error), paths, budget):
+            raise explained from error
+        raise
+
+
+def _explain(message: str, paths: list[str], budget: Budget) -> UserError | None:
+    """Goes by the text, since an error in mid-stream comes through Arrow as a plain OSError."""
+    if "Out of Memory Error" in message:
+        return OutOfMemory(budget.memory)
+    if re.search(r"Conversion Error|Out of Range Error|Overflow in", message):
+        return Overflow()
+    if "Parser Error" not in message:
+        headline = message.partition("\n")[0]
+        if path := next((path for path in paths if PurePath(path).name in headline), None):
+            return UnreadableFile(path)
+    if re.search(r"(?i)parquet|TProtocolException|decompress|corrupt", message.partition("\n")[0]):
+        return UnreadableFile()
+    return None

@@ -1,0 +1,145 @@
+"""The running state of one aggregate function for every group. It is given no NULLs."""
+
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from workbench.engine.arrow import arrow_type
+from workbench.engine.failures import Overflow
+from workbench.engine.frames.batches import BATCH_ROWS, whole
+from workbench.engine.frames.keys import Speller
+from workbench.engine.frames.numbering import Codes, Numbering, grown
+from workbench.engine.frames.numbers import from_numbers, numbers
+from workbench.engine.plan import Function
+from workbench.engine.types import FLOAT, INTEGER, Kind, Type
+
+Counts = NDArray[np.int64]
+_INT64 = np.iinfo(np.int64)
+
+
+class Accumulator(Protocol):
+    def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        """`codes` are the values' groups, of which there are `groups` so far."""
+
+    def result(self, counts: Counts) -> pa.Array:
+        """`counts` has the number of values in each group."""
+
+
+def accumulator(function: Function, type: Type) -> Accumulator:
+    if function is Function.COUNT_DISTINCT:
+        return _Distinct()
+    if function in (Function.SUM, Function.AVG):
+        return _Sum(type) if function is Function.SUM else _Average(type)
+    if type.kind is Kind.TEXT or type.precision > 18:
+        return _WideExtreme(function, type)
+    return _Extreme(function, type)
+
+
+class Counter:
+    def __init__(self) -> None:
+        self._counts = np.zeros(0, np.int64)
+
+    def add(self, codes: Codes, groups: int) -> None:
+        self._counts = grown(self._counts, groups)
+        if groups == 1:
+            self._counts[0] += len(codes)
+        else:
+            np.add.at(self._counts, codes, 1)
+
+    def result(self, groups: int) -> Counts:
+        return grown(self._counts, groups)[:groups]
+
+
+class _Distinct:
+    def __init__(self) -> None:
+        self._speller, self._pairs, self._counter = Speller(), Numbering(), Counter()
+
+    def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        _, new = self._pairs.add(self._speller.spell([pa.array(codes), values], len(codes)))
+        self._counter.add(codes[new], groups)
+
+    def result(self, counts: Counts) -> pa.Array:
+        return pa.array(self._counter.result(len(counts)))
+
+
+class _Sum:
+    """Adds in 64 bits for as long as no total could leave them, and then in Python's integers."""
+
+    def __init__(self, type: Type) -> None:
+        self._type = type
+        self._totals: NDArray = np.zeros(0, np.float64 if type == FLOAT else np.int64)
+        self._reach = 0
+
+    def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        terms = numbers(values)
+        self._totals = grown(self._totals, groups)
+        if self._totals.dtype == np.int64:
+            self._reach += max(int(terms.max()), -int(terms.min())) * len(terms)
+            if self._reach > _INT64.max:
+                self._totals = self._totals.astype(object)
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.add.at(self._totals, codes, terms.astype(self._totals.dtype, copy=False))
+
+    def result(self, counts: Counts) -> pa.Array:
+        totals, type = self._finite(len(counts)), Function.SUM.result(self._type)
+        if totals.dtype == object:
+            greatest = _INT64.max if type == INTEGER else 10**type.precision - 1
+            if totals.max() > greatest or totals.min() < (_INT64.min if type == INTEGER else -greatest):
+                raise Overflow
+        return from_numbers(totals, counts > 0, arrow_type(type))
+
+    def _finite(self, groups: int) -> NDArray:
+        totals = grown(self._totals, groups)[:groups]
+        if self._type == FLOAT and not np.isfinite(totals).all():
+            raise Overflow
+        return totals
+
+
+class _Average(_Sum):
+    def result(self, counts: Counts) -> pa.Array:
+        totals = self._finite(len(counts)).astype(np.float64)
+        return from_numbers(
+            totals / (np.maximum(counts, 1) * 10.0**self._type.scale), counts > 0, pa.float64()
+        )
+
+
+class _Extreme:
+    def __init__(self, function: Function, type: Type) -> None:
+        self._type = type
+        self._pick = np.maximum if function is Function.MAX else np.minimum
+        least, greatest = (-np.inf, np.inf) if type == FLOAT else (_INT64.min, _INT64.max)
+        self._start = least if function is Function.MAX else greatest
+        self._best: NDArray = np.zeros(0, np.float64 if type == FLOAT else np.int64)
+
+    def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        self._best = grown(self._best, groups, self._start)
+        self._pick.at(self._best, codes, numbers(values))
+
+    def result(self, counts: Counts) -> pa.Array:
+        best = grown(self._best, len(counts))[: len(counts)]
+        return from_numbers(best, counts > 0, arrow_type(self._type))
+
+
+class _WideExtreme:
+    """For values that NumPy cannot hold: candidates pile up, and are thinned to one for each group."""
+
+    def __init__(self, function: Function, type: Type) -> None:
+        self._function = function.value
+        self._candidates = pa.schema({"code": pa.int64(), "value": arrow_type(type)}).empty_table()
+
+    def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        self._candidates = pa.concat_tables([self._candidates, pa.table({"code": codes, "value": values})])
+        if len(self._candidates) > 2 * groups + BATCH_ROWS:
+            self._thin()
+
+    def result(self, counts: Counts) -> pa.Array:
+        self._thin()
+        rows = np.zeros(len(counts), np.intp)
+        rows[self._candidates["code"].to_numpy()] = np.arange(len(self._candidates))
+        return whole(self._candidates["value"]).take(pa.array(rows, mask=counts == 0))
+
+    def _thin(self) -> None:
+        best = self._candidates.group_by("code", use_threads=False).aggregate([("value", self._function)])
+        self._candidates = pa.table({"code": best["code"], "value": best[f"value_{self._function}"]})

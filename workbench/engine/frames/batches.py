@@ -1,0 +1,63 @@
+"""A batch of rows is an Arrow-backed DataFrame, so Arrow's kernels work on it without a copy.
+
+They are used wherever pandas' own would treat NULL or overflow in another way than SQL.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from workbench.engine.arrow import arrow_type
+from workbench.engine.expressions import Column
+
+BATCH_ROWS = 1 << 18
+
+Task = Callable[[], pd.DataFrame]
+"""Makes one batch, on whichever thread calls it."""
+Tasks = Iterator[Task]
+
+
+def frame_of(arrays: Mapping[str, pa.Array | pa.ChunkedArray], rows: int) -> pd.DataFrame:
+    series = {name: pd.arrays.ArrowExtensionArray(array) for name, array in arrays.items()}
+    return pd.DataFrame(series, index=pd.RangeIndex(rows), copy=False)
+
+
+def array_of(frame: pd.DataFrame, name: str) -> pa.Array:
+    return whole(frame[name].array.__arrow_array__())
+
+
+def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(array, pa.Array):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def arrays_of(frame: pd.DataFrame) -> dict[str, pa.Array]:
+    return {name: array_of(frame, name) for name in frame.columns}
+
+
+def concatenate(frames: Iterable[pd.DataFrame], columns: Sequence[Column]) -> pd.DataFrame:
+    parts = list(frames)
+    arrays = {
+        column.id: whole(
+            pa.chunked_array([array_of(part, column.id) for part in parts], arrow_type(column.type))
+        )
+        for column in columns
+    }
+    return frame_of(arrays, sum(map(len, parts)))
+
+
+def ready(frame: pd.DataFrame) -> Task:
+    return lambda: frame
+
+
+def spans(rows: int) -> Iterator[slice]:
+    return (slice(start, min(start + BATCH_ROWS, rows)) for start in range(0, rows, BATCH_ROWS))
+
+
+def then(tasks: Tasks, step: Callable[[pd.DataFrame], pd.DataFrame]) -> Tasks:
+    def extended(task: Task) -> Task:
+        return lambda: step(task())
+
+    return map(extended, tasks)

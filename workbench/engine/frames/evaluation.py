@@ -1,0 +1,100 @@
+"""Expressions on a batch, and the two row-wise steps."""
+
+from functools import reduce
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.engine.arrow import arrow_type
+from workbench.engine.expressions import (
+    And,
+    Column,
+    Compare,
+    Day,
+    Expression,
+    In,
+    IsNull,
+    Literal,
+    Match,
+    Not,
+    Or,
+    ParseDay,
+)
+from workbench.engine.frames.batches import array_of, arrays_of, frame_of
+from workbench.engine.frames.days import parse_days
+from workbench.engine.plan import Project
+from workbench.engine.types import BOOLEAN, FLOAT
+from workbench.engine.values import Value
+
+_COMPARISONS = {
+    "eq": pc.equal,
+    "ne": pc.not_equal,
+    "gt": pc.greater,
+    "ge": pc.greater_equal,
+    "lt": pc.less,
+    "le": pc.less_equal,
+}
+_TEXT_TESTS = {"contains": pc.match_substring, "starts_with": pc.starts_with, "ends_with": pc.ends_with}
+
+
+class Evaluator:
+    """Computes each expression once, however many others it is part of."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        self._known: dict[Expression, pa.Array] = {}
+
+    def __call__(self, expression: Expression) -> pa.Array:
+        if expression not in self._known:
+            self._known[expression] = self._compute(expression)
+        return self._known[expression]
+
+    def _compute(self, expression: Expression) -> pa.Array:
+        match expression:
+            case Column():
+                return array_of(self._frame, expression.id)
+            case Literal(value, type):
+                return pa.repeat(pa.scalar(value, arrow_type(type)), len(self._frame))
+            case Compare(op, operand, value):
+                return _COMPARISONS[op](self(operand), pa.scalar(value, arrow_type(operand.type)))
+            case In(operand, values):
+                return _is_in(self(operand), values)
+            case Match(test, operand, text, ignore_case=True):
+                return _TEXT_TESTS[test](pc.utf8_lower(self(operand)), pc.utf8_lower(text).as_py())
+            case Match(test, operand, text):
+                return _TEXT_TESTS[test](self(operand), text)
+            case IsNull(operand):
+                return self(operand).is_null()
+            case Not(operand):
+                return pc.invert(self(operand))
+            case And(operands):
+                return reduce(pc.and_kleene, map(self, operands or [Literal(True, BOOLEAN)]))
+            case Or(operands):
+                return reduce(pc.or_kleene, map(self, operands or [Literal(False, BOOLEAN)]))
+            case Day(operand):
+                return self(operand).cast(pa.date32())
+            case ParseDay(operand, format):
+                return parse_days(self(operand), format)
+
+
+def without_negative_zero(array: pa.Array) -> pa.Array:
+    """-0.0 equals 0.0, which whatever hashes a float's bits would miss."""
+    return pc.add(array, 0.0) if array.type == arrow_type(FLOAT) else array
+
+
+def _is_in(array: pa.Array, values: tuple[Value, ...]) -> pa.Array:
+    found = pc.is_in(without_negative_zero(array), without_negative_zero(pa.array(values, array.type)))
+    return pc.if_else(array.is_valid(), found, None) if array.null_count else found
+
+
+def keep(predicate: Expression, frame: pd.DataFrame) -> pd.DataFrame:
+    mask = Evaluator(frame)(predicate)
+    if mask.true_count == len(frame):
+        return frame
+    return frame_of({name: array.filter(mask) for name, array in arrays_of(frame).items()}, mask.true_count)
+
+
+def project(plan: Project, frame: pd.DataFrame) -> pd.DataFrame:
+    evaluate = Evaluator(frame)
+    return frame_of({column.id: evaluate(expression) for column, expression in plan.outputs}, len(frame))

@@ -1,0 +1,1 @@
+"""Turns a plan into a SQL syntax tree. Nothing here runs it."""

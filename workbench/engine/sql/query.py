@@ -1,0 +1,139 @@
+"""A plan as one SELECT."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+
+from sqlglot import exp
+
+from workbench.engine.expressions import Column
+from workbench.engine.plan import (
+    Aggregate,
+    Filter,
+    Function,
+    Join,
+    Limit,
+    Measure,
+    Plan,
+    Project,
+    Scan,
+    Sort,
+    key_type,
+)
+from workbench.engine.sql.scalars import all_of, scalar
+from workbench.engine.sql.terms import Parameters, cast, named, reference, try_cast
+from workbench.engine.types import FLOAT, TEXT, Kind, Type
+
+Restrict = Callable[[exp.Expr], exp.Expr]
+"""Limits an aggregate call to its measure's rows."""
+
+_JOINS = {
+    "inner": {},
+    "left": {"side": "LEFT"},
+    "right": {"side": "RIGHT"},
+    "full": {"side": "FULL"},
+    "semi": {"kind": "SEMI"},
+    "anti": {"kind": "ANTI"},
+}
+
+
+class Query(ABC):
+    """A subclass supplies what SQL engines do not share: reading files, and adding up exactly."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.parameters = Parameters()
+        self.tree = self._select(plan)
+
+    @abstractmethod
+    def files(self, paths: list[str]) -> exp.Expr:
+        """A table of the files' rows, in order."""
+
+    @abstractmethod
+    def total(self, measure: Measure, restrict: Restrict) -> exp.Expr:
+        """A sum or an average, of the measure's type."""
+
+    def _select(self, plan: Plan) -> exp.Select:
+        match plan:
+            case Scan():
+                return self._scan(plan)
+            case Filter():
+                return self._rows_of(plan.input).where(scalar(plan.predicate, self.parameters), copy=False)
+            case Project():
+                terms = (named(scalar(term, self.parameters), column) for column, term in plan.outputs)
+                return _select_from(terms, self._subquery(plan.input))
+            case Join():
+                return self._join(plan)
+            case Aggregate():
+                return self._aggregate(plan)
+            case Sort():
+                order = [
+                    exp.Ordered(this=reference(key.column), desc=key.descending, nulls_first=False)
+                    for key in plan.total_order
+                ]
+                return self._rows_of(plan.input).order_by(*order, copy=False)
+            case Limit():
+                # ORDER BY and LIMIT in one SELECT let the engine keep only the top rows.
+                rows = self._select(plan.input) if isinstance(plan.input, Sort) else self._rows_of(plan.input)
+                return rows.limit(plan.count, copy=False).offset(plan.offset, copy=False)
+
+    def _subquery(self, plan: Plan, alias: str = "input") -> exp.Expr:
+        return self._select(plan).subquery(alias, copy=False)
+
+    def _rows_of(self, plan: Plan) -> exp.Select:
+        return _select_from(map(reference, plan.columns), self._subquery(plan))
+
+    def _scan(self, scan: Scan) -> exp.Select:
+        if not scan.files:
+            nulls = [named(cast(exp.Null(), column.type), column) for column in scan.columns]
+            return exp.Select(expressions=nulls or [exp.true()], where=exp.Where(this=exp.false()))
+        terms = (named(cast(exp.column(name), column.type), column) for column, name in scan.reads)
+        return _select_from(terms, self.files([file.path for file in scan.files]))
+
+    def _join(self, join: Join) -> exp.Select:
+        on = all_of([_keys_equal(left, right) for left, right in join.keys])
+        left = set(join.left.columns)
+        terms = (reference(column, "l" if column in left else "r") for column in join.columns)
+        right = exp.Join(this=self._subquery(join.right, "r"), on=on, **_JOINS[join.how])
+        return _select_from(terms, self._subquery(join.left, "l")).join(right, copy=False)
+
+    def _aggregate(self, aggregate: Aggregate) -> exp.Select:
+        measures = [named(self._measure(measure), measure.output) for measure in aggregate.measures]
+        terms = [*map(reference, aggregate.keys), *measures] or [exp.Count(this=exp.Star())]
+        select = _select_from(terms, self._subquery(aggregate.input))
+        return select.group_by(*map(reference, aggregate.keys), copy=False)
+
+    def _measure(self, measure: Measure) -> exp.Expr:
+        def restrict(call: exp.Expr) -> exp.Expr:
+            if measure.where is None:
+                return call
+            return exp.Filter(this=call, expression=exp.Where(this=scalar(measure.where, self.parameters)))
+
+        operand = reference(measure.operand) if measure.operand else exp.Star()
+        match measure.function:
+            case Function.COUNT:
+                return restrict(exp.Count(this=operand))
+            case Function.COUNT_DISTINCT:
+                return restrict(exp.Count(this=exp.Distinct(expressions=[operand])))
+            case Function.MIN:
+                return restrict(exp.Min(this=operand))
+            case Function.MAX:
+                return restrict(exp.Max(this=operand))
+            case Function.SUM | Function.AVG:
+                return self.total(measure, restrict)
+
+
+def _select_from(terms: Iterable[exp.Expr], source: exp.Expr) -> exp.Select:
+    """SQL has no rows without columns, so a constant stands in for none."""
+    return exp.Select(expressions=list(terms) or [exp.true()], from_=exp.From(this=source))
+
+
+def _keys_equal(left: Column, right: Column) -> exp.Expr:
+    type = key_type(left.type, right.type)
+    return exp.EQ(this=_key(left, "l", type), expression=_key(right, "r", type))
+
+
+def _key(column: Column, table: str, type: Type) -> exp.Expr:
+    term = reference(column, table)
+    if column.type.kind is Kind.DECIMAL and type == FLOAT:
+        # Only by way of text does every engine give the nearest float.
+        term = cast(term, TEXT)
+    return term if column.type == type else try_cast(term, type)
