@@ -1,5 +1,6 @@
 """Time windows: which days a metric covers for a business date."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Literal, Self
@@ -79,6 +80,17 @@ def days_of(window: Window, business_date: date) -> Days:
             return Days(_period_start(window.previous, last), last)
         case _:
             return Days(None, business_date)
+
+
+def union(windows: Iterable[Days]) -> list[Days]:
+    """The same days, as ranges that are in order and do not touch."""
+    merged: list[Days] = []
+    for days in sorted(windows, key=lambda days: days.first or date.min):
+        if merged and ((days.first or date.min) - merged[-1].last).days <= 1:
+            merged[-1] = Days(merged[-1].first, max(merged[-1].last, days.last))
+        else:
+            merged.append(days)
+    return merged
 
 
 def _period_start(period: Period, day: date) -> date:

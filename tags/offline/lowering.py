@@ -1,0 +1,167 @@
+"""Checks Processing Logic against its source's fields, and turns it into plans."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from tags.offline.logic import DateField, Logic, Metric
+from tags.offline.windows import Days, days_of, union
+from workbench.engine.dateformats import DateFormat
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.expressions import And, Column, Compare, Day, Expression, IsNull, Not, Or, ParseDay
+from workbench.engine.macros import Macros
+from workbench.engine.plan import Aggregate, Filter, Function, Limit, Measure, Plan, Project, Sort, SortKey
+from workbench.engine.predicates import bind, is_empty
+from workbench.engine.relation import Relation
+from workbench.engine.types import DATE, INTEGER, TEXT, TIMESTAMP, Field
+
+# Whether a macro fits its field does not depend on the date.
+_ANY_RUN = Macros(date(2000, 1, 1), parameters=None)
+
+
+def check(logic: Logic, source: Relation) -> list[Finding]:
+    findings = [finding.under("date") for finding in _check_date(logic.date, source)] if logic.date else []
+    findings += [finding.under("entity") for finding in _check_entity(logic.entity.field, source)]
+    try:
+        if logic.filter:
+            bind(logic.filter, source, _ANY_RUN)
+    except Invalid as invalid:
+        findings += [finding.under("filter") for finding in invalid.findings]
+    for at, metric in enumerate(logic.metrics):
+        found = (*_check_name(metric, logic.metrics[:at], logic), *_check_metric(metric, logic, source))
+        findings += [finding.under("metrics", at) for finding in found]
+    return findings
+
+
+def _check_known(name: str, source: Relation) -> Iterator[Finding]:
+    try:
+        source.column(name)
+    except UserError as error:
+        yield Finding(("field",), str(error))
+
+
+def _check_date(dated: DateField, source: Relation) -> Iterator[Finding]:
+    name = dated.field
+    if name not in source.names:
+        yield from _check_known(name, source)
+    elif (type := source.column(name).type) not in (DATE, TIMESTAMP, TEXT, INTEGER):
+        yield Finding(("field",), f"“{name}” is {type}. Choose a date, timestamp, text or integer field.")
+    elif not type.is_temporal and not dated.format:
+        yield Finding(
+            ("format",), f"“{name}” is {type}, so choose the format of its dates, such as yyyymmdd."
+        )
+
+
+def _check_entity(name: str, source: Relation) -> Iterator[Finding]:
+    if name not in source.names:
+        yield from _check_known(name, source)
+    elif (type := source.column(name).type) not in (TEXT, INTEGER):
+        yield Finding(("field",), f"“{name}” is {type}. Choose a text or integer field for the entity ID.")
+
+
+def _check_name(metric: Metric, earlier: list[Metric], logic: Logic) -> Iterator[Finding]:
+    folded = metric.name.casefold()
+    if folded == logic.entity.field.casefold():
+        yield Finding(("name",), f"“{metric.name}” is the name of the entity ID field. Choose another name.")
+    elif any(other.name.casefold() == folded for other in earlier):
+        yield Finding(("name",), f"Another metric is already named “{metric.name}”. Choose another name.")
+
+
+def _check_metric(metric: Metric, logic: Logic, source: Relation) -> Iterator[Finding]:
+    if metric.field not in source.names:
+        yield from _check_known(metric.field, source)
+    elif not metric.function.accepts(type := source.column(metric.field).type):
+        fitting = ", ".join(function for function in Function if function.accepts(type))
+        yield Finding(
+            ("function",),
+            f"{metric.function} needs a number, and “{metric.field}” is {type}. Choose one of {fitting}.",
+        )
+    if metric.window != "all" and not logic.date:
+        yield Finding(("window",), "A window needs a date field. Choose one, or use all history.")
+
+
+def output_fields(logic: Logic, source: Relation) -> tuple[Field, ...]:
+    entity = Field(logic.entity.field, source.column(logic.entity.field).type)
+    metrics = (Field(m.name, m.function.result(source.column(m.field).type)) for m in logic.metrics)
+    return (entity, *metrics)
+
+
+class Lowering:
+    """The plans of one run. Raises `Invalid` if the logic does not fit the source."""
+
+    def __init__(self, logic: Logic, source: Relation, macros: Macros) -> None:
+        if findings := check(logic, source):
+            raise Invalid(findings)
+        self._logic, self._source, self._business_date = logic, source, macros.business_date
+        self._entity = source.column(logic.entity.field)
+        try:
+            self._wanted = bind(logic.filter, source, macros) if logic.filter else And(())
+        except Invalid as invalid:
+            raise Invalid(finding.under("filter") for finding in invalid.findings) from None
+        self.days = union(days_of(metric.window, macros.business_date) for metric in logic.metrics)
+        self._day: Column | None
+        self._rows, self._day = _with_day(source, logic.date) if logic.date else (source.plan, None)
+
+    def metrics(self) -> Plan:
+        """The result, in the order of `output_fields`."""
+        measures = tuple(map(self._measure, self._logic.metrics))
+        return Sort(self._per_entity(measures), (SortKey(self._entity),))
+
+    def entity_count(self) -> Plan:
+        return _count(self._per_entity(()))
+
+    def no_entity_count(self) -> Plan:
+        return _count(
+            Filter(self._rows, And((self._wanted, self._within(self.days), is_empty(self._entity))))
+        )
+
+    def no_date_count(self, dated: DateField) -> Plan:
+        return _count(Filter(self._rows, And((self._wanted, is_empty(self._source.column(dated.field))))))
+
+    def first_bad_date(self, dated: DateField) -> Plan:
+        assert self._day
+        spelled = self._source.column(dated.field)
+        bad = Filter(self._rows, And((self._wanted, Not(is_empty(spelled)), IsNull(self._day))))
+        return Limit(Project(bad, ((spelled, spelled),)), 1)
+
+    def days_with_data(self) -> Plan:
+        assert self._day
+        return Aggregate(Filter(self._rows, self._within(self.days)), (self._day,), ())
+
+    def _per_entity(self, measures: tuple[Measure, ...]) -> Plan:
+        counted = And((self._wanted, self._within(self.days), Not(is_empty(self._entity))))
+        return Aggregate(Filter(self._rows, counted), (self._entity,), measures)
+
+    def _measure(self, metric: Metric) -> Measure:
+        window = [days_of(metric.window, self._business_date)]
+        where = None if window == self.days else self._within(window)
+        return Measure.of(metric.function, self._source.column(metric.field), where)
+
+    def _within(self, windows: Iterable[Days]) -> Expression:
+        return Or(tuple(_between(self._day, days) for days in windows)) if self._day else And(())
+
+
+def latest_day_plan(source: Relation, dated: DateField, not_after: date) -> Plan:
+    if findings := list(_check_date(dated, source)):
+        raise Invalid(finding.under("date") for finding in findings)
+    rows, day = _with_day(source, dated)
+    return Aggregate(Filter(rows, Compare("le", day, not_after)), (), (Measure.of(Function.MAX, day),))
+
+
+def _with_day(source: Relation, dated: DateField) -> tuple[Plan, Column]:
+    spelled = source.column(dated.field)
+    if spelled.type == DATE:
+        return source.plan, spelled
+    day = Column.new(DATE)
+    read = (
+        Day(spelled) if spelled.type == TIMESTAMP else ParseDay(spelled, DateFormat.parse(dated.format or ""))
+    )
+    return Project(source.plan, (*((column, column) for column in source.plan.columns), (day, read))), day
+
+
+def _between(day: Column, days: Days) -> Expression:
+    until = Compare("le", day, days.last)
+    return And((Compare("ge", day, days.first), until)) if days.first else until
+
+
+def _count(plan: Plan) -> Plan:
+    return Aggregate(plan, (), (Measure.of(Function.COUNT, None),))
