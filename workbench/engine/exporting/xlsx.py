@@ -1,0 +1,122 @@
+"""An Excel workbook of one sheet. A value that Excel would change is written as text."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from workbench.engine.errors import UserError
+from workbench.engine.types import Field, Kind, Type
+from workbench.engine.values import Value, value_text
+
+MAX_ROWS = 1_048_575
+MAX_COLUMNS = 16_384
+MAX_CELL_LENGTH = 32_767
+_DIGITS = 15
+# Excel's calendar has a 29 February 1900, so programs disagree about earlier days.
+_FIRST_DAY = date(1900, 3, 1)
+_INSTEAD = "Export as CSV or Parquet instead."
+
+
+def write_xlsx(fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryIO) -> None:
+    """Nothing reaches `out` until every row is known to fit."""
+    if len(fields) > MAX_COLUMNS:
+        raise UserError(f"An Excel sheet holds {MAX_COLUMNS:,} columns; this has {len(fields):,}. {_INSTEAD}")
+    with TemporaryDirectory(prefix="tagloom-") as folder:
+        book = Workbook(out, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet()
+        try:
+            _fill(book, sheet, fields, tables)
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            sheet.row_data_fh.close()
+
+
+def _fill(book: Any, sheet: Any, fields: Sequence[Field], tables: Iterable[pa.Table]) -> None:
+    bold = book.add_format({"bold": True})
+    styles = [book.add_format({"num_format": _number_format(field.type)}) for field in fields]
+    sheet.freeze_panes(1, 0)
+    for at, field in enumerate(fields):
+        sheet.set_column(
+            at, at, min(max(len(field.name) + 2, 12 if field.type.kind is Kind.DATE else 20), 50)
+        )
+        _write_text(sheet, 0, at, field.name, bold)
+    for row, values in enumerate(_rows(tables), 1):
+        for at, value in enumerate(values):
+            if isinstance(value, str) and len(value) > MAX_CELL_LENGTH:
+                raise UserError(
+                    f"An Excel cell holds {MAX_CELL_LENGTH:,} characters; “{fields[at].name}” has "
+                    f"{len(value):,} in row {row:,}. {_INSTEAD}"
+                )
+            if value is not None:
+                _write(sheet, row, at, value, styles[at])
+
+
+def _rows(tables: Iterable[pa.Table]) -> Iterator[tuple[Value | None, ...]]:
+    count = 0
+    for table in tables:
+        if (count := count + len(table)) > MAX_ROWS:
+            raise UserError(
+                f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}"
+            )
+        for batch in table.to_batches(4096):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _write(sheet: Any, row: int, column: int, value: Value, style: Any) -> None:
+    if not _excel_holds(value):
+        _write_text(sheet, row, column, value_text(value), style)
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, date):
+        sheet.write_datetime(row, column, value, style)
+    else:
+        sheet.write_number(row, column, value, style)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter takes such text for its own markup and would not escape it.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _excel_holds(value: Value) -> bool:
+    match value:
+        case str():
+            return False
+        case float():
+            return math.isfinite(value)
+        case int():
+            return abs(value) < 10**_DIGITS
+        case Decimal():
+            whole, _, fraction = f"{value:f}".partition(".")
+            return len((whole + fraction.rstrip("0")).lstrip("-0")) <= _DIGITS
+        case datetime():
+            return value.date() >= _FIRST_DAY and value.microsecond % 1000 == 0
+        case date():
+            return value >= _FIRST_DAY
+
+
+def _number_format(type: Type) -> str:
+    match type.kind:
+        case Kind.INTEGER | Kind.DECIMAL:
+            # Excel shows at most 30 decimal places.
+            return f"0.{'0' * min(type.scale, 30)}".rstrip(".")
+        case Kind.DATE:
+            return "yyyy-mm-dd"
+        case Kind.TIMESTAMP:
+            return "yyyy-mm-dd hh:mm:ss"
+        case Kind.TEXT:
+            return "@"
+        case _:
+            return "General"

@@ -1,0 +1,151 @@
+"""Writes rows as immutable Parquet files, and removes them."""
+
+import math
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow.fs import LocalFileSystem
+
+from workbench.engine.arrow import stored_schema
+from workbench.engine.budget import Budget
+from workbench.engine.clustering import OrderWatch, RowGroup, row_groups, sort_files
+from workbench.engine.disk import disk_errors
+from workbench.engine.errors import UserError
+from workbench.engine.plan import Bounds, DataFile, stored_name
+from workbench.engine.types import Field
+from workbench.engine.values import value_text
+
+FILE_ROWS = 2**22
+FILE_BYTES = 2**29
+# A file ends with a partition value once it has this many rows, so small partitions share files.
+PARTITION_FILE_ROWS = 2**18
+BOUND_LENGTH = 100
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self._filesystem = LocalFileSystem()
+
+    def write(
+        self,
+        fields: Sequence[Field],
+        tables: Iterable[pa.Table],
+        partition_by: Sequence[str] = (),
+        budget: Budget | None = None,
+    ) -> list[DataFile]:
+        """Durable files that hold the rows in order, or stably sorted by `partition_by`. All or nothing."""
+        budget = budget or Budget()
+        schema, keys = stored_schema(fields), _stored_names(fields, partition_by)
+        made: list[str] = []
+        kept: list[DataFile] = []
+        try:
+            with disk_errors("The data could not be stored"):
+                self._filesystem.create_dir(str(self.root))
+                # Rows that come in order are then written only once; the others are sorted from these files.
+                watch = OrderWatch(keys)
+                files = self._write_files(
+                    row_groups(watch.over(_conform(tables, schema, budget)), keys), made
+                )
+                if not watch.in_order:
+                    with closing(sort_files(files, keys, budget)) as ordered:
+                        files = self._write_files(row_groups(_conform(ordered, schema, budget), keys), made)
+                for path in [*(file.path for file in files), self.root]:
+                    _sync(path)
+                kept = files
+        finally:
+            for path in set(made) - {file.path for file in kept}:
+                with suppress(OSError):
+                    self._filesystem.delete_file(path)
+        return kept
+
+    def remove(self, files: Iterable[DataFile]) -> None:
+        for file in files:
+            with suppress(FileNotFoundError):
+                self._filesystem.delete_file(file.path)
+
+    def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:
+        files = []
+        for first in groups:
+            made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
+            files.append(self._write_file(path, first, groups))
+        return files
+
+    def _write_file(self, path: str, first: RowGroup, rest: Iterator[RowGroup]) -> DataFile:
+        """Takes as many row groups from `rest` as belong in the file."""
+        rows, extremes = 0, []
+        group: RowGroup | None = first
+        with self._filesystem.open_output_stream(path) as sink, _writer(sink, first.table) as writer:
+            while group:
+                writer.write_table(group.table, row_group_size=len(group.table))
+                rows += len(group.table)
+                extremes.append([_extremes(column) for column in group.table.columns])
+                full = rows >= (PARTITION_FILE_ROWS if group.ends_partition else FILE_ROWS)
+                group = None if full or sink.tell() >= FILE_BYTES else next(rest, None)
+        bounds = {stored_name(at): _bounds(column) for at, column in enumerate(zip(*extremes, strict=True))}
+        return DataFile(path, rows, self._filesystem.get_file_info(path).size, bounds)
+
+
+def _stored_names(fields: Sequence[Field], names: Sequence[str]) -> list[str]:
+    stored = {field.name: stored_name(at) for at, field in enumerate(fields)}
+    for name in names:
+        if name not in stored:
+            raise UserError(f"There is no field “{name}” to partition by.")
+    return [stored[name] for name in dict.fromkeys(names)]
+
+
+def _conform(tables: Iterable[pa.Table], schema: pa.Schema, budget: Budget) -> Iterator[pa.Table]:
+    for table in tables:
+        budget.check()
+        if len(table):
+            yield table.rename_columns(schema.names).cast(schema)
+
+
+def _writer(sink: pa.NativeFile, sample: pa.Table) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        sink,
+        sample.schema,
+        compression="snappy",
+        # A column with more distinct values than this holds gains little from a dictionary, and is slow.
+        dictionary_pagesize_limit=2**18,
+        store_decimal_as_integer=True,
+    )
+
+
+def _extremes(column: pa.ChunkedArray) -> tuple[list[pa.Scalar], int]:
+    """The least and the greatest value, and the count of NULLs."""
+    if pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py():
+        return [pa.scalar(-math.inf), pa.scalar(math.inf)], column.null_count
+    return list(pc.min_max(column).values()), column.null_count
+
+
+def _bounds(groups: Sequence[tuple[list[pa.Scalar], int]]) -> Bounds:
+    low, high = pc.min_max(pa.array([value for values, _ in groups for value in values])).values()
+    return Bounds(_bound_text(low), _bound_text(high), sum(nulls for _, nulls in groups))
+
+
+def _bound_text(scalar: pa.Scalar) -> str | None:
+    try:
+        value = scalar.as_py()
+    except (OverflowError, ValueError):
+        # Arrow has dates beyond Python's years 1 to 9999.
+        return None
+    if value is None or (isinstance(value, float) and math.isinf(value)):
+        return None
+    text = value_text(value)
+    # Bounds are kept as JSON, in which PostgreSQL refuses NUL.
+    return text if len(text) <= BOUND_LENGTH and "\0" not in text else None
+
+
+def _sync(path: str | Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
