@@ -1,0 +1,1 @@
+"""Tagloom beside the code that one would write instead. Run with `python -m benchmarks`."""
