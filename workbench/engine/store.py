@@ -56,7 +56,7 @@ class Store:
                 if not watch.in_order:
                     with closing(sort_files(files, keys, budget)) as ordered:
                         files = self._write_files(row_groups(_conform(ordered, schema, budget), keys), made)
-                for path in [*(file.path for file in files), self.root]:
+                for path in [*(file.path for file in files), str(self.root)]:
                     _sync(path)
                 kept = files
         finally:
@@ -143,7 +143,7 @@ def _bound_text(scalar: pa.Scalar) -> str | None:
     return text if len(text) <= BOUND_LENGTH and "\0" not in text else None
 
 
-def _sync(path: str | Path) -> None:
+def _sync(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from workbench.engine.arrow import stored_schema
 from workbench.engine.errors import UserError
 from workbench.engine.types import Field, Kind, Type
 from workbench.engine.values import Value, value_text
@@ -18,10 +19,20 @@ from workbench.engine.values import Value, value_text
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
+_BATCH_ROWS = 4096
 _DIGITS = 15
 # Excel's calendar has a 29 February 1900, so programs disagree about earlier days.
 _FIRST_DAY = date(1900, 3, 1)
 _INSTEAD = "Export as CSV or Parquet instead."
+
+Row = tuple[Value | None, ...]
+
+
+class _ExactFloat(float):
+    """XlsxWriter formats numbers to 16 digits, and some floats need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(self)
 
 
 def write_xlsx(fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryIO) -> None:
@@ -29,10 +40,11 @@ def write_xlsx(fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryI
     if len(fields) > MAX_COLUMNS:
         raise UserError(f"An Excel sheet holds {MAX_COLUMNS:,} columns; this has {len(fields):,}. {_INSTEAD}")
     with TemporaryDirectory(prefix="tagloom-") as folder:
+        _spool(fields, tables, spool := f"{folder}/rows.arrow")
         book = Workbook(out, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = book.add_worksheet()
         try:
-            _fill(book, sheet, fields, tables)
+            _fill(book, sheet, fields, _rows(spool))
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
@@ -40,7 +52,7 @@ def write_xlsx(fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryI
             sheet.row_data_fh.close()
 
 
-def _fill(book: Any, sheet: Any, fields: Sequence[Field], tables: Iterable[pa.Table]) -> None:
+def _fill(book: Any, sheet: Any, fields: Sequence[Field], rows: Iterable[Row]) -> None:
     bold = book.add_format({"bold": True})
     styles = [book.add_format({"num_format": _number_format(field.type)}) for field in fields]
     sheet.freeze_panes(1, 0)
@@ -49,7 +61,7 @@ def _fill(book: Any, sheet: Any, fields: Sequence[Field], tables: Iterable[pa.Ta
             at, at, min(max(len(field.name) + 2, 12 if field.type.kind is Kind.DATE else 20), 50)
         )
         _write_text(sheet, 0, at, field.name, bold)
-    for row, values in enumerate(_rows(tables), 1):
+    for row, values in enumerate(rows, 1):
         for at, value in enumerate(values):
             if isinstance(value, str) and len(value) > MAX_CELL_LENGTH:
                 raise UserError(
@@ -58,16 +70,26 @@ def _fill(book: Any, sheet: Any, fields: Sequence[Field], tables: Iterable[pa.Ta
                 )
             if value is not None:
                 _write(sheet, row, at, value, styles[at])
+            elif at == 0:
+                # Rows of NULLs at the end would otherwise vanish.
+                sheet.write_blank(row, at, None, styles[at])
 
 
-def _rows(tables: Iterable[pa.Table]) -> Iterator[tuple[Value | None, ...]]:
-    count = 0
-    for table in tables:
-        if (count := count + len(table)) > MAX_ROWS:
-            raise UserError(
-                f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}"
-            )
-        for batch in table.to_batches(4096):
+def _spool(fields: Sequence[Field], tables: Iterable[pa.Table], path: str) -> None:
+    """Writing cells is slow, so the rows are counted first, and too many are refused at once."""
+    schema, count = stored_schema(fields), 0
+    with pa.ipc.new_stream(path, schema) as writer:
+        for table in tables:
+            if (count := count + len(table)) > MAX_ROWS:
+                raise UserError(
+                    f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}"
+                )
+            writer.write_table(table.rename_columns(schema.names).cast(schema), _BATCH_ROWS)
+
+
+def _rows(path: str) -> Iterator[Row]:
+    with pa.OSFile(path) as file:
+        for batch in pa.ipc.open_stream(file):
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
@@ -79,7 +101,7 @@ def _write(sheet: Any, row: int, column: int, value: Value, style: Any) -> None:
     elif isinstance(value, date):
         sheet.write_datetime(row, column, value, style)
     else:
-        sheet.write_number(row, column, value, style)
+        sheet.write_number(row, column, _ExactFloat(value), style)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:

@@ -32,6 +32,7 @@ class Blocks:
         self.layout = layout
         self.short_rows = Tally()
         self.footer: list[Record] = []
+        self.last_row: Record | None = None
         self._line = layout.header.next_line
         self._spare_cells = int(layout.has_trailing_separator)
 
@@ -114,6 +115,7 @@ class Blocks:
         keys = [key for row in (rows[:-1] or rows)[:_KEY_ROWS] if (key := row.cells[0].strip())]
         start = find_footer(records, width, keys)
         self.footer = [record for record in records[start:] if record.reach]
+        self.last_row = next((record for record in reversed(records[:start]) if record.reach), None)
         return records[:start]
 
 

@@ -23,7 +23,7 @@ _WEEKDAY = "(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
 _FRACTION = "(?:[.,](?P<fraction>[0-9]{1,6})0*)?"
 _OFFSET = "(?: ?(?P<utc>Z|UTC|GMT))?(?: ?(?P<sign>[-+])(?P<east>[0-9]{2})(?::?(?P<east_minutes>[0-9]{2}))?)?"
 _TIME = (
-    "(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    "(?:(?:T|(?P<gap>,? +))(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     f"(?::(?P<second>[0-9]{{2}}){_FRACTION})?(?:[ \u202f]?(?P<half>[AaPp])[.]?[Mm][.]?)?{_OFFSET})?"
 )
 _PLAIN_ISO = "^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.][0-9]{1,6})?)?$"
@@ -183,4 +183,6 @@ class _Parts:
         afternoon = np.asarray(pc.equal(pc.ascii_lower(self._text("half")), "p"))
         hour = np.where(halved, hour % 12 + 12 * afternoon, hour)
         offset = np.where(pc.equal(self._text("sign"), "-"), -1, 1) * (east * 60 + east_minutes)
+        # `2024-03-10 09:00-10:00` is a span of time.
+        valid &= ~(self.has("gap") & (offset < 0) & ~self.has("second") & ~self.has("utc"))
         return (hour * 60 + minute - offset) * 60 + second, valid & (east <= 14) & (east_minutes < 60)

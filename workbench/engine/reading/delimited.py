@@ -9,7 +9,7 @@ from workbench.engine.reading.blocks import Blocks
 from workbench.engine.reading.decoding import decode, detect_encoding, read_chunks
 from workbench.engine.reading.grid import read_grid
 from workbench.engine.reading.layout import find_layout
-from workbench.engine.reading.remarks import is_value
+from workbench.engine.reading.remarks import is_total, is_value
 from workbench.engine.reading.report import counted, quoted
 from workbench.engine.reading.source import Reading, Source
 
@@ -57,5 +57,7 @@ def _notes(blocks: Blocks) -> Iterator[str]:
             f"Skipped {counted(len(footer), 'line')} of notes below the table, "
             f"from line {footer[0].line:,}: {quoted(footer[0].filled[0])}."
         )
+    if blocks.last_row and is_total(blocks.last_row):
+        yield f"Line {blocks.last_row.line:,} looks like a row of totals, and was loaded like any other."
     if blocks.short_rows.count:
         yield f"Filled {blocks.short_rows.text('short row')} with NULL."

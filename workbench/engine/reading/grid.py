@@ -45,6 +45,8 @@ def read_grid(
     notes = [*cleaner.notes(), *renaming_notes([headers[at] for at in kept]), *mark_notes]
     if dropped := len(surveys) - len(kept):
         notes.append(f"Left out {counted(dropped, 'column')} with no header and no values.")
+    if options.date_format and not any(conversion.field.type.is_temporal for conversion in kept.values()):
+        notes.append(f"No column fits the date format {options.date_format}.")
     notes += [note for conversion in kept.values() for note in conversion.notes]
     return Reading(
         tuple(conversion.field for conversion in kept.values()),

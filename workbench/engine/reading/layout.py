@@ -17,6 +17,7 @@ from workbench.engine.reading.remarks import find_header, has_gap, is_sentence, 
 # On a tie the earlier wins: commas are far more common inside cells than the others.
 SEPARATORS = ("\t", ";", "|", ",")
 SAMPLE_RECORDS = 500
+_BLANK_LINE = re.compile(r"[ \t,;|]*[\r\n]")
 _EXCEL_HINT = re.compile(r'"?sep=([\t -~])"?\r?\n')
 
 
@@ -45,8 +46,9 @@ def find_layout(text: str, final: bool, options: ReadOptions) -> Layout:
     given = options.separator or (hint[1] if hint else None)
     first_line = options.header_row or (2 if hint else 1)
     # Skipped by lines, since remarks need not keep to the rules of quoting.
-    skipped = re.match(rf"(?:[^\r\n]*+(?:\r\n?|\n)){{{min(first_line - 1, len(text))}}}+", text)
-    if not skipped or not (start := text[skipped.end() :]).strip():
+    skipped = re.match(rf"(?:[^\r\n]*+(?:\r\n?+|\n)){{{min(first_line - 1, len(text))}}}", text)
+    start = text[skipped.end() :] if skipped else ""
+    if not start.strip() or (options.header_row and _BLANK_LINE.match(start)):
         raise UserError(
             f"The file has no header on line {first_line:,}. Choose another line (--header-row)."
             if options.header_row
@@ -55,7 +57,7 @@ def find_layout(text: str, final: bool, options: ReadOptions) -> Layout:
 
     def attempt(separator: str | None) -> Layout:
         grammar = Grammar(separator)
-        records = _sample(grammar, start, first_line, final, skipped.end())
+        records = _sample(grammar, start, first_line, final, len(text) - len(start))
         at = 0 if options.header_row else find_header(records)
         return Layout(grammar, records[:at], records[at], [r for r in records[at + 1 :] if r.reach])
 

@@ -26,7 +26,10 @@ def _pattern(mark: str, leading_zeros: bool) -> str:
         *(["[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"] if mark == "." else []),
     ]
     digits = f"(?:{'|'.join(whole)})(?:[{mark}][0-9]+)?|[{mark}][0-9]+"
-    return f"^[-+−]?(?:(?:{digits})(?:[eE][-+]?[0-9]{{1,3}})?|[iI]nf|Infinity)$"
+    amount = f"(?:{'|'.join(whole)})[{mark}][0-9]+"
+    signed = f"[-+−]?(?:(?:{digits})(?:[eE][-+]?[0-9]{{1,3}})?|[iI]nf|Infinity)"
+    # Accountants write a negative amount in brackets, or with the minus after it.
+    return rf"^(?:{signed}|\({amount}\)|{amount}-)$"
 
 
 class Number:
@@ -96,6 +99,8 @@ class Number:
         for old, new in (*((mark, "") for mark in self._group_marks), (",", "."), ("−", "-")):
             if _may_hold(texts, old):
                 texts = pc.replace_substring(texts, old, new)
+        if _may_hold(texts, "(") or (_may_hold(texts, "-") and pc.ends_with(texts, "-").true_count):
+            texts = pc.replace_substring_regex(texts, r"^\(?(.+)[-)]$", r"-\1")
         if self.wanted and self.wanted != FLOAT and (scaled := _holds(texts, "eE")).any():
             expanded = [f"{Decimal(text):f}" for text in texts.filter(scaled).to_pylist()]
             texts = pc.replace_with_mask(texts, scaled, pa.array(expanded))

@@ -52,11 +52,11 @@ class Grammar:
         stop = rf"\r\n\x{ord(separator):02x}" if separator else r"\r\n"
         pad = "" if separator == " " else " *+"
         self._cell = re.compile(
-            rf'{pad}"(?P<quoted>(?:[^"]++|"")*+)"(?:(?=[{stop}])|[ \t]*?(?![^{stop}]))'
+            rf'{pad}"(?P<quoted>[^"]*+(?:""[^"]*+)*)"(?:(?=[{stop}])|[ \t]*?(?![^{stop}]))'
             # Quotes that do not enclose the cell, as in `"Big" sale` and `5" nail`, belong to its text.
             rf'|{pad}"[^"{stop}]*+"[^"{stop}][^{stop}]*+(?<!")|(?!{pad}")[^{stop}]*+'
         )
-        self._open = re.compile(rf'{pad}"(?:[^"]++|"")*+\Z')
+        self._open = re.compile(rf'{pad}"[^"]*+(?:""[^"]*+)*\Z')
         cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {stop}][^{stop}]*)?)'
         self.regular = rf"^(?:{cell}[{stop}])*$"
         """RE2: whole rows whose quotes every CSV parser reads as `records` does."""

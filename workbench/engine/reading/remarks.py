@@ -11,7 +11,8 @@ from workbench.engine.reading.records import Record
 
 _VALUE = re.compile(r"[-+(]?[.,]?\d[\d.,:/\-+ TZ]*[)%]?")
 _YEAR = re.compile(r"(19|20)\d\d")
-_MARKED = re.compile(r"(#(?!\d)|//|\*+\s|[-=*_]{3}|\(\d+ \w+.*\)$|©)|[^:]{2,30}(:\s|:$|：)")
+_MARKED = re.compile(r"(#(?!\d)|//|\*+\s|[-=*_`]{3}|\(\d+ \w+.*\)$|©)|[^:]{2,30}(:\s|:$|：)")
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)[:：]?", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S\s+\S|[\u4e00-\u9fff]{3}|[:：]")
 
 
@@ -54,11 +55,12 @@ def _is_above(records: Sequence[Record], width: int) -> bool:
         return True
     if not names_columns(records[at]):
         return has_gap(records[:at]) and is_sentence(cells[0])
-    has_rows = any(record.reach for record in records[at + 1 :])
+    rows = [record for record in records[at + 1 :] if len(record.cells) >= width]
+    typed = 2 * len(cells) <= width and any(is_value(cell) for row in rows[:1] for cell in row.cells)
     prose = any(is_value(cell) or _MARKED.match(cell) or _YEAR.search(cell) for cell in cells) or (
         _has_spaced_commas(first) and not _has_spaced_commas(records[at])
     )
-    return len(cells) == 1 or (has_rows and (prose or has_gap(records[:at]) or 2 * len(cells) <= width))
+    return len(cells) == 1 or (bool(rows) and (prose or typed or has_gap(records[:at])))
 
 
 def _has_spaced_commas(record: Record) -> bool:
@@ -98,10 +100,16 @@ def _is_below(record: Record, width: int, keys: Sequence[str], apart: bool) -> b
         return False
     keys_are_values = bool(keys) and all(map(is_value, keys))
     marked = bool(_MARKED.match(first)) and not any(map(_MARKED.match, keys))
-    words = max((len(key.split()) for key in keys), default=1)
-    unlike = is_sentence(first) and (keys_are_values or len(first.split()) > words + 1)
+    longer = bool(keys) and len(first.split()) > max(len(key.split()) for key in keys) + 2
+    unlike = is_sentence(first) and (keys_are_values or longer)
+    # A line with all its separators may be a row whose other cells are empty, so it takes more evidence.
+    short = len(record.cells) < width
     if alone:
-        return marked or unlike or (apart and (keys_are_values or is_sentence(first)))
+        return marked or (short and unlike) or (apart and (keys_are_values or is_sentence(first)))
     if len(record.cells) == width:
         return apart and (marked or unlike) and _has_spaced_commas(record)
     return (apart and (marked or unlike)) or (marked and _has_spaced_commas(record))
+
+
+def is_total(record: Record) -> bool:
+    return record.reach > 1 and bool(_TOTAL.fullmatch(record.filled[0]))
