@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.engine.reading.support import fields, refusal
-from workbench.engine import clustering, store
+from workbench.engine import rowgroups, store
 from workbench.engine.arrow import stored_schema
 from workbench.engine.budget import Budget
 from workbench.engine.errors import Stopped
@@ -21,8 +21,8 @@ FIELDS = fields(key="text", day="integer", n="integer")
 
 @pytest.fixture(autouse=True)
 def small_files(monkeypatch):
-    monkeypatch.setattr(clustering, "GROUP_ROWS", 50)
-    monkeypatch.setattr(clustering, "PARTITION_GROUP_ROWS", 10)
+    monkeypatch.setattr(rowgroups, "GROUP_ROWS", 50)
+    monkeypatch.setattr(rowgroups, "PARTITION_GROUP_ROWS", 10)
     monkeypatch.setattr(store, "FILE_ROWS", 200)
     monkeypatch.setattr(store, "PARTITION_FILE_ROWS", 50)
 

@@ -14,10 +14,11 @@ from pyarrow.fs import LocalFileSystem
 
 from workbench.engine.arrow import stored_schema
 from workbench.engine.budget import Budget
-from workbench.engine.clustering import OrderWatch, RowGroup, row_groups, sort_files
+from workbench.engine.clustering import OrderWatch, sort_files
 from workbench.engine.disk import disk_errors
 from workbench.engine.errors import UserError
 from workbench.engine.plan import Bounds, DataFile, stored_name
+from workbench.engine.rowgroups import RowGroup, row_groups
 from workbench.engine.types import Field
 from workbench.engine.values import value_text
 
@@ -81,7 +82,7 @@ class Store:
         """Takes as many row groups from `rest` as belong in the file."""
         rows, extremes = 0, []
         group: RowGroup | None = first
-        with self._filesystem.open_output_stream(path) as sink, _writer(sink, first.table) as writer:
+        with self._filesystem.open_output_stream(path) as sink, _writer(sink, first.table.schema) as writer:
             while group:
                 writer.write_table(group.table, row_group_size=len(group.table))
                 rows += len(group.table)
@@ -107,10 +108,10 @@ def _conform(tables: Iterable[pa.Table], schema: pa.Schema, budget: Budget) -> I
             yield table.rename_columns(schema.names).cast(schema)
 
 
-def _writer(sink: pa.NativeFile, sample: pa.Table) -> pq.ParquetWriter:
+def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         sink,
-        sample.schema,
+        schema,
         compression="snappy",
         # A column with more distinct values than this holds gains little from a dictionary, and is slow.
         dictionary_pagesize_limit=2**18,

@@ -126,6 +126,10 @@ def test_blank_lines_are_skipped_and_short_rows_filled():
     assert "Filled 1 short row (line 6) with NULL." in loaded.report
 
 
+def test_a_blank_line_of_spaces_does_not_change_a_type_when_nothing_is_trimmed():
+    assert load("id,v / 1,x /    / 2,y", trim=False).rows == ROWS
+
+
 def test_blank_lines_are_null_in_a_file_of_one_column():
     assert load(b"n\n1\n\n2\n\n").values == [1, None, 2, None]
 

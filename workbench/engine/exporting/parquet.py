@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from workbench.engine.arrow import arrow_type
-from workbench.engine.clustering import row_groups
+from workbench.engine.rowgroups import row_groups
 from workbench.engine.types import Field
 
 

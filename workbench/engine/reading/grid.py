@@ -5,8 +5,10 @@ Each block's columns are dictionary-encoded, so that all work on text is done on
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -36,9 +38,11 @@ def read_grid(
     options = source.options
     headers = read_headers([cell.strip() if options.trim else cell for cell in header], source)
     surveys = [Survey(header, options, source.timezone) for header in headers]
-    cleaner, path = _Cleaner(options.trim, options.nulls), source.scratch / "cells.arrow"
-    cleaner.trimmed = sum(cell != read.written for cell, read in zip(header, headers, strict=True))
-    rows = _stage(map(cleaner.clean, blocks), surveys, path)
+    path = source.scratch / "cells.arrow"
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        cleaner = _Cleaner(options.trim, options.nulls, pool)
+        cleaner.trimmed = sum(cell != read.written for cell, read in zip(header, headers, strict=True))
+        rows = _stage(map(cleaner.clean, blocks), surveys, path, pool)
 
     mark, mark_notes = settle_mark(surveys, options.decimal, separator)
     kept = {at: survey.settle(mark) for at, survey in enumerate(surveys) if not survey.is_filler}
@@ -58,16 +62,19 @@ def read_grid(
     )
 
 
-def _stage(blocks: Iterable[Block], surveys: Sequence[Survey], path: Path) -> int:
+def _stage(blocks: Iterable[Block], surveys: Sequence[Survey], path: Path, pool: Executor) -> int:
     schema = pa.schema([(str(at), _STAGED) for at in range(len(surveys))])
     rows = 0
+    surveying: Iterable[None] = ()
     with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_stream(sink, schema) as writer:
         for block in blocks:
             if len(block.lines):
-                for survey, column in zip(surveys, block.columns, strict=True):
-                    survey.add(column, block.lines)
+                # A block is surveyed while the next is parsed, but each survey sees its blocks in order.
+                list(surveying)
+                surveying = pool.map(Survey.add, surveys, block.columns, repeat(block.lines))
                 writer.write_batch(pa.record_batch(block.columns, schema))
                 rows += len(block.lines)
+    list(surveying)
     return rows
 
 
@@ -81,17 +88,19 @@ def _tables(path: Path, conversions: dict[int, Conversion], budget: Budget) -> I
 class _Cleaner:
     """Trims cells, drops blank rows, and makes NULL of empty cells and of the user's words for it."""
 
-    def __init__(self, trim: bool, nulls: Sequence[str]) -> None:
-        self.trim, self.nulls = trim, nulls
+    def __init__(self, trim: bool, nulls: Sequence[str], pool: Executor) -> None:
+        self.trim, self.nulls, self._pool = trim, nulls, pool
         self.trimmed = self.nulled = 0
         self.blank = Tally()
 
     def clean(self, block: Block) -> Block:
-        columns, lines = [self._trim(column.dictionary_encode()) for column in block.columns], block.lines
+        columns, lines = list(self._pool.map(pc.dictionary_encode, block.columns)), block.lines
         if len(columns) > 1 and (blank := _blank_rows(columns)).any():
             self.blank.add(int(lines[blank][0]), int(blank.sum()))
-            columns, lines = [column.filter(~blank) for column in columns], lines[~blank]
-        return Block([self._null(column) for column in columns], lines)
+            # Encoded anew, so that the spaces of those rows are not among the distinct values.
+            columns = [column.filter(~blank).dictionary_encode() for column in block.columns]
+            lines = lines[~blank]
+        return Block([self._null(self._trim(column)) for column in columns], lines)
 
     def notes(self) -> Iterator[str]:
         if self.blank.count:

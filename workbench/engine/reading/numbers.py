@@ -49,6 +49,9 @@ class Number:
         self._beyond_float: Cell | None = None
 
     def admit(self, values: Values) -> Cell | None:
+        if _are_plain_digits(values.texts):
+            self._measure(values.texts, values)
+            return None
         if misfit := values.first_unlike(self._pattern):
             return misfit
         texts = values.texts
@@ -153,10 +156,17 @@ class Number:
         return self._widest if self._whole > type.precision - type.scale else None
 
 
+def _are_plain_digits(texts: pa.Array) -> bool:
+    """The commonest numbers, known without a pattern."""
+    if pc.ascii_is_decimal(texts).false_count:
+        return False
+    return not pc.not_equal(texts.filter(pc.starts_with(texts, "0")), "0").true_count
+
+
 def _may_hold(texts: pa.Array, character: str) -> bool:
-    """A search of the array's bytes, many times faster than one of each value."""
+    """A search of the array for its first byte, many times faster than one of each value."""
     data = texts.buffers()[2]
-    return data is not None and character.encode() in data.to_pybytes()
+    return data is not None and character.encode()[0] in data.to_pybytes()
 
 
 def _holds(texts: pa.Array, characters: str) -> np.ndarray:
