@@ -1,0 +1,1 @@
+"""Entity types, offline datasets and tags."""

@@ -1,0 +1,1 @@
+"""Settings, URLs, Celery and the command line: the only code that knows every app."""

@@ -1,6 +1,7 @@
 """The base of every typed definition, and its validation errors as findings."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -29,6 +30,14 @@ class Definition(BaseModel):
 
     def dump(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def natural(text: str) -> int | float | str:
+    """The number that `text` spells, if that number is written back as the very same text."""
+    if re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]{1,30})?", text):
+        number = float(text) if "." in text else int(text)
+        return number if str(number) == text else text
+    return text
 
 
 def _finding(detail: Mapping[str, Any], model: type[BaseModel]) -> Finding:

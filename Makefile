@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+DEVELOPING := .venv/developing
+# The checks import the settings, and must not touch a real installation.
+CHECK_HOME := TAGLOOM_HOME=.venv/check-home
+
+.PHONY: run test lint format bench wheel smoke requirements
+
+run: $(INSTALLED)
+	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
+
+test: $(DEVELOPING)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(DEVELOPING)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(CHECK_HOME) $(BIN)/mypy
+	$(BIN)/lint-imports
+	$(CHECK_HOME) $(BIN)/python manage.py check --fail-level WARNING
+	$(CHECK_HOME) $(BIN)/python manage.py makemigrations --check --dry-run
+
+format: $(DEVELOPING)
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+wheel: $(DEVELOPING)
+	rm -rf dist
+	$(BIN)/python -m build --wheel
+
+smoke: wheel
+	tests/smoke.sh dist/*.whl
+
+requirements: $(DEVELOPING)
+	$(BIN)/uv pip compile pyproject.toml --extra test --python-version 3.11 --no-header --no-annotate -q -o requirements.txt
+
+$(INSTALLED): pyproject.toml requirements.txt package.json package-lock.json
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	@touch $@
+
+$(DEVELOPING): $(INSTALLED)
+	$(BIN)/pip install --quiet -c requirements.txt -e '.[test,dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""The place for job kinds that shape and move tables."""

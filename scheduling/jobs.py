@@ -1,0 +1,99 @@
+"""Opening a job for a change, saving its draft, and deleting it."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from scheduling import registry
+from scheduling.definitions import JobDefinition
+from scheduling.models import Draft, Job
+from workbench.catalog import datasets
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects import access, audit, codes
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role, User
+
+NEW = 0
+"""The stamp of a job that does not exist yet."""
+
+
+class Conflict(UserError):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.theirs = max(
+            filter(None, [job.published, getattr(job, "draft", None)]), key=lambda s: s.saved_at
+        )
+        super().__init__(f"{self.theirs.author} changed {job.name} after you opened it.")
+
+
+def holder(definition: JobDefinition) -> str:
+    return f"the {definition.kind} {definition.code}"
+
+
+def open_for_change(user: User, project: Project, definition: JobDefinition, stamp: int | None) -> Job:
+    """Makes the job if it is new. `stamp` is the job's as the editor opened it; None overwrites any."""
+    job = Job.objects.select_for_update().filter(project=project, code=definition.code).first()
+    if job is None or stamp == NEW or job.kind_name != definition.kind:
+        job = _create(user, project, definition)
+    else:
+        access.require(user, Action.WRITE, job)
+        if stamp not in (None, job.stamp):
+            raise Conflict(job)
+    job.stamp += 1
+    return job
+
+
+def _create(user: User, project: Project, definition: JobDefinition) -> Job:
+    access.require_role(user, project, Role.DEVELOPER)
+    try:
+        codes.check_free(project, definition.code)
+    except UserError as error:
+        raise Invalid([Finding(("code",), str(error))]) from None
+    codes.take(project, definition.code, holder(definition))
+    kind = registry.kind(definition.kind)
+    return Job.objects.create(project=project, code=definition.code, kind_name=kind.name, owner=user)
+
+
+@transaction.atomic
+def save_draft(user: User, project: Project, definition: JobDefinition, stamp: int) -> Job:
+    job = open_for_change(user, project, definition, stamp)
+    if job.published is None:
+        job.name, job.description = definition.title, definition.description
+    job.save()
+    saved = {"data": definition.dump(), "author": user}
+    Draft.objects.update_or_create(job=job, defaults=saved, create_defaults=saved | {"base": job.published})
+    return job
+
+
+@transaction.atomic
+def discard_draft(user: User, job: Job, stamp: int) -> None:
+    if job.published is None:
+        raise UserError("It was never published, so the draft is all there is. Delete it instead.")
+    job = open_for_change(user, job.project, job.published.definition, stamp)
+    job.save()
+    Draft.objects.filter(job=job).delete()
+
+
+def readers(job: Job) -> QuerySet[Job]:
+    """The published jobs that read what this one writes."""
+    found = Job.objects.filter(links__dataset__in=job.outputs(), links__writes=False)
+    return found.exclude(pk=job.pk).select_related("project", "published").distinct()
+
+
+def name_for(user: User, job: Job) -> str:
+    return str(job) if access.can(user, Action.VIEW, job) else "a job that you may not see"
+
+
+@transaction.atomic
+def delete_job(user: User, job: Job) -> None:
+    """Its results go with it."""
+    outputs = list(job.outputs())
+    for asset in (job, *outputs):
+        access.require(user, Action.OWN, asset)
+    if names := [name_for(user, reader) for reader in readers(job)]:
+        raise UserError(f"Its results are read by {', '.join(names)}. Change or delete that first.")
+    audit.record(user, job.project, f"Deleted {job}")
+    access.clear_grants(job, job.actions)
+    codes.release(job.project, job.code)
+    job.delete()
+    for dataset in outputs:
+        datasets.delete(dataset)

@@ -1,0 +1,45 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+from scheduling.definitions import JobDefinition
+from scheduling.kinds import Sources, Use
+from scheduling.models import Job
+from workbench.catalog.reading import find_dataset
+from workbench.engine.errors import UserError
+from workbench.projects.models import User
+from workbench.projects.services import possible_owners
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A definition that a user wants to put in force, with the names in it resolved as they see them."""
+
+    user: User
+    job: Job
+    definition: JobDefinition
+
+    @property
+    def inputs(self) -> list[Use]:
+        return self.job.kind.inputs(self.definition)
+
+    @property
+    def outputs(self) -> list[Use]:
+        return self.job.kind.outputs(self.definition)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return {
+            use.reference: find_dataset(self.user, self.job.project, use.reference) for use in self.inputs
+        }
+
+    @cached_property
+    def owner(self) -> User:
+        if self.definition.owner in (None, self.job.owner.username):
+            return self.job.owner
+        if owner := possible_owners(self.job.project).filter(username=self.definition.owner).first():
+            return owner
+        raise UserError(f"“{self.definition.owner}” is not a developer or admin of {self.job.project.code}.")
+
+    @property
+    def runner(self) -> User:
+        return self.job.kind.runs_as(self.job.project, self.owner)

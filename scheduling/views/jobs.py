@@ -1,0 +1,146 @@
+"""The tabs and dialogs that every kind's pages share."""
+
+from typing import Any
+
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from scheduling import jobs, publishing, scheduler
+from scheduling.models import Job, Run
+from scheduling.yaml_text import difference
+from workbench.catalog.views.browsing import open_dataset
+from workbench.engine.errors import UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.grants_page import grants_page
+from workbench.projects.models import Project
+from workbench.projects.pages import Request, project_page
+from workbench.ui.htmx import go_to
+from workbench.ui.lists import NameColumn, listing
+
+
+def open_job(request: Request, project: Project, code: str, action: Action = Action.VIEW) -> Job:
+    return access.find(Job.objects.all(), request.user, project.code, code, action)
+
+
+def job_header(request: Request, job: Job) -> dict[str, Any]:
+    return {"job": job, "can": access.abilities(request.user, job), "next_run": scheduler.next_planned(job)}
+
+
+def announce(request: Request, publication: publishing.Publication) -> None:
+    name = publication.job.name
+    messages.success(request, f"{name} is published." if publication.changed else f"{name} is as it was.")
+    for note in publication.notes:
+        messages.info(request, note)
+
+
+class JobTable(tables.Table):
+    name = NameColumn()
+    status = tables.TemplateColumn(template_name="scheduling/_status.html", order_by="published")
+    update = tables.TemplateColumn(template_name="scheduling/_update.html", order_by="scheduled_until")
+    last_state = tables.TemplateColumn(verbose_name="Last run", template_name="scheduling/_last_run.html")
+    owner = tables.Column(order_by="owner__username")
+    updated_at = tables.DateTimeColumn(verbose_name="Changed")
+
+
+def listed(found: QuerySet) -> QuerySet:
+    last = Run.objects.filter(job=OuterRef("pk")).order_by("-pk")[:1]
+    return (
+        found.select_related("project", "owner", "published", "draft")
+        .annotate(last_state=Subquery(last.values("state")), last_date=Subquery(last.values("business_date")))
+        .order_by("name")
+    )
+
+
+class RevisionTable(tables.Table):
+    number = tables.Column("Revision", linkify=lambda record: f"?number={record.number}")
+    author = tables.Column("Published by", order_by="author__username")
+    saved_at = tables.DateTimeColumn(verbose_name="When")
+    comment = tables.Column()
+
+
+@project_page(None)
+def revisions(request: Request, project: Project, code: str) -> HttpResponse:
+    job = open_job(request, project, code)
+    found = job.revisions.select_related("author").order_by("-number")
+    number = request.GET.get("number", "")
+    chosen = get_object_or_404(found, number=number) if number.isdecimal() else found.first()
+    context: dict[str, Any] = {
+        "listing": listing(request, RevisionTable, found, ["comment", "author__username"]),
+        "chosen": chosen,
+    }
+    if chosen:
+        previous = found.filter(number__lt=chosen.number).first()
+        context["lines"] = difference((previous or chosen).data, chosen.data)
+    return render(request, "scheduling/revisions.html", job_header(request, job) | context)
+
+
+def _stamp(request: Request) -> int:
+    stamp = request.POST.get("stamp", "")
+    return int(stamp) if stamp.isdecimal() else -1
+
+
+@require_POST
+@project_page(None)
+def roll_back(request: Request, project: Project, code: str, number: int) -> HttpResponse:
+    job = open_job(request, project, code, Action.WRITE)
+    old = get_object_or_404(job.revisions, number=number)
+    try:
+        announce(request, publishing.roll_back(request.user, old, _stamp(request)))
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(job.url("job_revisions"))
+
+
+@require_POST
+@project_page(None)
+def discard_draft(request: Request, project: Project, code: str) -> HttpResponse:
+    job = open_job(request, project, code, Action.WRITE)
+    try:
+        jobs.discard_draft(request.user, job, _stamp(request))
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(job)
+
+
+@project_page(None)
+def grants(request: Request, project: Project, code: str) -> HttpResponse:
+    job = open_job(request, project, code)
+    return grants_page(
+        request, job, "scheduling/grants.html", job_header(request, job) | {"outputs": job.outputs()}
+    )
+
+
+@project_page(None)
+def delete(request: Request, project: Project, code: str) -> HttpResponse:
+    job = open_job(request, project, code, Action.OWN)
+    context: dict[str, Any] = {
+        "asset": job,
+        "readers": [jobs.name_for(request.user, r) for r in jobs.readers(job)],
+    }
+    if request.method == "POST":
+        try:
+            jobs.delete_job(request.user, job)
+            messages.success(request, f"{job.name} is deleted.")
+            return go_to(request, job.kind.list_view, project.code)
+        except UserError as error:
+            context["error"] = error
+    return render(request, "scheduling/_delete.html", context)
+
+
+@project_page(None)
+def jobs_of_dataset(request: Request, project: Project, code: str) -> HttpResponse:
+    """Dataset pages fetch this, since the catalog knows nothing of jobs."""
+    dataset = open_dataset(request, project, code)
+    visible = access.restrict(Job.objects.select_related("project"), request.user, Action.VIEW)
+    readers = visible.filter(links__dataset=dataset, links__writes=False)
+    context = {
+        "writers": visible.filter(links__dataset=dataset, links__writes=True),
+        "readers": readers,
+        "hidden": dataset.links.filter(writes=False).count() - len(readers),
+    }
+    return render(request, "scheduling/_dataset_jobs.html", context)

@@ -1,0 +1,88 @@
+// The value of one test, in the control that suits its field and operator.
+import { element, select } from "./dom.js";
+
+const MACROS = [
+  ["${bizdate}", "The business date"],
+  ["${yyyyMMdd-6}", "6 days before it"],
+  ["${yyyyMMdd-29}", "29 days before it"],
+  ["${yyyyMM}01", "The first of its month"],
+];
+const MOMENTS = { date: "Date", "datetime-local": "Date and time", text: "Macro" };
+let lists = 0;
+
+export function valueEditor(test, kind, takes, suggestionsUrl, setValue) {
+  const box = element("div", { class: "value" });
+  const suggest = async (typed) => {
+    const url = new URL(suggestionsUrl, location);
+    url.searchParams.set("field", test.field);
+    url.searchParams.set("q", typed);
+    const answer = await fetch(url).catch(() => null);
+    return answer?.ok && !answer.redirected ? (await answer.json()).values : [];
+  };
+  const temporal = kind === "date" || kind === "timestamp";
+  const single = (label, value, set) => (temporal ? moment(label, value, kind, set) : typed(label, value, suggest, set));
+  if (takes === "range") {
+    const end = (at, label) => single(label, test.value?.[at] ?? "", (value) => setValue((test.value ?? ["", ""]).with(at, value)));
+    box.append(...end(0, "From"), element("span", {}, "to"), ...end(1, "To"));
+  } else if (takes === "list" || (takes === "one" && !temporal && ["eq", "ne"].includes(test.op))) {
+    picker(box, [test.value ?? []].flat(), takes === "list", suggest, setValue);
+  } else if (takes === "one") {
+    box.append(...single("Value", test.value ?? "", (value) => setValue(value || null)));
+  }
+  return box;
+}
+
+function input(label, value, set, attributes) {
+  const oninput = ({ target }) => set(target.value);
+  return element("input", { class: "form-control", "aria-label": label, autocomplete: "off", value, oninput, ...attributes });
+}
+
+function typed(label, value, suggest, set) {
+  const list = element("datalist", { id: `suggestions-${++lists}` });
+  const onfocus = async () => {
+    list.replaceChildren(...(await suggest("")).map(({ value, label }) => element("option", { value }, label)));
+  };
+  return [input(label, value, set, { list: list.id, placeholder: label, onfocus }), list];
+}
+
+function moment(label, value, kind, set) {
+  const isTime = /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$/.test(value);
+  const type = /^(\d{4}-\d\d-\d\d)?$/.test(value) ? "date" : isTime && kind === "timestamp" ? "datetime-local" : "text";
+  const list = element("datalist", { id: `suggestions-${++lists}` }, MACROS.map(([value, label]) => element("option", { value }, label)));
+  const box = input(label, isTime ? value.replace(" ", "T") : value, set, { type, step: 1, list: type === "text" && list.id });
+  const onchange = ({ target }) => {
+    const day = /^\d{4}-\d\d-\d\d/.exec(box.value)?.[0];
+    box.type = target.value;
+    box.setAttribute("list", box.type === "text" ? list.id : "");
+    box.value = { date: day ?? "", "datetime-local": day ? `${day}T00:00` : "", text: MACROS[0][0] }[box.type];
+    set(box.value);
+  };
+  const types = Object.entries(MOMENTS).filter(([type]) => kind === "timestamp" || type !== "datetime-local");
+  return [select({ class: "form-select short", "aria-label": `${label} is a`, onchange }, types, type), box, list];
+}
+
+function picker(box, values, many, suggest, setValue) {
+  const option = ({ value, label, count }) =>
+    element("div", {}, element("span", {}, label ? `${label} (${value})` : value), count && element("span", { class: "muted" }, count.toLocaleString("en")));
+  const control = new TomSelect(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": "Value" })), {
+    options: values.map((value) => ({ value })),
+    items: values,
+    labelField: "value",
+    searchField: ["value", "label"],
+    placeholder: many ? "Choose or type values" : "Choose or type a value",
+    hidePlaceholder: true,
+    plugins: many ? ["remove_button"] : [],
+    // Values may hold commas, so only a pasted line break separates them.
+    delimiter: "\n",
+    splitOn: /\r?\n/,
+    create: true,
+    createOnBlur: true,
+    addPrecedence: true,
+    refreshThrottle: 0,
+    preload: "focus",
+    load: (typed, done) => suggest(typed).then(done),
+    render: { option, option_create: ({ input }) => element("div", { class: "create" }, `Use “${input}”`) },
+    onItemAdd: () => control.setTextboxValue(""),
+    onChange: () => setValue(many ? [...control.items] : (control.items[0] ?? null)),
+  });
+}

@@ -1,0 +1,128 @@
+// The condition builder. It edits the JSON in its hidden input; the server checks it.
+import { changed, element, select } from "./dom.js";
+import { valueEditor } from "./condition-value.js";
+
+function fromJson(json) {
+  const mode = ["all", "any"].find((key) => key in json);
+  return mode ? { mode, items: json[mode].map(fromJson) } : { ...json };
+}
+
+// A line with no field yet says nothing, and neither does a group of such lines.
+function toJson(node) {
+  if (!node.items) return node.field ? { field: node.field, op: node.op, value: node.value } : null;
+  const items = node.items.map(toJson).filter(Boolean);
+  return items.length ? { [node.mode]: items } : null;
+}
+
+class ConditionBuilder extends HTMLElement {
+  connectedCallback() {
+    if (this.root) return;
+    this.config = JSON.parse(this.dataset.config);
+    this.input = this.querySelector("input");
+    let top = { mode: "all", items: [] };
+    try {
+      if (this.input.value) top = fromJson(JSON.parse(this.input.value));
+    } catch {
+      this.input.value = "";
+    }
+    for (const { place, message } of this.config.errors) {
+      place.reduce((node, key) => (Number.isInteger(key) && node.items?.[key]) || node, top).error = message;
+    }
+    this.root = top.items ? top : { mode: "all", items: [top] };
+    this.body = this.appendChild(element("div"));
+    this.draw();
+  }
+
+  save() {
+    const json = toJson(this.root);
+    const only = json?.[this.root.mode].length === 1 && json[this.root.mode][0];
+    this.input.value = json ? JSON.stringify(only.field ? only : json) : "";
+    changed(this.input);
+  }
+
+  // `focus` names the node, and the control of it, that the keyboard carries on from.
+  draw(focus = []) {
+    for (const picker of this.body.querySelectorAll(".tomselected")) picker.tomselect.destroy();
+    this.drawn = new Map();
+    this.body.replaceChildren(this.group(this.root, null, 1));
+    const [node, selector] = focus;
+    [...(this.drawn.get(node)?.querySelectorAll(selector) ?? [])].pop()?.focus();
+  }
+
+  edit(change, ...focus) {
+    change();
+    this.draw(focus);
+    this.save();
+  }
+
+  group(node, parent, depth) {
+    const add = (label, item) => {
+      const onclick = () => this.edit(() => node.items.push(item), item.items?.[0] ?? item, "[data-field]");
+      return element("button", { type: "button", class: "btn btn-sm", "data-add": !item.items, onclick }, label);
+    };
+    const modes = [["all", "And: all of these"], ["any", "Or: any of these"]];
+    const onchange = ({ target }) => this.edit(() => (node.mode = target.value), node, ":scope > * > select.short");
+    const mode = select({ class: "form-select form-select-sm short", "aria-label": "And or Or", onchange }, modes, node.mode);
+    const drawn = element(
+      "div",
+      { class: "condition-group", role: "group" },
+      (parent || node.items.length > 1) &&
+        element("div", { class: "condition-line justify-content-between" }, mode, parent && this.remover(node, parent, "group")),
+      node.error && element("div", { class: "error" }, node.error),
+      node.items.map((item) => (item.items ? this.group(item, node, depth + 1) : this.test(item, node))),
+      element(
+        "div",
+        { class: "condition-line" },
+        add("+ Add Filter Condition", {}),
+        depth < this.config.maxDepth && node.items.length > 0 && add("+ Add Group", { mode: node.mode === "all" ? "any" : "all", items: [{}] }),
+      ),
+    );
+    this.drawn.set(node, drawn);
+    return drawn;
+  }
+
+  remover(node, parent, noun) {
+    const onclick = () => this.edit(() => parent.items.splice(parent.items.indexOf(node), 1), parent, "[data-add]");
+    const size = noun === "group" ? "btn-sm" : "";
+    return element("button", { type: "button", class: `btn btn-icon btn-ghost-secondary ${size}`, "aria-label": `Remove this ${noun}`, onclick }, "✕");
+  }
+
+  test(node, parent) {
+    const fields = this.config.fields;
+    const kindOf = (name) => fields.find((field) => field.name === name)?.kind ?? "text";
+    const opsOf = (name) => this.config.ops[kindOf(name)];
+    const takes = () => opsOf(node.field).find(({ op }) => op === node.op)?.takes;
+    const choices = [["", "Choose a field…"], ...fields.map(({ name, type }) => [name, `${name} · ${type}`])];
+    if (node.field && !fields.some(({ name }) => name === node.field)) choices.push([node.field, `${node.field} · missing`]);
+
+    const chooseField = ({ target }) => {
+      if (!node.op || kindOf(target.value) !== kindOf(node.field)) Object.assign(node, { op: "eq", value: null });
+      this.edit(() => Object.assign(node, { field: target.value, error: null }), node, "[data-field]");
+    };
+    const chooseOp = ({ target }) => {
+      const values = [node.value ?? []].flat();
+      Object.assign(node, { op: target.value, error: null });
+      const shaped = { none: null, one: values[0] ?? null, list: values.filter(Boolean), range: [values[0] ?? "", values[1] ?? ""] };
+      this.edit(() => (node.value = shaped[takes()]), node, "[data-op]");
+    };
+    const setValue = (value) => {
+      node.value = value;
+      this.save();
+    };
+    const ops = node.field ? opsOf(node.field).map(({ op, label }) => [op, label]) : [];
+    if (node.field && !takes()) ops.push([node.op, node.op]);
+    const drawn = element(
+      "div",
+      { class: "condition-line" },
+      select({ "aria-label": "Field", "data-field": true, "aria-invalid": node.error && "true", onchange: chooseField }, choices, node.field),
+      node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.op),
+      node.field && valueEditor(node, kindOf(node.field), takes(), this.config.suggestionsUrl, setValue),
+      this.remover(node, parent, "condition"),
+      node.error && element("div", { class: "error", tabindex: -1, "data-problem": true }, node.error),
+    );
+    this.drawn.set(node, drawn);
+    return drawn;
+  }
+}
+
+customElements.define("tl-condition", ConditionBuilder);

@@ -1,0 +1,27 @@
+// The one dialog, which htmx fills, and the menus.
+const dialog = document.getElementById("dialog");
+
+document.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.target === dialog && !dialog.open) dialog.showModal();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-close]")) target.closest("dialog").close();
+  document.getElementById(target.closest("[data-opens]")?.dataset.opens)?.showModal();
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.querySelector("summary").contains(target)) menu.open = false;
+  }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector(".menu[open]");
+  if (key === "Escape" && menu) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

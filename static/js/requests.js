@@ -1,0 +1,51 @@
+// What happens around every htmx request: locking the form, keeping the focus, and saying when it failed.
+let focused = "";
+let leaving = false;
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const { detail } = event;
+  // A poll that went on would ask for the same redirect again.
+  if (leaving) return event.preventDefault();
+  if (detail.target.contains(document.activeElement)) focused = document.activeElement.id;
+  // Whatever was typed meanwhile would be lost when the answer replaces the form.
+  if (detail.target.matches("[data-lock]")) detail.target.inert = true;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  leaving ||= Boolean(detail.xhr.getResponseHeader("HX-Redirect"));
+  if (!leaving) detail.target.inert = false;
+  if (detail.successful) document.getElementById("trouble")?.hidePopover();
+});
+
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (!focusFirstError(target) && document.activeElement === document.body) {
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+  target.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
+});
+
+addEventListener("pageshow", ({ persisted }) => persisted && leaving && location.reload());
+
+document.addEventListener("DOMContentLoaded", () => focusFirstError(document));
+
+function focusFirstError(root) {
+  const first = root.querySelector("[autofocus].is-invalid") ?? root.querySelector("[data-problem], .is-invalid");
+  (first?.tomselect?.wrapper ?? first)?.scrollIntoView({ block: "nearest" });
+  if (first && !first.tomselect) first.focus({ preventScroll: true });
+  return first;
+}
+
+const TROUBLES = {
+  0: "Tagloom did not answer. Check that it is running, then try again.",
+  403: "You may not do this. If you have just signed in again, reload the page.",
+  404: "This is no longer there. Reload the page.",
+  413: "This is larger than Tagloom accepts.",
+};
+
+for (const name of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(name, ({ detail }) => {
+    const trouble = document.getElementById("trouble");
+    trouble.textContent = TROUBLES[detail.xhr.status] ?? "Tagloom itself failed. The server's log has the details.";
+    trouble.showPopover();
+  });
+}

@@ -1,0 +1,111 @@
+"""The Form Processing page: its three forms, read and written as one definition."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from scheduling.forms import JobForm
+from scheduling.jobs import Conflict
+from scheduling.models import Job
+from tags.offline import metric_form
+from tags.offline.kind import OfflineDefinition, OfflineKind, check_logic
+from tags.offline.logic import Logic
+from tags.offline.logic_form import LogicForm
+from tags.offline.metric_form import MetricForm
+from workbench.catalog.restriction import closed_sources
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects.models import Project, User
+
+Validation = Literal["nothing", "logic", "all"]
+
+
+def values_of(user: User, project: Project, job: Job | None) -> dict[str, Any]:
+    definition = job.latest.definition if job else None
+    values = JobForm.values_of(job, user) | LogicForm.values_of(definition, project)
+    for at, metric in enumerate(definition.metrics if definition else []):
+        values |= MetricForm.values_of(f"m{at}", metric)
+    return values if definition else values | {"m0-name": ""}
+
+
+class Editor:
+    def __init__(
+        self,
+        user: User,
+        project: Project,
+        job: Job | None,
+        values: dict[str, Any],
+        validate: Validation = "nothing",
+    ) -> None:
+        self.project = project
+        self.problems: list[str] = []
+        self.conflict: Conflict | None = None
+        self.basics = JobForm(values if validate == "all" else None, project, job, values, noun="Dataset")
+        self.form = LogicForm(user, project, job.code if job else "", values, validate != "nothing")
+        self.form.suggest_business_date()
+        fields, self.dated = self.form.source_fields, bool(values.get("date_field"))
+        keys = [found[1] for name in values if (found := re.fullmatch(r"(m[0-9]+)-name", name))]
+        bound = validate != "nothing" and self.form.table is not None
+        self.metrics = [MetricForm(key, values, fields, self.dated, bound) for key in keys]
+        self.blank_metric = MetricForm("__key__", {}, fields, self.dated, validate=False)
+
+    @property
+    def config(self) -> str:
+        config = {
+            "valueTypes": list(metric_form.value_types(self.form.source_fields).items()),
+            "lookups": list(self.project.lookup_tables.values_list("code", "name")),
+            "dated": self.dated,
+        }
+        return json.dumps(config)
+
+    @property
+    def source_is_closed(self) -> bool:
+        return bool(self.form.table and closed_sources(self.project, [self.form.table]))
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.problems) or any(form.errors for form in (self.basics, self.form, *self.metrics))
+
+    def logic(self, check: bool = True) -> Logic | None:
+        """None if it has errors, which the forms then show."""
+        if not self.metrics:
+            self.problems.append("Add at least one metric.")
+        if not all([self.form.is_valid(), self.metrics, *(row.is_valid() for row in self.metrics)]):
+            return None
+        with self.catching():
+            logic = Logic.parse(self.form.logic() | {"metrics": [row.metric() for row in self.metrics]})
+            assert self.form.table
+            if check and (findings := check_logic(logic, self.project, self.form.table)):
+                raise Invalid(findings)
+            return logic
+        return None
+
+    def definition(self, check: bool) -> OfflineDefinition | None:
+        logic = self.logic(check)
+        if not self.basics.is_valid() or logic is None:
+            return None
+        return OfflineDefinition(kind=OfflineKind.name, method="form", **self.basics.header(), **dict(logic))
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        try:
+            yield
+        except Conflict as conflict:
+            self.conflict = conflict
+        except Invalid as error:
+            for finding in error.findings:
+                self._show(finding)
+        except UserError as error:
+            self.problems.append(str(error))
+
+    def _show(self, finding: Finding) -> None:
+        match finding.place:
+            case ("metrics", int(at), *rest):
+                self.metrics[at].show(Finding(tuple(rest), finding.message))
+            case ("source" | "date" | "entity" | "filter" | "business_date", *_):
+                self.form.show(finding)
+            case ("name" | "code" | "owner" | "description" | "schedule", *_):
+                self.basics.show(finding)
+            case _:
+                self.problems.append(finding.message)

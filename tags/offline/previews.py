@@ -1,0 +1,65 @@
+"""Looking at a source's rows on behalf of the person who is filling in the form."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from django.conf import settings
+
+from scheduling.runs import check_business_date
+from tags.offline import computation
+from tags.offline.kind import check_logic, field_notes
+from tags.offline.logic import DateField, Logic
+from workbench.catalog import datasets, reading
+from workbench.catalog.models import Dataset
+from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
+from workbench.engine.errors import Invalid, UserError
+from workbench.engine.macros import Macros
+from workbench.engine.profiles import suggest
+from workbench.projects.models import Project, User
+from workbench.ui.grid import Rows, preview_budget
+
+
+@dataclass(frozen=True)
+class Preview:
+    business_date: date
+    rows: Rows
+    shown: int
+    total: int
+    notes: list[str]
+
+
+def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
+    check_business_date(project, day)
+    source = reading.find_dataset(user, project, logic.source)
+    relation = reading.read_as_of(user, source, day).relation
+    if findings := check_logic(logic, project, source):
+        raise Invalid(findings)
+    computed = computation.preview(logic, relation, Macros(day), settings.PREVIEW_ROWS, preview_budget())
+    notes = field_notes(logic, project, source)
+    headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]
+    values = list(zip(*computed.table.to_pydict().values(), strict=True))
+    return Preview(day, Rows(headings, values), len(values), computed.rows, computed.notes())
+
+
+def day_with_data(user: User, project: Project, source: str, dated: DateField | None) -> date:
+    """The latest whole day on which the source has rows, and yesterday where that cannot be told."""
+    yesterday = project.yesterday()
+    try:
+        snapshot = reading.read_as_of(user, reading.find_dataset(user, project, source), yesterday)
+        latest = dated and computation.latest_day(snapshot.relation, dated, yesterday, preview_budget())
+    except UserError:
+        return yesterday
+    return snapshot.version.business_date or latest or yesterday
+
+
+def guess_format(user: User, source: Dataset, field: str) -> str | None:
+    """The common format that the field's most frequent value is in."""
+    try:
+        found = suggest(reading.read(user, source).relation, field, "", 1, preview_budget())
+    except UserError:
+        return None
+    fitting = (
+        f for f in COMMON_FORMATS for value, _ in found if re.match(DateFormat.parse(f).regex, str(value))
+    )
+    return next(fitting, None)

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from tags.offline import editing
+from tags.offline import views as offline
+from tags.tagging import views as tagging
+
+urlpatterns = [
+    path("offline-datasets/", offline.offline_list, name="offline_datasets"),
+    path("offline-datasets/new-form/", editing.edit, name="offline_new"),
+    path("offline-datasets/<code>/", offline.offline_page, name="offline_dataset"),
+    path("offline-datasets/<code>/edit/", editing.edit, name="offline_edit"),
+    path("offline-datasets/<code>/tag/", tagging.publish_metric, name="publish_metric"),
+    path("tags/", tagging.tag_list, name="tags"),
+    path("tags/<code>/", tagging.tag_page, name="tag"),
+    path("tags/<code>/edit/", tagging.tag_edit, name="tag_edit"),
+]

@@ -1,0 +1,17 @@
+"""The real settings, in a home of the tests' own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for _name in [name for name in os.environ if name.startswith("TAGLOOM_")]:
+    del os.environ[_name]
+os.environ["TAGLOOM_HOME"] = tempfile.mkdtemp(prefix="tagloom-tests-")
+atexit.register(shutil.rmtree, os.environ["TAGLOOM_HOME"], ignore_errors=True)
+
+from workbench.settings import *  # noqa: E402, F403
+
+# A file, as in use: threads cannot wait for each other's locks on a database in memory.
+DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}  # noqa: F405
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

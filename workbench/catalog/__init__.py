@@ -1,0 +1,1 @@
+"""Datasets, their versions, lookup tables, and the read and write paths."""

@@ -1,0 +1,124 @@
+"""Making, describing and deleting datasets. Their rows change in `writing`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.db import transaction
+
+from workbench.catalog import lookups
+from workbench.catalog.models import Dataset, FieldNote, LookupTable
+from workbench.engine.errors import UserError
+from workbench.engine.types import Field, Kind
+from workbench.projects import access, audit, codes
+from workbench.projects.access import Action
+from workbench.projects.models import Project, User
+from workbench.ui.cells import Heading
+
+_NAMES_SOMETHING = re.compile(
+    r"(^|[\W_])(id|no|number|code|key|sku|zip|phone|year|date|ds|dt)$|(?-i:[a-z](ID|Id|No|Code|Key))$|[号码]$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Note:
+    comment: str = ""
+    is_identifier: bool | None = None
+    lookup: LookupTable | None = None
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A dataset that a job will write, or a view that stands for one."""
+
+    code: str
+    name: str
+    description: str
+    fields: tuple[Field, ...]
+    notes: dict[str, Note] = field(default_factory=dict)
+    per_date: bool = False
+    view_of: Dataset | None = None
+    view_fields: Sequence[str] = ()
+
+
+def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
+    """Part of publishing a job, whose checks have settled who may do it."""
+    dataset = Dataset.objects.filter(project=project, code=declared.code).first()
+    dataset = dataset or Dataset(project=project, code=declared.code, derived=True)
+    dataset.name, dataset.description, dataset.owner = declared.name, declared.description, owner
+    dataset.fields, dataset.per_date = declared.fields, declared.per_date
+    dataset.view_of, dataset.view_fields = declared.view_of, list(declared.view_fields)
+    dataset.save()
+    dataset.notes.all().delete()
+    FieldNote.objects.bulk_create(
+        FieldNote(dataset=dataset, name=name, **vars(note)) for name, note in declared.notes.items()
+    )
+    return dataset
+
+
+def notes_of(dataset: Dataset) -> dict[str, Note]:
+    return {
+        note.name: Note(note.comment, note.is_identifier, note.lookup)
+        for note in dataset.notes.select_related("lookup")
+    }
+
+
+def headings(dataset: Dataset, fields: Sequence[Field] | None = None) -> list[Heading]:
+    """How to show the dataset's fields, or those of one of its versions."""
+    notes = notes_of(dataset)
+    return [
+        heading(field, notes.get(field.name, Note()), field.name in dataset.partition_by)
+        for field in fields or dataset.fields
+    ]
+
+
+def heading(field: Field, note: Note, is_partition: bool = False) -> Heading:
+    guess = field.type.kind is Kind.INTEGER and (is_partition or bool(_NAMES_SOMETHING.search(field.name)))
+    is_identifier = guess if note.is_identifier is None else note.is_identifier
+    return Heading(
+        field.name, field.type, note.comment, is_identifier, note.lookup.labels if note.lookup else {}
+    )
+
+
+def _require_loaded(user: User, dataset: Dataset, action: Action) -> None:
+    access.require(user, action, dataset)
+    if dataset.derived:
+        raise UserError(f"{dataset} is made by a job. Change or delete that job instead.")
+
+
+@transaction.atomic
+def annotate(user: User, dataset: Dataset, field: Field, note: Note) -> None:
+    _require_loaded(user, dataset, Action.WRITE)
+    if note.lookup:
+        lookups.check_fits(note.lookup, field.type)
+    dataset.notes.update_or_create(name=field.name, defaults=vars(note))
+
+
+@transaction.atomic
+def describe(user: User, dataset: Dataset, name: str, description: str, owner: User) -> None:
+    _require_loaded(user, dataset, Action.WRITE if owner == dataset.owner else Action.OWN)
+    Dataset.objects.filter(pk=dataset.pk).update(name=name, description=description, owner=owner)
+    audit.record(user, dataset.project, f"Changed the details of {dataset}; its owner is {owner.username}")
+
+
+@transaction.atomic
+def delete_table(user: User, dataset: Dataset) -> None:
+    _require_loaded(user, dataset, Action.OWN)
+    audit.record(user, dataset.project, f"Deleted {dataset}")
+    delete(dataset)
+
+
+def delete(dataset: Dataset) -> None:
+    """Raises Django's ProtectedError if a job reads it."""
+    paths = [settings.DATA_ROOT / name for name in dataset.files.values_list("name", flat=True)]
+
+    def remove_files() -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+    access.clear_grants(dataset, dataset.actions)
+    codes.release(dataset.project, dataset.code)
+    dataset.delete()
+    transaction.on_commit(remove_files)

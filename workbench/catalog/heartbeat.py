@@ -1,0 +1,50 @@
+"""Claimed work shows that it is alive, and learns when the claim is taken away."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from workbench.engine.budget import Budget
+
+logger = logging.getLogger(__name__)
+
+INTERVAL_SECONDS = 0.5
+
+
+def silent_since(now: datetime) -> datetime:
+    """Work last heard of before this is taken to be lost."""
+    return now - timedelta(seconds=settings.SILENCE_SECONDS)
+
+
+def work_budget() -> Budget:
+    return Budget(settings.RUN_SECONDS, scratch=settings.SCRATCH_ROOT)
+
+
+@contextmanager
+def heartbeat(claim: QuerySet) -> Iterator[Budget]:
+    """Keeps `heartbeat_at` fresh on the claimed row. If `claim` stops matching, the budget is cancelled."""
+    budget, done = work_budget(), threading.Event()
+
+    def beat() -> None:
+        while not done.wait(INTERVAL_SECONDS):
+            try:
+                if not claim.update(heartbeat_at=timezone.now()):
+                    budget.cancelled.set()
+            except DatabaseError:
+                logger.warning("A heartbeat could not be written.", exc_info=True)
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield budget
+    finally:
+        done.set()
+        thread.join()

@@ -1,0 +1,199 @@
+import uuid
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from workbench.engine.names import NAME_LENGTH
+from workbench.engine.types import Field, Type
+from workbench.projects.models import Asset, Project, User
+
+
+class Structured(models.Model):
+    schema = models.JSONField(default=list, help_text="A [name, type] pair for each field.")
+    partition_by = models.JSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(Field(name, Type.parse(type)) for name, type in self.schema)
+
+    @fields.setter
+    def fields(self, fields: tuple[Field, ...]) -> None:
+        self.schema = [[field.name, str(field.type)] for field in fields]
+
+
+class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
+    """Its structure is known before it has rows. Each version has its own, too."""
+
+    actions = ("view", "read", "write", "own")
+    shared_with_roles = Q(restricted=False)
+
+    derived = models.BooleanField(default=False, help_text="A job writes it; files cannot be loaded into it.")
+    per_date = models.BooleanField(default=False, help_text="Each business date has its own versions.")
+    restricted = models.BooleanField(
+        default=False, help_text="It holds data that not all developers may read."
+    )
+    view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
+    view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
+
+    class Meta(Asset.Meta):
+        default_permissions = ("view", "read", "write", "own")
+
+    def get_absolute_url(self) -> str:
+        return self.url("dataset")
+
+    @property
+    def stored(self) -> "Dataset":
+        """The dataset whose versions hold the rows."""
+        return self.view_of or self
+
+
+class StoredFile(models.Model):
+    """A Parquet file, which never changes, and which several versions of its dataset may share."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=100, unique=True)
+    rows = models.BigIntegerField()
+    size = models.BigIntegerField()
+    bounds = models.JSONField(help_text="[low, high, nulls] for each column.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Version(Structured):
+    """Never changes. The highest number in a chain is current, so two commits on one base collide."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
+    business_date = models.DateField(null=True)
+    number = models.PositiveIntegerField()
+    files = models.ManyToManyField(StoredFile, through="VersionFile", related_name="versions")
+    rows = models.BigIntegerField()
+    size = models.BigIntegerField()
+    cause = models.TextField()
+    report = models.JSONField(default=list, help_text="What the write trimmed, skipped, filled or left out.")
+    revision = models.PositiveIntegerField(null=True, help_text="That of the job which computed these rows.")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "business_date", "number"], name="one_dated_version"),
+            models.UniqueConstraint(
+                fields=["dataset", "number"], condition=Q(business_date=None), name="one_undated_version"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        dated = f" for {self.business_date}" if self.business_date else ""
+        return f"{self.dataset}, version {self.number}{dated}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.dataset.get_absolute_url()}?version={self.pk}"
+
+
+class VersionFile(models.Model):
+    version = models.ForeignKey(Version, models.CASCADE, related_name="parts")
+    file = models.ForeignKey(StoredFile, models.RESTRICT, related_name="+")
+    position = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "position"], name="one_file_per_position")]
+
+    def __str__(self) -> str:
+        return f"File {self.position} of {self.version}"
+
+
+class LookupTable(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="lookup_tables")
+    code = models.CharField(max_length=NAME_LENGTH)
+    name = models.CharField(max_length=128)
+    description = models.TextField(blank=True)
+    type = models.CharField(max_length=20)
+    pairs = models.JSONField(help_text="A [code, name] pair for each value.")
+    stamp = models.PositiveIntegerField(default=0, help_text="Counts saves, so that none overwrites another.")
+
+    class Meta:
+        ordering = ["name", "code"]
+        constraints = [models.UniqueConstraint(fields=["project", "code"], name="one_lookup_table_per_code")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("lookup", args=[self.project.code, self.code])
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return dict(self.pairs)
+
+    @property
+    def size(self) -> int:
+        return len(self.pairs)
+
+
+class FieldNote(models.Model):
+    """What people say about a field. It goes by name, so it outlasts a version that lacks the field."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="notes")
+    name = models.TextField()
+    comment = models.TextField(blank=True)
+    is_identifier = models.BooleanField(null=True, help_text="Left unset, the field's name decides.")
+    lookup = models.ForeignKey(LookupTable, models.PROTECT, null=True, related_name="notes")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_note_per_field")]
+
+    def __str__(self) -> str:
+        return f"the field {self.name} of {self.dataset}"
+
+
+class Upload(models.Model):
+    """A file on its way from the browser into a table. A worker inspects it, and later loads it."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        WORKING = "working"
+        READY = "ready"
+        LOADED = "loaded"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    filename = models.TextField()
+    size = models.BigIntegerField()
+    order = models.JSONField(default=dict, help_text="How to read it, and where to put it: a `LoadOrder`.")
+    loading = models.BooleanField(default=False, help_text="The work in hand is the load, not an inspection.")
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    turn = models.PositiveIntegerField(
+        default=0, help_text="Counts requests, so that a worker can be overtaken."
+    )
+    heartbeat_at = models.DateTimeField(auto_now_add=True)
+    progress = models.FloatField(default=0)
+    inspection = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    question = models.JSONField(
+        default=dict, help_text="The option that settles an ambiguity, and its choices."
+    )
+    version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.filename
+
+    def get_absolute_url(self) -> str:
+        return reverse("upload", args=[self.project.code, self.pk])
+
+    @property
+    def path(self) -> Path:
+        return settings.UPLOAD_ROOT / self.pk.hex
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.WORKING)

@@ -1,0 +1,31 @@
+"""Data never becomes readable by more people through being derived."""
+
+from collections.abc import Iterable
+
+from workbench.catalog.models import Dataset
+from workbench.projects import access, audit
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role
+
+
+def closed_sources(project: Project, sources: Iterable[Dataset]) -> list[Dataset]:
+    """Those that not every developer of the project can read."""
+    roles = Role.DEVELOPER.and_above()
+    developers = list(access.people().filter(memberships__project=project, memberships__role__in=roles))
+    current = Dataset.objects.filter(pk__in=[source.pk for source in sources]).select_related("project")
+    return [
+        source
+        for source in current
+        if source.restricted or not all(access.can(user, Action.READ, source) for user in developers)
+    ]
+
+
+def inherit_restriction(dataset: Dataset, sources: Iterable[Dataset]) -> None:
+    """Called with every commit. A closed dataset stays closed, as its old versions stay readable."""
+    closed = closed_sources(dataset.project, sources)
+    if closed and Dataset.objects.filter(pk=dataset.pk, restricted=False).update(restricted=True):
+        dataset.restricted = True
+        access.clear_grants(dataset, [Action.READ, Action.OWN])
+        audit.record(dataset.project.service_account, dataset.project, f"Restricted {dataset} to its owner")
+    for view in dataset.views.all():
+        inherit_restriction(view, [dataset])

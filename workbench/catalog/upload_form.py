@@ -1,0 +1,174 @@
+"""The page between choosing a file and loading it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from workbench.catalog import datasets
+from workbench.catalog.models import Upload
+from workbench.catalog.orders import LoadOrder
+from workbench.engine.errors import Finding, UserError
+from workbench.engine.names import NAME_LENGTH, check_code, suggest_code
+from workbench.engine.reading.options import ReadOptions
+from workbench.engine.types import Field, Type
+from workbench.projects import access, codes
+from workbench.projects.access import Action
+from workbench.ui.forms import CodeField, Form, OpenChoiceField, Picker
+from workbench.ui.grid import Rows
+
+TYPES = (
+    "text",
+    "integer",
+    "decimal(18,2)",
+    "decimal(18,4)",
+    "decimal(38,10)",
+    "float",
+    "boolean",
+    "date",
+    "timestamp",
+)
+DETECT = ("", "Detect")
+OPTIONS = ("separator", "encoding", "decimal", "date_format", "header_row", "trim")
+
+
+def _offered(*values: str) -> list[tuple[str, str]]:
+    return [DETECT, *((value, value) for value in values)]
+
+
+@dataclass(frozen=True)
+class ColumnControls:
+    name: str
+    type: forms.BoundField
+    partition: forms.BoundField
+    examples: list[str]
+
+
+class UploadForm(Form):
+    """Checks the destination only when `loading`: a file can be inspected before that is settled."""
+
+    destination = forms.ChoiceField(choices=[("new", "A new table"), ("existing", "An existing table")])
+    name = forms.CharField(label="Table name", max_length=NAME_LENGTH, required=False)
+    code = CodeField(label="Table code", required=False)
+    table = forms.ChoiceField(required=False, widget=Picker)
+    mode = forms.ChoiceField(
+        label="Its present rows",
+        required=False,
+        choices=[("replace", "Replace them with the file's"), ("append", "Keep them, and append the file's")],
+    )
+    separator = OpenChoiceField(required=False, choices=_offered(",", ";", "tab", "|"))
+    encoding = OpenChoiceField(required=False, choices=_offered("utf-8", "utf-16", "gb18030", "cp1252"))
+    decimal = forms.ChoiceField(
+        label="Decimal mark", required=False, choices=[DETECT, (".", "1234.5"), (",", "1234,5")]
+    )
+    date_format = OpenChoiceField(required=False, choices=_offered("yyyy-mm-dd", "dd/mm/yyyy", "mm/dd/yyyy"))
+    header_row = forms.IntegerField(label="Header line", required=False, min_value=1)
+    nulls = forms.CharField(
+        label="Texts that mean NULL", required=False, help_text="Separate them with commas."
+    )
+    trim = forms.BooleanField(label="Trim spaces around cells", required=False)
+
+    def __init__(self, data: QueryDict | None, upload: Upload, loading: bool = False) -> None:
+        self.upload, self.loading = upload, loading
+        self.order = LoadOrder.parse(upload.order)
+        self.schema: list[list[str]] = upload.inspection.get("schema", [])
+        loaded = upload.project.datasets.filter(derived=False).order_by("name")
+        self.tables = {table.code: table for table in access.restrict(loaded, upload.user, Action.WRITE)}
+        super().__init__(data, initial=self._initial())
+        self.offer("table", [("", ""), *((code, table.name) for code, table in self.tables.items())])
+        self._add_column_fields()
+
+    def _initial(self) -> dict[str, Any]:
+        order = self.order
+        stem = self.upload.filename.split(".")[0][:NAME_LENGTH]
+        existing = order.mode != "new" and order.code in self.tables
+        free_code = codes.first_free(suggest_code(stem, "table"), codes.taken_codes(self.upload.project))
+        return {
+            **{name: getattr(order.options, name) for name in OPTIONS},
+            "separator": "tab" if order.options.separator == "\t" else order.options.separator,
+            "nulls": ", ".join(order.options.nulls),
+            "destination": "existing" if existing else "new",
+            "name": order.name or stem,
+            "code": free_code if existing else order.code or free_code,
+            "table": order.code if existing else suggest_code(stem, ""),
+            "mode": order.mode,
+        }
+
+    def _add_column_fields(self) -> None:
+        partition_by = self.order.partition_by
+        if partition_by is None:
+            partition_by = self.tables[self.order.code].partition_by if self.order.code in self.tables else []
+        for at, (name, type) in enumerate(self.schema):
+            chosen = self.order.options.types.get(name, "")
+            others = [
+                (other, other)
+                for other in dict.fromkeys([*TYPES, chosen])
+                if other and (chosen or other != type)
+            ]
+            choices = [DETECT if chosen else ("", type), *others]
+            self.fields[f"type_{at}"] = forms.ChoiceField(choices=choices, required=False, initial=chosen)
+            self.fields[f"partition_{at}"] = forms.BooleanField(required=False, initial=name in partition_by)
+
+    def columns(self) -> Iterator[ColumnControls]:
+        for at, (name, _) in enumerate(self.schema):
+            examples = dict.fromkeys(row[at] for row in self.upload.inspection["sample"] if row[at])
+            yield ColumnControls(name, self[f"type_{at}"], self[f"partition_{at}"], list(examples))
+
+    def sample(self) -> Rows:
+        headings = [
+            datasets.heading(Field(name, Type.parse(type)), datasets.Note()) for name, type in self.schema
+        ]
+        return Rows.from_texts(headings, self.upload.inspection["sample"])
+
+    @property
+    def has_options(self) -> bool:
+        return bool(self.order.options.dump().keys() - {"types"}) or any(map(self.has_error, OPTIONS))
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        with self.catching():
+            self.order = LoadOrder(options=self._options(), **self._destination())
+
+    def _options(self) -> ReadOptions:
+        data = self.cleaned_data
+        options = {name: data[name] for name in OPTIONS if data[name] not in ("", None)}
+        options["nulls"] = [text.strip() for text in data["nulls"].split(",") if text.strip()]
+        # Another separator, header or encoding gives other column names.
+        reread = ReadOptions.parse(options)
+        if all(
+            getattr(reread, key) == getattr(self.order.options, key)
+            for key in ("separator", "header_row", "encoding")
+        ):
+            options["types"] = {
+                name: type for at, (name, _) in enumerate(self.schema) if (type := data[f"type_{at}"])
+            }
+        return ReadOptions.parse(options)
+
+    def _destination(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        marked = [name for at, (name, _) in enumerate(self.schema) if data[f"partition_{at}"]]
+        if data["destination"] == "new":
+            if self.loading:
+                self._check_new_code(data["code"])
+            return {"mode": "new", "code": data["code"], "name": data["name"], "partition_by": marked}
+        code, mode = data["table"], data["mode"] or None
+        if self.loading and not code:
+            self.add_error("table", "Choose the table.")
+        if self.loading and not mode:
+            self.add_error("mode", "Choose whether to replace or to append.")
+        # Unmarked boxes unpartition a table only if they were shown for that table.
+        shown_for_it = self.order.mode != "new" and self.order.code == code and bool(self.schema)
+        return {
+            "mode": mode,
+            "code": code,
+            "partition_by": marked if mode != "append" and (marked or shown_for_it) else None,
+        }
+
+    def _check_new_code(self, code: str) -> None:
+        try:
+            codes.check_free(self.upload.project, check_code(code))
+        except UserError as error:
+            self.show(Finding(("code",), str(error) if code else "Enter a code."))

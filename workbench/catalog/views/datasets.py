@@ -1,0 +1,142 @@
+"""The Data list, and a dataset's fields, versions, grants and details."""
+
+from typing import Any
+
+import django_tables2 as tables
+from django.contrib import messages
+from django.db.models import Case, Exists, OuterRef, ProtectedError, Subquery, When
+from django.db.models.functions import Coalesce
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from workbench.catalog import datasets, reading, writing
+from workbench.catalog.forms import DetailsForm, NoteForm
+from workbench.catalog.models import Dataset, Upload, Version
+from workbench.catalog.views.browsing import browse, open_dataset
+from workbench.engine.errors import UserError
+from workbench.engine.types import Field
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.grants_page import grants_page
+from workbench.projects.models import Project, Role
+from workbench.projects.pages import Request, project_page
+from workbench.ui.htmx import go_to
+from workbench.ui.lists import CountColumn, NameColumn, listing
+
+
+class DatasetTable(tables.Table):
+    name = NameColumn()
+    derived = tables.TemplateColumn(verbose_name="Kind", template_name="catalog/_kind.html")
+    row_count = CountColumn("Rows")
+    owner = tables.Column(order_by="owner__username")
+    updated_at = tables.DateTimeColumn(verbose_name="Updated")
+
+
+@project_page(Role.VISITOR)
+def dataset_list(request: Request, project: Project) -> HttpResponse:
+    current = Version.objects.filter(dataset=Coalesce(OuterRef("view_of"), OuterRef("pk")))
+    rows = Subquery(current.order_by("-business_date", "-number").values("rows")[:1])
+    may_count = When(pk__in=reading.readable(request.user).values("pk"), then=rows)
+    found = project.datasets.select_related("owner").annotate(row_count=Case(may_count)).order_by("name")
+    context = {
+        "listing": listing(request, DatasetTable, found, search=["name", "code", "description"]),
+        "unfinished": project.uploads.filter(user=request.user).exclude(state=Upload.State.LOADED),
+    }
+    return render(request, "catalog/list.html", context)
+
+
+def _header(request: Request, dataset: Dataset) -> dict[str, Any]:
+    return {"dataset": dataset, "can": access.abilities(request.user, dataset)}
+
+
+@project_page(None)
+def fields(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code)
+    return render(request, "catalog/fields.html", browse(request, dataset) | _header(request, dataset))
+
+
+@project_page(None)
+def field_note(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.WRITE)
+    heading = next((h for h in datasets.headings(dataset) if h.name == request.GET.get("field")), None)
+    if heading is None:
+        raise Http404
+    form = NoteForm(request.POST or None, dataset=dataset, heading=heading)
+    if form.is_valid():
+        with form.catching():
+            field = Field(heading.name, heading.type)
+            datasets.annotate(request.user, dataset, field, datasets.Note(**form.cleaned_data))
+            return go_to(request, dataset.url("dataset_fields"))
+    return render(request, "catalog/_note.html", {"form": form, "heading": heading})
+
+
+class VersionTable(tables.Table):
+    business_date = tables.DateColumn()
+    number = tables.Column("Version", linkify=lambda record: f"../?version={record.pk}")
+    cause = tables.TemplateColumn(verbose_name="Change", template_name="catalog/_cause.html")
+    rows = CountColumn()
+    author = tables.Column("By", order_by="author__username")
+    created_at = tables.DateTimeColumn(verbose_name="When")
+    outdated = tables.TemplateColumn(verbose_name="State", template_name="catalog/_restore.html")
+
+
+@project_page(None)
+def versions(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.READ)
+    later = dataset.stored.versions.filter(number__gt=OuterRef("number"))
+    if dataset.per_date:
+        later = later.filter(business_date=OuterRef("business_date"))
+    found = reading.versions(request.user, dataset).select_related("author").annotate(outdated=Exists(later))
+    table = listing(request, VersionTable, found, search=["cause", "business_date"])
+    if not dataset.per_date:
+        table.table.columns.hide("business_date")
+    return render(request, "catalog/versions.html", {"listing": table} | _header(request, dataset))
+
+
+@require_POST
+@project_page(None)
+def restore(request: Request, project: Project, code: str, version_id: int) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.WRITE)
+    version = get_object_or_404(dataset.versions, pk=version_id)
+    try:
+        restored = writing.restore(request.user, version)
+        messages.success(
+            request, f"The rows of version {version.number} are back, as version {restored.number}."
+        )
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect(dataset.url("dataset_versions"))
+
+
+@project_page(None)
+def grants(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code)
+    return grants_page(request, dataset, "catalog/grants.html", _header(request, dataset))
+
+
+@project_page(None)
+def details(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.WRITE)
+    form = DetailsForm(request.POST or None, dataset=dataset)
+    if form.is_valid():
+        with form.catching():
+            datasets.describe(request.user, dataset, **form.cleaned_data)
+            return go_to(request, dataset)
+    return render(request, "catalog/_details.html", {"form": form})
+
+
+@project_page(None)
+def delete(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.OWN)
+    context: dict[str, Any] = {"asset": dataset, "used_by_url": dataset.url("dataset_jobs")}
+    if request.method == "POST":
+        try:
+            datasets.delete_table(request.user, dataset)
+            messages.success(request, f"{dataset.name} is deleted.")
+            return go_to(request, "datasets", project.code)
+        except ProtectedError:
+            context["error"] = "A published job reads this table. Change or delete that job first."
+        except UserError as error:
+            context["error"] = error
+    return render(request, "catalog/_delete.html", context)

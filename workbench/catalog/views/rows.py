@@ -1,0 +1,77 @@
+"""A dataset's rows: in a grid, in a chart, as suggestions and as a download."""
+
+import tempfile
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+
+from workbench.catalog import datasets
+from workbench.catalog.exports import write_export
+from workbench.catalog.views.browsing import browse, chosen_snapshot, open_dataset, with_grid
+from workbench.engine.errors import UserError
+from workbench.engine.exporting import FORMATS
+from workbench.engine.profiles import profile, suggest
+from workbench.engine.values import value_text
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project
+from workbench.projects.pages import Request, project_page
+from workbench.ui.charts import Chart
+from workbench.ui.grid import preview_budget
+from workbench.ui.htmx import page_or_part
+
+
+@project_page(None)
+def rows(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code)
+    context = with_grid(request, browse(request, dataset)) | {"can": access.abilities(request.user, dataset)}
+    return page_or_part(request, "catalog/rows.html", "catalog/_grid.html", context)
+
+
+@project_page(None)
+def field_profile(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.READ)
+    name = request.GET.get("field", "")
+    try:
+        relation = chosen_snapshot(request, dataset).relation
+        found = profile(relation, name, preview_budget())
+    except UserError as error:
+        return render(request, "ui/profile.html", {"error": error})
+    heading = datasets.headings(dataset, relation.fields)[relation.names.index(name)]
+    return render(request, "ui/profile.html", {"chart": Chart(heading, found)})
+
+
+@project_page(None)
+def values(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.READ)
+    name = request.GET.get("field", "")
+    try:
+        relation = chosen_snapshot(request, dataset).relation
+        found = suggest(relation, name, request.GET.get("q", ""), budget=preview_budget())
+    except UserError as error:
+        return JsonResponse({"values": [], "error": str(error)})
+    heading = datasets.headings(dataset, relation.fields)[relation.names.index(name)]
+    offered = [{"value": value_text(v), "label": heading.cell(v).label, "count": count} for v, count in found]
+    return JsonResponse({"values": offered})
+
+
+@project_page(None)
+def download(request: Request, project: Project, code: str, format: str) -> HttpResponseBase:
+    dataset = open_dataset(request, project, code, Action.READ)
+    if format not in FORMATS:
+        raise Http404
+    # Written whole before it is sent, so that a failure is a message and never a short file.
+    out = tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT)  # noqa: SIM115 - the response closes it
+    try:
+        snapshot = chosen_snapshot(request, dataset)
+        write_export(request.user, snapshot, format, out)
+    except UserError as error:
+        out.close()
+        messages.error(request, str(error))
+        return redirect(dataset)
+    out.seek(0)
+    day = snapshot.version.business_date
+    filename = f"{dataset.code}{f'_{day}' if day else ''}.{format}"
+    return FileResponse(out, as_attachment=True, filename=filename, content_type=FORMATS[format])

@@ -1,0 +1,68 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from workbench.catalog import uploads
+from workbench.catalog.models import Upload
+from workbench.catalog.orders import LoadOrder
+from workbench.catalog.upload_form import UploadForm
+from workbench.catalog.views.browsing import open_dataset
+from workbench.engine.errors import UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role
+from workbench.projects.pages import Request, project_page
+from workbench.ui.htmx import go_to, page_or_part
+
+
+@project_page(None)
+def choose_file(request: Request, project: Project) -> HttpResponse:
+    """With `?table=`, the file is meant for that table, and a grant to write it is enough."""
+    code = request.GET.get("table", "")
+    table = open_dataset(request, project, code, Action.WRITE) if code else None
+    if table is None:
+        access.require_role(request.user, project, Role.DEVELOPER)
+    context = {"table": table, "limit": settings.UPLOAD_BYTES, "error": ""}
+    if request.method == "POST":
+        try:
+            if "file" not in request.FILES:
+                raise UserError("Choose a file.")
+            file = request.FILES.getlist("file")[0]
+            return go_to(request, uploads.receive(request.user, project, file, LoadOrder(code=code)))
+        except UserError as error:
+            context["error"] = str(error)
+    return page_or_part(request, "catalog/upload_new.html", "catalog/_upload_file.html", context)
+
+
+@project_page(None)
+def upload_page(request: Request, project: Project, upload_id: UUID) -> HttpResponse:
+    upload = get_object_or_404(project.uploads, pk=upload_id, user=request.user)
+    if upload.version:
+        messages.success(request, f"{upload.filename} is loaded. The table has {upload.version.rows:,} rows.")
+        return go_to(request, upload.version.dataset)
+    form = UploadForm(None, upload)
+    if request.method == "POST":
+        data = request.POST.copy()
+        if "answer" in data and upload.question:
+            data[upload.question["option"]] = data.get("answer", "")
+        form = UploadForm(data, upload, loading="load" in data)
+        if form.is_valid():
+            with form.catching():
+                uploads.request_work(upload, form.order, load=form.loading)
+    return page_or_part(
+        request, "catalog/upload.html", "catalog/_upload.html", {"upload": upload, "form": form}
+    )
+
+
+@require_POST
+@project_page(None)
+def discard(request: Request, project: Project, upload_id: UUID) -> HttpResponse:
+    upload: Upload = get_object_or_404(project.uploads, pk=upload_id, user=request.user)
+    if not uploads.discard(upload):
+        return redirect(upload)
+    messages.success(request, f"{upload.filename} was discarded. Nothing was changed.")
+    return redirect("datasets", project.code)

@@ -1,0 +1,26 @@
+project: demo
+name: Demo shop
+description: A generated coffee shop, to look around in.
+objects:
+  - {kind: lookup, code: plans, name: Membership plans, type: integer, codes: {1: Basic, 2: Plus, 3: Premium}}
+
+  - kind: dataset
+    code: customer_activity
+    name: Customer activity
+    description: What each customer bought lately. Returns are left out.
+    method: form
+    source: orders
+    date: {field: ordered_at}
+    entity: {type: customer, field: customer_id}
+    filter: {field: quantity, op: gt, value: 0}
+    metrics:
+      - {name: orders_7d, function: count_distinct, field: order_id, window: 7}
+      - {name: orders_30d, function: count_distinct, field: order_id, window: 30}
+      - {name: spend_7d, function: sum, field: amount, window: 7}
+      - {name: spend_30d, function: sum, field: amount, window: 30, description: Spend in the last 30 days}
+      - {name: last_order, function: max, field: ordered_at, window: all}
+      - {name: plan, function: max, field: plan, window: all, lookup: plans}
+    schedule: {at: "02:00"}
+
+  - {kind: tag, code: spend_30d, name: Monthly spend, method: metric, dataset: customer_activity, metric: spend_30d}
+  - {kind: tag, code: plan, name: Membership plan, method: metric, dataset: customer_activity, metric: plan}

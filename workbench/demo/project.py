@@ -1,0 +1,60 @@
+"""Builds the demo through the same services as any user."""
+
+import tempfile
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from scheduling import definition_files, runs
+from scheduling.attempts import Attempt
+from workbench.catalog import datasets
+from workbench.catalog.heartbeat import work_budget
+from workbench.catalog.loading import Load
+from workbench.catalog.orders import LoadOrder
+from workbench.demo.shop import write_orders
+from workbench.projects.models import Project, User
+from workbench.projects.services import create_project
+
+CODE = "demo"
+RUN_DAYS = 5
+COMMENTS = {
+    "customer_id": "Empty for guests",
+    "quantity": "Negative for a return",
+    "amount": "The line's total",
+    "plan": "The customer's membership plan",
+}
+
+
+def ensure_demo(user: User, say: Callable[[str], None]) -> None:
+    """Leaves a project called demo as it is: people may have built on it."""
+    if Project.objects.filter(code=CODE).exists():
+        return
+    say("Making the demo shop…")
+    # One transaction, so that an interrupted start leaves no half-made demo.
+    with transaction.atomic():
+        project = create_project(user, CODE)
+        _load_orders(user, project)
+        definition_files.apply(user, Path(__file__).with_name("definitions.yaml").read_bytes())
+        _annotate(user, project)
+    job = project.jobs.get(code="customer_activity")
+    for back in reversed(range(RUN_DAYS)):
+        if attempt := Attempt.claim(runs.create_run(user, job, project.yesterday() - timedelta(back)).pk):
+            attempt.execute()
+
+
+def _load_orders(user: User, project: Project) -> None:
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_ROOT) as folder:
+        write_orders(path := Path(folder, "orders.csv"), project.yesterday())
+        Load(
+            user, CODE, path, path.name, LoadOrder(code="orders", name="Orders", mode="new"), work_budget()
+        ).run()
+
+
+def _annotate(user: User, project: Project) -> None:
+    orders = project.datasets.get(code="orders")
+    for field in orders.fields:
+        lookup = project.lookup_tables.get(code="plans") if field.name == "plan" else None
+        datasets.annotate(user, orders, field, datasets.Note(COMMENTS.get(field.name, ""), lookup=lookup))

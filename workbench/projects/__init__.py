@@ -1,0 +1,1 @@
+"""Projects, members, grants and the audit trail."""

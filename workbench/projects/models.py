@@ -1,0 +1,122 @@
+from datetime import date, timedelta
+from typing import ClassVar
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from workbench.engine.names import NAME_LENGTH
+
+
+class User(AbstractUser):
+    is_service = models.BooleanField(default=False, editable=False)
+
+    def __str__(self) -> str:
+        return self.get_full_name() or self.username
+
+
+class Project(models.Model):
+    code = models.CharField(max_length=NAME_LENGTH, unique=True)
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True)
+    timezone = models.CharField("time zone", max_length=64)
+    timezone_fixed = models.BooleanField(default=False, help_text="Stored times were converted to the zone.")
+    service_account = models.OneToOneField(User, models.PROTECT, related_name="served_project")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "code"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.code])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.zone)
+
+    def yesterday(self) -> date:
+        return self.today() - timedelta(1)
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin"
+    DEVELOPER = "developer"
+    VISITOR = "visitor"
+
+    def and_above(self) -> list["Role"]:
+        roles = list(Role)
+        return roles[: roles.index(self) + 1]
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.project}"
+
+
+class TakenCode(models.Model):
+    """Jobs and datasets share one namespace. A job and the dataset named after it hold a code together."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    code = models.CharField(max_length=NAME_LENGTH)
+    holder = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "code"], name="one_holder_per_code")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Asset(models.Model):
+    """Something in a project that has an owner and can be granted: a dataset or a job."""
+
+    actions: ClassVar[tuple[str, ...]]
+    shared_with_roles: ClassVar[models.Q] = models.Q()
+    """Which of these the project's roles give more than a view of."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="%(class)ss")
+    code = models.CharField(max_length=NAME_LENGTH)
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["project", "code"], name="one_%(class)s_per_code")]
+
+    def __str__(self) -> str:
+        return f"{self.project.code}.{self.code}"
+
+    def reference_from(self, project: Project) -> str:
+        return self.code if project.pk == self.project_id else str(self)
+
+    def url(self, view: str) -> str:
+        return reverse(view, args=[self.project.code, self.code])
+
+
+class AuditEntry(models.Model):
+    """Who did what. It names objects, and never holds their data."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_entries")
+    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
+    action = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.action

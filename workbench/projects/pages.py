@@ -1,0 +1,40 @@
+"""What every page inside a project has in common."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from workbench.projects import access
+from workbench.projects.models import Project, Role, User
+from workbench.ui.htmx import HtmxRequest
+
+View = Callable[..., HttpResponseBase]
+
+
+class Request(HtmxRequest):
+    user: User
+    project: Project
+
+
+def project_page(role: Role | None) -> Callable[[View], View]:
+    """Gives the view its `Project`, and shows times in its zone.
+
+    A page about one asset passes no role and uses `access.find`, since grants reach beyond the members.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def inside(request: Request, project: str, **keys: Any) -> HttpResponseBase:
+            request.project = get_object_or_404(Project, code=project)
+            if role is not None:
+                access.require_role(request.user, request.project, role)
+            with timezone.override(request.project.zone):
+                return view(request, request.project, **keys)
+
+        return inside
+
+    return decorate

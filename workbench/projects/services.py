@@ -1,0 +1,89 @@
+"""Making and changing projects, and their members."""
+
+from functools import cache
+from zoneinfo import available_timezones
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.names import check_code
+from workbench.projects import access, audit
+from workbench.projects.models import Membership, Project, Role, User
+
+DEFAULT_TIMEZONE = "UTC"
+
+
+@cache
+def timezones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def _check_timezone(timezone: str) -> None:
+    if timezone not in timezones():
+        raise Invalid([Finding(("timezone",), f"“{timezone}” is not a time zone, such as Europe/London.")])
+
+
+@transaction.atomic
+def create_project(
+    user: User, code: str, *, name: str = "", timezone: str = DEFAULT_TIMEZONE, description: str = ""
+) -> Project:
+    _check_timezone(timezone)
+    if Project.objects.filter(code=check_code(code)).exists():
+        raise Invalid([Finding(("code",), f"Another project has the code “{code}”. Choose another.")])
+    # No person's username can hold a colon.
+    account = User.objects.create_user(
+        f"service:{code}", first_name=f"Service account of {code}", is_service=True
+    )
+    project = Project.objects.create(
+        code=code, name=name or code, timezone=timezone, description=description, service_account=account
+    )
+    Membership.objects.create(project=project, user=user, role=Role.ADMIN)
+    audit.record(user, project, "Created the project")
+    return project
+
+
+def ensure_project(user: User, code: str) -> Project:
+    return Project.objects.filter(code=code).first() or create_project(user, code)
+
+
+@transaction.atomic
+def change_project(user: User, project: Project, **values: str) -> None:
+    """Sets any of name, description and timezone."""
+    project.refresh_from_db()
+    changed = {key: value for key, value in values.items() if getattr(project, key) != value}
+    if not changed:
+        return
+    access.require_role(user, project, Role.ADMIN)
+    if "timezone" in changed:
+        _check_timezone(changed["timezone"])
+        if project.timezone_fixed:
+            message = f"The time zone stays {project.timezone}: loaded times were converted to it."
+            raise Invalid([Finding(("timezone",), message)])
+    Project.objects.filter(pk=project.pk).update(**changed)
+    project.refresh_from_db()
+    audit.record(user, project, f"Changed the project's {' and '.join(changed)}")
+
+
+def fix_timezone(project: Project, timezone: str) -> None:
+    """Called with the commit of times that were converted to `timezone`."""
+    if not Project.objects.filter(pk=project.pk, timezone=timezone).update(timezone_fixed=True):
+        raise UserError(f"The time zone of {project.code} was changed during the load. Load the file again.")
+
+
+@transaction.atomic
+def set_role(actor: User, project: Project, user: User, role: Role | None) -> None:
+    """No role removes the member."""
+    access.require_role(actor, project, Role.ADMIN)
+    if role is None:
+        project.memberships.filter(user=user).delete()
+    else:
+        project.memberships.update_or_create(user=user, defaults={"role": role})
+    if not project.memberships.filter(role=Role.ADMIN).exists():
+        raise UserError("A project needs an admin. Make someone else an admin first.")
+    audit.record(actor, project, f"Made {user.username} {role}" if role else f"Removed {user.username}")
+
+
+def possible_owners(project: Project) -> QuerySet[User]:
+    builders = project.memberships.filter(role__in=Role.DEVELOPER.and_above())
+    return access.people().filter(Q(pk__in=builders.values("user")) | Q(is_superuser=True))

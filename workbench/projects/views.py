@@ -1,0 +1,94 @@
+from typing import Any
+
+import django_tables2 as tables
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from workbench.engine.errors import UserError
+from workbench.projects import access, services
+from workbench.projects.forms import MemberForm, ProjectForm
+from workbench.projects.models import Project, Role, User
+from workbench.projects.pages import Request, project_page
+from workbench.ui.lists import NameColumn, listing
+
+
+class ProjectTable(tables.Table):
+    name = NameColumn()
+    timezone = tables.Column("Time zone")
+    description = tables.Column(orderable=False)
+
+
+def project_list(request: Request) -> HttpResponse:
+    projects = listing(request, ProjectTable, access.projects_of(request.user), search=["name", "code"])
+    return render(request, "projects/list.html", {"listing": projects})
+
+
+def project_new(request: Request) -> HttpResponse:
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        with form.catching():
+            return redirect(services.create_project(request.user, **form.cleaned_data))
+    return render(request, "projects/new.html", {"form": form})
+
+
+@project_page(Role.ADMIN)
+def project_settings(request: Request, project: Project) -> HttpResponse:
+    form = ProjectForm(request.POST or None, initial=vars(project))
+    form.fields["code"].disabled = True
+    if form.is_valid():
+        with form.catching():
+            services.change_project(request.user, project, **form.cleaned_data)
+            messages.success(request, "The project's settings are saved.")
+            return redirect(request.path)
+    return render(request, "projects/settings.html", {"form": form})
+
+
+class MemberTable(tables.Table):
+    user = tables.Column("Person", order_by="user__username")
+    username = tables.Column(accessor="user__username")
+    role = tables.TemplateColumn(template_name="projects/_role.html", extra_context={"roles": Role})
+
+
+@project_page(Role.VISITOR)
+def members(request: Request, project: Project) -> HttpResponse:
+    form = MemberForm(request.POST or None, project=project)
+    if form.is_valid():
+        services.set_role(request.user, project, form.cleaned_data["user"], Role(form.cleaned_data["role"]))
+        return redirect(request.path)
+    memberships = project.memberships.select_related("user").order_by("user__username")
+    search = ["user__username", "user__first_name", "user__last_name"]
+    context: dict[str, Any] = {"form": form, "listing": listing(request, MemberTable, memberships, search)}
+    return render(request, "projects/members.html", context)
+
+
+@require_POST
+@project_page(Role.ADMIN)
+def member_role(request: Request, project: Project, user_id: int) -> HttpResponse:
+    member = get_object_or_404(User, pk=user_id, memberships__project=project)
+    role = request.POST.get("role", "")
+    try:
+        if "remove" in request.POST:
+            services.set_role(request.user, project, member, None)
+            messages.success(request, f"{member} is no longer a member. Grants made to them by name remain.")
+        elif role in Role.values:
+            services.set_role(request.user, project, member, Role(role))
+            messages.success(request, f"{member} now has the role {role}.")
+    except UserError as error:
+        messages.error(request, str(error))
+    still_member = access.has_role(request.user, project, Role.VISITOR)
+    return redirect("members", project.code) if still_member else redirect("projects")
+
+
+class AuditTable(tables.Table):
+    at = tables.DateTimeColumn(verbose_name="When")
+    actor = tables.Column("Who")
+    action = tables.Column("What")
+
+
+@project_page(Role.ADMIN)
+def audit_trail(request: Request, project: Project) -> HttpResponse:
+    entries = project.audit_entries.select_related("actor").order_by("-pk")
+    found = listing(request, AuditTable, entries, search=["action", "actor__username"])
+    return render(request, "projects/audit.html", {"listing": found})

@@ -1,0 +1,202 @@
+"""Every TAGLOOM_ variable here is described in docs/settings.md."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import environ
+import platformdirs
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+
+from workbench.home import open_home
+
+env = environ.Env()
+
+
+def count(name: str, default: int) -> int:
+    given = env.str(name, str(default))
+    if not given.isdecimal() or int(given) < 1:
+        raise ImproperlyConfigured(f"{name} must be a whole number above 0, not “{given}”.")
+    return int(given)
+
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the templates and static files inside the package.
+PAGES = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+HOME = Path(env.str("TAGLOOM_HOME", "") or platformdirs.user_data_dir("tagloom")).expanduser().resolve()
+SECRET_KEY = open_home(HOME)
+DATA_ROOT = HOME / "data"
+UPLOAD_ROOT = HOME / "uploads"
+SCRATCH_ROOT = HOME / "scratch"
+FILE_UPLOAD_TEMP_DIR = SCRATCH_ROOT
+
+DEBUG = env.bool("TAGLOOM_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+
+GIB = 2**30
+UPLOAD_BYTES = count("TAGLOOM_UPLOAD_BYTES", 2 * GIB)
+UNPACKED_BYTES = count("TAGLOOM_UNPACKED_BYTES", 10 * GIB)
+UPLOAD_COLUMNS = count("TAGLOOM_UPLOAD_COLUMNS", 2000)
+PREVIEW_ROWS = count("TAGLOOM_PREVIEW_ROWS", 100)
+PREVIEW_SECONDS = count("TAGLOOM_PREVIEW_SECONDS", 15)
+PREVIEW_BYTES = count("TAGLOOM_PREVIEW_BYTES", GIB)
+RUN_SECONDS = count("TAGLOOM_RUN_SECONDS", 2 * 3600)
+DEFINITION_BYTES = count("TAGLOOM_DEFINITION_BYTES", 5 * 2**20)
+SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
+# The upload form has three inputs for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3 * UPLOAD_COLUMNS + 5000
+
+INSTALLED_APPS = [
+    "workbench",
+    "workbench.ui",
+    "workbench.projects",
+    "workbench.catalog",
+    "scheduling",
+    "tags",
+    "whitenoise.runserver_nostatic",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_htmx",
+    "django_tables2",
+    "guardian",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "workbench.ui.htmx.SignInMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "workbench.urls"
+WSGI_APPLICATION = "workbench.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [PAGES / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "workbench.ui.templatetags.components",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "workbench.shell.shell",
+            ],
+        },
+    }
+]
+DJANGO_TABLES2_TEMPLATE = "ui/table.html"
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "tagloom.sqlite3",
+        # A transaction that takes its write lock late fails at once instead of waiting for it.
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+FORMAT_MODULE_PATH = "workbench.ui.formats"
+
+STATIC_URL = "/static/"
+STATIC_ROOT = HOME / "static"
+STATICFILES_DIRS = [PAGES / "static"]
+WHITENOISE_USE_FINDERS = True
+
+AUTH_USER_MODEL = "projects.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "guardian.backends.ObjectPermissionBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+ANONYMOUS_USER_NAME = None
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "start"
+# Browsers share cookies between the ports of one host.
+SESSION_COOKIE_NAME = "tagloom_session"
+CSRF_COOKIE_NAME = "tagloom_csrf"
+CSRF_COOKIE_HTTPONLY = True
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+# On loopback everyone has one address: a lockout by address alone would lock out the whole team.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+EMBEDDED_BROKER = "filesystem://localhost"
+CELERY_BROKER_URL = env.str("TAGLOOM_BROKER_URL", "") or EMBEDDED_BROKER
+if CELERY_BROKER_URL == EMBEDDED_BROKER:
+    CELERY_BROKER_TRANSPORT = "workbench.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "polling_interval": 0.05,
+        **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(HOME / "broker")),
+    }
+elif not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://")):
+    raise ImproperlyConfigured(
+        "TAGLOOM_BROKER_URL must be a Redis address, such as redis://localhost:6379/0."
+    )
+CELERY_WORKER_CONCURRENCY = count("TAGLOOM_WORKERS", 3)
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
+CELERY_TASK_ACKS_LATE = True
+CELERY_TASK_IGNORE_RESULT = True
+# Work stops itself at RUN_SECONDS. This kills native code that does not.
+CELERY_TASK_TIME_LIMIT = RUN_SECONDS + 60
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": 5, "options": {"expires": 5}}
+    for task in ("scheduling.tasks.tick", "workbench.catalog.tasks.sweep_uploads")
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

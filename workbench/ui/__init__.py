@@ -1,0 +1,1 @@
+"""Shared widgets, template tags and htmx helpers."""

@@ -1,0 +1,106 @@
+"""The condition builder: one widget for every place that takes a condition."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from workbench.engine.conditions import MAX_DEPTH, AllOf, Node, Op, Test, members, parse_condition
+from workbench.engine.definitions import natural
+from workbench.engine.errors import Finding, Invalid
+from workbench.engine.types import TEXT, Type
+from workbench.ui.cells import Heading
+
+_VERBS = (Op.CONTAINS, Op.NOT_CONTAINS, Op.STARTS_WITH, Op.ENDS_WITH)
+
+
+class ConditionWidget(forms.Widget):
+    use_fieldset = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings: Sequence[Heading] = ()
+        self.suggestions_url = ""
+        self.findings: tuple[Finding, ...] = ()
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        types = {heading.type.kind: heading.type for heading in self.headings}
+        config = {
+            "fields": [{"name": h.name, "kind": h.type.kind, "type": str(h.type)} for h in self.headings],
+            "ops": {kind: _ops(type) for kind, type in ({TEXT.kind: TEXT} | types).items()},
+            "suggestionsUrl": self.suggestions_url,
+            "maxDepth": MAX_DEPTH,
+            "errors": [{"place": finding.place, "message": finding.message} for finding in self.findings],
+        }
+        return format_html(
+            '<tl-condition data-config="{}"><input type="hidden" name="{}" value="{}"></tl-condition>',
+            json.dumps(config),
+            name,
+            value or "",
+        )
+
+
+def _ops(type: Type) -> list[dict[str, str]]:
+    return [{"op": op, "label": op.label(type), "takes": op.takes} for op in Op if op.accepts(type)]
+
+
+class ConditionField(forms.Field):
+    """Cleans to a condition, or to None if there is none."""
+
+    widget: ConditionWidget
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(widget=ConditionWidget, required=False, **options)
+
+    def offer(self, headings: Sequence[Heading], suggestions_url: str) -> None:
+        self.widget.headings, self.widget.suggestions_url = headings, suggestions_url
+
+    def mark(self, finding: Finding) -> str:
+        """Shows a finding beside its test, and returns what to say of the whole field."""
+        self.widget.findings += (Finding(finding.place[1:], finding.message),)
+        return "Mend the marked conditions."
+
+    def to_python(self, value: Any) -> Node | None:
+        if not value:
+            return None
+        try:
+            return parse_condition(json.loads(value, object_hook=_with_numbers))
+        except Invalid as error:
+            raise forms.ValidationError(list({self.mark(finding) for finding in error.findings})) from None
+        except (ValueError, RecursionError):
+            raise forms.ValidationError("This condition could not be read. Build it again.") from None
+
+
+def _with_numbers(node: dict[str, Any]) -> dict[str, Any]:
+    """Stores a condition as a definition file would state it."""
+    value = node.get("value")
+    if isinstance(value, list):
+        return node | {"value": [natural(item) if isinstance(item, str) else item for item in value]}
+    return node | {"value": natural(value)} if isinstance(value, str) else node
+
+
+def condition_json(condition: Node | None) -> str:
+    """What the widget edits. Values travel as text, since JavaScript would round long numbers."""
+
+    def spell(node: Node) -> dict[str, Any]:
+        if not isinstance(node, Test):
+            key, children = members(node)
+            return {key: [spell(child) for child in children]}
+        value = node.texts if isinstance(node.value, list) else next(iter(node.texts), None)
+        return {"field": node.field, "op": node.op, "value": value}
+
+    return json.dumps(spell(condition)) if condition else ""
+
+
+def in_words(condition: Node, types: dict[str, Type], nested: bool = False) -> str:
+    if isinstance(condition, Test):
+        values = (" to " if condition.op.takes == "range" else ", ").join(condition.texts)
+        label = condition.op.label(types.get(condition.field, TEXT)).lower()
+        verb = "" if condition.op in _VERBS else "is "
+        return f"{condition.field} {verb}{label} {values}".strip()
+    parts = [in_words(child, types, nested=True) for child in members(condition)[1]]
+    joined = (" and " if isinstance(condition, AllOf) else " or ").join(parts)
+    return f"({joined})" if nested and len(parts) > 1 else joined

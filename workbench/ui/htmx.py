@@ -1,0 +1,34 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render, resolve_url
+from django.utils.cache import patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+
+class HtmxRequest(HttpRequest):
+    htmx: HtmxDetails
+
+
+def go_to(request: HtmxRequest, to: Any, *args: Any) -> HttpResponse:
+    """A redirect of the whole page, whether or not htmx made the request."""
+    return (HttpResponseClientRedirect if request.htmx else HttpResponseRedirect)(resolve_url(to, *args))
+
+
+def page_or_part(request: HtmxRequest, page: str, part: str, context: dict[str, Any]) -> HttpResponse:
+    response = render(request, part if request.htmx else page, context)
+    patch_vary_headers(response, ["HX-Request"])
+    return response
+
+
+class SignInMiddleware(LoginRequiredMiddleware):
+    """When a session has run out, the password form replaces the page, not a part of it."""
+
+    def handle_no_permission(self, request: HtmxRequest, view_func: Callable[..., Any]) -> Any:  # type: ignore[override]
+        if request.htmx:
+            return HttpResponseClientRedirect(redirect_to_login(request.htmx.current_url_abs_path or "/").url)
+        return super().handle_no_permission(request, view_func)

@@ -1,0 +1,26 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import include, path, reverse_lazy
+
+from workbench import views
+from workbench.projects import views as projects
+
+admin.site.site_header = admin.site.site_title = "Tagloom administration"
+
+inside_project = [
+    path("", include(f"{app}.urls"))
+    for app in ("workbench.projects", "workbench.catalog", "scheduling", "tags")
+]
+
+urlpatterns = [
+    path("", views.start, name="start"),
+    path("search/", views.search, name="search"),
+    path("sign-in/", auth.LoginView.as_view(), name="login"),
+    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
+    path("welcome/<uidb64>/<token>/", views.WelcomeView.as_view(), name="welcome"),
+    path("password/", views.PasswordView.as_view(success_url=reverse_lazy("start")), name="password"),
+    path("projects/", projects.project_list, name="projects"),
+    path("projects/new/", projects.project_new, name="project_new"),
+    path("p/<project>/", include(inside_project)),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,49 @@
+"""The pages that belong to no project."""
+
+from django.contrib.auth import views as auth
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from scheduling.models import Job
+from workbench.catalog.models import Dataset, LookupTable
+from workbench.projects import access
+from workbench.projects.pages import Request
+from workbench.ui.lists import matching
+
+SEARCH_RESULTS = 25
+
+
+def start(request: Request) -> HttpResponse:
+    projects = access.projects_of(request.user)[:2]
+    return redirect(projects[0] if len(projects) == 1 else "projects")
+
+
+def search(request: Request) -> HttpResponse:
+    user, query = request.user, request.GET.get("q", "").strip()
+    searched = {
+        "Projects": access.projects_of(user),
+        "Data": access.restrict(Dataset.objects.select_related("project"), user, access.Action.VIEW),
+        "Jobs": access.restrict(Job.objects.select_related("project"), user, access.Action.VIEW),
+        "Lookup tables": LookupTable.objects.filter(project__in=access.projects_of(user)).select_related(
+            "project"
+        ),
+    }
+    found = {
+        title: matching(objects, query, ["name", "code", "description"]).order_by("name")[:SEARCH_RESULTS]
+        for title, objects in searched.items()
+    }
+    groups = [(title, objects) for title, objects in found.items() if objects]
+    return render(request, "search.html", {"query": query, "groups": groups, "limit": SEARCH_RESULTS})
+
+
+class WelcomeView(auth.PasswordResetConfirmView):
+    template_name = "registration/welcome.html"
+    success_url = "/"
+    post_reset_login = True
+    post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
+
+
+class PasswordView(SuccessMessageMixin, auth.PasswordChangeView):
+    template_name = "registration/password.html"
+    success_message = "Your password is changed."
