@@ -175,7 +175,9 @@ class Sort:
     def total_order(self) -> tuple[SortKey, ...]:
         """The keys, and then the columns that break ties."""
         order: dict[Column, SortKey] = {}
-        for key in (*self.keys, *map(SortKey, self.columns)):
+        # Groups never tie on all their keys, so their measures decide nothing.
+        deciding = self.input.keys if isinstance(self.input, Aggregate) else self.columns
+        for key in (*self.keys, *map(SortKey, deciding)):
             order.setdefault(key.column, key)
         return tuple(order.values())
 

@@ -1,6 +1,7 @@
 """Aggregates batch by batch, so that memory grows with the groups and not with the rows."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.frames.accumulators import Counter, accumulator
-from workbench.engine.frames.batches import Task, Tasks, frame_of, ready, spans, whole
+from workbench.engine.frames.batches import Task, Tasks, frame_of, in_batches, whole
 from workbench.engine.frames.evaluation import Evaluator
 from workbench.engine.frames.keys import Keys, Speller
 from workbench.engine.frames.numbering import Codes, Numbering
@@ -77,8 +78,6 @@ class _Groups:
         return arrays, self._speller.spell(arrays, rows)
 
     def add(self, arrays: list[pa.Array], keys: Keys) -> Codes:
-        if not self._columns:
-            return np.zeros(len(keys.hashes), np.intp)
         codes, examples = self._numbering.add(keys)
         for found, array in zip(self._found, arrays, strict=True):
             found.append(array.take(examples))
@@ -92,20 +91,23 @@ class _Groups:
 
 
 def aggregate(plan: Aggregate, tasks: Tasks, workers: Workers) -> Tasks:
-    frame = _aggregated(plan, tasks, workers)
-    for span in spans(len(frame)):
-        yield ready(frame.iloc[span])
+    yield from in_batches(_aggregated(plan, tasks, workers))
 
 
 def _aggregated(plan: Aggregate, tasks: Tasks, workers: Workers) -> pd.DataFrame:
     groups = _Groups(plan.keys)
     inputs = dict.fromkeys((measure.operand, measure.where) for measure in plan.measures)
     tallies = [_Tally(operand, where, plan.measures) for operand, where in inputs]
+    adding: list[Future[None]] = []
     for arrays, keys, selections in workers.map(partial(_prepare, groups, tallies), tasks):
+        # A batch is numbered here while the one before it is added up, each tally by one thread.
         codes = groups.add(arrays, keys)
-        for tally, selection in zip(tallies, selections, strict=True):
-            workers.budget.check()
-            tally.add(codes, selection, len(groups))
+        workers.finish_all(adding)
+        adding = [
+            workers.start(tally.add, codes, selection, len(groups))
+            for tally, selection in zip(tallies, selections, strict=True)
+        ]
+    workers.finish_all(adding)
     results = groups.results()
     for measures in workers.map(lambda tally: tally.results(len(groups)), tallies):
         results |= measures

@@ -5,8 +5,10 @@ They are used wherever pandas' own would treat NULL or overflow in another way t
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column
@@ -54,6 +56,14 @@ def ready(frame: pd.DataFrame) -> Task:
 
 def spans(rows: int) -> Iterator[slice]:
     return (slice(start, min(start + BATCH_ROWS, rows)) for start in range(0, rows, BATCH_ROWS))
+
+
+def in_batches(frame: pd.DataFrame) -> Tasks:
+    return (ready(frame.iloc[span]) for span in spans(len(frame)))
+
+
+def take(frame: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
+    return frame_of({name: array.take(rows) for name, array in arrays_of(frame).items()}, len(rows))
 
 
 def then(tasks: Tasks, step: Callable[[pd.DataFrame], pd.DataFrame]) -> Tasks:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column
-from workbench.engine.frames.batches import Task, Tasks, array_of, arrays_of, concatenate, frame_of, spans
+from workbench.engine.frames.batches import Task, Tasks, array_of, concatenate, frame_of, spans, take
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import ABSENT, Codes, Numbering
 from workbench.engine.frames.numbers import valid
@@ -87,14 +87,10 @@ def _key(frame: pd.DataFrame, column: Column, type: Type) -> pa.Array:
     return pc.if_else(pc.less(pc.abs(wide), limit), wide, None).cast(arrow_type(type))
 
 
-def _taken(frame: pd.DataFrame, rows: Codes) -> dict[str, pa.Array]:
-    return {name: array.take(rows) for name, array in arrays_of(frame).items()}
-
-
 def _paired(left: pd.DataFrame, left_rows: Codes, right: pd.DataFrame, right_rows: Codes) -> pd.DataFrame:
-    return frame_of(_taken(left, left_rows) | _taken(right, right_rows), len(left_rows))
+    return pd.concat([take(left, left_rows), take(right, right_rows)], axis="columns")
 
 
 def _padded(frame: pd.DataFrame, rows: Codes, missing: tuple[Column, ...]) -> pd.DataFrame:
     nulls = {column.id: pa.nulls(len(rows), arrow_type(column.type)) for column in missing}
-    return frame_of(_taken(frame, rows) | nulls, len(rows))
+    return pd.concat([take(frame, rows), frame_of(nulls, len(rows))], axis="columns")

@@ -54,7 +54,7 @@ class Speller:
         return Keys.of(words, rows)
 
     def _words(self, array: pa.Array) -> Words:
-        words = self._text_words(array) if pa.types.is_large_string(array.type) else _number_words(array)
+        words = self._spell_text(array) if pa.types.is_large_string(array.type) else _spell_number(array)
         if not array.null_count:
             return words
         present = valid(array)
@@ -62,8 +62,8 @@ class Speller:
             _NULL: (~present).astype(np.uint64)
         }
 
-    def _text_words(self, array: pa.Array) -> Words:
-        words = dict(enumerate(leading_words(array, _TEXT_WORDS)))
+    def _spell_text(self, array: pa.Array) -> Words:
+        words = dict(enumerate(text_words(array, _TEXT_WORDS)))
         if len(words) == _TEXT_WORDS:
             long = np.flatnonzero(np.diff(_offsets(array)) > 8 * _TEXT_WORDS)
             words[_SERIAL] = np.zeros(len(array), np.uint64)
@@ -73,7 +73,7 @@ class Speller:
         return words
 
 
-def _number_words(array: pa.Array) -> Words:
+def _spell_number(array: pa.Array) -> Words:
     if pa.types.is_decimal(array.type) and array.type.precision > 18:
         return dict(enumerate(half.view(np.uint64) for half in halves(array)))
     return {0: numbers(without_negative_zero(array)).view(np.uint64)}
@@ -83,25 +83,19 @@ def _offsets(texts: pa.Array) -> NDArray[np.int64]:
     return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, texts.offset * 8)
 
 
-def leading_words(texts: pa.Array, limit: int) -> Iterator[Word]:
-    """The first words of texts, eight bytes in each and zeros past the end.
+def text_words(texts: pa.Array, limit: int, skip: int = 0) -> Iterator[Word]:
+    """Up to `limit` words of texts, from `skip` bytes in: eight bytes in each, and zeros past the end.
 
     One is added to every byte, which UTF-8 leaves room for, to tell a NUL character from the end.
     """
     offsets = _offsets(texts)
     lengths, size = np.diff(offsets), int(offsets[-1] - offsets[0])
-    longest = int(lengths.max())
+    longest, stop = int(lengths.max()), skip + 8 * limit
     if not longest:
         return
-    data = np.zeros(size + 8 * limit, np.uint8)
+    data = np.zeros(size + stop, np.uint8)
     np.add(np.frombuffer(texts.buffers()[2], np.uint8, size, int(offsets[0])), 1, out=data[:size])
-    same_length = size == longest * len(texts)
-    for skip in range(0, min(longest, 8 * limit), 8):
-        if same_length:
-            yield (
-                np.ndarray(len(texts), np.uint64, data, skip, (longest,))
-                & _BYTE_MASKS[min(longest - skip, 8)]
-            )
-        else:
-            at_each_byte: Word = np.ndarray(size + 1, np.uint64, data, skip, (1,))
-            yield at_each_byte[offsets[:-1] - offsets[0]] & _BYTE_MASKS.take(lengths - skip, mode="clip")
+    starts = offsets[:-1] - offsets[0]
+    for at in range(skip, min(longest, stop), 8):
+        word_at_each_byte: Word = np.ndarray(size + 1, np.uint64, data, at, (1,))
+        yield word_at_each_byte[starts] & _BYTE_MASKS.take(lengths - at, mode="clip")

@@ -31,6 +31,12 @@ class Numbering:
 
     def add(self, keys: Keys) -> tuple[Codes, Codes]:
         """Each row's code, and for each new code in turn a row that has it."""
+        rows = len(keys.hashes)
+        if rows > 1 and all((word == word[0]).all() for word in keys.words.values()):
+            # So it is with no key at all, and in every batch of a partition.
+            first = Keys({place: word[:1] for place, word in keys.words.items()}, keys.hashes[:1])
+            codes, examples = self.add(first)
+            return np.full(rows, codes[0]), examples
         self._reserve(keys)
         known = self.size
         codes = self._probe(keys, insert=True)

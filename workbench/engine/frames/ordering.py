@@ -1,36 +1,41 @@
 """Sorts and limits."""
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+from functools import partial
 
-from workbench.engine.frames.batches import Tasks, arrays_of, concatenate, frame_of, ready, spans
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.engine.frames.batches import Tasks, arrays_of, concatenate, in_batches, ready, spans, take
+from workbench.engine.frames.ranking import first_rows
 from workbench.engine.frames.workers import Workers
 from workbench.engine.plan import Limit, Sort
 
 
 def sort(plan: Sort, tasks: Tasks, workers: Workers) -> Tasks:
-    frame = _first(plan, list(workers.run(tasks)), None, workers)
+    frame = concatenate(workers.run(tasks), plan.columns)
+    order = _order(plan, frame, len(frame), workers)
     for span in spans(len(frame)):
-        yield ready(frame.iloc[span])
+        yield partial(take, frame, order[span])
 
 
 def top(plan: Sort, count: int, tasks: Tasks, workers: Workers) -> Tasks:
     """The first `count` rows of a sort, without holding many more."""
+
+    def first(frames: list[pd.DataFrame]) -> pd.DataFrame:
+        frame = concatenate(frames, plan.columns)
+        return take(frame, _order(plan, frame, min(count, len(frame)), workers))
+
     kept: list[pd.DataFrame] = []
     for frame in workers.run(tasks):
         kept.append(frame)
         if sum(map(len, kept)) > 2 * count:
-            kept = [_first(plan, kept, count, workers)]
-    yield ready(_first(plan, kept, count, workers))
+            kept = [first(kept)]
+    yield from in_batches(first(kept))
 
 
-def _first(plan: Sort, frames: list[pd.DataFrame], count: int | None, workers: Workers) -> pd.DataFrame:
-    arrays = arrays_of(concatenate(frames, plan.columns))
-    keys = [(key.column.id, "descending" if key.descending else "ascending") for key in plan.total_order]
-    order = pc.sort_indices(pa.record_batch(arrays), keys)[:count]
-    taken = workers.map(lambda array: array.take(order), arrays.values())
-    return frame_of(dict(zip(arrays, taken, strict=True)), len(order))
+def _order(plan: Sort, frame: pd.DataFrame, count: int, workers: Workers) -> NDArray[np.intp]:
+    return workers.finish(workers.start(first_rows, arrays_of(frame), plan.total_order, count))
 
 
 def limit(plan: Limit, tasks: Tasks, workers: Workers) -> Tasks:

@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 # Each thread holds a batch, so more threads cost memory; and one thread consumes what they all make.
 _MAX_THREADS = 8
+_WATCH_SECONDS = 0.02
 
 
 class Workers:
@@ -30,18 +31,28 @@ class Workers:
         """The results in order, with only a few made ahead of their use."""
         pending: deque[Future[Result]] = deque()
         for item in items:
-            pending.append(self._pool.submit(work, item))
+            pending.append(self.start(work, item))
             if len(pending) > self._threads:
-                yield self._finish(pending.popleft())
+                yield self.finish(pending.popleft())
         while pending:
-            yield self._finish(pending.popleft())
+            yield self.finish(pending.popleft())
 
     def run(self, tasks: Tasks) -> Iterator[pd.DataFrame]:
         return self.map(lambda task: task(), tasks)
 
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+    def start(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        return self._pool.submit(work, *arguments)
 
-    def _finish(self, future: Future[Result]) -> Result:
+    def finish(self, future: Future[Result]) -> Result:
         self.budget.check()
+        while wait([future], _WATCH_SECONDS).not_done:
+            self.budget.check()
         return future.result()
+
+    def finish_all(self, futures: Iterable[Future[None]]) -> None:
+        for future in futures:
+            self.finish(future)
+
+    def close(self) -> None:
+        """A kernel cannot be interrupted, so one that is running is left to end by itself."""
+        self._pool.shutdown(wait=False, cancel_futures=True)
