@@ -40,8 +40,9 @@ def tagloom(engine: Engine, events: Events, folder: Path) -> list[str]:
 
 def by_hand_in_duckdb(events: Events, folder: Path) -> list[str]:
     path = str(folder / "result.parquet")
+    # CASE is faster than FILTER here.
     metrics = ", ".join(
-        f"({function}(c2) FILTER (c1 >= DATE '{_first_day(days)}'))::BIGINT AS {function}_{days}"
+        f"{function}(CASE WHEN c1 >= DATE '{_first_day(days)}' THEN c2 END)::BIGINT AS {function}_{days}"
         if days < max(WINDOWS)
         else f"{function}(c2)::BIGINT AS {function}_{days}"
         for days in WINDOWS

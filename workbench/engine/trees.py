@@ -26,6 +26,10 @@ def _rebuilt(node: Node, kind: Any, change: Callable[[Node], Node]) -> Node:
     return replace(node, **{name: visit(value) for name, value in vars(node).items()})
 
 
+def inputs_of(plan: Plan) -> list[Plan]:
+    return list(_children(plan, Plan))
+
+
 def map_inputs(plan: Plan, change: Callable[[Plan], Plan]) -> Plan:
     return _rebuilt(plan, Plan, change)
 
@@ -33,7 +37,7 @@ def map_inputs(plan: Plan, change: Callable[[Plan], Plan]) -> Plan:
 def files_of(plan: Plan) -> list[DataFile]:
     if isinstance(plan, Scan):
         return list(plan.files)
-    return [file for input in _children(plan, Plan) for file in files_of(input)]
+    return [file for input in inputs_of(plan) for file in files_of(input)]
 
 
 def columns_in(*expressions: Expression | None) -> set[Column]:

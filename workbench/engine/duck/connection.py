@@ -15,7 +15,9 @@ _WATCH_SECONDS = 0.02
 
 
 @contextmanager
-def confined(paths: list[str], budget: Budget) -> Iterator[duckdb.DuckDBPyConnection]:
+def confined(
+    paths: list[str], budget: Budget, keep_order: bool = False
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """The files are exposed whole, so a query on this connection must hold no SQL that a user wrote."""
     if budget.scratch:
         budget.scratch.mkdir(parents=True, exist_ok=True)
@@ -25,6 +27,9 @@ def confined(paths: list[str], budget: Budget) -> Iterator[duckdb.DuckDBPyConnec
     ):
         if paths:
             connection.execute("SET allowed_paths = ?", [sorted({*paths, *map(as_pattern, paths)})])
+        if keep_order:
+            # DuckDB turns a long IN list into a join, which is much faster but shuffles the rows.
+            connection.execute("SET disabled_optimizers = 'in_clause'")
         connection.execute("SET enable_progress_bar = false")
         connection.execute("SET enable_external_access = false")
         connection.execute("SET lock_configuration = true")

@@ -13,8 +13,8 @@ from workbench.engine.duck.connection import confined
 from workbench.engine.duck.query import DuckQuery, UnboundedDuckQuery
 from workbench.engine.errors import UserError
 from workbench.engine.failures import OutOfMemory, Overflow, UnreadableFile
-from workbench.engine.plan import Plan
-from workbench.engine.trees import files_of
+from workbench.engine.plan import Aggregate, Filter, Join, Limit, Plan, Project, Sort
+from workbench.engine.trees import files_of, inputs_of
 
 _BATCH_ROWS = 1 << 17
 
@@ -38,16 +38,26 @@ def _run(plan: Plan, query: DuckQuery, budget: Budget) -> Generator[pa.Table, No
     sql = query.tree.sql("duckdb", copy=False)
     try:
         with (
-            confined(paths, budget) as connection,
+            confined(paths, budget, _must_keep_order(plan)) as connection,
             connection.sql(sql, params=query.parameters.values).to_arrow_reader(_BATCH_ROWS) as batches,
         ):
             for batch in batches:
                 yield pa.table(batch.columns[: len(schema)], schema=schema)
     except (duckdb.Error, OSError) as error:
         budget.check()
-        if explained := _explain(str(error), paths, budget):
+        # The lines after the first quote the query.
+        if explained := _explain(str(error).partition("\n")[0], paths, budget):
             raise explained from error
         raise
+
+
+def _must_keep_order(plan: Plan, order_shows: bool = True) -> bool:
+    """Whether the result depends on the order in which some row-wise step gives its rows."""
+    if order_shows and isinstance(plan, Filter | Project):
+        return True
+    if isinstance(plan, Limit | Sort | Aggregate | Join):
+        order_shows = isinstance(plan, Limit)
+    return any(_must_keep_order(input, order_shows) for input in inputs_of(plan))
 
 
 def _explain(message: str, paths: list[str], budget: Budget) -> UserError | None:
@@ -56,10 +66,9 @@ def _explain(message: str, paths: list[str], budget: Budget) -> UserError | None
         return OutOfMemory(budget.memory)
     if re.search(r"Conversion Error|Out of Range Error|Overflow in", message):
         return Overflow()
-    if "Parser Error" not in message:
-        headline = message.partition("\n")[0]
-        if path := next((path for path in paths if PurePath(path).name in headline), None):
-            return UnreadableFile(path)
-    if re.search(r"(?i)parquet|TProtocolException|decompress|corrupt", message.partition("\n")[0]):
+    if path := next((path for path in paths if PurePath(path).name in message), None):
+        return UnreadableFile(path)
+    # The libraries that decode Parquet raise errors that DuckDB gives no kind.
+    if re.match(r"Invalid (Input )?Error", message) or not re.match(r"[\w ]+ Error", message):
         return UnreadableFile()
     return None

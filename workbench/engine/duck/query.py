@@ -4,14 +4,13 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from workbench.engine.expressions import Column
 from workbench.engine.plan import Function, Measure
-from workbench.engine.sql.query import Query, Restrict
-from workbench.engine.sql.terms import cast, reference, when
+from workbench.engine.sql.query import Query
+from workbench.engine.sql.terms import cast, when
 from workbench.engine.types import FLOAT, MAX_PRECISION, TEXT, Kind, decimal
 from workbench.engine.values import value_text
 
-FLOAT_OVERFLOW = "Overflow in the sum of floats"
+_FLOAT_OVERFLOW = "Overflow in the sum of floats"
 
 
 def as_pattern(path: str) -> str:
@@ -25,14 +24,14 @@ class DuckQuery(Query):
         plain_folders = exp.EQ(this=exp.column("hive_partitioning"), expression=exp.false())
         return exp.Table(this=exp.ReadParquet(expressions=[patterns, plain_folders]))
 
-    def total(self, measure: Measure, restrict: Restrict) -> exp.Expr:
+    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
         assert measure.operand
         call = exp.Sum if measure.function is Function.SUM else exp.Avg
-        total = restrict(call(this=reference(measure.operand)))
+        total = call(this=values)
         if measure.operand.type == FLOAT:
             infinite = exp.Anonymous(this="isinf", expressions=[total.copy()])
             undefined = exp.Anonymous(this="isnan", expressions=[total.copy()])
-            fail = exp.Anonymous(this="error", expressions=[exp.Literal.string(FLOAT_OVERFLOW)])
+            fail = exp.Anonymous(this="error", expressions=[exp.Literal.string(_FLOAT_OVERFLOW)])
             return when(exp.Or(this=infinite, expression=undefined), fail, total)
         return cast(total, measure.output.type)
 
@@ -40,21 +39,21 @@ class DuckQuery(Query):
 class UnboundedDuckQuery(DuckQuery):
     """Adds decimals as integers of any size: slow, but a running total cannot overflow."""
 
-    def total(self, measure: Measure, restrict: Restrict) -> exp.Expr:
+    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
         operand = measure.operand
         if not operand or operand.type.kind is not Kind.DECIMAL:
-            return super().total(measure, restrict)
-        units = cast(restrict(exp.Sum(this=_units(operand))), TEXT)
+            return super().total(measure, values)
+        units = cast(exp.Sum(this=_units(values)), TEXT)
         scale = operand.type.scale
         unit = exp.Literal.string(value_text(Decimal(1).scaleb(-scale)))
         if measure.function is Function.SUM:
             whole = cast(units, decimal(MAX_PRECISION, 0))
             return exp.Mul(this=whole, expression=cast(unit, decimal(max(scale, 1), scale)))
         total = exp.Mul(this=cast(units, FLOAT), expression=cast(unit, FLOAT))
-        return exp.Div(this=total, expression=restrict(exp.Count(this=reference(operand))))
+        return exp.Div(this=total, expression=exp.Count(this=values.copy()))
 
 
-def _units(column: Column) -> exp.Expr:
+def _units(decimals: exp.Expr) -> exp.Expr:
     point, nothing = exp.Literal.string("."), exp.Literal.string("")
-    digits = exp.Replace(this=cast(reference(column), TEXT), expression=point, replacement=nothing)
+    digits = exp.Replace(this=cast(decimals, TEXT), expression=point, replacement=nothing)
     return exp.Cast(this=digits, to=exp.DataType.build("BIGNUM", dialect="duckdb"))

@@ -1,7 +1,7 @@
 """A plan as one SELECT."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from sqlglot import exp
 
@@ -20,11 +20,8 @@ from workbench.engine.plan import (
     key_type,
 )
 from workbench.engine.sql.scalars import all_of, scalar
-from workbench.engine.sql.terms import Parameters, cast, named, reference, try_cast
+from workbench.engine.sql.terms import Parameters, cast, named, reference, try_cast, when
 from workbench.engine.types import FLOAT, TEXT, Kind, Type
-
-Restrict = Callable[[exp.Expr], exp.Expr]
-"""Limits an aggregate call to its measure's rows."""
 
 _JOINS = {
     "inner": {},
@@ -48,8 +45,8 @@ class Query(ABC):
         """A table of the files' rows, in order."""
 
     @abstractmethod
-    def total(self, measure: Measure, restrict: Restrict) -> exp.Expr:
-        """A sum or an average, of the measure's type."""
+    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
+        """The sum or the average of `values`, in the measure's type."""
 
     def _select(self, plan: Plan) -> exp.Select:
         match plan:
@@ -102,23 +99,21 @@ class Query(ABC):
         return select.group_by(*map(reference, aggregate.keys), copy=False)
 
     def _measure(self, measure: Measure) -> exp.Expr:
-        def restrict(call: exp.Expr) -> exp.Expr:
-            if measure.where is None:
-                return call
-            return exp.Filter(this=call, expression=exp.Where(this=scalar(measure.where, self.parameters)))
-
-        operand = reference(measure.operand) if measure.operand else exp.Star()
+        values = reference(measure.operand) if measure.operand else exp.Literal.number(1)
+        if measure.where:
+            # DuckDB takes a fifth less time over this than over FILTER.
+            values = when(scalar(measure.where, self.parameters), values)
         match measure.function:
             case Function.COUNT:
-                return restrict(exp.Count(this=operand))
+                return exp.Count(this=values)
             case Function.COUNT_DISTINCT:
-                return restrict(exp.Count(this=exp.Distinct(expressions=[operand])))
+                return exp.Count(this=exp.Distinct(expressions=[values]))
             case Function.MIN:
-                return restrict(exp.Min(this=operand))
+                return exp.Min(this=values)
             case Function.MAX:
-                return restrict(exp.Max(this=operand))
+                return exp.Max(this=values)
             case Function.SUM | Function.AVG:
-                return self.total(measure, restrict)
+                return self.total(measure, values)
 
 
 def _select_from(terms: Iterable[exp.Expr], source: exp.Expr) -> exp.Select:
