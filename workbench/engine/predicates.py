@@ -63,6 +63,8 @@ def _bind_test(test: Test, column: Column, macros: Macros) -> Expression:
             f"“{test.op.label(column.type)}” does not apply to {test.field}, a {column.type} field."
         )
     texts = [macros.expand(text) for text in test.texts]
+    if re.search(r"[\ud800-\udfff]", "".join(texts)):
+        raise UserError("The value is not valid text: it has a broken character. Type it again.")
     if test.op.takes == "range" and texts == test.texts:
         _check_range(column, *texts)
     if test.op in _NEGATED:
