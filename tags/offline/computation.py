@@ -11,7 +11,7 @@ from tags.offline.windows import Days
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
-from workbench.engine.execution import collect, rows
+from workbench.engine.execution import collect, rows, stream
 from workbench.engine.macros import Macros
 from workbench.engine.plan import Limit
 from workbench.engine.relation import Relation
@@ -74,8 +74,11 @@ def _compute(
     if logic.date and not source.column(logic.date.field).type.is_temporal:
         _refuse_bad_dates(plans, logic.date, engine, budget)
     fields = output_fields(logic, source)
-    table = collect(plans.metrics() if limit is None else Limit(plans.metrics(), limit), engine, budget)
-    total = rows(plans.entity_count(), engine, budget)[0][0] if len(table) == limit else len(table)
+    if limit is None:
+        table = collect(plans.metrics(), engine, budget)
+        total = len(table)
+    else:
+        table, total = _first_rows(plans, limit, engine, budget)
     [(no_entity,)] = rows(plans.no_entity_count(), engine, budget)
     computed = Computed(fields, table.rename_columns([field.name for field in fields]), total, no_entity)
     if not logic.date:
@@ -83,6 +86,16 @@ def _compute(
     [(no_date,)] = rows(plans.no_date_count(logic.date), engine, budget)
     seen = [day for (day,) in rows(plans.days_with_data(), engine, budget)]
     return replace(computed, no_date=no_date, days_with_data=len(seen), window_days=_length(plans.days, seen))
+
+
+def _first_rows(plans: Lowering, limit: int, engine: Engine, budget: Budget | None) -> tuple[pa.Table, int]:
+    """The IDs alone are cheap to list, and then only the first entities need their metrics computed."""
+    total, last_id = 0, None
+    for ids in stream(plans.entity_ids(), engine, budget):
+        if total < limit <= total + len(ids):
+            last_id = ids[0][limit - total - 1].as_py()
+        total += len(ids)
+    return collect(Limit(plans.metrics(last_id), limit), engine, budget), total
 
 
 def _refuse_bad_dates(plans: Lowering, dated: DateField, engine: Engine, budget: Budget | None) -> None:

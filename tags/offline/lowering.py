@@ -13,6 +13,7 @@ from workbench.engine.plan import Aggregate, Filter, Function, Limit, Measure, P
 from workbench.engine.predicates import bind, is_empty
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, INTEGER, TEXT, TIMESTAMP, Field
+from workbench.engine.values import Value
 
 # Whether a macro fits its field does not depend on the date.
 _ANY_RUN = Macros(date(2000, 1, 1), parameters=None)
@@ -101,13 +102,13 @@ class Lowering:
         self._day: Column | None
         self._rows, self._day = _with_day(source, logic.date) if logic.date else (source.plan, None)
 
-    def metrics(self) -> Plan:
-        """The result, in the order of `output_fields`."""
-        measures = tuple(map(self._measure, self._logic.metrics))
-        return Sort(self._per_entity(measures), (SortKey(self._entity),))
+    def metrics(self, last_id: Value | None = None) -> Plan:
+        """The result, in the order of `output_fields`: all of it, or up to `last_id`."""
+        wanted = And(()) if last_id is None else Compare("le", self._entity, last_id)
+        return self._per_entity(wanted, tuple(map(self._measure, self._logic.metrics)))
 
-    def entity_count(self) -> Plan:
-        return _count(self._per_entity(()))
+    def entity_ids(self) -> Plan:
+        return self._per_entity(And(()), ())
 
     def no_entity_count(self) -> Plan:
         return _count(
@@ -127,9 +128,11 @@ class Lowering:
         assert self._day
         return Aggregate(Filter(self._rows, self._within(self.days)), (self._day,), ())
 
-    def _per_entity(self, measures: tuple[Measure, ...]) -> Plan:
-        counted = And((self._wanted, self._within(self.days), Not(is_empty(self._entity))))
-        return Aggregate(Filter(self._rows, counted), (self._entity,), measures)
+    def _per_entity(self, entities: Expression, measures: tuple[Measure, ...]) -> Plan:
+        counted = And((entities, self._wanted, self._within(self.days), Not(is_empty(self._entity))))
+        return Sort(
+            Aggregate(Filter(self._rows, counted), (self._entity,), measures), (SortKey(self._entity),)
+        )
 
     def _measure(self, metric: Metric) -> Measure:
         window = [days_of(metric.window, self._business_date)]
