@@ -1,0 +1,58 @@
+"""Small stored tables for tests of the engine."""
+
+import uuid
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import HealthCheck, settings
+
+from workbench.engine.arrow import stored_schema
+from workbench.engine.engines import Engine
+from workbench.engine.plan import Bounds, DataFile, stored_name
+from workbench.engine.relation import Relation
+from workbench.engine.types import Field
+from workbench.engine.values import value_text
+
+on_both_engines = pytest.mark.parametrize("engine", list(Engine))
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def bounds_of(values):
+    present = [value for value in values if value is not None]
+    ends = [value_text(end(present)) if present else None for end in (min, max)]
+    return Bounds(*ends, nulls=len(values) - len(present))
+
+
+def write_file(folder, fields, rows, group_rows=None):
+    columns = [[row[at] for row in rows] for at in range(len(fields))]
+    path = Path(folder, f"{uuid.uuid4().hex}.parquet")
+    table = pa.table(columns, schema=stored_schema(fields))
+    pq.write_table(table, path, row_group_size=group_rows, store_decimal_as_integer=True)
+    bounds = {stored_name(at): bounds_of(column) for at, column in enumerate(columns)}
+    return DataFile(str(path), len(rows), path.stat().st_size, bounds)
+
+
+def stored(folder, types, *files, group_rows=None):
+    """A relation with the fields that `types` names, and one file for each list of rows."""
+    fields = [Field(name, type) for name, type in types.items()]
+    return Relation.scan(fields, [write_file(folder, fields, rows, group_rows) for rows in files])
+
+
+def stored_values(folder, type, values):
+    """A relation with the one field `x`."""
+    return stored(folder, {"x": type}, [(value,) for value in values])
+
+
+def nulls_last(row):
+    return [(value is None, value) for value in row]
