@@ -86,6 +86,10 @@ def test_a_last_row_with_one_cell_is_not_a_note(last):
     assert load(f"name,age / Al,3 / {last}").rows == [("Al", 3), (last.rstrip(","), None)]
 
 
+def test_a_last_row_that_lacks_its_separator_is_not_a_note():
+    assert load("id,v / 1,x / 2 y").rows == [("1", "x"), ("2 y", None)]
+
+
 def test_a_row_of_totals_is_kept_and_reported():
     loaded = load("name,n / Al,3 / Total,3")
     assert len(loaded.rows) == 2

@@ -104,6 +104,8 @@ def _is_below(record: Record, width: int, keys: Sequence[str], apart: bool) -> b
     unlike = is_sentence(first) and (keys_are_values or longer)
     # A line with all its separators may be a row whose other cells are empty, so it takes more evidence.
     short = len(record.cells) < width
+    # `3 Ann` is more likely a row that lacks a separator.
+    unlike = unlike and (apart or not is_value(first.split()[0]))
     if alone:
         return marked or (short and unlike) or (apart and (keys_are_values or is_sentence(first)))
     if len(record.cells) == width:
