@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.frames.accumulators import Counter, accumulator
-from workbench.engine.frames.batches import Task, Tasks, frame_of, in_batches, whole
+from workbench.engine.frames.batches import Task, Tasks, frame_of, whole
 from workbench.engine.frames.evaluation import Evaluator
 from workbench.engine.frames.keys import Keys, Speller
 from workbench.engine.frames.numbering import Codes, Numbering
@@ -90,11 +90,7 @@ class _Groups:
         }
 
 
-def aggregate(plan: Aggregate, tasks: Tasks, workers: Workers) -> Tasks:
-    yield from in_batches(_aggregated(plan, tasks, workers))
-
-
-def _aggregated(plan: Aggregate, tasks: Tasks, workers: Workers) -> pd.DataFrame:
+def aggregate(plan: Aggregate, tasks: Tasks, workers: Workers) -> pd.DataFrame:
     groups = _Groups(plan.keys)
     inputs = dict.fromkeys((measure.operand, measure.where) for measure in plan.measures)
     tallies = [_Tally(operand, where, plan.measures) for operand, where in inputs]

@@ -4,13 +4,14 @@ from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
+import pandas as pd
 import pyarrow as pa
 
 from workbench.engine.arrow import result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.expressions import And
 from workbench.engine.frames.aggregating import aggregate
-from workbench.engine.frames.batches import Tasks, array_of, then
+from workbench.engine.frames.batches import Tasks, array_of, concatenate, in_batches, then
 from workbench.engine.frames.evaluation import keep, project
 from workbench.engine.frames.joining import join
 from workbench.engine.frames.ordering import limit, sort, top
@@ -26,6 +27,13 @@ def execute(plan: Plan, budget: Budget) -> Generator[pa.Table, None, None]:
             yield pa.table([array_of(frame, name) for name in schema.names], schema=schema)
 
 
+def _frame(plan: Plan, workers: Workers) -> pd.DataFrame:
+    """All the rows at once."""
+    if isinstance(plan, Aggregate):
+        return aggregate(plan, _tasks(plan.input, workers), workers)
+    return concatenate(workers.run(_tasks(plan, workers)), plan.columns)
+
+
 def _tasks(plan: Plan, workers: Workers) -> Tasks:
     match plan:
         case Scan():
@@ -37,11 +45,11 @@ def _tasks(plan: Plan, workers: Workers) -> Tasks:
         case Project():
             return then(_tasks(plan.input, workers), partial(project, plan))
         case Join():
-            return join(plan, _tasks(plan.left, workers), _tasks(plan.right, workers), workers)
+            return join(plan, _tasks(plan.left, workers), _frame(plan.right, workers), workers)
         case Aggregate():
-            return aggregate(plan, _tasks(plan.input, workers), workers)
+            return in_batches(_frame(plan, workers))
         case Sort():
-            return sort(plan, _tasks(plan.input, workers), workers)
+            return sort(plan, _frame(plan.input, workers), workers)
         case Limit(input=Sort() as order):
             first = top(order, plan.offset + plan.count, _tasks(order.input, workers), workers)
             return limit(plan, first, workers)

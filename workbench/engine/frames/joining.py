@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column
-from workbench.engine.frames.batches import Task, Tasks, array_of, concatenate, frame_of, spans, take
+from workbench.engine.frames.batches import Task, Tasks, array_of, frame_of, spans, take
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import ABSENT, Codes, Numbering
 from workbench.engine.frames.numbers import valid
@@ -55,8 +55,7 @@ class _Index:
             yield left, self._rows[self._starts[codes[left]] + ends[left] - 1 - places]
 
 
-def join(plan: Join, left_tasks: Tasks, right_tasks: Tasks, workers: Workers) -> Tasks:
-    right = concatenate(workers.run(right_tasks), plan.right.columns)
+def join(plan: Join, left_tasks: Tasks, right: pd.DataFrame, workers: Workers) -> Tasks:
     index = _Index(plan, right, workers)
     matched = np.zeros(len(index.counts), np.bool_)
     for left, codes in workers.map(index.look_up, left_tasks):

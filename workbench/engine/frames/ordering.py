@@ -12,8 +12,7 @@ from workbench.engine.frames.workers import Workers
 from workbench.engine.plan import Limit, Sort
 
 
-def sort(plan: Sort, tasks: Tasks, workers: Workers) -> Tasks:
-    frame = concatenate(workers.run(tasks), plan.columns)
+def sort(plan: Sort, frame: pd.DataFrame, workers: Workers) -> Tasks:
     order = _order(plan, frame, len(frame), workers)
     for span in spans(len(frame)):
         yield partial(take, frame, order[span])
