@@ -111,10 +111,13 @@ class _Extreme:
         self._pick = np.maximum if function is Function.MAX else np.minimum
         least, greatest = (-np.inf, np.inf) if type == FLOAT else (_INT64.min, _INT64.max)
         self._start = least if function is Function.MAX else greatest
+        self._groups = 0
         self._best: NDArray = np.zeros(0, np.float64 if type == FLOAT else np.int64)
 
     def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
-        self._best = grown(self._best, groups, self._start)
+        self._best = grown(self._best, groups)
+        self._best[self._groups : groups] = self._start
+        self._groups = groups
         self._pick.at(self._best, codes, numbers(values))
 
     def result(self, counts: Counts) -> pa.Array:

@@ -12,14 +12,12 @@ Codes = NDArray[np.intp]
 ABSENT = -1
 
 
-def grown(array: NDArray, size: int, fill: float = 0) -> NDArray:
-    """`array` with room for `size` items. It doubles, so that growing by steps stays cheap."""
+def grown(array: NDArray, size: int) -> NDArray:
+    """`array`, padded with zeros to `size` or more. Room to spare costs no memory until it is written."""
     if size <= len(array):
         return array
-    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger = np.zeros(4 * size, array.dtype)
     larger[: len(array)] = array
-    if fill:
-        larger[len(array) :] = fill
     return larger
 
 

@@ -1,12 +1,10 @@
 """Sorts and limits."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from workbench.engine.frames.batches import Tasks, arrays_of, concatenate, in_batches, ready, spans, take
+from workbench.engine.frames.batches import Tasks, arrays_of, concatenate, frame_of, in_batches, ready, take
 from workbench.engine.frames.ranking import first_rows
 from workbench.engine.frames.workers import Workers
 from workbench.engine.plan import Limit, Sort
@@ -14,8 +12,10 @@ from workbench.engine.plan import Limit, Sort
 
 def sort(plan: Sort, frame: pd.DataFrame, workers: Workers) -> Tasks:
     order = _order(plan, frame, len(frame), workers)
-    for span in spans(len(frame)):
-        yield partial(take, frame, order[span])
+    # A column at a time, so that the one being read at random stays in the processor's cache.
+    arrays = arrays_of(frame)
+    taken = workers.map(lambda array: array.take(order), arrays.values())
+    return in_batches(frame_of(dict(zip(arrays, taken, strict=True)), len(frame)))
 
 
 def top(plan: Sort, count: int, tasks: Tasks, workers: Workers) -> Tasks:
