@@ -41,7 +41,7 @@ class RunContext:
         if (found := snapshot.version.business_date) and found < day:
             if writer := self._planned_writer(dataset.stored):
                 raise UserError(f"{writer} has no result for {day} yet, though one is planned. Run it first.")
-            self.log(f"{dataset} has no result for {day}. The one used is {(day - found).days:,} days older.")
+            self.log(f"{dataset} has no result for {day}. The one used is for {found}.")
         return snapshot
 
     @staticmethod

@@ -32,15 +32,19 @@ class Item:
 
 
 def shell(request: HttpRequest) -> dict[str, Any]:
-    user, project = request.user, getattr(request, "project", None)
+    """Every table cell that is a template calls this too, so it asks the database nothing itself."""
+    user, project = getattr(request, "user", None), getattr(request, "project", None)
     if not isinstance(user, User):
         return {}
-    context: dict[str, Any] = {"my_projects": access.projects_of(user), "project": project}
-    if project and access.has_role(user, project, Role.VISITOR):
-        context["navigation"] = lambda: _navigation(request, project)
-        context["is_developer"] = lambda: access.has_role(user, project, Role.DEVELOPER)
-        context["is_admin"] = lambda: access.has_role(user, project, Role.ADMIN)
-    return context
+    role: Role | None = getattr(request, "role", None)
+    return {
+        "my_projects": access.projects_of(user),
+        "project": project,
+        "is_member": role is not None,
+        "is_developer": role in Role.DEVELOPER.and_above(),
+        "is_admin": role is Role.ADMIN,
+        "navigation": lambda: _navigation(request, project) if project and role else [],
+    }
 
 
 def _navigation(request: HttpRequest, project: Project) -> list[Item]:

@@ -14,7 +14,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-WAIT_MS = 60_000
+WAIT_MS = 30_000
 
 
 def need(*programs):

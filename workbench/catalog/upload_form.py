@@ -10,8 +10,8 @@ from django.http import QueryDict
 from workbench.catalog import datasets
 from workbench.catalog.models import Upload
 from workbench.catalog.orders import LoadOrder
-from workbench.engine.errors import Finding, UserError
-from workbench.engine.names import NAME_LENGTH, check_code, suggest_code
+from workbench.engine.errors import UserError
+from workbench.engine.names import NAME_LENGTH, suggest_code
 from workbench.engine.reading.options import ReadOptions
 from workbench.engine.types import Field, Type
 from workbench.projects import access, codes
@@ -127,10 +127,16 @@ class UploadForm(Form):
         return bool(self.order.options.dump().keys() - {"types"}) or any(map(self.has_error, OPTIONS))
 
     def clean(self) -> None:
-        if self.errors:
-            return
-        with self.catching():
-            self.order = LoadOrder(options=self._options(), **self._destination())
+        is_new = self.cleaned_data.get("destination") == "new"
+        for hidden in ("table", "mode") if is_new else ("name", "code"):
+            self.errors.pop(hidden, None)
+        if self.loading and is_new:
+            self._check_new_code()
+        elif self.loading:
+            self._check_existing()
+        if not self.errors:
+            with self.catching():
+                self.order = LoadOrder(options=self._options(), **self._destination())
 
     def _options(self) -> ReadOptions:
         data = self.cleaned_data
@@ -151,14 +157,8 @@ class UploadForm(Form):
         data = self.cleaned_data
         marked = [name for at, (name, _) in enumerate(self.schema) if data[f"partition_{at}"]]
         if data["destination"] == "new":
-            if self.loading:
-                self._check_new_code(data["code"])
             return {"mode": "new", "code": data["code"], "name": data["name"], "partition_by": marked}
         code, mode = data["table"], data["mode"] or None
-        if self.loading and not code:
-            self.add_error("table", "Choose the table.")
-        if self.loading and not mode:
-            self.add_error("mode", "Choose whether to replace or to append.")
         # Unmarked boxes unpartition a table only if they were shown for that table.
         shown_for_it = self.order.mode != "new" and self.order.code == code and bool(self.schema)
         return {
@@ -167,8 +167,16 @@ class UploadForm(Form):
             "partition_by": marked if mode != "append" and (marked or shown_for_it) else None,
         }
 
-    def _check_new_code(self, code: str) -> None:
+    def _check_new_code(self) -> None:
+        if (code := self.cleaned_data.get("code")) is None:
+            return
         try:
-            codes.check_free(self.upload.project, check_code(code))
+            codes.check_free(self.upload.project, code)
         except UserError as error:
-            self.show(Finding(("code",), str(error) if code else "Enter a code."))
+            self.add_error("code", str(error) if code else "Enter a code.")
+
+    def _check_existing(self) -> None:
+        if self.cleaned_data.get("table") == "":
+            self.add_error("table", "Choose the table.")
+        if self.cleaned_data.get("mode") == "":
+            self.add_error("mode", "Choose whether to replace or to append.")

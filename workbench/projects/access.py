@@ -54,16 +54,21 @@ def projects_of(user: User, role: Role = Role.VISITOR) -> QuerySet[Project]:
     return Project.objects.filter(pk__in=memberships.values("project"))
 
 
-def has_role(user: User, project: Project, role: Role) -> bool:
-    return projects_of(user, role).filter(pk=project.pk).exists()
+def role_in(user: User, project: Project) -> Role | None:
+    if not user.is_active:
+        return None
+    if user.is_superuser:
+        return Role.ADMIN
+    membership = project.memberships.filter(user=user).first()
+    return Role(membership.role) if membership else None
 
 
 def require_role(user: User, project: Project, role: Role) -> None:
-    if has_role(user, project, role):
-        return
-    if has_role(user, project, Role.VISITOR):
+    held = role_in(user, project)
+    if held is None:
+        raise NotFound(f"There is no project “{project.code}” of which {user.username} is a member.")
+    if held not in role.and_above():
         raise Forbidden(f"{user.username} needs the role {role} in the project {project.code} for this.")
-    raise NotFound(f"There is no project “{project.code}” of which {user.username} is a member.")
 
 
 def restrict(assets: QuerySet[A], user: User, action: Action) -> QuerySet[A]:

@@ -18,6 +18,7 @@ View = Callable[..., HttpResponseBase]
 class Request(HtmxRequest):
     user: User
     project: Project
+    role: Role | None
 
 
 def project_page(role: Role | None) -> Callable[[View], View]:
@@ -30,6 +31,7 @@ def project_page(role: Role | None) -> Callable[[View], View]:
         @wraps(view)
         def inside(request: Request, project: str, **keys: Any) -> HttpResponseBase:
             request.project = get_object_or_404(Project, code=project)
+            request.role = access.role_in(request.user, request.project)
             if role is not None:
                 access.require_role(request.user, request.project, role)
             with timezone.override(request.project.zone):

@@ -77,7 +77,7 @@ def member_role(request: Request, project: Project, user_id: int) -> HttpRespons
             messages.success(request, f"{member} now has the role {role}.")
     except UserError as error:
         messages.error(request, str(error))
-    still_member = access.has_role(request.user, project, Role.VISITOR)
+    still_member = access.role_in(request.user, project)
     return redirect("members", project.code) if still_member else redirect("projects")
 
 

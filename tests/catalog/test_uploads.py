@@ -1,0 +1,116 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from workbench.catalog import uploads
+from workbench.catalog.models import Upload
+from workbench.catalog.upload_work import work_on
+
+NEW = {"destination": "new", "name": "Sales", "code": "sales", "trim": "on"}
+
+
+class Uploader:
+    def __init__(self, client, content, query=""):
+        self.client = client
+        self.url = client.post(
+            f"/p/shop/uploads/{query}", {"file": SimpleUploadedFile("My Sales.csv", content)}
+        ).url
+        self.id = Upload.objects.latest("created_at").pk
+
+    def wait(self):
+        work_on(self.id)
+        return self.client.get(self.url)
+
+    def send(self, data):
+        form = self.client.post(self.url, data).context["form"]
+        assert not form.errors
+        return self.wait()
+
+
+@pytest.fixture
+def upload(browse, shop):
+    return lambda *arguments: Uploader(browse(shop.user), *arguments)
+
+
+def test_the_detected_types_can_be_changed_before_the_load(upload, shop, settings):
+    sent = upload(b"zip,day\n10115,20240310\n")
+    form = sent.wait().context["form"]
+    assert (form.schema, form["code"].value()) == ([["zip", "integer"], ["day", "integer"]], "my_sales")
+    choices = NEW | {"type_0": "text", "partition_1": "on"}
+    assert sent.send(choices).context["form"].schema[0] == ["zip", "text"]
+    assert not shop.project.datasets.exists()
+    assert sent.send(choices | {"load": ""}).url == "/p/shop/data/sales/"
+    assert (shop.rows("sales"), shop.dataset("sales").partition_by) == ([("10115", 20240310)], ["day"])
+    assert list(settings.UPLOAD_ROOT.iterdir()) == []
+
+
+def test_a_type_that_does_not_fit_names_the_value_and_can_be_taken_back(upload, shop):
+    sent = upload(b"n\n1\nmany\n")
+    sent.wait()
+    assert "many" in sent.send(NEW | {"type_0": "integer", "load": ""}).context["upload"].error
+    sent.send(NEW | {"load": ""})
+    assert shop.rows("sales") == [("1",), ("many",)]
+
+
+def test_for_an_existing_table_replace_or_append_must_be_chosen(upload, shop):
+    shop.load("n\n1\n")
+    sent = upload(b"n\n2\n", "?table=orders")
+    form = sent.wait().context["form"]
+    assert (form["table"].value(), form["mode"].value()) == ("orders", None)
+    existing = {"destination": "existing", "table": "orders", "load": ""}
+    assert list(sent.client.post(sent.url, existing).context["form"].errors) == ["mode"]
+    sent.send(existing | {"mode": "append"})
+    assert shop.rows("orders") == [(1,), (2,)]
+
+
+def test_a_new_table_never_overwrites_one_with_its_code(upload, shop):
+    sent = upload(b"n\n2\n")
+    sent.wait()
+    sent.client.post(sent.url, NEW | {"load": ""})
+    shop.load("n\n1\n", code="sales")
+    assert "is taken" in sent.wait().context["upload"].error
+    assert list(sent.client.post(sent.url, NEW | {"load": ""}).context["form"].errors) == ["code"]
+    assert shop.rows("sales") == [(1,)]
+
+
+def test_an_ambiguous_date_is_asked_about(upload):
+    sent = upload(b"day,n\n04/02/2024,1\n")
+    choices = sent.wait().context["upload"].question["choices"]
+    days = {sent.send(NEW | {"date_format": choices[1][0]}).context["upload"].inspection["sample"][0][0]}
+    sent = upload(b"day,n\n04/02/2024,1\n")
+    sent.wait()
+    days.add(sent.send(NEW | {"answer": choices[0][0]}).context["upload"].inspection["sample"][0][0])
+    assert days == {"2024-02-04", "2024-04-02"}
+
+
+def test_a_second_click_or_message_appends_once(upload, shop):
+    shop.load("n\n1\n")
+    sent = upload(b"n\n2\n")
+    sent.wait()
+    for _ in range(2):
+        sent.client.post(
+            sent.url, {"destination": "existing", "table": "orders", "mode": "append", "load": ""}
+        )
+    sent.wait()
+    sent.wait()
+    assert shop.rows("orders") == [(1,), (2,)]
+
+
+def test_a_file_past_the_limit_is_refused(browse, shop, settings):
+    settings.UPLOAD_BYTES = 5
+    page = browse(shop.user).post("/p/shop/uploads/", {"file": SimpleUploadedFile("a.csv", b"n\n1\n2\n3\n")})
+    assert "limit of 5 bytes" in page.text
+    assert not Upload.objects.exists()
+
+
+def test_the_sweep_tells_of_a_dead_worker_and_later_removes_the_file(upload, settings):
+    upload(b"n\n1\n")
+    Upload.objects.update(state="working", loading=True)
+    uploads.sweep(timezone.now())
+    assert Upload.objects.get().state == "working"
+    uploads.sweep(timezone.now() + timedelta(minutes=1))
+    assert "worker stopped" in Upload.objects.get(state="ready", loading=False).error
+    uploads.sweep(timezone.now() + timedelta(days=8))
+    assert list(settings.UPLOAD_ROOT.iterdir()) == []

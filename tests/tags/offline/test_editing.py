@@ -1,0 +1,176 @@
+import json
+
+import pytest
+
+from scheduling import jobs
+from tags.offline.editor import values_of
+from tests.workshop import SPEND, activity, definition
+
+NEW, EDIT = "/p/shop/offline-datasets/new-form/", "/p/shop/offline-datasets/activity/edit/"
+FORM = {
+    "name": "Activity",
+    "code": "activity",
+    "owner": "owner",
+    "update": "manual",
+    "stamp": 0,
+    "source_project": "shop",
+    "source": "orders",
+    "date_field": "day",
+    "entity_type": "Customer",
+    "entity_field": "customer",
+    "business_date": "2024-03-10",
+    "m0-field": "amount",
+    "m0-function": "sum",
+    "m0-window": "7",
+    "m0-name": "spend",
+}
+
+
+@pytest.fixture
+def post(browse, shop):
+    shop.load()
+    return lambda action, url=NEW, user=shop.user, **changes: browse(user, htmx=True).post(
+        url, FORM | changes | {"action": action}
+    )
+
+
+def marked(page):
+    editor = page.context["editor"]
+    return [
+        form.add_prefix(name)
+        for form in (editor.basics, editor.form, *editor.metrics)
+        for name in form.errors
+    ]
+
+
+def test_a_preview_needs_no_name_and_saves_nothing(post, shop):
+    preview = post("preview", name="", code="").context["preview"]
+    assert (preview.rows.values, preview.total) == ([(1, 7), (2, 11)], 2)
+    assert not shop.project.jobs.exists()
+
+
+def test_a_preview_shows_its_limit_of_rows_and_the_true_total(post, settings):
+    settings.PREVIEW_ROWS = 1
+    preview = post("preview").context["preview"]
+    assert (preview.shown, preview.total) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("changes", "wrong"),
+    [
+        ({"name": ""}, "name"),
+        ({"code": "Activity"}, "code"),
+        ({"code": "orders"}, "code"),
+        ({"description": "x" * 1001}, "description"),
+        ({"update": "periodic"}, "schedule_at"),
+        ({"source": ""}, "source"),
+        ({"date_field": "region"}, "date_format"),
+        ({"date_field": "region", "date_format": "yyyy-mm"}, "date_format"),
+        ({"entity_field": "day"}, "entity_field"),
+        ({"entity_type": "客户"}, "entity_type"),
+        ({"filter": json.dumps({"field": "amount", "op": "gt", "value": "x"})}, "filter"),
+        ({"m0-field": "region"}, "m0-function"),
+        ({"m0-field": "gone"}, "m0-field"),
+        ({"m0-name": "a b"}, "m0-name"),
+        ({"m0-window": "days"}, "m0-days"),
+        ({"m0-window": "back", "m0-start": 1, "m0-end": 5}, "m0-window"),
+        ({"m0-description": "x" * 129}, "m0-description"),
+        ({"m4-field": "amount", "m4-function": "max", "m4-window": "1", "m4-name": "Spend"}, "m4-name"),
+    ],
+)
+def test_a_wrong_field_is_marked_and_the_rest_is_kept(post, shop, changes, wrong):
+    page = post("publish", **changes)
+    assert marked(page) == [wrong]
+    assert page.context["editor"].metrics[0]["window"].value() == (FORM | changes)["m0-window"]
+    assert not shop.project.jobs.exists()
+
+
+def test_all_the_wrong_fields_are_marked_at_once(post):
+    assert marked(post("publish", name="", **{"m0-field": "region"})) == ["name", "m0-function"]
+
+
+def test_a_preview_of_the_future_is_refused_beside_its_date(post):
+    assert marked(post("preview", business_date="2999-01-01")) == ["business_date"]
+
+
+@pytest.mark.parametrize(
+    ("text", "partition_by", "expected"),
+    [
+        (
+            "user_id,at,ds,zone\n1,2024-01-01,20240305,a\n",
+            ["zone", "ds"],
+            ("ds", "yyyymmdd", "user_id", "2024-03-05"),
+        ),
+        ("n,first,second\n1,2024-01-02,2024-01-03\n", ["second"], ("second", None, "", "2024-01-03")),
+        ("n,at\n1,2024-01-02 10:00:00\n", [], ("at", None, "", "2024-01-02")),
+    ],
+)
+def test_choosing_a_source_preselects_its_date_its_id_and_a_day_with_data(
+    post, shop, text, partition_by, expected
+):
+    shop.load(text, code="events", partition_by=partition_by)
+    form = post("source", source="events").context["editor"].form
+    assert (
+        tuple(form[name].value() for name in ("date_field", "date_format", "entity_field", "business_date"))
+        == expected
+    )
+
+
+def test_only_readable_tables_are_offered(post, shop, outsider):
+    shop.elsewhere(outsider, "theirs").load(code="secret")
+    shop.elsewhere(shop.user, "mine").load(code="more")
+    form = post("source", source_project="mine").context["editor"].form
+    assert ([code for code, _ in form.fields["source_project"].choices], list(form.tables)) == (
+        ["shop", "mine"],
+        ["more"],
+    )
+    assert "source" in marked(post("preview", source_project="theirs", source="secret"))
+
+
+@pytest.mark.parametrize(
+    "window", [1, 90, "all", {"from": 59, "to": 30}, {"this": "week"}, {"previous": "quarter"}]
+)
+def test_opening_and_publishing_a_definition_changes_nothing(shop, browse, window):
+    shop.load()
+    tests = [
+        {"field": "customer", "op": "in", "value": [9007199254740993]},
+        {"field": "region", "op": "not_empty"},
+    ]
+    job = shop.publish(
+        activity(metrics=[SPEND | {"window": window}], filter={"any": tests}, schedule={"at": "03:15"})
+    )
+    answer = browse(shop.user).post(EDIT, values_of(shop.user, shop.project, job) | {"action": "publish"})
+    assert (answer.status_code, job.revisions.count()) == (302, 1)
+
+
+def test_without_a_date_the_metrics_cover_the_whole_table(post):
+    assert post("preview", date_field="").context["preview"].rows.values == [(1, 12), (2, 28)]
+
+
+def test_what_was_typed_is_there_on_return_until_it_is_saved(post, browse, shop, teammate):
+    post("", name="Half done", code="Not valid")
+    assert 'value="Not valid"' in browse(shop.user).get(NEW).text
+    assert "Half done" not in browse(teammate).get(NEW).text
+    assert post("save")["HX-Redirect"] == EDIT
+    assert "restored" not in browse(shop.user).get(NEW).context
+
+
+def test_a_conflict_shows_the_difference_and_overwrites_only_when_asked(post, shop, teammate):
+    post("save")
+    jobs.save_draft(teammate, shop.project, definition(activity(name="Theirs")), stamp=1)
+    page = post("publish", EDIT, stamp=1, name="Mine")
+    assert ("-", "name: Theirs") in page.context["lines"]
+    assert shop.job().draft.definition.name == "Theirs"
+    post("overwrite", EDIT, stamp=1, their_stamp=2, name="Mine")
+    assert shop.job().draft.definition.name == "Mine"
+
+
+def test_one_click_makes_one_tag_with_a_free_code(shop, browse):
+    shop.load()
+    shop.publish(activity(metrics=[SPEND | {"name": "orders"}, SPEND | {"name": "消费"}]))
+    click = lambda metric: (
+        browse(shop.user).post("/p/shop/offline-datasets/activity/tag/", {"metric": metric}).url
+    )  # noqa: E731
+    assert [click(name) for name in ("orders", "orders", "消费")] == [
+        f"/p/shop/tags/{c}/" for c in ("orders_2", "orders_2", "tag")
+    ]

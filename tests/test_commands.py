@@ -1,0 +1,95 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+from django.core.management import CommandError, call_command
+
+from scheduling.models import Run
+from tests.workshop import ORDERS, activity, tag
+
+
+@pytest.fixture
+def tagloom(storage, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "orders.csv").write_text(ORDERS)
+    (tmp_path / "defs.yaml").write_text(json.dumps({"project": "retail", "objects": [activity(), tag()]}))
+
+    def tagloom(line):
+        call_command(*line.split())
+        return capsys.readouterr().out
+
+    return tagloom
+
+
+@pytest.fixture
+def built(tagloom):
+    for line in ("load orders.csv retail.orders", "apply defs.yaml", "run retail.activity --date 2024-03-10"):
+        assert tagloom(line) == ""
+
+
+def test_results_go_to_standard_output_for_the_greatest_date(tagloom, built):
+    tagloom("run retail.activity --date 2024-03-01 --engine duckdb")
+    assert tagloom("export retail.activity") == "customer,spend\n1,7\n2,11\n"
+    assert tagloom("export retail.spend --date 2024-03-01") == "id,value\n1,5\n"
+    assert "code: activity" in tagloom("dump retail")
+
+
+def test_a_run_is_for_yesterday_by_default(tagloom, built, time_machine):
+    time_machine.move_to("2024-03-12T10:00:00+00:00")
+    tagloom("run retail.activity")
+    assert str(Run.objects.latest("pk").business_date) == "2024-03-11"
+
+
+def test_the_load_options_reach_the_reader(tagloom, tmp_path):
+    (tmp_path / "a.csv").write_bytes(
+        "x;y\nzip;día;n;note\n12;01.02.2024;1.234;-\n13;03.02.2024;2,5; =1\n".encode("cp1252")
+    )
+    options = "--type zip=text --null - --date-format dd.mm.yyyy --decimal ,"
+    options += " --encoding cp1252 --header-row 2 --no-trim"
+    tagloom(f"load a.csv p.a {options}")
+    tagloom(f"load a.csv p.a {options} --append")
+    assert (
+        tagloom("export p.a --raw")
+        == "zip,día,n,note\n" + "12,2024-02-01,1234.0,\n13,2024-02-03,2.5, =1\n" * 2
+    )
+    tagloom("export p.a -o a.parquet")
+    assert pq.read_table("a.parquet")["zip"].to_pylist() == ["12", "13"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("load nothing.csv retail.t", "nothing.csv: No such file"),
+        ("load . retail.t", "Is a directory"),
+        ("load orders.csv orders", "project.code"),
+        ("load orders.csv retail.Orders", "“Orders” is not a code"),
+        ("load orders.csv retail.t --type amount=money", "--type: “money” is not a type"),
+        ("load orders.csv retail.t --encoding klingon", "--encoding: “klingon”"),
+        ("load orders.csv retail.t --as nobody", "no active user “nobody”"),
+        ("load orders.csv retail.t --as outsider", "no project “retail”"),
+        ("apply nothing.yaml", "No such file"),
+        ("apply defs.yaml --as outsider", "no project “retail”"),
+        ("dump nowhere", "no project “nowhere”"),
+        ("run retail.orders", "no job retail.orders"),
+        ("run retail.activity --date 10/03/2024", "not a date"),
+        ("run retail.activity --date 2999-01-01", "2999-01-01 is after today"),
+        ("run retail.activity --param floor", "NAME=VALUE"),
+        ("run retail.spend --date 2024-03-11", "failed. retail.activity has no spend for 2024-03-11"),
+        ("export retail.activity --date 2024-03-09", "no result for 2024-03-09"),
+        ("export retail.activity --as outsider", "no dataset retail.activity"),
+        ("export retail.activity -o nowhere/a.csv", "nowhere/a.csv cannot be written"),
+    ],
+)
+def test_a_mistake_names_its_cause(tagloom, built, outsider, line, message):
+    with pytest.raises(CommandError, match=message):
+        tagloom(line)
+
+
+def test_a_failed_export_leaves_the_file_that_was_there(tagloom, built, storage, tmp_path):
+    (tmp_path / "kept.csv").write_text("precious")
+    for file in storage.iterdir():
+        file.unlink()
+    with pytest.raises(CommandError):
+        tagloom("export retail.orders -o kept.csv")
+    assert (tmp_path / "kept.csv").read_text() == "precious"
+    assert list(tmp_path.glob(".*.part")) == []

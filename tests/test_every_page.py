@@ -1,0 +1,165 @@
+"""Every route inside a project, as each member of the cast."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import reverse
+
+from tests.workshop import ORDERS, activity, tag
+from workbench import urls
+from workbench.catalog import lookups, uploads
+from workbench.catalog.orders import LoadOrder
+
+MARKER = "987654"
+TABLE, JOB = {"code": "orders"}, {"code": "activity"}
+# The least of the cast that may use a route, and the route's own keys.
+PAGES = {
+    "project": ("visitor", {}),
+    "members": ("visitor", {}),
+    "project_settings": ("owner", {}),
+    "audit_trail": ("owner", {}),
+    "datasets": ("visitor", {}),
+    "dataset": ("visitor", TABLE),
+    "dataset_fields": ("visitor", TABLE),
+    "dataset_grants": ("visitor", TABLE),
+    "dataset_jobs": ("visitor", TABLE),
+    "dataset_profile": ("teammate", TABLE),
+    "dataset_values": ("teammate", TABLE),
+    "dataset_download": ("teammate", TABLE | {"format": "csv"}),
+    "dataset_note": ("teammate", TABLE),
+    "dataset_versions": ("teammate", TABLE),
+    "dataset_details": ("teammate", TABLE),
+    "dataset_delete": ("owner", TABLE),
+    "upload_new": ("teammate", {}),
+    "lookups": ("visitor", {}),
+    "lookup": ("visitor", {"code": "plans"}),
+    "lookup_new": ("teammate", {}),
+    "lookup_dialog": ("teammate", {}),
+    "runs": ("visitor", {}),
+    "run": ("visitor", {"run_id": None}),
+    "job_runs": ("visitor", JOB),
+    "job_revisions": ("visitor", JOB),
+    "job_grants": ("visitor", JOB),
+    "job_start": ("teammate", JOB),
+    "job_delete": ("owner", JOB),
+    "offline_datasets": ("visitor", {}),
+    "offline_dataset": ("visitor", JOB),
+    "offline_new": ("teammate", {}),
+    "offline_edit": ("teammate", JOB),
+    "tags": ("visitor", {}),
+    "tag": ("visitor", {"code": "spend"}),
+    "tag_edit": ("teammate", {"code": "spend"}),
+}
+ACTIONS = {
+    "member_role": ("owner", {"user_id": None}),
+    "dataset_restore": ("teammate", TABLE | {"version_id": None}),
+    "lookup_delete": ("teammate", {"code": "plans"}),
+    "run_cancel": ("teammate", {"run_id": None}),
+    "run_again": ("teammate", {"run_id": None}),
+    "job_roll_back": ("teammate", JOB | {"number": 1}),
+    "job_discard_draft": ("teammate", JOB),
+    "publish_metric": ("teammate", JOB),
+}
+PRIVATE = ("upload", "upload_discard")
+CAST = ("visitor", "teammate", "owner")
+
+
+@pytest.fixture
+def address(shop):
+    """Builds a project whose names are all hostile, and whose rows hold the marker."""
+    hostile = "<script>x</script>"
+    table = shop.load(ORDERS.replace(",11,", f",{MARKER},").replace("east", hostile), name=hostile)
+    shop.publish(activity(name=hostile, description=hostile))
+    shop.publish(tag(name=hostile))
+    plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
+    lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
+    known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
+
+    def address(name, keys):
+        filled = {key: value or known[key] for key, value in keys.items()}
+        return reverse(
+            name, kwargs={"project": "shop", **filled}, query={"field": "amount", "type": "integer"}
+        )
+
+    return address
+
+
+def test_every_route_has_a_rule():
+    routes = {route.name for app in urls.inside_project for route in app.url_patterns}
+    assert routes == {*PAGES, *ACTIONS, *PRIVATE}
+
+
+@pytest.mark.parametrize("who", ["outsider", *CAST])
+def test_each_route_answers_as_its_rule_says(address, browse, request, who):
+    client, answers, expected = browse(request.getfixturevalue(who)), {}, {}
+    for name, (least, keys) in (PAGES | ACTIONS).items():
+        page = (client.get if name in PAGES else client.post)(address(name, keys))
+        text = page.getvalue().decode()
+        answers[name] = page.status_code
+        success = 200 if name in PAGES else 302
+        expected[name] = (
+            404 if who == "outsider" else success if CAST.index(who) >= CAST.index(least) else 403
+        )
+        assert who in ("teammate", "owner") or MARKER not in text.replace(",", ""), name
+        assert "html" not in page["Content-Type"] or "<script>x" not in text, name
+    assert answers == expected
+
+
+def test_the_marker_does_show_to_those_who_may_read(address, browse, teammate):
+    for name in (
+        "dataset",
+        "dataset_profile",
+        "dataset_values",
+        "dataset_download",
+        "offline_dataset",
+        "tag",
+    ):
+        assert MARKER in browse(teammate).get(address(name, PAGES[name][1])).getvalue().decode().replace(
+            ",", ""
+        )
+
+
+def test_signed_out_every_route_leads_to_the_password_form(address, client):
+    addresses = [address(name, keys) for name, (_, keys) in (PAGES | ACTIONS).items()]
+    for each in [*addresses, "/", "/search/", "/projects/", "/projects/new/", "/password/"]:
+        assert client.get(each).url.startswith("/sign-in/"), each
+    assert client.get(addresses[0], headers={"HX-Request": "true"})["HX-Redirect"].startswith("/sign-in/")
+
+
+def test_an_upload_is_its_uploaders_alone(shop, teammate, browse):
+    upload = uploads.receive(teammate, shop.project, SimpleUploadedFile("a.csv", b"a\n1\n"), LoadOrder())
+    for name in PRIVATE:
+        assert browse(shop.user).post(reverse(name, args=["shop", upload.pk])).status_code == 404
+
+
+def test_search_finds_only_what_one_may_view(address, browse, visitor, outsider):
+    assert "/p/shop/offline-datasets/activity/" in browse(visitor).get("/search/?q=activ").text
+    assert "/p/shop/" not in browse(outsider).get("/search/?q=activ").text
+
+
+def test_a_post_without_its_token_is_refused(owner):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(owner, backend="django.contrib.auth.backends.ModelBackend")
+    assert client.post("/projects/new/", {"name": "x", "code": "x", "timezone": "UTC"}).status_code == 403
+
+
+def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
+    policy = client.get("/sign-in/")["Content-Security-Policy"]
+    assert "default-src 'self'" in policy
+    assert "script-src" not in policy
+    assert client.get("/sign-in/", headers={"Host": "rebound.example"}).status_code == 400
+
+
+@pytest.mark.parametrize("name", ["datasets", "offline_datasets", "tags", "runs", "project"])
+def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_assert_max_num_queries, name):
+    client = browse(shop.user)
+    client.get(address(name, {}))
+    with django_assert_max_num_queries(40) as few:
+        client.get(address(name, {}))
+    allowed = len(few)
+    for code in ("b", "c", "d"):
+        shop.publish(activity(code=code))
+        shop.publish(tag(code=f"{code}_tag", dataset=code))
+        shop.queue(code)
+    with django_assert_max_num_queries(allowed):
+        client.get(address(name, {}))

@@ -1,0 +1,103 @@
+"""Short ways to do, through the services, what tests need done."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from scheduling import jobs, publishing, registry, runs
+from scheduling.attempts import Attempt
+from workbench.catalog import reading
+from workbench.catalog.heartbeat import work_budget
+from workbench.catalog.loading import Load
+from workbench.catalog.orders import LoadOrder
+from workbench.engine.execution import rows
+from workbench.projects import services
+from workbench.projects.models import Project, User
+
+DAY = date(2024, 3, 10)
+ORDERS = """customer,day,amount,region
+1,2024-03-01,5,east
+1,2024-03-09,7,east
+2,2024-03-10,11,west
+,2024-03-10,13,west
+2,2024-03-11,17,west
+"""
+SPEND = {"name": "spend", "function": "sum", "field": "amount", "window": 7}
+
+
+def activity(**changes):
+    return {
+        "kind": "dataset",
+        "code": "activity",
+        "method": "form",
+        "source": "orders",
+        "date": {"field": "day"},
+        "entity": {"type": "customer", "field": "customer"},
+        "metrics": [SPEND],
+    } | changes
+
+
+def tag(**changes):
+    return {
+        "kind": "tag",
+        "code": "spend",
+        "method": "metric",
+        "dataset": "activity",
+        "metric": "spend",
+    } | changes
+
+
+def definition(data):
+    return registry.kind(data["kind"]).definition.parse(data)
+
+
+@dataclass(frozen=True)
+class Workshop:
+    project: Project
+    user: User
+    folder: Path
+
+    def by(self, user):
+        return replace(self, user=user)
+
+    def elsewhere(self, user, code):
+        return Workshop(services.create_project(user, code), user, self.folder)
+
+    def loading(self, text=ORDERS, code="orders", mode="replace", **order):
+        (path := self.folder / f"{code}.csv").write_text(text)
+        order = LoadOrder.parse({"code": code, "mode": mode, **order})
+        return Load(self.user, self.project.code, path, path.name, order, work_budget())
+
+    def load(self, *arguments, **order):
+        return self.loading(*arguments, **order).run().dataset
+
+    def publish(self, data):
+        job = self.project.jobs.filter(code=data["code"]).first()
+        return publishing.publish(
+            self.user, self.project, definition(data), job.stamp if job else jobs.NEW
+        ).job
+
+    def job(self, code="activity"):
+        return self.project.jobs.get(code=code)
+
+    def dataset(self, code):
+        return self.project.datasets.get(code=code)
+
+    def queue(self, code="activity", day=DAY, **options):
+        return runs.create_run(self.user, self.job(code), day, **options)
+
+    def run(self, *arguments, **options):
+        run = self.queue(*arguments, **options)
+        Attempt.claim(run.pk).execute()
+        run.refresh_from_db()
+        return run
+
+    def rows(self, code, day=None):
+        return rows(reading.read(self.user, self.dataset(code), day).relation.plan)
+
+    def build(self):
+        """A table, an offline dataset that has run, and a tag."""
+        self.load()
+        self.publish(activity())
+        self.publish(tag())
+        return self.run()
