@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from scheduling import registry
 from scheduling.definitions import JobDefinition
+from scheduling.fields import OrderedJSONField
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.engines import Engine
 from workbench.projects.models import Asset, Project, User
@@ -70,7 +71,7 @@ class KindManager(models.Manager):
 
 
 class SavedDefinition(models.Model):
-    data = models.JSONField()
+    data = OrderedJSONField()
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     saved_at = models.DateTimeField(auto_now=True)
 

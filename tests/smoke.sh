@@ -5,5 +5,5 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
 .venv/bin/python -m venv "$folder/venv"
-"$folder/venv/bin/pip" install --quiet --no-compile -c requirements.txt "$1"
+"$folder/venv/bin/pip" install --quiet -c requirements.txt "$1"
 TEST_TAGLOOM="$folder/venv/bin/tagloom" .venv/bin/pytest -q tests/live/test_journey.py tests/live/test_demo.py -k "not redis"

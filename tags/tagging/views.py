@@ -26,8 +26,8 @@ from workbench.ui.lists import NameColumn, listing
 
 class TagTable(tables.Table):
     name = NameColumn()
-    dataset = tables.Column("Offline dataset", accessor="published__data__dataset")
-    metric = tables.Column("Metric", accessor="published__data__metric")
+    dataset = tables.Column("Offline dataset", accessor="published__definition__dataset", orderable=False)
+    metric = tables.Column("Metric", accessor="published__definition__metric", orderable=False)
     description = tables.Column(orderable=False)
     owner = tables.Column(order_by="owner__username")
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from workbench.engine.conditions import MAX_DEPTH, Op, parse_condition
+from workbench.engine.conditions import Op, parse_condition
 from workbench.engine.errors import Invalid
 from workbench.engine.types import BOOLEAN, DATE, INTEGER, TEXT
 
@@ -43,9 +43,9 @@ def test_a_value_of_the_wrong_shape_is_refused_at_its_place(op, value, message):
 
 
 def test_nesting_has_a_limit():
-    parse_condition(nested(MAX_DEPTH))
+    parse_condition(nested(10))
     with pytest.raises(Invalid, match="at most 10 levels"):
-        parse_condition(nested(MAX_DEPTH + 1))
+        parse_condition(nested(11))
 
 
 def test_operators_are_offered_and_worded_by_type():

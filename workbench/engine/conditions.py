@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from types import SimpleNamespace
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -12,7 +13,8 @@ from workbench.engine.errors import UserError
 from workbench.engine.types import Kind, Type
 from workbench.engine.values import value_text
 
-MAX_DEPTH = 10
+limits = SimpleNamespace(depth=10)
+"""The site's settings replace this default, which the engine cannot read for itself."""
 
 
 class Op(StrEnum):
@@ -151,8 +153,8 @@ def _depth(node: Node) -> int:
 
 
 def _shallow(node: Node) -> Node:
-    if (depth := _depth(node)) > MAX_DEPTH:
-        raise UserError(f"Conditions nest at most {MAX_DEPTH} levels deep; this has {depth}.")
+    if (depth := _depth(node)) > limits.depth:
+        raise UserError(f"Conditions nest at most {limits.depth} levels deep; this has {depth}.")
     return node
 
 

@@ -8,7 +8,7 @@ from django import forms
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from workbench.engine.conditions import MAX_DEPTH, AllOf, Node, Op, Test, members, parse_condition
+from workbench.engine.conditions import AllOf, Node, Op, Test, limits, members, parse_condition
 from workbench.engine.definitions import natural
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.types import TEXT, Type
@@ -32,7 +32,7 @@ class ConditionWidget(forms.Widget):
             "fields": [{"name": h.name, "kind": h.type.kind, "type": str(h.type)} for h in self.headings],
             "ops": {kind: _ops(type) for kind, type in ({TEXT.kind: TEXT} | types).items()},
             "suggestionsUrl": self.suggestions_url,
-            "maxDepth": MAX_DEPTH,
+            "maxDepth": limits.depth,
             "errors": [{"place": finding.place, "message": finding.message} for finding in self.findings],
         }
         return format_html(

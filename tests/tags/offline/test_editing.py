@@ -170,7 +170,7 @@ def test_one_click_makes_one_tag_with_a_free_code(shop, browse):
     shop.publish(activity(metrics=[SPEND | {"name": "orders"}, SPEND | {"name": "消费"}]))
     click = lambda metric: (
         browse(shop.user).post("/p/shop/offline-datasets/activity/tag/", {"metric": metric}).url
-    )  # noqa: E731
+    )
     assert [click(name) for name in ("orders", "orders", "消费")] == [
         f"/p/shop/tags/{c}/" for c in ("orders_2", "orders_2", "tag")
     ]
