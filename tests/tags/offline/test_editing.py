@@ -168,9 +168,10 @@ def test_a_conflict_shows_the_difference_and_overwrites_only_when_asked(post, sh
 def test_one_click_makes_one_tag_with_a_free_code(shop, browse):
     shop.load()
     shop.publish(activity(metrics=[SPEND | {"name": "orders"}, SPEND | {"name": "消费"}]))
-    click = lambda metric: (
-        browse(shop.user).post("/p/shop/offline-datasets/activity/tag/", {"metric": metric}).url
-    )
+
+    def click(metric):
+        return browse(shop.user).post("/p/shop/offline-datasets/activity/tag/", {"metric": metric}).url
+
     assert [click(name) for name in ("orders", "orders", "消费")] == [
         f"/p/shop/tags/{c}/" for c in ("orders_2", "orders_2", "tag")
     ]
