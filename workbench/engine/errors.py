@@ -20,9 +20,11 @@ class Finding:
 
     place: Place
     message: str
+    span: tuple[int, int] | None = None
+    """In a formula or a query, the offsets of the first character at fault and of the one after the last."""
 
     def under(self, *place: str | int) -> "Finding":
-        return Finding((*place, *self.place), self.message)
+        return Finding((*place, *self.place), self.message, self.span)
 
     def __str__(self) -> str:
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place)

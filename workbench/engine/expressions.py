@@ -2,12 +2,15 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 from typing import Literal as OneOf
 
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.types import BOOLEAN, DATE, Type
 from workbench.engine.values import Value
+
+if TYPE_CHECKING:
+    from sqlglot import exp
 
 Comparison = OneOf["eq", "ne", "gt", "ge", "lt", "le"]
 TextTest = OneOf["contains", "starts_with", "ends_with"]
@@ -105,4 +108,15 @@ class Day:
     type: ClassVar[Type] = DATE
 
 
-Expression = Column | Literal | Compare | In | Match | IsNull | Not | And | Or | ParseDay | Day
+@dataclass(frozen=True)
+class Formula:
+    """Row-wise SQL, which DuckDB evaluates for every executor. In `tree`, operand n is the column `a<n>`."""
+
+    tree: "exp.Expr"
+    operands: tuple["Expression", ...]
+    type: Type
+    by_user: bool = False
+    """A user wrote it, so it runs only where no file can be reached."""
+
+
+Expression = Column | Literal | Compare | In | Match | IsNull | Not | And | Or | ParseDay | Day | Formula

@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TYPE_CHECKING
 from typing import Literal as OneOf
 
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, decimal
+
+if TYPE_CHECKING:
+    from sqlglot import exp
 
 
 @dataclass(frozen=True)
@@ -193,4 +197,56 @@ class Limit:
         return self.input.columns
 
 
-Plan = Scan | Filter | Project | Join | Aggregate | Sort | Limit
+@dataclass(frozen=True)
+class Union:
+    """Each input's rows in turn. The inputs' columns match `columns` by position, and have their types."""
+
+    inputs: tuple["Plan", ...]
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Windowed:
+    """`row_number`, `rank` and `dense_rank` take no operand. `running_sum` is typed as a sum, and skips NULL."""
+
+    output: Column
+    function: OneOf["row_number", "rank", "dense_rank", "running_sum", "lag", "lead"]
+    operand: Column | None = None
+    offset: int = 1
+
+
+@dataclass(frozen=True)
+class Window:
+    """The input's rows in their order, with more columns, each computed along its row's partition.
+
+    `order` puts NULL last. Ranks tie on it alone. For the other functions all the input's columns break its
+    ties, as in `Sort`. With no `order`, the input's row order is the order.
+    """
+
+    input: "Plan"
+    partition: tuple[Column, ...]
+    order: tuple[SortKey, ...]
+    outputs: tuple[Windowed, ...]
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.input.columns + tuple(windowed.output for windowed in self.outputs)
+
+
+@dataclass(frozen=True)
+class Sql:
+    """A user's SELECT. In `tree`, input n is the table `sql_table(n)`, with the columns a0, a1 and so on.
+
+    Its result's columns are `columns`, by position. Row order is undefined unless it ends in ORDER BY.
+    """
+
+    inputs: tuple["Plan", ...]
+    tree: "exp.Expr"
+    columns: tuple[Column, ...]
+
+
+def sql_table(position: int) -> str:
+    return f"tagloom_input_{position}"
+
+
+Plan = Scan | Filter | Project | Join | Aggregate | Sort | Limit | Union | Window | Sql

@@ -1,0 +1,83 @@
+"""What an operator supplies: its settings, its form, and its lowering to the plan."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from etl.operators.controls import Control
+from workbench.catalog.datasets import Note
+from workbench.engine.definitions import Definition
+from workbench.engine.macros import Macros
+from workbench.engine.plan import Plan
+from workbench.engine.relation import Relation
+
+S = TypeVar("S", bound=Definition)
+
+Group = Literal["Input and output", "Columns", "Rows", "Summarise", "Combine"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A question about a node's whole input, whose answer is a few rows."""
+
+    plan: Plan
+    judge: Callable[[list[tuple[Any, ...]]], list[Remark]]
+    """Raises `UserError`, naming the value, to fail the node."""
+    in_runs: bool = True
+    """False if it only informs a preview, and can never fail the node."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """What flows along a line."""
+
+    relation: Relation
+    notes: Mapping[str, Note] = field(default_factory=dict)
+    """Comments and the like, by field name. A field keeps its note for as long as it keeps its meaning."""
+    ordered: bool = True
+    """Whether its row order is defined."""
+    audits: tuple[Audit, ...] = ()
+    """Those of the node that made it."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    macros: Macros
+    open_dataset: Callable[[str], Table]
+    """By reference. Raises `UserError`."""
+    input_ids: Sequence[str] = ()
+
+
+class Operator(ABC, Generic[S]):
+    name: str
+    label: str
+    group: Group
+    icon: str
+    """The name of a Tabler icon."""
+    help: str
+    """One sentence."""
+    ports: tuple[str, ...] = ("Input",)
+    """A label for each input that it needs."""
+    takes_more = False
+    """Whether any number of further inputs may be connected."""
+    settings: type[S]
+    controls: tuple[Control, ...]
+
+    @abstractmethod
+    def lower(self, settings: S, inputs: Sequence[Table], scope: Scope) -> Table:
+        """Reads no rows. Raises `Invalid`, with places within the settings as the form holds them."""
+
+    @abstractmethod
+    def summary(self, settings: S) -> str:
+        """A few words for the node's face."""
+
+    def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Stored settings, perhaps unfinished, as `controls` edit them. `settings` parses both forms."""
+        return settings
