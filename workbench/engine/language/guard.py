@@ -1,0 +1,68 @@
+"""Refuses whatever could reach beyond the inputs, or give another result on another run."""
+
+from sqlglot import exp
+
+from workbench.engine.language.catalogue import BARE_CALLS, CHANCE, CLOCK, TABLE_FUNCTIONS, ZONED, catalogue
+from workbench.engine.language.refusals import did_you_mean, refusal
+from workbench.engine.language.scopes import Scopes
+
+_USE_MACRO = "Use the business date: DATE '${yyyy-MM-dd}', or ${bizdate}."
+_USE_SAMPLE = "Use the Sample operator, or hash() of a field."
+_NO_ZONES = "Times here have no time zone. Use TIMESTAMP, or epoch_ms() to read a number as a time."
+_ZONED_TYPES = (exp.DataType.Type.TIMESTAMPTZ, exp.DataType.Type.TIMETZ, exp.DataType.Type.TIMESTAMPLTZ)
+_STATEMENTS = (exp.DML, exp.DDL, exp.Command, exp.Describe, exp.Summarize, exp.Show, exp.Into, exp.Lock)
+
+
+def guard(tree: exp.Expr, scopes: Scopes) -> None:
+    for node in tree.dfs():
+        if message := _objection(node, scopes):
+            raise refusal(message, node)
+
+
+def _objection(node: exp.Expr, scopes: Scopes) -> str | None:
+    match node:
+        case exp.Anonymous() if isinstance(node.parent, exp.Table | exp.Lateral) and node.arg_key == "this":
+            if node.name.lower() not in TABLE_FUNCTIONS:
+                return f"“{node.name}” cannot be used: a query reads only the inputs connected to it."
+        case exp.Anonymous() if node.name.lower() == "age" and len(node.expressions) == 1:
+            return _about_function("now", "age")
+        case exp.Anonymous() if node.name.lower() not in catalogue().allowed:
+            return _about_function(node.name.lower(), node.name)
+        case exp.Column() if _is_bare_call(node) and not scopes.resolve(node):
+            return _about_function(node.name.lower(), node.name)
+        case exp.Dot(expression=exp.Func() as function):
+            return f"Call the function by its name alone, as in {function.name or 'upper'}(field)."
+        case exp.Placeholder() | exp.Parameter():
+            return "Write a parameter as ${name}."
+        case exp.TableSample():
+            return "A sample taken here would differ from run to run. Use the Sample operator."
+        case exp.AtTimeZone():
+            return _NO_ZONES
+        case exp.DataType() if node.this in _ZONED_TYPES:
+            return _NO_ZONES
+        case exp.Pivot() if not node.args.get("unpivot") and not _lists_values(node):
+            return "List the values that become fields with IN (…), or use the Pivot operator."
+        case _ if isinstance(node, _STATEMENTS):
+            return "Only a SELECT can be used here."
+    return None
+
+
+def _is_bare_call(column: exp.Column) -> bool:
+    name = column.name.lower()
+    return bool(BARE_CALLS.fullmatch(name) and (name in catalogue().known or CLOCK.fullmatch(name)))
+
+
+def _lists_values(pivot: exp.Pivot) -> bool:
+    return all(isinstance(on, exp.In) and on.expressions for on in pivot.fields or pivot.expressions)
+
+
+def _about_function(name: str, spelled: str) -> str:
+    if CLOCK.fullmatch(name):
+        return f"“{spelled}” reads the clock, so a rerun would give another result. {_USE_MACRO}"
+    if CHANCE.fullmatch(name):
+        return f"“{spelled}” gives another result on every run. {_USE_SAMPLE}"
+    if ZONED.fullmatch(name):
+        return f"“{spelled}” cannot be used. {_NO_ZONES}"
+    if name in catalogue().known:
+        return f"“{spelled}” cannot be used: it works on the system, and not on your data."
+    return f"There is no function “{spelled}”.{did_you_mean(name, catalogue().allowed)}"

@@ -1,0 +1,50 @@
+"""Remembers what texts compiled to, since the editor compiles a whole canvas again after each edit."""
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from workbench.engine.errors import Finding, Invalid
+from workbench.engine.macros import MACRO, Macros
+
+Schema = TypeVar("Schema", bound=Hashable)
+Result = TypeVar("Result")
+
+_TOO_DEEP = Finding((), "This is nested too deeply. Split it into several steps.")
+
+
+class _MacroValues:
+    """Equal for all macros that give a text the same values."""
+
+    def __init__(self, text: str, macros: Macros) -> None:
+        parameters = macros.parameters
+        self.macros = macros
+        given = None if parameters is None else frozenset(parameters.items())
+        self._key = (macros.business_date, macros.planned_at, given) if MACRO.search(text) else None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _MacroValues) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+def remembered(
+    compile: Callable[[str, Schema, Macros], Result], text: str, schema: Schema, macros: Macros
+) -> Result:
+    result, findings = _outcome(compile, text, schema, _MacroValues(text, macros))
+    if findings:
+        raise Invalid(findings)
+    return result
+
+
+@lru_cache(maxsize=4096)
+def _outcome(
+    compile: Callable[..., Any], text: str, schema: Hashable, values: _MacroValues
+) -> tuple[Any, list[Finding]]:
+    try:
+        return compile(text, schema, values.macros), []
+    except Invalid as error:
+        return None, error.findings
+    except RecursionError:
+        return None, [_TOO_DEEP]

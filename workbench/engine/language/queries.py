@@ -1,0 +1,122 @@
+"""A query: one SELECT over named inputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from workbench.engine.expressions import Column
+from workbench.engine.language.binding import Unbound
+from workbench.engine.language.ducktypes import duck_name
+from workbench.engine.language.explaining import explain
+from workbench.engine.language.guard import guard
+from workbench.engine.language.inference import Types
+from workbench.engine.language.linking import link
+from workbench.engine.language.memory import remembered
+from workbench.engine.language.naming import name_terms
+from workbench.engine.language.parsing import parse_query
+from workbench.engine.language.passes import rewrite
+from workbench.engine.language.refusals import refusal
+from workbench.engine.language.results import conformed, result_type
+from workbench.engine.language.scopes import InputField, Scopes
+from workbench.engine.language.substitution import substitute
+from workbench.engine.macros import Macros
+from workbench.engine.plan import Sql, sql_table
+from workbench.engine.relation import Relation
+from workbench.engine.types import FLOAT, Field
+
+_Schemas = tuple[tuple[str, tuple[Field, ...]], ...]
+
+
+@dataclass(frozen=True)
+class CompiledQuery:
+    relation: Relation
+    ordered: bool
+    passed: dict[str, InputField]
+    """For each field that passes through unchanged, its input's id and its name there."""
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    tree: exp.Expr
+    fields: tuple[Field, ...]
+    ordered: bool
+    passed: dict[str, InputField]
+
+
+def compile_query(text: str, inputs: Mapping[str, Relation], macros: Macros) -> CompiledQuery:
+    """Raises `Invalid`, with the place in `text` that is at fault."""
+    schemas = tuple((id, relation.fields) for id, relation in inputs.items())
+    compiled = remembered(_compile, text, schemas, macros)
+    columns = tuple(Column.new(field.type) for field in compiled.fields)
+    plan = Sql(tuple(relation.plan for relation in inputs.values()), compiled.tree, columns)
+    names = tuple(field.name for field in compiled.fields)
+    return CompiledQuery(Relation(plan, names), compiled.ordered, dict(compiled.passed))
+
+
+def _compile(text: str, schemas: _Schemas, macros: Macros) -> _Compiled:
+    query = _as_select(parse_query(text))
+    inputs = {id: [field.name for field in fields] for id, fields in schemas}
+    types = Types({sql_table(at): fields for at, (_, fields) in enumerate(schemas)})
+    substitute(query, macros)
+    link(query, inputs)
+    name_terms(query)
+    # The guard asks DuckDB nothing, so that DuckDB sees nothing unguarded.
+    guard(query, Scopes({sql_table(at): names for at, names in enumerate(inputs.values())}))
+    rewrite(query, types)
+    try:
+        columns = types.describe(query)
+    except Unbound as error:
+        raise explain(error, query, types) from None
+    _check_distinct([name for name, _ in columns], query)
+    fields = tuple(
+        Field(name, result_type(type, f"“{name}”", _term_named(name, query))) for name, type in columns
+    )
+    passed = _passed(query, fields, schemas, types)
+    ordered = bool(query.args.get("order"))
+    return _Compiled(_conformed(query, [type for _, type in columns], fields), fields, ordered, passed)
+
+
+def _as_select(tree: exp.Expr) -> exp.Query:
+    if isinstance(tree, exp.Select | exp.SetOperation):
+        return tree
+    modifiers = {
+        key: tree.args.pop(key) for key in ("with_", "order", "limit", "offset") if tree.args.get(key)
+    }
+    if isinstance(tree, exp.Subquery) and not modifiers:
+        return _as_select(tree.this.pop())
+    source = exp.Subquery(this=tree) if isinstance(tree, exp.Pivot) else tree
+    return exp.Select(expressions=[exp.Star()], from_=exp.From(this=source), **modifiers)
+
+
+def _term_named(name: str, query: exp.Query) -> exp.Expr | None:
+    return next((term for term in reversed(query.selects) if term.alias_or_name == name), None)
+
+
+def _check_distinct(names: Sequence[str], query: exp.Query) -> None:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise refusal(
+                f"The result has two fields named “{name}”. Rename one with AS, or EXCLUDE it.",
+                _term_named(name, query) or query.selects[-1],
+            )
+        seen.add(name.casefold())
+
+
+def _passed(
+    query: exp.Query, fields: Sequence[Field], schemas: _Schemas, types: Types
+) -> dict[str, InputField]:
+    ids = {sql_table(at): id for at, (id, _) in enumerate(schemas)}
+    origins = {output.name.casefold(): output.passes for output in types.scopes.fields(query) or ()}
+    return {f.name: (ids[origin[0]], origin[1]) for f in fields if (origin := origins.get(f.name.casefold()))}
+
+
+def _conformed(query: exp.Query, duck_types: Sequence[str], fields: Sequence[Field]) -> exp.Expr:
+    pairs = list(zip(duck_types, (field.type for field in fields), strict=True))
+    if all(duck_type == duck_name(type) and type != FLOAT for duck_type, type in pairs):
+        return query
+    names = [f"r{at}" for at in range(len(pairs))]
+    terms = [conformed(exp.column(name), *pair).as_(name) for name, pair in zip(names, pairs, strict=True)]
+    alias = exp.TableAlias(this=exp.to_identifier("result"), columns=list(map(exp.to_identifier, names)))
+    return exp.Select(expressions=terms, from_=exp.From(this=exp.Subquery(this=query, alias=alias)))

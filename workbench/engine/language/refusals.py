@@ -1,0 +1,32 @@
+"""Findings that point into the text that a user wrote."""
+
+import difflib
+from collections.abc import Iterable
+
+from sqlglot import exp
+
+from workbench.engine.errors import Finding, Invalid
+
+Span = tuple[int, int]
+
+
+def refusal(message: str, at: exp.Expr | Span | None = None) -> Invalid:
+    return Invalid([Finding((), message, span_of(at) if isinstance(at, exp.Expr) else at)])
+
+
+def span_of(node: exp.Expr) -> Span | None:
+    """From the first to the last character that the node's parts were read from."""
+    spans = [span for part in node.walk() if (span := _own_span(part))]
+    return (min(start for start, _ in spans), max(end for _, end in spans)) if spans else None
+
+
+def _own_span(node: exp.Expr) -> Span | None:
+    if span := node.meta.get("span"):
+        return span
+    return (node.meta["start"], node.meta["end"] + 1) if node.meta.get("start") is not None else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    folded = {candidate.casefold(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return f" Did you mean “{folded[close[0]]}”?" if close else ""
