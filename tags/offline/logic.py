@@ -3,14 +3,14 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from tags.offline.windows import Window
 from workbench.engine.conditions import Condition
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.definitions import Code, Definition, Name, Reference
 from workbench.engine.errors import UserError
-from workbench.engine.plan import Function
+from workbench.engine.plan import BASIC_FUNCTIONS, Function
 
 MAX_METRICS = 200
 METRIC_DESCRIPTION_LENGTH = 128
@@ -22,9 +22,15 @@ def _check_metric_name(name: str) -> str:
     return name
 
 
+def _check_function(function: object) -> object:
+    if function not in BASIC_FUNCTIONS:
+        raise UserError(f"“{function}” is not a function. Choose one of {', '.join(BASIC_FUNCTIONS)}.")
+    return function
+
+
 class Metric(Definition):
     name: Annotated[Name, AfterValidator(_check_metric_name)]
-    function: Function
+    function: Annotated[Function, BeforeValidator(_check_function)]
     field: str
     window: Window = "all"
     description: Annotated[str, StringConstraints(max_length=METRIC_DESCRIPTION_LENGTH)] = ""

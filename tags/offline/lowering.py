@@ -9,7 +9,18 @@ from workbench.engine.dateformats import DateFormat
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.expressions import And, Column, Compare, Day, Expression, IsNull, Not, Or, ParseDay
 from workbench.engine.macros import Macros
-from workbench.engine.plan import Aggregate, Filter, Function, Limit, Measure, Plan, Project, Sort, SortKey
+from workbench.engine.plan import (
+    BASIC_FUNCTIONS,
+    Aggregate,
+    Filter,
+    Function,
+    Limit,
+    Measure,
+    Plan,
+    Project,
+    Sort,
+    SortKey,
+)
 from workbench.engine.predicates import bind, is_empty
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, INTEGER, TEXT, TIMESTAMP, Field
@@ -71,7 +82,7 @@ def _check_metric(metric: Metric, logic: Logic, source: Relation) -> Iterator[Fi
     if metric.field not in source.names:
         yield from _check_known(metric.field, source)
     elif not metric.function.accepts(type := source.column(metric.field).type):
-        fitting = ", ".join(function for function in Function if function.accepts(type))
+        fitting = ", ".join(function for function in BASIC_FUNCTIONS if function.accepts(type))
         yield Finding(
             ("function",),
             f"{metric.function} needs a number, and “{metric.field}” is {type}. Choose one of {fitting}.",

@@ -4,10 +4,24 @@ from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 
-from tests.engine.support import write_file
+from tests.engine import model
+from tests.engine.support import formula, query, write_file
 from workbench.engine import expressions as e
 from workbench.engine.dateformats import DateFormat
-from workbench.engine.plan import Aggregate, Filter, Function, Join, Limit, Measure, Project, Sort, SortKey
+from workbench.engine.plan import (
+    Aggregate,
+    Filter,
+    Function,
+    Join,
+    Limit,
+    Measure,
+    Project,
+    Sort,
+    SortKey,
+    Union,
+    Window,
+    Windowed,
+)
 from workbench.engine.relation import Relation
 from workbench.engine.types import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, Field, decimal
 
@@ -76,11 +90,20 @@ class RandomPlans:
             return e.Day(column)
         if column.type in (TEXT, INTEGER) and self.chance(0.25):
             return e.ParseDay(column, self.random.choice(FORMATS))
+        if self.chance(0.12):
+            return self.formula(model.FORMULAS, column.type, column, columns)
         if self.chance(0.05):
             return e.Literal(self.value(column.type) if self.chance() else None, column.type)
         return column
 
+    def formula(self, texts, type, column, columns):
+        alike = [other for other in columns if other.type == column.type]
+        other = self.random.choice([*alike, e.Literal(self.value(column.type), column.type)])
+        return formula(self.random.choice(list(texts)), type, column, other)
+
     def predicate(self, columns, depth=2):
+        if self.chance(0.06):
+            return self.formula(model.TESTS, BOOLEAN, self.random.choice(columns), columns)
         if depth and self.chance():
             if self.chance(0.4):
                 return e.Not(self.predicate(columns, depth - 1))
@@ -100,14 +123,22 @@ class RandomPlans:
 
     def plan(self):
         """A plan, and whether its rows have a defined order."""
+        *_, (plan, ordered) = self.steps()
+        return (self.aggregate(plan, last=True), False) if self.chance(0.3) else (plan, ordered)
+
+    def steps(self):
+        """Such pairs, each plan built on the one before it."""
         plan, ordered = self.scan(), True
+        yield plan, ordered
         steps = [self.filter, self.project, self.join, self.aggregate, self.sort, self.limit]
+        steps += [self.union, self.window, self.query, self.self_join]
         for step in self.some(lambda: self.random.choice(steps), 1, 4):
-            if step == self.limit and not ordered:
+            if step in (self.limit, self.window) and not ordered:
                 plan, ordered = self.sort(plan), True
             plan = step(plan)
-            ordered = step == self.sort or (ordered and step not in (self.join, self.aggregate))
-        return (self.aggregate(plan, last=True), False) if self.chance(0.3) else (plan, ordered)
+            shuffles = step in (self.join, self.self_join, self.aggregate, self.query)
+            ordered = step == self.sort or (ordered and not shuffles)
+            yield plan, ordered
 
     def filter(self, plan):
         return Filter(plan, self.predicate(plan.columns))
@@ -126,6 +157,34 @@ class RandomPlans:
         how = self.random.choice(["inner", "left", "right", "full", "semi", "anti"])
         return Join(plan, right, how, tuple(zip(lefts, right.columns, strict=False)))
 
+    def self_join(self, plan):
+        right = Project(self.filter(plan), tuple((e.Column.new(c.type), c) for c in plan.columns[:2]))
+        how = self.random.choice(["inner", "left", "semi", "anti"])
+        return Join(plan, right, how, ((plan.columns[0], right.columns[0]),))
+
+    def union(self, plan):
+        types = [column.type for column in plan.columns]
+        other = self.scan(*types) if set(types) <= POOLS.keys() and self.chance() else self.filter(plan)
+        other = Project(other, tuple((e.Column.new(c.type), c) for c in other.columns[: len(types)]))
+        return Union(tuple(self.random.sample([plan, other], 2)), tuple(map(e.Column.new, types)))
+
+    def query(self, plan):
+        return query(self.random.choice(list(model.QUERIES)), [plan.columns[0].type], plan)
+
+    def window(self, plan):
+        partition = tuple(dict.fromkeys(self.some(lambda: self.random.choice(plan.columns), 0, 1)))
+        order = self.some(lambda: SortKey(self.random.choice(plan.columns), self.chance()), 0, 2)
+        return Window(plan, partition, order, self.some(lambda: self.windowed(plan.columns), 1, 3))
+
+    def windowed(self, columns):
+        column = self.random.choice(columns)
+        if column.type.is_number and column.type != FLOAT and self.chance():
+            return Windowed(e.Column.new(Function.SUM.result(column.type)), "running_sum", column)
+        if self.chance():
+            return Windowed(e.Column.new(INTEGER), self.random.choice(["row_number", "rank", "dense_rank"]))
+        function = self.random.choice(["lag", "lead"])
+        return Windowed(e.Column.new(column.type), function, column, self.random.randint(1, 2))
+
     def aggregate(self, plan, last=False):
         keys = tuple(dict.fromkeys(self.some(lambda: self.random.choice(plan.columns), 0, 2)))
         return Aggregate(plan, keys, self.some(lambda: self.measure(plan.columns, last), 0 if keys else 1, 5))
@@ -137,8 +196,9 @@ class RandomPlans:
             return Measure.of(Function.COUNT, None, where)
         column = self.random.choice(columns)
         fitting = [function for function in Function if function.accepts(column.type)]
-        exact = [f for f in fitting if f is not Function.AVG and (f, column.type) != (Function.SUM, FLOAT)]
-        return Measure.of(self.random.choice(fitting if last else exact), column, where)
+        rounding = [Function.AVG, Function.MEDIAN, *([Function.SUM] if column.type == FLOAT else [])]
+        function = self.random.choice([f for f in fitting if last or f not in rounding])
+        return Measure.of(function, column, where, self.value(TEXT))
 
     def sort(self, plan):
         return Sort(plan, self.some(lambda: SortKey(self.random.choice(plan.columns), self.chance()), 1, 2))

@@ -6,11 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import sqlglot
 from hypothesis import HealthCheck, settings
 
 from workbench.engine.arrow import stored_schema
 from workbench.engine.engines import Engine
-from workbench.engine.plan import Bounds, DataFile, stored_name
+from workbench.engine.expressions import Column, Formula
+from workbench.engine.plan import Bounds, DataFile, Project, Sql, stored_name
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
 from workbench.engine.values import value_text
@@ -52,6 +54,19 @@ def stored(folder, types, *files, group_rows=None):
 def stored_values(folder, type, values):
     """A relation with the one field `x`."""
     return stored(folder, {"x": type}, [(value,) for value in values])
+
+
+def formula(text, type, *operands):
+    return Formula(sqlglot.parse_one(text, "duckdb"), operands, type, by_user=True)
+
+
+def computed(plan, text, type):
+    """A plan whose one column is a formula of all the columns of another."""
+    return Project(plan, ((Column.new(type), formula(text, type, *plan.columns)),))
+
+
+def query(text, types, *inputs):
+    return Sql(inputs, sqlglot.parse_one(text, "duckdb"), tuple(map(Column.new, types)))
 
 
 def nulls_last(row):

@@ -1,31 +1,42 @@
+from functools import partial
 from random import Random
 
+import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from tests.engine import model
 from tests.engine.random_plans import RandomPlans
 from tests.engine.support import nulls_last, seeded
 from workbench.engine.arrow import result_schema
+from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.execution import collect
 from workbench.engine.failures import Overflow
+from workbench.engine.stages import Stage, run_stages
 
 # Hypothesis' own draws lean to the simplest choice, which leaves most plans without rows.
 randoms = st.integers(0, 2**32).map(Random)
 
 
+def model_rows(plan, contents):
+    return [[row[column] for column in plan.columns] for row in model.run(plan, contents)]
+
+
 def assert_follows_model(plan, ordered, contents, engine):
     try:
-        expected = [[row[column] for column in plan.columns] for row in model.run(plan, contents)]
+        expected = model_rows(plan, contents)
     except model.Overflows as overflow:
         # An engine may skip a sum that the result does not need.
         if overflow.node is plan:
             with pytest.raises(Overflow):
                 collect(plan, engine)
         return
-    table = collect(plan, engine)
+    assert_holds(collect(plan, engine), plan, ordered, expected)
+
+
+def assert_holds(table, plan, ordered, expected):
     table.validate(full=True)
     assert table.schema == result_schema(plan.columns)
     found = [list(row.values()) for row in table.to_pylist()]
@@ -51,6 +62,31 @@ def test_pandas_gives_the_same_result_however_small_its_batches(tmp_path, monkey
     monkeypatch.setattr("workbench.engine.frames.batches.BATCH_ROWS", 3)
     plans = RandomPlans(random, tmp_path)
     assert_follows_model(*plans.plan(), plans.contents, Engine.PANDAS)
+
+
+@seeded(25)
+@given(randoms, st.sampled_from(Engine), st.sampled_from([0, 2**30]))
+def test_stages_count_and_give_the_models_rows(tmp_path, monkeypatch, random, engine, room):
+    monkeypatch.setattr("workbench.engine.holding.ROOM_BYTES", room)
+    plans = RandomPlans(random, tmp_path)
+    steps = list(plans.steps())
+    try:
+        expected = [model_rows(plan, plans.contents) for plan, _ in steps]
+    except model.Overflows:
+        reject()
+
+    def judge(at, tables):
+        plan, ordered = steps[at]
+        table = pa.concat_tables([result_schema(plan.columns).empty_table(), *tables])
+        assert_holds(table, plan, ordered, expected[at])
+
+    stages = [
+        Stage(str(at), plan, partial(judge, at) if plans.chance(0.4) else None)
+        for at, (plan, _) in enumerate(steps)
+    ]
+    counts = []
+    run_stages(stages, engine, Budget(), lambda name, rows, seconds: counts.append(rows))
+    assert counts == [len(rows) for rows in expected]
 
 
 @seeded(20)

@@ -1,12 +1,14 @@
 """The one Arrow type that stands for each of ours, in memory and in files."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 
 import pyarrow as pa
 
 from workbench.engine.expressions import Column
 from workbench.engine.plan import stored_name
 from workbench.engine.types import Field, Kind, Type
+
+Tables = Generator[pa.Table, None, None]
 
 _ARROW_TYPES = {
     Kind.INTEGER: pa.int64(),

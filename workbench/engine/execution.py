@@ -1,40 +1,53 @@
 """Executes a plan on an engine. Columns are named by their ids, and have the types of `arrow.py`."""
 
-from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
 import pyarrow as pa
 
-from workbench.engine.arrow import result_schema
+from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
-from workbench.engine.duck import executor as duckdb_executor
+from workbench.engine.cutting import cuts
 from workbench.engine.engines import Engine
 from workbench.engine.failures import OutOfMemory
-from workbench.engine.frames import executor as pandas_executor
+from workbench.engine.holding import Results, hold
 from workbench.engine.passes import optimise
+from workbench.engine.passes.prune_columns import prune_together
 from workbench.engine.plan import Plan
-
-Tables = Generator[pa.Table, None, None]
-
-_EXECUTORS: dict[Engine, Callable[[Plan, Budget], Tables]] = {
-    Engine.PANDAS: pandas_executor.execute,
-    Engine.DUCKDB: duckdb_executor.execute,
-}
+from workbench.engine.routing import execute
+from workbench.engine.trees import only
 
 
 def stream(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = None) -> Tables:
     """The rows in batches, none of them empty. Closing the generator stops the work."""
     budget = budget or Budget()
-    budget.check()
     try:
-        with closing(_EXECUTORS[engine](optimise(plan), budget)) as tables:
-            for table in tables:
-                budget.check()
-                if table.num_rows:
-                    yield table
+        yield from _piece(_last_piece(plan, engine, budget), engine, budget)
     except MemoryError as error:
         raise OutOfMemory from error
+
+
+def _last_piece(plan: Plan, engine: Engine, budget: Budget) -> Plan:
+    """What is left of a plan once the nodes at which it is cut have been computed."""
+    if not (nodes := cuts(plan)):
+        return plan
+    pruned = prune_together({plan: plan.columns})
+    results = Results([pruned[node].plan for node in (*nodes, plan)], budget)
+    for at, cut in enumerate(pruned[node] for node in nodes):
+        piece = only(results.reused_in(cut.plan), cut.used)
+        with closing(_piece(piece, engine, budget)) as tables:
+            results.keep(cut.plan, hold(tables, piece.columns, results.room, budget))
+        results.release(at)
+    return results.reused_in(pruned[plan].plan)
+
+
+def _piece(plan: Plan, engine: Engine, budget: Budget) -> Tables:
+    budget.check()
+    with closing(execute(optimise(plan), engine, budget)) as tables:
+        for table in tables:
+            budget.check()
+            if table.num_rows:
+                yield table
 
 
 def collect(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = None) -> pa.Table:

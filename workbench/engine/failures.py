@@ -4,6 +4,8 @@ from pathlib import PurePath
 
 from workbench.engine.errors import UserError
 
+_QUOTED_LENGTH = 100
+
 
 class Overflow(UserError):
     def __init__(self) -> None:
@@ -23,3 +25,11 @@ class UnreadableFile(UserError):
     def __init__(self, path: str | None = None) -> None:
         file = f"The data file {PurePath(path).name}" if path else "A data file"
         super().__init__(f"{file} is missing or damaged. Restore an earlier version, or load the data again.")
+
+
+class BadValue(UserError):
+    """A formula or a query cannot be computed."""
+
+
+def quoted(value: str) -> str:
+    return f"“{value[:_QUOTED_LENGTH]}{'…' * (len(value) > _QUOTED_LENGTH)}”"

@@ -1,6 +1,9 @@
-"""The typed relational plan. Every job kind lowers to these primitives, and only they are executed."""
+"""The typed relational plan. Every job kind lowers to these primitives, and only they are executed.
 
-from collections.abc import Mapping
+Nodes compare by identity: a plan may be hundreds deep, and may use one node many times.
+"""
+
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -11,6 +14,7 @@ from workbench.engine.expressions import Column, Expression
 from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, decimal
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from sqlglot import exp
 
 
@@ -37,7 +41,12 @@ def stored_name(position: int) -> str:
     return f"c{position}"
 
 
-@dataclass(frozen=True)
+def _settle_columns(node: "Plan", columns: tuple[Column, ...]) -> None:
+    """A property would recurse as deep as the plan is."""
+    object.__setattr__(node, "columns", columns)
+
+
+@dataclass(frozen=True, eq=False)
 class Scan:
     """The files' rows in order. `reads` pairs each column with its name in the files."""
 
@@ -49,19 +58,19 @@ class Scan:
         return tuple(column for column, _ in self.reads)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filter:
     """Keeps the rows for which `predicate` is true, in order."""
 
     input: "Plan"
     predicate: Expression
+    columns: tuple[Column, ...] = field(init=False, repr=False)
 
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.input.columns
+    def __post_init__(self) -> None:
+        _settle_columns(self, self.input.columns)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Project:
     """Exactly these columns, each computed from the input's row."""
 
@@ -73,7 +82,7 @@ class Project:
         return tuple(column for column, _ in self.outputs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Join:
     """An equi-join in which NULL matches nothing. Row order is undefined."""
 
@@ -81,15 +90,14 @@ class Join:
     right: "Plan"
     how: OneOf["inner", "left", "right", "full", "semi", "anti"]
     keys: tuple[tuple[Column, Column], ...]
+    columns: tuple[Column, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         for left, right in self.keys:
             if left.type.kind is not right.type.kind and not (left.type.is_number and right.type.is_number):
                 raise UserError(f"A {left.type} key cannot be joined to a {right.type} key.")
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.left.columns + (() if self.how in ("semi", "anti") else self.right.columns)
+        joined = () if self.how in ("semi", "anti") else self.right.columns
+        _settle_columns(self, self.left.columns + joined)
 
 
 def key_type(left: Type, right: Type) -> Type:
@@ -110,20 +118,35 @@ class Function(StrEnum):
     AVG = "avg"
     MIN = "min"
     MAX = "max"
+    MEDIAN = "median"
+    CONCAT = "concat"
+    """The values in code-point order, joined by the measure's separator."""
 
     def accepts(self, type: Type) -> bool:
-        return type.is_number or self not in (Function.SUM, Function.AVG)
+        if self is Function.CONCAT:
+            return type.kind is Kind.TEXT
+        return type.is_number or self not in (Function.SUM, Function.AVG, Function.MEDIAN)
 
     def result(self, type: Type) -> Type:
         match self:
             case Function.COUNT | Function.COUNT_DISTINCT:
                 return INTEGER
-            case Function.AVG:
+            case Function.AVG | Function.MEDIAN:
                 return FLOAT
             case Function.SUM if type.kind is Kind.DECIMAL:
                 return decimal(MAX_PRECISION, type.scale)
             case _:
                 return type
+
+
+BASIC_FUNCTIONS = (
+    Function.COUNT,
+    Function.COUNT_DISTINCT,
+    Function.SUM,
+    Function.AVG,
+    Function.MIN,
+    Function.MAX,
+)
 
 
 @dataclass(frozen=True)
@@ -137,15 +160,21 @@ class Measure:
     function: Function
     operand: Column | None
     where: Expression | None = None
+    separator: str = ", "
 
     @classmethod
-    def of(cls, function: Function, operand: Column | None, where: Expression | None = None) -> "Measure":
-        return cls(
-            Column.new(function.result(operand.type) if operand else INTEGER), function, operand, where
-        )
+    def of(
+        cls,
+        function: Function,
+        operand: Column | None,
+        where: Expression | None = None,
+        separator: str = ", ",
+    ) -> "Measure":
+        output = Column.new(function.result(operand.type) if operand else INTEGER)
+        return cls(output, function, operand, where, separator)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Aggregate:
     """One row for each group, NULL being a group, or exactly one if there are no keys. Order is undefined."""
 
@@ -164,16 +193,16 @@ class SortKey:
     descending: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sort:
     """NULL comes last in either direction. The other columns break ties, ascending, from the left."""
 
     input: "Plan"
     keys: tuple[SortKey, ...]
+    columns: tuple[Column, ...] = field(init=False, repr=False)
 
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.input.columns
+    def __post_init__(self) -> None:
+        _settle_columns(self, self.input.columns)
 
     @property
     def total_order(self) -> tuple[SortKey, ...]:
@@ -186,18 +215,18 @@ class Sort:
         return tuple(order.values())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Limit:
     input: "Plan"
     count: int
     offset: int = 0
+    columns: tuple[Column, ...] = field(init=False, repr=False)
 
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.input.columns
+    def __post_init__(self) -> None:
+        _settle_columns(self, self.input.columns)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Union:
     """Each input's rows in turn. The inputs' columns match `columns` by position, and have their types."""
 
@@ -207,15 +236,22 @@ class Union:
 
 @dataclass(frozen=True)
 class Windowed:
-    """`row_number`, `rank` and `dense_rank` take no operand. `running_sum` is typed as a sum, and skips NULL."""
+    """`row_number`, `rank` and `dense_rank` take no operand.
+
+    `running_sum` is typed as a sum, and skips NULL.
+    """
 
     output: Column
     function: OneOf["row_number", "rank", "dense_rank", "running_sum", "lag", "lead"]
     operand: Column | None = None
     offset: int = 1
 
+    @property
+    def is_rank(self) -> bool:
+        return self.function in ("rank", "dense_rank")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Window:
     """The input's rows in their order, with more columns, each computed along its row's partition.
 
@@ -227,13 +263,13 @@ class Window:
     partition: tuple[Column, ...]
     order: tuple[SortKey, ...]
     outputs: tuple[Windowed, ...]
+    columns: tuple[Column, ...] = field(init=False, repr=False)
 
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.input.columns + tuple(windowed.output for windowed in self.outputs)
+    def __post_init__(self) -> None:
+        _settle_columns(self, self.input.columns + tuple(windowed.output for windowed in self.outputs))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sql:
     """A user's SELECT. In `tree`, input n is the table `sql_table(n)`, with the columns a0, a1 and so on.
 
@@ -249,4 +285,22 @@ def sql_table(position: int) -> str:
     return f"tagloom_input_{position}"
 
 
-Plan = Scan | Filter | Project | Join | Aggregate | Sort | Limit | Union | Window | Sql
+@dataclass(frozen=True, eq=False)
+class Held:
+    """Rows that are already computed. `table` has a column for each id, and perhaps others."""
+
+    table: "pa.Table" = field(repr=False)
+    columns: tuple[Column, ...]
+    resident: int
+    """The bytes of it that are in memory. The rest is mapped from disk."""
+
+
+@dataclass(frozen=True, eq=False)
+class Feed:
+    """Rows that another executor computes, afresh at each call of `open`."""
+
+    open: "Callable[[], Generator[pa.Table, None, None]]"
+    columns: tuple[Column, ...]
+
+
+Plan = Scan | Filter | Project | Join | Aggregate | Sort | Limit | Union | Window | Sql | Held | Feed

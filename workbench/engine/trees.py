@@ -1,43 +1,106 @@
-"""Walks plans and expressions by their fields, so that a new kind of node needs nothing here."""
+"""Walks plans and expressions. No walk over a plan recurses, or visits a shared node twice."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from workbench.engine.expressions import And, Column, Expression
-from workbench.engine.plan import DataFile, Plan, Scan
+from workbench.engine.expressions import And, Column, Expression, Formula, Literal
+from workbench.engine.plan import DataFile, Filter, Join, Plan, Project, Scan, Sql, Union
+from workbench.engine.types import BOOLEAN
 
-Node = TypeVar("Node", Plan, Expression)
-
-
-def _children(node: Plan | Expression, kind: Any) -> Iterator[Any]:
-    for value in vars(node).values():
-        yield from (
-            item for item in (value if isinstance(value, tuple) else [value]) if isinstance(item, kind)
-        )
+Step = TypeVar("Step", bound=Plan)
 
 
-def _rebuilt(node: Node, kind: Any, change: Callable[[Node], Node]) -> Node:
-    def visit(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(visit, value))
-        return change(value) if isinstance(value, kind) else value
+def inputs_of(plan: Plan) -> Sequence[Plan]:
+    if isinstance(plan, Join):
+        return plan.left, plan.right
+    if isinstance(plan, Union | Sql):
+        return plan.inputs
+    return (plan.input,) if hasattr(plan, "input") else ()
 
-    return replace(node, **{name: visit(value) for name, value in vars(node).items()})
 
-
-def inputs_of(plan: Plan) -> list[Plan]:
-    return list(_children(plan, Plan))
+def with_inputs(plan: Plan, inputs: Sequence[Plan]) -> Plan:
+    if isinstance(plan, Join):
+        return replace(plan, left=inputs[0], right=inputs[1])
+    if isinstance(plan, Union | Sql):
+        return replace(plan, inputs=tuple(inputs))
+    changes: dict[str, Any] = {"input": inputs[0]} if inputs else {}
+    return replace(plan, **changes)
 
 
 def map_inputs(plan: Plan, change: Callable[[Plan], Plan]) -> Plan:
-    return _rebuilt(plan, Plan, change)
+    return with_inputs(plan, [change(input) for input in inputs_of(plan)])
+
+
+def bottom_up(*roots: Plan, stop: Callable[[Plan], bool] = lambda _: False) -> list[Plan]:
+    """Each node once, after its inputs. A node at which to `stop` is listed, but not what is below it."""
+    listed: dict[Plan, None] = {}
+    pending = [(root, False) for root in reversed(roots)]
+    while pending:
+        node, entered = pending.pop()
+        if node in listed:
+            continue
+        if entered or stop(node):
+            listed[node] = None
+        else:
+            pending += [(node, True), *((input, False) for input in reversed(inputs_of(node)))]
+    return list(listed)
+
+
+def rewritten(plan: Plan, rule: Callable[[Plan], Plan]) -> Plan:
+    """Applies a rule to each node, once it has been applied to the node's inputs."""
+    made: dict[Plan, Plan] = {}
+    for node in bottom_up(plan):
+        made[node] = rule(map_inputs(node, made.__getitem__))
+    return made[plan]
+
+
+def grafted(plan: Plan, grafts: Mapping[Plan, Plan]) -> Plan:
+    """The plan with some of its nodes replaced."""
+    made: dict[Plan, Plan] = {}
+    for node in bottom_up(plan, stop=grafts.__contains__):
+        made[node] = grafts[node] if node in grafts else map_inputs(node, made.__getitem__)
+    return made[plan]
+
+
+def chain(plan: Plan, *kinds: type[Step]) -> tuple[list[Step], Plan]:
+    """The steps of these kinds at the top of a plan, from the top down, and what they stand on."""
+    steps: list[Step] = []
+    while isinstance(plan, kinds):
+        steps.append(plan)
+        [plan] = inputs_of(plan)
+    return steps, plan
+
+
+def row_wise_chain(plan: Plan) -> tuple[list[Filter | Project], Plan]:
+    kinds: tuple[type[Filter | Project], ...] = (Filter, Project)
+    return chain(plan, *kinds)
+
+
+def stacked(steps: Sequence[Plan], source: Plan) -> Plan:
+    """The opposite of `chain`."""
+    for step in reversed(steps):
+        source = with_inputs(step, [source])
+    return source
+
+
+def only(plan: Plan, columns: Iterable[Column]) -> Plan:
+    """With exactly these of its columns, or a constant for none: an Arrow table needs one to have rows."""
+    outputs: tuple[tuple[Column, Expression], ...] = tuple((column, column) for column in columns)
+    if outputs and tuple(column for column, _ in outputs) == plan.columns:
+        return plan
+    return Project(plan, outputs or ((Column.new(BOOLEAN), Literal(True, BOOLEAN)),))
 
 
 def files_of(plan: Plan) -> list[DataFile]:
-    if isinstance(plan, Scan):
-        return list(plan.files)
-    return [file for input in inputs_of(plan) for file in files_of(input)]
+    return [file for node in bottom_up(plan) if isinstance(node, Scan) for file in node.files]
+
+
+def _operands(expression: Expression) -> Iterator[Expression]:
+    for value in vars(expression).values():
+        for item in value if isinstance(value, tuple) else [value]:
+            if isinstance(item, Expression):
+                yield item
 
 
 def columns_in(*expressions: Expression | None) -> set[Column]:
@@ -46,14 +109,25 @@ def columns_in(*expressions: Expression | None) -> set[Column]:
         if isinstance(expression, Column):
             found.add(expression)
         elif expression:
-            found |= columns_in(*_children(expression, Expression))
+            found |= columns_in(*_operands(expression))
     return found
 
 
+def has_formula(expression: Expression) -> bool:
+    if isinstance(expression, Column):
+        return False
+    return isinstance(expression, Formula) or any(map(has_formula, _operands(expression)))
+
+
 def substitute(expression: Expression, definitions: Mapping[Column, Expression]) -> Expression:
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        return substitute(value, definitions) if isinstance(value, Expression) else value
+
     if isinstance(expression, Column):
         return definitions[expression]
-    return _rebuilt(expression, Expression, lambda operand: substitute(operand, definitions))
+    return replace(expression, **{name: visit(value) for name, value in vars(expression).items()})
 
 
 def conjuncts(predicate: Expression) -> tuple[Expression, ...]:

@@ -4,6 +4,8 @@ from decimal import Decimal
 import pytest
 
 from tests.engine.support import stored
+from workbench.engine.budget import Budget
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import Compare
 from workbench.engine.frames.scanning import scan
 from workbench.engine.types import DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, decimal
@@ -23,5 +25,5 @@ from workbench.engine.types import DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, decima
 )
 def test_row_groups_that_cannot_match_are_not_read(tmp_path, type, make):
     source = stored(tmp_path, {"x": type}, [(make(number),) for number in range(1, 10)], group_rows=3)
-    tasks = scan(source.plan, Compare("ge", source.column("x"), make(6)))
+    tasks = scan(source.plan, Compare("ge", source.column("x"), make(6)), Calculator(Budget()))
     assert [len(task()) for task in tasks] == [1, 3]

@@ -14,7 +14,7 @@ from tests.tags.offline.support import logic_of, metric
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.macros import Macros
-from workbench.engine.plan import Function
+from workbench.engine.plan import BASIC_FUNCTIONS
 from workbench.engine.types import DATE, INTEGER, TEXT, TIMESTAMP
 
 BUSINESS_DATE = date(2024, 3, 10)
@@ -145,7 +145,7 @@ def test_both_engines_agree_with_a_plain_model(tmp_path, random):
     type, format, spell = random.choice(SPELLINGS)
     files = [random_file(random) for _ in range(4)]
     source = events(tmp_path, *([(id, day and spell(day), n) for id, day, n in f] for f in files), day=type)
-    metrics = [metric(function, random.choice(WINDOWS)) for function in random.sample(list(Function), 3)]
+    metrics = [metric(function, random.choice(WINDOWS)) for function in random.sample(BASIC_FUNCTIONS, 3)]
     logic = logic_of(
         *metrics, date={"field": "day", "format": format}, filter=random.choice([None, POSITIVE])
     )

@@ -18,7 +18,7 @@ _WATCH_SECONDS = 0.02
 def confined(
     paths: list[str], budget: Budget, keep_order: bool = False
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The files are exposed whole, so a query on this connection must hold no SQL that a user wrote."""
+    """The files are exposed whole, so a connection that has any must run no SQL that a user wrote."""
     if budget.scratch:
         budget.scratch.mkdir(parents=True, exist_ok=True)
     with (
@@ -30,11 +30,22 @@ def confined(
         if keep_order:
             # DuckDB turns a long IN list into a join, which is much faster but shuffles the rows.
             connection.execute("SET disabled_optimizers = 'in_clause'")
-        connection.execute("SET enable_progress_bar = false")
-        connection.execute("SET enable_external_access = false")
-        connection.execute("SET lock_configuration = true")
+        _lock(connection)
         with _watched(connection, budget):
             yield connection
+
+
+def sealed(budget: Budget) -> duckdb.DuckDBPyConnection:
+    """For row-wise work: it has no folder at all, and each cursor works on its caller's thread."""
+    connection = duckdb.connect(config=_settings("", budget) | {"threads": 1})
+    _lock(connection)
+    return connection
+
+
+def _lock(connection: duckdb.DuckDBPyConnection) -> None:
+    connection.execute("SET enable_progress_bar = false")
+    connection.execute("SET enable_external_access = false")
+    connection.execute("SET lock_configuration = true")
 
 
 def _settings(folder: str, budget: Budget) -> dict[str, str | bool | int | float | list[str]]:

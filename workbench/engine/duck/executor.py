@@ -1,25 +1,25 @@
 """Runs a plan's SQL on DuckDB, and puts its failures in a user's words."""
 
 import re
-from collections.abc import Generator
 from pathlib import PurePath
 
 import duckdb
 import pyarrow as pa
 
-from workbench.engine.arrow import result_schema
+from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.duck.connection import confined
+from workbench.engine.duck.feeding import fed
 from workbench.engine.duck.query import DuckQuery, UnboundedDuckQuery
 from workbench.engine.errors import UserError
 from workbench.engine.failures import OutOfMemory, Overflow, UnreadableFile
-from workbench.engine.plan import Aggregate, Filter, Join, Limit, Plan, Project, Sort
+from workbench.engine.plan import Aggregate, Filter, Join, Limit, Plan, Project, Sort, Window
 from workbench.engine.trees import files_of, inputs_of
 
 _BATCH_ROWS = 1 << 17
 
 
-def execute(plan: Plan, budget: Budget) -> Generator[pa.Table, None, None]:
+def execute(plan: Plan, budget: Budget) -> Tables:
     began = False
     try:
         for table in _run(plan, DuckQuery(plan), budget):
@@ -32,13 +32,14 @@ def execute(plan: Plan, budget: Budget) -> Generator[pa.Table, None, None]:
         yield from _run(plan, UnboundedDuckQuery(plan), budget)
 
 
-def _run(plan: Plan, query: DuckQuery, budget: Budget) -> Generator[pa.Table, None, None]:
+def _run(plan: Plan, query: DuckQuery, budget: Budget) -> Tables:
     paths = [file.path for file in files_of(plan)]
     schema = result_schema(plan.columns)
     sql = query.tree.sql("duckdb", copy=False)
     try:
         with (
             confined(paths, budget, _must_keep_order(plan)) as connection,
+            fed(connection, query.feeds),
             connection.sql(sql, params=query.parameters.values).to_arrow_reader(_BATCH_ROWS) as batches,
         ):
             for batch in batches:
@@ -55,8 +56,8 @@ def _must_keep_order(plan: Plan, order_shows: bool = True) -> bool:
     """Whether the result depends on the order in which some row-wise step gives its rows."""
     if order_shows and isinstance(plan, Filter | Project):
         return True
-    if isinstance(plan, Limit | Sort | Aggregate | Join):
-        order_shows = isinstance(plan, Limit)
+    if isinstance(plan, Limit | Window | Sort | Aggregate | Join):
+        order_shows = isinstance(plan, Limit | Window)
     return any(_must_keep_order(input, order_shows) for input in inputs_of(plan))
 
 

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from workbench.engine.plan import Function, Measure
 from workbench.engine.sql.query import Query
-from workbench.engine.sql.terms import cast, when
+from workbench.engine.sql.terms import cast, when, within
 from workbench.engine.types import FLOAT, MAX_PRECISION, TEXT, Kind, decimal
 from workbench.engine.values import value_text
 
@@ -24,10 +24,10 @@ class DuckQuery(Query):
         plain_folders = exp.EQ(this=exp.column("hive_partitioning"), expression=exp.false())
         return exp.Table(this=exp.ReadParquet(expressions=[patterns, plain_folders]))
 
-    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
+    def total(self, measure: Measure, values: exp.Expr, window: exp.Window | None = None) -> exp.Expr:
         assert measure.operand
         call = exp.Sum if measure.function is Function.SUM else exp.Avg
-        total = call(this=values)
+        total = within(call(this=values), window)
         if measure.operand.type == FLOAT:
             infinite = exp.Anonymous(this="isinf", expressions=[total.copy()])
             undefined = exp.Anonymous(this="isnan", expressions=[total.copy()])
@@ -39,11 +39,11 @@ class DuckQuery(Query):
 class UnboundedDuckQuery(DuckQuery):
     """Adds decimals as integers of any size: slow, but a running total cannot overflow."""
 
-    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
+    def total(self, measure: Measure, values: exp.Expr, window: exp.Window | None = None) -> exp.Expr:
         operand = measure.operand
         if not operand or operand.type.kind is not Kind.DECIMAL:
-            return super().total(measure, values)
-        units = cast(exp.Sum(this=_units(values)), TEXT)
+            return super().total(measure, values, window)
+        units = cast(within(exp.Sum(this=_units(values)), window), TEXT)
         scale = operand.type.scale
         unit = exp.Literal.string(value_text(Decimal(1).scaleb(-scale)))
         if measure.function is Function.SUM:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from workbench.engine.arrow import arrow_type
 from workbench.engine.failures import Overflow
 from workbench.engine.frames.batches import BATCH_ROWS, whole
+from workbench.engine.frames.gathering import Concatenation, Median
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import Codes, Numbering, grown
 from workbench.engine.frames.numbers import from_numbers, numbers
-from workbench.engine.plan import Function
+from workbench.engine.plan import Function, Measure
 from workbench.engine.types import FLOAT, INTEGER, Kind, Type
 
 Counts = NDArray[np.int64]
@@ -27,7 +28,13 @@ class Accumulator(Protocol):
         """`counts` has the number of values in each group."""
 
 
-def accumulator(function: Function, type: Type) -> Accumulator:
+def accumulator(measure: Measure) -> Accumulator:
+    assert measure.operand
+    function, type = measure.function, measure.operand.type
+    if function is Function.MEDIAN:
+        return Median()
+    if function is Function.CONCAT:
+        return Concatenation(measure.separator)
     if function is Function.COUNT_DISTINCT:
         return _Distinct()
     if function in (Function.SUM, Function.AVG):

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.engine.arrow import arrow_type
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.frames.accumulators import Counter, accumulator
 from workbench.engine.frames.batches import Task, Tasks, frame_of, whole
@@ -37,8 +38,11 @@ class _Tally:
         self._operand, self._where = operand, where
         self._measures = [each for each in measures if (each.operand, each.where) == (operand, where)]
         self._counter = Counter()
-        functions = {measure.function for measure in self._measures} - {Function.COUNT}
-        self._states = {function: accumulator(function, operand.type) for function in functions if operand}
+        self._states = {
+            measure: accumulator(measure)
+            for measure in self._measures
+            if measure.function is not Function.COUNT
+        }
 
     def select(self, evaluate: Evaluator) -> _Selection:
         values = evaluate(self._operand) if self._operand else None
@@ -59,9 +63,12 @@ class _Tally:
 
     def results(self, groups: int) -> dict[str, pa.Array]:
         counts = self._counter.result(groups)
-        arrays = {function: state.result(counts) for function, state in self._states.items()}
-        arrays[Function.COUNT] = pa.array(counts)
-        return {measure.output.id: arrays[measure.function] for measure in self._measures}
+        return {
+            measure.output.id: self._states[measure].result(counts)
+            if measure in self._states
+            else pa.array(counts)
+            for measure in self._measures
+        }
 
 
 class _Groups:
@@ -95,7 +102,9 @@ def aggregate(plan: Aggregate, tasks: Tasks, workers: Workers) -> pd.DataFrame:
     inputs = dict.fromkeys((measure.operand, measure.where) for measure in plan.measures)
     tallies = [_Tally(operand, where, plan.measures) for operand, where in inputs]
     adding: list[Future[None]] = []
-    for arrays, keys, selections in workers.map(partial(_prepare, groups, tallies), tasks):
+    for arrays, keys, selections in workers.map(
+        partial(_prepare, groups, tallies, workers.calculator), tasks
+    ):
         # A batch is numbered here while the one before it is added up, each tally by one thread.
         codes = groups.add(arrays, keys)
         workers.finish_all(adding)
@@ -111,9 +120,9 @@ def aggregate(plan: Aggregate, tasks: Tasks, workers: Workers) -> pd.DataFrame:
 
 
 def _prepare(
-    groups: _Groups, tallies: list[_Tally], task: Task
+    groups: _Groups, tallies: list[_Tally], calculator: Calculator, task: Task
 ) -> tuple[list[pa.Array], Keys, list[_Selection]]:
     """The part of the work that changes no state, and so runs on any thread."""
     frame = task()
-    evaluate = Evaluator(frame)
+    evaluate = Evaluator(frame, calculator)
     return *groups.prepare(evaluate, len(frame)), [tally.select(evaluate) for tally in tallies]

@@ -14,6 +14,7 @@ from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column
 
 BATCH_ROWS = 1 << 18
+_FIRST_ROWS = 1 << 11
 
 Task = Callable[[], pd.DataFrame]
 """Makes one batch, on whichever thread calls it."""
@@ -66,8 +67,17 @@ def take(frame: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
     return frame_of({name: array.take(rows) for name, array in arrays_of(frame).items()}, len(rows))
 
 
-def then(tasks: Tasks, step: Callable[[pd.DataFrame], pd.DataFrame]) -> Tasks:
-    def extended(task: Task) -> Task:
-        return lambda: step(task())
+def from_tables(tables: Iterable[pa.Table], columns: Sequence[Column]) -> Tasks:
+    for table in tables:
+        for batch in table.to_batches(BATCH_ROWS):
+            yield ready(frame_of({column.id: batch[column.id] for column in columns}, len(batch)))
 
-    return map(extended, tasks)
+
+def growing(frames: Iterable[pd.DataFrame]) -> Tasks:
+    """Small batches first, for a reader that may want only a few rows."""
+    size = _FIRST_ROWS
+    for frame in frames:
+        while len(frame) > size:
+            yield ready(frame.iloc[:size])
+            frame, size = frame.iloc[size:], 4 * size
+        yield ready(frame)

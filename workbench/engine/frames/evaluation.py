@@ -7,12 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.engine.arrow import arrow_type
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import (
     And,
     Column,
     Compare,
     Day,
     Expression,
+    Formula,
     In,
     IsNull,
     Literal,
@@ -21,7 +23,7 @@ from workbench.engine.expressions import (
     Or,
     ParseDay,
 )
-from workbench.engine.frames.batches import array_of, arrays_of, frame_of
+from workbench.engine.frames.batches import array_of, arrays_of, frame_of, whole
 from workbench.engine.frames.days import parse_days
 from workbench.engine.plan import Project
 from workbench.engine.types import BOOLEAN, FLOAT
@@ -41,8 +43,8 @@ _TEXT_TESTS = {"contains": pc.match_substring, "starts_with": pc.starts_with, "e
 class Evaluator:
     """Computes each expression once, however many others it is part of."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame = frame
+    def __init__(self, frame: pd.DataFrame, calculator: Calculator) -> None:
+        self._frame, self._calculator = frame, calculator
         self._known: dict[Expression, pa.Array] = {}
 
     def __call__(self, expression: Expression) -> pa.Array:
@@ -76,6 +78,8 @@ class Evaluator:
                 return self(operand).cast(pa.date32())
             case ParseDay(operand, format):
                 return parse_days(self(operand), format)
+            case Formula(operands=operands):
+                return whole(self._calculator.evaluate(expression, [*map(self, operands)], len(self._frame)))
 
 
 def without_negative_zero(array: pa.Array) -> pa.Array:
@@ -88,13 +92,13 @@ def _is_in(array: pa.Array, values: tuple[Value, ...]) -> pa.Array:
     return pc.if_else(array.is_valid(), found, None) if array.null_count else found
 
 
-def keep(predicate: Expression, frame: pd.DataFrame) -> pd.DataFrame:
-    mask = Evaluator(frame)(predicate)
+def keep(predicate: Expression, calculator: Calculator, frame: pd.DataFrame) -> pd.DataFrame:
+    mask = Evaluator(frame, calculator)(predicate)
     if mask.true_count == len(frame):
         return frame
     return frame_of({name: array.filter(mask) for name, array in arrays_of(frame).items()}, mask.true_count)
 
 
-def project(plan: Project, frame: pd.DataFrame) -> pd.DataFrame:
-    evaluate = Evaluator(frame)
+def project(plan: Project, calculator: Calculator, frame: pd.DataFrame) -> pd.DataFrame:
+    evaluate = Evaluator(frame, calculator)
     return frame_of({column.id: evaluate(expression) for column, expression in plan.outputs}, len(frame))

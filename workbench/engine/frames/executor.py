@@ -1,26 +1,36 @@
 """Turns each node of a plan into tasks that make its batches, and runs them."""
 
-from collections.abc import Generator
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
 import pandas as pd
 import pyarrow as pa
 
-from workbench.engine.arrow import result_schema
+from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import And
 from workbench.engine.frames.aggregating import aggregate
-from workbench.engine.frames.batches import Tasks, array_of, concatenate, in_batches, then
+from workbench.engine.frames.batches import (
+    Task,
+    Tasks,
+    array_of,
+    concatenate,
+    from_tables,
+    growing,
+    in_batches,
+)
 from workbench.engine.frames.evaluation import keep, project
 from workbench.engine.frames.joining import join
 from workbench.engine.frames.ordering import limit, sort, top
 from workbench.engine.frames.scanning import scan
 from workbench.engine.frames.workers import Workers
-from workbench.engine.plan import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Sort
+from workbench.engine.plan import Aggregate, Feed, Filter, Held, Join, Limit, Plan, Project, Scan, Sort, Union
+from workbench.engine.trees import has_formula, row_wise_chain
 
 
-def execute(plan: Plan, budget: Budget) -> Generator[pa.Table, None, None]:
+def execute(plan: Plan, budget: Budget) -> Tables:
     schema = result_schema(plan.columns)
     with closing(Workers(budget)) as workers:
         for frame in workers.run(_tasks(plan, workers)):
@@ -37,13 +47,18 @@ def _frame(plan: Plan, workers: Workers) -> pd.DataFrame:
 def _tasks(plan: Plan, workers: Workers) -> Tasks:
     match plan:
         case Scan():
-            return scan(plan, And(()))
-        case Filter(input=Scan() as source):
-            return scan(source, plan.predicate)
-        case Filter():
-            return then(_tasks(plan.input, workers), partial(keep, plan.predicate))
-        case Project():
-            return then(_tasks(plan.input, workers), partial(project, plan))
+            return scan(plan, And(()), workers.calculator)
+        case Held():
+            return from_tables([plan.table], plan.columns)
+        case Feed():
+            return from_tables(workers.adopt(plan.open()), plan.columns)
+        case Filter() | Project():
+            return _row_wise(plan, workers)
+        case Union():
+            branches = (
+                Project(each, tuple(zip(plan.columns, each.columns, strict=True))) for each in plan.inputs
+            )
+            return (task for branch in branches for task in _tasks(branch, workers))
         case Join():
             return join(plan, _tasks(plan.left, workers), _frame(plan.right, workers), workers)
         case Aggregate():
@@ -54,4 +69,28 @@ def _tasks(plan: Plan, workers: Workers) -> Tasks:
             first = top(order, plan.offset + plan.count, _tasks(order.input, workers), workers)
             return limit(plan, first, workers)
         case Limit():
-            return limit(plan, _tasks(plan.input, workers), workers)
+            return limit(plan, _row_wise(plan.input, workers, may_stop_early=True), workers)
+    raise TypeError(f"{type(plan).__name__} is not executed on pandas.")
+
+
+def _row_wise(plan: Plan, workers: Workers, may_stop_early: bool = False) -> Tasks:
+    steps, source = row_wise_chain(plan)
+    match steps[-1:]:
+        case [Filter(input=Scan() as files, predicate=predicate)] if not has_formula(predicate):
+            steps, tasks = steps[:-1], scan(files, predicate, workers.calculator)
+        case _:
+            tasks = _tasks(source, workers)
+    if may_stop_early:
+        tasks = growing(workers.run(tasks))
+    return (partial(_through, steps, workers.calculator, task) for task in tasks)
+
+
+def _through(steps: Sequence[Filter | Project], calculator: Calculator, task: Task) -> pd.DataFrame:
+    frame = task()
+    for step in reversed(steps):
+        frame = (
+            keep(step.predicate, calculator, frame)
+            if isinstance(step, Filter)
+            else project(step, calculator, frame)
+        )
+    return frame

@@ -39,7 +39,9 @@ def _order(plan: Sort, frame: pd.DataFrame, count: int, workers: Workers) -> NDA
 
 def limit(plan: Limit, tasks: Tasks, workers: Workers) -> Tasks:
     start, stop = plan.offset, plan.offset + plan.count
-    for frame in workers.run(tasks):
+    for task in tasks:
+        # One at a time, since work that is done ahead would mostly be thrown away.
+        frame = workers.finish(workers.start(task))
         yield ready(frame.iloc[max(start, 0) : stop])
         start, stop = start - len(frame), stop - len(frame)
         if stop <= 0:

@@ -10,16 +10,17 @@ import pyarrow.fs
 import pyarrow.parquet as pq
 
 from workbench.engine.arrow import arrow_type
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import And, Expression
 from workbench.engine.extents import Extent, may_hold, undecided
 from workbench.engine.failures import UnreadableFile
-from workbench.engine.frames.batches import Tasks, frame_of
+from workbench.engine.frames.batches import Task, Tasks, frame_of
 from workbench.engine.frames.evaluation import keep
 from workbench.engine.plan import Scan
 from workbench.engine.trees import columns_in
 
 
-def scan(plan: Scan, predicate: Expression) -> Tasks:
+def scan(plan: Scan, predicate: Expression, calculator: Calculator) -> Tasks:
     tested = columns_in(predicate)
     for file in plan.files:
         with _opened(file.path) as parquet:
@@ -30,7 +31,8 @@ def scan(plan: Scan, predicate: Expression) -> Tasks:
         for group in range(metadata.num_row_groups):
             extents = {column: _extent(metadata.row_group(group), at) for column, at in positions.items()}
             if may_hold(predicate, extents):
-                yield partial(_read, plan, file.path, metadata, group, undecided(predicate, extents))
+                read = partial(_read, plan, file.path, metadata, group)
+                yield partial(_passing, read, undecided(predicate, extents), calculator)
 
 
 @contextmanager
@@ -50,11 +52,12 @@ def _extent(group: pq.RowGroupMetaData, position: int) -> Extent:
     return Extent(low, high, values=statistics.null_count < group.num_rows, nulls=statistics.null_count > 0)
 
 
-def _read(
-    plan: Scan, path: str, metadata: pq.FileMetaData, group: int, tests: tuple[Expression, ...]
-) -> pd.DataFrame:
+def _read(plan: Scan, path: str, metadata: pq.FileMetaData, group: int) -> pd.DataFrame:
     with _opened(path, metadata) as parquet:
         table = parquet.read_row_group(group, sorted({name for _, name in plan.reads}), use_threads=False)
     arrays = {column.id: table[name].cast(arrow_type(column.type)) for column, name in plan.reads}
-    frame = frame_of(arrays, metadata.row_group(group).num_rows)
-    return keep(And(tests), frame) if tests else frame
+    return frame_of(arrays, metadata.row_group(group).num_rows)
+
+
+def _passing(read: Task, tests: tuple[Expression, ...], calculator: Calculator) -> pd.DataFrame:
+    return keep(And(tests), calculator, read()) if tests else read()

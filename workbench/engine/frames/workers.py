@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 
+from workbench.engine.arrow import Tables
 from workbench.engine.budget import Budget
+from workbench.engine.duck.formulas import Calculator
 from workbench.engine.frames.batches import Tasks
 
 Item = TypeVar("Item")
@@ -26,6 +29,12 @@ class Workers:
         self.budget = budget
         self._threads = min(pa.cpu_count(), _MAX_THREADS)
         self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="pandas-worker")
+        self._opened = ExitStack()
+        self.calculator = self._opened.enter_context(closing(Calculator(budget)))
+
+    def adopt(self, tables: Tables) -> Tables:
+        """Closes them when the execution ends, however it ends."""
+        return self._opened.enter_context(closing(tables))
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """The results in order, with only a few made ahead of their use."""
@@ -56,3 +65,4 @@ class Workers:
     def close(self) -> None:
         """A kernel cannot be interrupted, so one that is running is left to end by itself."""
         self._pool.shutdown(wait=False, cancel_futures=True)
+        self._opened.close()

@@ -1,12 +1,16 @@
-"""Rewrites that leave a plan's result as it is, and make it cheaper on every engine."""
+"""Rewrites that leave a plan's result as it is, and make it cheaper on every engine.
 
+They take one piece of a plan, as `cutting` leaves it: only its row-wise chains may be long or shared.
+"""
+
+from workbench.engine.passes.hoist_formulas import hoist_formulas
 from workbench.engine.passes.prune_columns import prune_columns
 from workbench.engine.passes.prune_files import prune_files
 from workbench.engine.passes.push_filters import push_filters
 from workbench.engine.passes.push_limits import push_limits
 from workbench.engine.plan import Plan
 
-PASSES = (push_filters, prune_files, push_limits, prune_columns)
+PASSES = (hoist_formulas, push_filters, prune_files, push_limits, prune_columns)
 
 
 def optimise(plan: Plan) -> Plan:

@@ -5,14 +5,18 @@ from dataclasses import replace
 from workbench.engine.expressions import And, Column, Expression
 from workbench.engine.extents import Extent, Extents, may_hold, undecided
 from workbench.engine.plan import DataFile, Filter, Plan, Scan
-from workbench.engine.trees import columns_in, conjuncts, map_inputs
+from workbench.engine.trees import columns_in, conjuncts, rewritten
 from workbench.engine.values import parse_value
 
 
 def prune_files(plan: Plan) -> Plan:
+    return rewritten(plan, _prune)
+
+
+def _prune(plan: Plan) -> Plan:
     if isinstance(plan, Filter) and isinstance(plan.input, Scan):
         return _pruned(plan.input, plan.predicate)
-    return map_inputs(plan, prune_files)
+    return plan
 
 
 def _pruned(scan: Scan, predicate: Expression) -> Plan:

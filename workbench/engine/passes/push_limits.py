@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 from workbench.engine.plan import Limit, Plan, Project, Scan
-from workbench.engine.trees import map_inputs
+from workbench.engine.trees import chain, rewritten, stacked
 
 
 def push_limits(plan: Plan) -> Plan:
-    match plan:
-        case Limit(input=Project() as project):
-            return replace(project, input=push_limits(replace(plan, input=project.input)))
-        case Limit(input=Scan() as scan):
-            return _page(scan, plan.count, plan.offset)
-    return map_inputs(plan, push_limits)
+    return rewritten(plan, lambda node: _pushed(node) if isinstance(node, Limit) else node)
+
+
+def _pushed(limit: Limit) -> Plan:
+    projections, source = chain(limit.input, Project)
+    if isinstance(source, Scan):
+        return stacked(projections, _page(source, limit.count, limit.offset))
+    return stacked(projections, replace(limit, input=source))
 
 
 def _page(scan: Scan, count: int, offset: int) -> Limit:

@@ -1,4 +1,4 @@
-"""A plan as one SELECT."""
+"""A plan as one SELECT, with a common table expression for each step. It holds no text that a user wrote."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from sqlglot import exp
 from workbench.engine.expressions import Column
 from workbench.engine.plan import (
     Aggregate,
+    Feed,
     Filter,
     Function,
     Join,
@@ -17,10 +18,13 @@ from workbench.engine.plan import (
     Project,
     Scan,
     Sort,
+    Window,
+    Windowed,
     key_type,
 )
 from workbench.engine.sql.scalars import all_of, scalar
-from workbench.engine.sql.terms import Parameters, cast, named, reference, try_cast, when
+from workbench.engine.sql.terms import Parameters, cast, named, ordered, reference, try_cast, when, within
+from workbench.engine.sql.windows import POSITION, navigation, over
 from workbench.engine.types import FLOAT, TEXT, Kind, Type
 
 _JOINS = {
@@ -38,14 +42,19 @@ class Query(ABC):
 
     def __init__(self, plan: Plan) -> None:
         self.parameters = Parameters()
+        self.feeds: dict[str, Feed] = {}
+        """By the name of the table that the query reads each from."""
+        self._steps: list[exp.CTE] = []
         self.tree = self._select(plan)
+        if self._steps:
+            self.tree.set("with_", exp.With(expressions=self._steps))
 
     @abstractmethod
     def files(self, paths: list[str]) -> exp.Expr:
         """A table of the files' rows, in order."""
 
     @abstractmethod
-    def total(self, measure: Measure, values: exp.Expr) -> exp.Expr:
+    def total(self, measure: Measure, values: exp.Expr, window: exp.Window | None = None) -> exp.Expr:
         """The sum or the average of `values`, in the measure's type."""
 
     def _select(self, plan: Plan) -> exp.Select:
@@ -62,18 +71,25 @@ class Query(ABC):
             case Aggregate():
                 return self._aggregate(plan)
             case Sort():
-                order = [
-                    exp.Ordered(this=reference(key.column), desc=key.descending, nulls_first=False)
-                    for key in plan.total_order
-                ]
-                return self._rows_of(plan.input).order_by(*order, copy=False)
+                return self._rows_of(plan.input).order_by(*map(ordered, plan.total_order), copy=False)
             case Limit():
                 # ORDER BY and LIMIT in one SELECT let the engine keep only the top rows.
                 rows = self._select(plan.input) if isinstance(plan.input, Sort) else self._rows_of(plan.input)
                 return rows.limit(plan.count, copy=False).offset(plan.offset, copy=False)
+            case Window():
+                return self._window(plan)
+            case Feed():
+                self.feeds[name := f"feed{len(self.feeds)}"] = plan
+                return _select_from(map(reference, plan.columns), exp.table_(name))
+        raise TypeError(f"{type(plan).__name__} has no SQL.")
 
     def _subquery(self, plan: Plan, alias: str = "input") -> exp.Expr:
-        return self._select(plan).subquery(alias, copy=False)
+        return self._step(self._select(plan), alias)
+
+    def _step(self, select: exp.Select, alias: str = "input") -> exp.Expr:
+        name = exp.to_identifier(f"step{len(self._steps)}")
+        self._steps.append(exp.CTE(this=select, alias=exp.TableAlias(this=name), materialized=False))
+        return exp.table_(name.copy(), alias=alias)
 
     def _rows_of(self, plan: Plan) -> exp.Select:
         return _select_from(map(reference, plan.columns), self._subquery(plan))
@@ -114,6 +130,26 @@ class Query(ABC):
                 return exp.Max(this=values)
             case Function.SUM | Function.AVG:
                 return self.total(measure, values)
+            case Function.MEDIAN:
+                return exp.Median(this=cast(values, FLOAT))
+            case Function.CONCAT:
+                in_order = exp.Order(this=values, expressions=[exp.Ordered(this=values.copy())])
+                return exp.GroupConcat(this=in_order, separator=self.parameters.text(measure.separator))
+
+    def _window(self, window: Window) -> exp.Select:
+        position = named(exp.Window(this=exp.RowNumber()), POSITION)
+        numbered = self._step(self._rows_of(window.input).select(position, copy=False))
+        terms = [named(self._windowed(window, windowed), windowed.output) for windowed in window.outputs]
+        select = _select_from([*map(reference, window.input.columns), *terms], numbered)
+        return select.order_by(reference(POSITION), copy=False)
+
+    def _windowed(self, window: Window, windowed: Windowed) -> exp.Expr:
+        frame = over(window, windowed)
+        if windowed.function != "running_sum":
+            return within(navigation(windowed), frame)
+        assert windowed.operand
+        measure = Measure(windowed.output, Function.SUM, windowed.operand)
+        return self.total(measure, reference(windowed.operand), frame)
 
 
 def _select_from(terms: Iterable[exp.Expr], source: exp.Expr) -> exp.Select:

@@ -59,6 +59,7 @@ def scalar(expression: Expression, parameters: Parameters) -> exp.Expr:
             return cast(term(operand), DATE)
         case ParseDay(operand, format):
             return _parse_day(cast(term(operand), TEXT), format, parameters)
+    raise TypeError("A formula is evaluated apart from the query, where it can reach no file.")
 
 
 def all_of(terms: Sequence[exp.Expr]) -> exp.Expr:

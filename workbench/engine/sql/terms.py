@@ -3,6 +3,7 @@
 from sqlglot import exp
 
 from workbench.engine.expressions import Column
+from workbench.engine.plan import SortKey
 from workbench.engine.types import Kind, Type
 from workbench.engine.values import Value, value_text
 
@@ -41,6 +42,18 @@ def named(term: exp.Expr, column: Column) -> exp.Expr:
 
 def when(condition: exp.Expr, then: exp.Expr, otherwise: exp.Expr | None = None) -> exp.Expr:
     return exp.Case(ifs=[exp.If(this=condition, true=then)], default=otherwise)
+
+
+def ordered(key: SortKey) -> exp.Expr:
+    return exp.Ordered(this=reference(key.column), desc=key.descending, nulls_first=False)
+
+
+def within(call: exp.Expr, window: exp.Window | None) -> exp.Expr:
+    if window is None:
+        return call
+    applied = window.copy()
+    applied.set("this", call)
+    return applied
 
 
 class Parameters:

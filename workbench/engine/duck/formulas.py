@@ -1,0 +1,83 @@
+"""Evaluates formulas on a batch, in a DuckDB that is given their operands and can reach nothing else."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import duckdb
+import pyarrow as pa
+from sqlglot import exp
+
+from workbench.engine.arrow import arrow_type
+from workbench.engine.budget import Budget
+from workbench.engine.duck.complaints import in_plain_words
+from workbench.engine.duck.connection import sealed
+from workbench.engine.duck.results import checked
+from workbench.engine.errors import Stopped
+from workbench.engine.expressions import Formula
+from workbench.engine.failures import OutOfMemory
+from workbench.engine.sql.terms import cast
+
+_OPERANDS = "operands"
+_VECTOR_ROWS = 2048
+_INTERRUPT_SECONDS = 0.005
+
+
+class Calculator:
+    """Threads may use it together. It connects only once there is a formula to evaluate."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._connection: duckdb.DuckDBPyConnection | None = None
+        self._busy: set[duckdb.DuckDBPyConnection] = set()
+        self._change = threading.Condition()
+        self._closed = False
+
+    def evaluate(self, formula: Formula, operands: Sequence[pa.Array], rows: int) -> pa.ChunkedArray:
+        if not rows:
+            return pa.chunked_array([], arrow_type(formula.type))
+        table = pa.table({f"a{at}": array for at, array in enumerate(operands)} or {"none": pa.nulls(rows)})
+        query = exp.select(cast(formula.tree.copy(), formula.type)).from_(_OPERANDS, copy=False)
+        with in_plain_words(self._budget), self._cursor() as cursor:
+            cursor.register(_OPERANDS, table.__arrow_c_stream__())
+            values = self._fetch(cursor.sql(query.sql("duckdb", copy=False)), rows)
+        return checked(pa.chunked_array(values, arrow_type(formula.type)), operands)
+
+    def close(self) -> None:
+        with self._change:
+            self._closed = True
+            while self._busy:
+                # An interrupt that comes before the query has begun is lost, so it is repeated.
+                for cursor in self._busy:
+                    cursor.interrupt()
+                self._change.wait(_INTERRUPT_SECONDS)
+            if self._connection:
+                self._connection.close()
+
+    def _fetch(self, result: duckdb.DuckDBPyRelation, rows: int) -> list[pa.Array]:
+        """DuckDB does not count a result against its memory, and a formula can make very long texts."""
+        limit = self._budget.memory
+        values, size = [], 0
+        with result.to_arrow_reader(
+            _VECTOR_ROWS if limit and result.types == ["VARCHAR"] else rows
+        ) as batches:
+            for batch in batches:
+                values.append(batch.column(0))
+                size += batch.nbytes
+                if limit and size > limit:
+                    raise OutOfMemory(limit)
+        return values
+
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._change:
+            if self._closed:
+                raise Stopped("The work has ended.")
+            self._connection = self._connection or sealed(self._budget)
+            self._busy.add(cursor := self._connection.cursor())
+        try:
+            yield cursor
+        finally:
+            with self._change, closing(cursor):
+                self._busy.remove(cursor)
+                self._change.notify()
