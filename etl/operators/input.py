@@ -1,0 +1,28 @@
+from collections.abc import Sequence
+
+from etl.operators.base import Operator, Scope, Table
+from etl.operators.controls import DatasetChoice
+from etl.operators.findings import at
+from workbench.engine.definitions import Definition, Reference
+
+
+class InputSettings(Definition):
+    dataset: Reference
+
+
+class InputDataset(Operator[InputSettings]):
+    name = "input"
+    label = "Input Dataset"
+    group = "Input and output"
+    icon = "database-import"
+    help = "Reads the rows of a dataset."
+    ports = ()
+    settings = InputSettings
+    controls = (DatasetChoice("dataset", "Dataset"),)
+
+    def lower(self, settings: InputSettings, inputs: Sequence[Table], scope: Scope) -> Table:
+        with at("dataset"):
+            return scope.open_dataset(settings.dataset)
+
+    def summary(self, settings: InputSettings) -> str:
+        return settings.dataset

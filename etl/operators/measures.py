@@ -1,0 +1,69 @@
+"""The aggregate functions that Group and Pivot share."""
+
+from collections.abc import Iterable, Sequence
+
+from etl.operators.base import Table
+from etl.operators.controls import Choice, Control, FieldChoice, Text
+from etl.operators.findings import refusal
+from etl.operators.rowwise import as_text
+from etl.operators.slots import Slot, pick, pick_all, slots_of
+from workbench.catalog.datasets import Note
+from workbench.engine.definitions import Definition
+from workbench.engine.expressions import Column, Expression
+from workbench.engine.plan import Aggregate, Function, Measure, Plan, Sort, SortKey
+
+LABELS = {
+    "count": "Count",
+    "count_distinct": "Count distinct",
+    "sum": "Sum",
+    "avg": "Average",
+    "median": "Median",
+    "min": "Minimum",
+    "max": "Maximum",
+    "concat": "Concatenation",
+}
+SEPARATOR = ", "
+MEASURE_CONTROLS: tuple[Control, ...] = (
+    Choice("function", "Function", tuple(LABELS.items())),
+    FieldChoice("field", "Of field", help="A count with no field counts rows."),
+    Text("separator", "Separator", default=SEPARATOR, when=("function", ("concat",))),
+)
+
+
+class Measured(Definition):
+    function: Function
+    field: str = ""
+    separator: str = SEPARATOR
+
+    def operand(self, table: Table) -> Expression | None:
+        if not self.field:
+            if self.function is not Function.COUNT:
+                raise refusal("Choose a field.", "field")
+            return None
+        column = pick(table, self.field, "field")
+        if self.function is Function.CONCAT:
+            return as_text(column)
+        if not self.function.accepts(column.type):
+            raise refusal(
+                f"{LABELS[self.function]} needs numbers, and {self.field} is {column.type}. "
+                "Choose another field, or use Change type first.",
+                "field",
+            )
+        return column
+
+    def measure(self, operand: Column | None, where: Expression | None = None) -> Measure:
+        return Measure.of(self.function, operand, where, self.separator)
+
+    def note(self, table: Table) -> Note | None:
+        """Only the least and the greatest are still values of the field."""
+        return table.notes.get(self.field) if self.function in (Function.MIN, Function.MAX) else None
+
+
+def key_slots(table: Table, by: Sequence[str]) -> tuple[tuple[Column, ...], list[Slot]]:
+    keys, slots = pick_all(table, by, "by"), slots_of(table)
+    return keys, [slots[name] for name in by]
+
+
+def sorted_groups(plan: Plan, keys: tuple[Column, ...], measures: Iterable[Measure]) -> Plan:
+    groups = Aggregate(plan, keys, tuple(measures))
+    return Sort(groups, tuple(map(SortKey, keys))) if keys else groups

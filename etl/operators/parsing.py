@@ -1,0 +1,118 @@
+"""Reads an operator's settings, and words what is wrong with them for the form."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from etl.operators import controls
+from etl.operators.base import Operator, S
+from etl.operators.controls import Choice, Conditions, Control, Lines, Selection
+from workbench.engine.definitions import Name
+from workbench.engine.errors import Finding, Invalid, Place, UserError
+from workbench.engine.values import value_text
+
+
+def _as_text(value: object) -> object:
+    return value_text(value) if isinstance(value, int | float | Decimal | date) else value
+
+
+def whole_number(least: int) -> BeforeValidator:
+    def read(value: object) -> int:
+        if not re.fullmatch(r"[0-9]{1,18}", text := str(value).strip()) or int(text) < least:
+            raise UserError(f"Enter a whole number of {least} or more, not “{text[:80]}”.")
+        return int(text)
+
+    return BeforeValidator(read)
+
+
+ValueText = Annotated[str, BeforeValidator(_as_text)]
+"""A value as it was typed. It takes its field's type when the node is lowered."""
+Filled = Annotated[str, Field(min_length=1)]
+NewName = Annotated[Name, Field(min_length=1)]
+Source = Annotated[str, Field(max_length=100_000, pattern=r"\S"), BeforeValidator(_as_text)]
+"""A formula or a query. It is not trimmed, since findings point into it."""
+Count = Annotated[int, whole_number(1)]
+
+_PROMPTS: dict[type[Control], str] = {
+    controls.FieldChoice: "Choose a field.",
+    controls.FieldChoices: "Choose at least one field.",
+    controls.Selection: "Choose at least one field to keep.",
+    controls.DatasetChoice: "Choose a dataset.",
+    controls.Conditions: "Add a condition.",
+    controls.ValueChoice: "Enter a value.",
+    controls.ValueChoices: "Add at least one value.",
+}
+_INNER_PROMPTS: dict[str | int, str] = {
+    "field": "Choose a field.",
+    "op": "Choose a test.",
+    "all": "Add a condition.",
+    "any": "Add a condition.",
+}
+
+
+def parse_settings(operator: Operator[S], settings: dict[str, Any]) -> S:
+    """Raises `Invalid`, with places within the settings as the form holds them."""
+    form = operator.for_form(without_nulls(settings))
+    try:
+        return operator.settings.parse(form)
+    except Invalid as invalid:
+        raise Invalid(_reworded(finding, operator, form) for finding in invalid.findings) from None
+
+
+def unknown_keys(operator: Operator, settings: dict[str, Any]) -> set[Place]:
+    try:
+        operator.settings.model_validate(operator.for_form(without_nulls(settings)))
+    except ValidationError as error:
+        places = (detail["loc"] for detail in error.errors() if detail["type"] == "extra_forbidden")
+        return {tuple(key for key in place if not str(key).startswith("<")) for place in places}
+    return set()
+
+
+def without_nulls(data: Any) -> Any:
+    """A setting that is null is one that is left out."""
+    if isinstance(data, dict):
+        return {key: without_nulls(value) for key, value in data.items() if value is not None}
+    return [without_nulls(item) for item in data] if isinstance(data, list) else data
+
+
+def _reworded(finding: Finding, operator: Operator, form: dict[str, Any]) -> Finding:
+    control, rest = _control_at(operator.controls, finding.place)
+    given = _value_at(form, finding.place)
+    is_blank = given in (None, [], {}) or (isinstance(given, str) and not given.strip())
+    if control and is_blank and not rest:
+        return Finding(finding.place, _prompt(control))
+    if isinstance(control, Conditions | Selection) and is_blank and rest[-1] in _INNER_PROMPTS:
+        return Finding(finding.place, _INNER_PROMPTS[rest[-1]])
+    if isinstance(control, controls.Texts) and is_blank:
+        return Finding(finding.place, "Enter a name.")
+    if isinstance(control, Choice) and not control.open:
+        options = ", ".join(str(value) for value, _ in control.options)
+        return Finding(finding.place, f"“{str(given)[:80]}” is not one of the choices: {options}.")
+    return finding
+
+
+def _prompt(control: Control) -> str:
+    if isinstance(control, Lines):
+        return f"Add at least one {control.noun}."
+    verb = "Choose" if isinstance(control, Choice) else "Enter"
+    return _PROMPTS.get(type(control), f"{verb} the {control.label[0].lower()}{control.label[1:]}.")
+
+
+def _control_at(among: tuple[Control, ...], place: Place) -> tuple[Control | None, Place]:
+    """The innermost control on the way to `place`, and the rest of the way."""
+    control = next((each for each in among if (each.key,) == place[:1]), None)
+    if isinstance(control, Lines) and len(place) > 2:
+        return _control_at(control.controls, place[2:])
+    return control, place[1:]
+
+
+def _value_at(data: Any, place: Place) -> Any:
+    try:
+        for key in place:
+            data = data[key]
+    except (LookupError, TypeError):
+        return None
+    return data

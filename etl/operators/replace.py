@@ -1,0 +1,92 @@
+from collections.abc import Sequence
+from typing import Literal as OneOf
+
+from pydantic import Field
+
+from etl.operators.base import Operator, Scope, Table
+from etl.operators.controls import Choice, FieldChoice, Lines, ValueChoice
+from etl.operators.findings import at, each, refusal
+from etl.operators.parsing import Filled, ValueText
+from etl.operators.rowwise import call, first_match, text
+from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
+from etl.operators.wording import counted
+from workbench.engine.definitions import Definition
+from workbench.engine.expressions import Column, Compare, Expression, Literal
+from workbench.engine.types import TEXT
+from workbench.engine.values import parse_value
+
+
+class Replacement(Definition):
+    old: ValueText
+    new: ValueText | None = None
+
+
+class ReplaceSettings(Definition):
+    field: Filled
+    match: OneOf["whole", "part"] = "whole"
+    values: list[Replacement] = Field(min_length=1)
+
+
+class ReplaceValues(Operator[ReplaceSettings]):
+    name = "replace"
+    label = "Replace values"
+    group = "Columns"
+    icon = "replace"
+    help = "Swaps whole values of a field, or parts of its text, for others."
+    settings = ReplaceSettings
+    controls = (
+        FieldChoice("field", "Field"),
+        Choice(
+            "match", "Match", (("whole", "The whole value"), ("part", "Part of the text")), default="whole"
+        ),
+        Lines(
+            "values",
+            "Replacements",
+            (
+                ValueChoice("old", "Find", "field"),
+                ValueChoice(
+                    "new",
+                    "Replace with",
+                    "field",
+                    help="Left empty, a whole value becomes NULL, and a part is removed.",
+                ),
+            ),
+            "replacement",
+        ),
+    )
+
+    def lower(self, settings: ReplaceSettings, inputs: Sequence[Table], scope: Scope) -> Table:
+        [table] = inputs
+        column = pick(table, settings.field, "field")
+        replaced = _wholes if settings.match == "whole" else _parts
+        slots = slots_of(table)
+        slots[settings.field] = slots[settings.field].holding(replaced(column, settings.values))
+        return rebuild(table, slots.values())
+
+    def summary(self, settings: ReplaceSettings) -> str:
+        return f"{counted(len(settings.values), 'value')} in {settings.field}"
+
+
+def _wholes(column: Column, replacements: list[Replacement]) -> Expression:
+    def case(replacement: Replacement) -> tuple[Expression, Expression]:
+        with at("old"):
+            test = Compare("eq", column, parse_value(replacement.old, column.type))
+        with at("new"):
+            new = None if replacement.new is None else parse_value(replacement.new, column.type)
+        return test, Literal(new, column.type)
+
+    refuse_repeats((replacement.old for replacement in replacements), "values", "old")
+    return first_match(each("values", replacements, case), column)
+
+
+def _parts(column: Column, replacements: list[Replacement]) -> Expression:
+    if column.type != TEXT:
+        raise refusal(
+            f"Only text has parts, and this field is {column.type}. Match the whole value.", "match"
+        )
+    value: Expression = column
+    for index, replacement in enumerate(replacements):
+        if not replacement.old:
+            raise refusal("Enter the text to find.", "values", index, "old")
+        value = call("replace", TEXT, value, text(replacement.old), text(replacement.new or ""))
+    return value

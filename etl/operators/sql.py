@@ -1,0 +1,41 @@
+from collections.abc import Sequence
+
+from etl.operators.base import Operator, Scope, Table
+from etl.operators.controls import Code
+from etl.operators.findings import at
+from etl.operators.parsing import Source
+from etl.operators.wording import shortened
+from workbench.engine.definitions import Definition
+
+
+class SqlSettings(Definition):
+    sql: Source
+
+
+class RunSql(Operator[SqlSettings]):
+    name = "sql"
+    label = "SQL"
+    group = "Combine"
+    icon = "sql"
+    help = "Runs one SELECT over the connected inputs."
+    takes_more = True
+    settings = SqlSettings
+    controls = (Code("sql", "Query", "sql", help="Each input is a table named by its node's id."),)
+
+    def lower(self, settings: SqlSettings, inputs: Sequence[Table], scope: Scope) -> Table:
+        from workbench.engine.language.queries import compile_query
+
+        tables = dict(zip(scope.input_ids, inputs, strict=True))
+        with at("sql"):
+            query = compile_query(
+                settings.sql, {id: table.relation for id, table in tables.items()}, scope.macros
+            )
+        notes = {
+            name: tables[id].notes[field]
+            for name, (id, field) in query.passed.items()
+            if field in tables[id].notes
+        }
+        return Table(query.relation, notes, query.ordered)
+
+    def summary(self, settings: SqlSettings) -> str:
+        return shortened(" ".join(settings.sql.split()))

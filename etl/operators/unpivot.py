@@ -1,0 +1,61 @@
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from etl.operators.base import Operator, Scope, Table
+from etl.operators.controls import FieldChoices, Switch, Text
+from etl.operators.findings import refusal
+from etl.operators.parsing import NewName
+from etl.operators.rowwise import text, try_cast
+from etl.operators.slots import Slot, build, pick_all, slots_of
+from etl.operators.stacking import stack
+from etl.operators.widening import common_type
+from etl.operators.wording import counted, listed
+from workbench.engine.definitions import Definition
+from workbench.engine.expressions import IsNull, Not
+from workbench.engine.plan import Filter
+
+
+class UnpivotSettings(Definition):
+    fields: list[str] = Field(min_length=1)
+    names_to: NewName = "name"
+    values_to: NewName = "value"
+    drop_null: bool = False
+
+
+class Unpivot(Operator[UnpivotSettings]):
+    name = "unpivot"
+    label = "Unpivot"
+    group = "Summarise"
+    icon = "table-row"
+    help = "Turns columns into rows, each with the column's name and its value."
+    settings = UnpivotSettings
+    controls = (
+        FieldChoices("fields", "Fields to turn into rows"),
+        Text("names_to", "Field for their names", default="name", names_field=True),
+        Text("values_to", "Field for their values", default="value", names_field=True),
+        Switch("drop_null", "Leave out NULL values", default=False),
+    )
+
+    def lower(self, settings: UnpivotSettings, inputs: Sequence[Table], scope: Scope) -> Table:
+        [table] = inputs
+        columns = pick_all(table, settings.fields, "fields")
+        if not (type := common_type([column.type for column in columns])):
+            examples = {column.type: name for name, column in zip(settings.fields, columns, strict=True)}
+            types = listed(f"{name} is {type}" for type, name in examples.items())
+            raise refusal(f"One field cannot hold all these: {types}. Use Change type first.", "fields")
+        kept = [slot for slot in slots_of(table).values() if slot.name not in settings.fields]
+        layers = []
+        for name, column in zip(settings.fields, columns, strict=True):
+            plan = (
+                Filter(table.relation.plan, Not(IsNull(column)))
+                if settings.drop_null
+                else table.relation.plan
+            )
+            names = Slot(settings.names_to, text(name), place=("names_to",))
+            values = Slot(settings.values_to, try_cast(column, type), place=("values_to",))
+            layers.append(build(plan, [*kept, names, values], table.ordered))
+        return stack(layers)
+
+    def summary(self, settings: UnpivotSettings) -> str:
+        return f"{counted(len(settings.fields), 'column')} into rows"
