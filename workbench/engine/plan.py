@@ -301,6 +301,8 @@ class Feed:
 
     open: "Callable[[], Generator[pa.Table, None, None]]"
     columns: tuple[Column, ...]
+    stored_rows: int
+    """The number that they are computed from."""
 
 
 Plan = Scan | Filter | Project | Join | Aggregate | Sort | Limit | Union | Window | Sql | Held | Feed

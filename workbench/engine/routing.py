@@ -14,7 +14,7 @@ from workbench.engine.duck.user_query import execute as on_its_own
 from workbench.engine.engines import Engine
 from workbench.engine.frames.executor import execute as on_pandas
 from workbench.engine.plan import Feed, Filter, Held, Limit, Plan, Project, Scan, Sort, Sql, Union, Window
-from workbench.engine.trees import bottom_up, grafted, has_formula, only, row_wise_chain
+from workbench.engine.trees import bottom_up, grafted, has_formula, only, row_wise_chain, stored_rows
 
 Executor = Callable[[Plan, Budget], Tables]
 
@@ -36,7 +36,7 @@ def execute(plan: Plan, engine: Engine, budget: Budget) -> Tables:
 
 def _feed(plan: Plan, engine: Engine, budget: Budget) -> Feed:
     plan = only(plan, plan.columns)
-    return Feed(partial(execute, plan, engine, budget), plan.columns)
+    return Feed(partial(execute, plan, engine, budget), plan.columns, stored_rows(plan))
 
 
 def _streams(plan: Plan) -> bool:

@@ -15,7 +15,7 @@ from workbench.engine.expressions import Column
 from workbench.engine.holding import Results, hold
 from workbench.engine.passes.prune_columns import Pruned, prune_together
 from workbench.engine.plan import Held, Plan, Project, Scan
-from workbench.engine.trees import chain, only
+from workbench.engine.trees import chain, only, stored_rows
 
 Consumer = Callable[[Iterator[pa.Table]], None]
 
@@ -80,12 +80,8 @@ def _run(stage: Stage, pruned: Pruned, results: Results, at: int, engine: Engine
 
 
 def _known_rows(plan: Plan) -> int | None:
-    match chain(plan, Project)[1]:
-        case Scan(files):
-            return sum(file.rows for file in files)
-        case Held(table):
-            return len(table)
-    return None
+    _, source = chain(plan, Project)
+    return stored_rows(source) if isinstance(source, Scan | Held) else None
 
 
 def _counted(tables: Iterator[pa.Table], consume: Consumer | None) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from workbench.engine.expressions import And, Column, Expression, Formula, Literal
-from workbench.engine.plan import DataFile, Filter, Join, Plan, Project, Scan, Sql, Union
+from workbench.engine.plan import DataFile, Feed, Filter, Held, Join, Plan, Project, Scan, Sql, Union
 from workbench.engine.types import BOOLEAN
 
 Step = TypeVar("Step", bound=Plan)
@@ -94,6 +94,16 @@ def only(plan: Plan, columns: Iterable[Column]) -> Plan:
 
 def files_of(plan: Plan) -> list[DataFile]:
     return [file for node in bottom_up(plan) if isinstance(node, Scan) for file in node.files]
+
+
+def stored_rows(plan: Plan) -> int:
+    """The number of rows that a plan is computed from."""
+    nodes = bottom_up(plan)
+    return (
+        sum(file.rows for file in files_of(plan))
+        + sum(len(node.table) for node in nodes if isinstance(node, Held))
+        + sum(node.stored_rows for node in nodes if isinstance(node, Feed))
+    )
 
 
 def _operands(expression: Expression) -> Iterator[Expression]:

@@ -5,9 +5,9 @@ import pytest
 
 from tests.engine.support import stored
 from workbench.engine.dateformats import DateFormat
-from workbench.engine.expressions import And, Compare, Day, In, IsNull, Not, Or, ParseDay
+from workbench.engine.expressions import And, Column, Compare, Day, In, IsNull, Not, Or, ParseDay
 from workbench.engine.passes import optimise
-from workbench.engine.plan import Aggregate, Bounds, Function, Measure, Scan
+from workbench.engine.plan import Aggregate, Bounds, Function, Join, Measure, Scan, Union
 from workbench.engine.relation import Relation
 from workbench.engine.trees import files_of
 from workbench.engine.types import INTEGER, TEXT, TIMESTAMP
@@ -70,3 +70,19 @@ def test_only_the_columns_that_are_used_are_read(tmp_path):
     source = stored(tmp_path, dict.fromkeys("abcd", INTEGER))
     total = Measure.of(Function.SUM, source.column("b"), IsNull(source.column("d")))
     assert [name for _, name in optimise(Aggregate(source.plan, (), (total,))).input.reads] == ["c1", "c3"]
+
+
+def test_a_filter_prunes_each_input_of_a_union(numbers):
+    union = Relation(Union((numbers.plan, numbers.plan), (Column.new(INTEGER),)), ("x",))
+    assert files_read(numbers, union.where(Compare("lt", union.column("x"), 2))) == [0, 0]
+
+
+def test_the_smaller_input_of_a_join_is_the_one_that_is_held(tmp_path, numbers):
+    small = stored(tmp_path, {"x": INTEGER}, [(1,)]).plan
+    join = Join(small, numbers.plan, "left", ((*small.columns, *numbers.plan.columns),))
+    turned = optimise(join)
+    assert (turned.columns, turned.input.how, turned.input.right.files) == (
+        join.columns,
+        "right",
+        small.files,
+    )

@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import duckdb
@@ -11,14 +11,22 @@ from workbench.engine.budget import Budget
 from workbench.engine.duck.query import as_pattern
 from workbench.engine.errors import Stopped
 
+SHUFFLING = ("in_clause",)
+"""DuckDB turns a long IN list into a join, which is much faster but shuffles the rows."""
+JOIN_PLANNING = ("join_order", "build_side_probe_side")
+"""DuckDB takes a stream for one row, and so would rather hold it in memory than any table."""
+
 _WATCH_SECONDS = 0.02
 
 
 @contextmanager
 def confined(
-    paths: list[str], budget: Budget, keep_order: bool = False
+    paths: list[str], budget: Budget, without: Sequence[str] = ()
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The files are exposed whole, so a connection that has any must run no SQL that a user wrote."""
+    """The files are exposed whole, so a connection that has any must run no SQL that a user wrote.
+
+    `without` names optimisers to turn off.
+    """
     if budget.scratch:
         budget.scratch.mkdir(parents=True, exist_ok=True)
     with (
@@ -27,9 +35,8 @@ def confined(
     ):
         if paths:
             connection.execute("SET allowed_paths = ?", [sorted({*paths, *map(as_pattern, paths)})])
-        if keep_order:
-            # DuckDB turns a long IN list into a join, which is much faster but shuffles the rows.
-            connection.execute("SET disabled_optimizers = 'in_clause'")
+        if without:
+            connection.execute("SET disabled_optimizers = ?", [",".join(without)])
         _lock(connection)
         with _watched(connection, budget):
             yield connection

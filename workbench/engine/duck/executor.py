@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
-from workbench.engine.duck.connection import confined
+from workbench.engine.duck.connection import JOIN_PLANNING, SHUFFLING, confined
 from workbench.engine.duck.feeding import fed
 from workbench.engine.duck.query import DuckQuery, UnboundedDuckQuery
 from workbench.engine.errors import UserError
@@ -36,9 +36,10 @@ def _run(plan: Plan, query: DuckQuery, budget: Budget) -> Tables:
     paths = [file.path for file in files_of(plan)]
     schema = result_schema(plan.columns)
     sql = query.tree.sql("duckdb", copy=False)
+    without = (SHUFFLING if _must_keep_order(plan) else ()) + (JOIN_PLANNING if query.feeds else ())
     try:
         with (
-            confined(paths, budget, _must_keep_order(plan)) as connection,
+            confined(paths, budget, without) as connection,
             fed(connection, query.feeds),
             connection.sql(sql, params=query.parameters.values).to_arrow_reader(_BATCH_ROWS) as batches,
         ):

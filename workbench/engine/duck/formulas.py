@@ -1,8 +1,9 @@
 """Evaluates formulas on a batch, in a DuckDB that is given their operands and can reach nothing else."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 
 import duckdb
 import pyarrow as pa
@@ -14,9 +15,9 @@ from workbench.engine.duck.complaints import in_plain_words
 from workbench.engine.duck.connection import sealed
 from workbench.engine.duck.results import checked
 from workbench.engine.errors import Stopped
-from workbench.engine.expressions import Formula
+from workbench.engine.expressions import Expression, Formula, Literal
 from workbench.engine.failures import OutOfMemory
-from workbench.engine.sql.terms import cast
+from workbench.engine.sql.terms import Parameters, cast
 
 _OPERANDS = "operands"
 _VECTOR_ROWS = 2048
@@ -29,19 +30,23 @@ class Calculator:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._connection: duckdb.DuckDBPyConnection | None = None
+        self._query = cache(_query)
         self._busy: set[duckdb.DuckDBPyConnection] = set()
         self._change = threading.Condition()
         self._closed = False
 
-    def evaluate(self, formula: Formula, operands: Sequence[pa.Array], rows: int) -> pa.ChunkedArray:
+    def evaluate(
+        self, formula: Formula, values_of: Callable[[Expression], pa.Array], rows: int
+    ) -> pa.ChunkedArray:
         if not rows:
             return pa.chunked_array([], arrow_type(formula.type))
-        table = pa.table({f"a{at}": array for at, array in enumerate(operands)} or {"none": pa.nulls(rows)})
-        query = exp.select(cast(formula.tree.copy(), formula.type)).from_(_OPERANDS, copy=False)
+        operands = {name: values_of(each) for name, each in _named(formula) if not isinstance(each, Literal)}
+        table = pa.table(operands or {"none": pa.nulls(rows)})
+        sql, parameters = self._query(formula)
         with in_plain_words(self._budget), self._cursor() as cursor:
             cursor.register(_OPERANDS, table.__arrow_c_stream__())
-            values = self._fetch(cursor.sql(query.sql("duckdb", copy=False)), rows)
-        return checked(pa.chunked_array(values, arrow_type(formula.type)), operands)
+            values = self._fetch(cursor.sql(sql, params=parameters), rows)
+        return checked(pa.chunked_array(values, arrow_type(formula.type)), [*operands.values()])
 
     def close(self) -> None:
         with self._change:
@@ -81,3 +86,18 @@ class Calculator:
             with self._change, closing(cursor):
                 self._busy.remove(cursor)
                 self._change.notify()
+
+
+def _named(formula: Formula) -> list[tuple[str, Expression]]:
+    return [(f"a{at}", operand) for at, operand in enumerate(formula.operands)]
+
+
+def _query(formula: Formula) -> tuple[str, dict[str, str]]:
+    """Literals go in as constants: a pattern that came in a column would be compiled for every row."""
+    parameters = Parameters()
+    literals = {name: each for name, each in _named(formula) if isinstance(each, Literal)}
+    term = cast(formula.tree.copy(), formula.type)
+    for column in list(term.find_all(exp.Column)):
+        if literal := literals.get(column.name):
+            column.replace(parameters.value(literal.value, literal.type))
+    return exp.select(term).from_(_OPERANDS, copy=False).sql("duckdb", copy=False), parameters.values

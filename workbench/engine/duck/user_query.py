@@ -8,7 +8,7 @@ from sqlglot import exp
 from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.duck.complaints import in_plain_words
-from workbench.engine.duck.connection import confined
+from workbench.engine.duck.connection import SHUFFLING, confined
 from workbench.engine.duck.feeding import fed
 from workbench.engine.duck.results import checked
 from workbench.engine.expressions import Column
@@ -24,7 +24,7 @@ def execute(plan: Plan, budget: Budget) -> Tables:
     schema = result_schema(plan.columns)
     with (
         in_plain_words(budget),
-        confined([], budget, keep_order=True) as connection,
+        confined([], budget, without=SHUFFLING) as connection,
         fed(connection, feeds),
         connection.sql(_typed(plan).sql("duckdb", copy=False)).to_arrow_reader(_BATCH_ROWS) as batches,
     ):

@@ -78,8 +78,8 @@ class Evaluator:
                 return self(operand).cast(pa.date32())
             case ParseDay(operand, format):
                 return parse_days(self(operand), format)
-            case Formula(operands=operands):
-                return whole(self._calculator.evaluate(expression, [*map(self, operands)], len(self._frame)))
+            case Formula():
+                return whole(self._calculator.evaluate(expression, self, len(self._frame)))
 
 
 def without_negative_zero(array: pa.Array) -> pa.Array:

@@ -37,6 +37,7 @@ class _Index:
         # The extra last place is where ABSENT points: a key with no rows.
         self.counts = np.bincount(self.codes, minlength=self._numbering.size + 1)
         self._starts = np.cumsum(self.counts) - self.counts
+        self._is_unique = self._numbering.size == len(right)
 
     def look_up(self, task: Task) -> tuple[pd.DataFrame, Codes]:
         left = task()
@@ -48,6 +49,10 @@ class _Index:
 
     def pairs(self, codes: Codes) -> Iterator[tuple[Codes, Codes]]:
         """The matching left and right row numbers, in batches, however much the join multiplies rows."""
+        if self._is_unique:
+            left = np.flatnonzero(codes != ABSENT)
+            yield left, self._rows[codes[left]]
+            return
         ends = np.cumsum(self.counts[codes])
         for span in spans(int(ends[-1]) if len(ends) else 0):
             places = np.arange(span.start, span.stop)

@@ -8,9 +8,10 @@ from workbench.engine.passes.prune_columns import prune_columns
 from workbench.engine.passes.prune_files import prune_files
 from workbench.engine.passes.push_filters import push_filters
 from workbench.engine.passes.push_limits import push_limits
+from workbench.engine.passes.turn_joins import turn_joins
 from workbench.engine.plan import Plan
 
-PASSES = (hoist_formulas, push_filters, prune_files, push_limits, prune_columns)
+PASSES = (hoist_formulas, push_filters, prune_files, push_limits, turn_joins, prune_columns)
 
 
 def optimise(plan: Plan) -> Plan:

@@ -4,8 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from workbench.engine.expressions import Column
-from workbench.engine.plan import Aggregate, Filter, Held, Join, Limit, Plan, Project, Scan, Union, Window
+from workbench.engine.expressions import Column, Literal
+from workbench.engine.plan import (
+    Aggregate,
+    Filter,
+    Held,
+    Join,
+    Limit,
+    Plan,
+    Project,
+    Scan,
+    Sql,
+    Union,
+    Window,
+)
+from workbench.engine.sql.usage import places_read
 from workbench.engine.trees import bottom_up, columns_in, inputs_of, map_inputs
 
 
@@ -52,7 +65,18 @@ def _narrowed(plan: Plan, wanted: set[Column]) -> Plan:
             places = [at for at, column in enumerate(plan.columns) if column in wanted]
             branches = tuple(_at_places(input, places) for input in plan.inputs)
             return Union(branches, tuple(plan.columns[at] for at in places))
+        case Sql():
+            inputs = (_blanked(input, places_read(plan, at)) for at, input in enumerate(plan.inputs))
+            return replace(plan, inputs=tuple(inputs))
     return plan
+
+
+def _blanked(plan: Plan, places: set[int]) -> Project:
+    """A query knows its input's columns by position, so those that it does not read stay, as NULL."""
+    columns = enumerate(plan.columns)
+    return Project(
+        plan, tuple((each, each if at in places else Literal(None, each.type)) for at, each in columns)
+    )
 
 
 def _at_places(plan: Plan, places: list[int]) -> Project:
@@ -68,6 +92,8 @@ def _needed(plan: Plan, at: int, wanted: set[Column]) -> set[Column]:
             return wanted | columns_in(plan.predicate)
         case Project():
             return columns_in(*(expression for _, expression in plan.outputs))
+        case Union() | Sql():
+            return _needed(plan.inputs[at], 0, wanted)
         case Join():
             return wanted.union(*plan.keys) & set(inputs_of(plan)[at].columns)
         case Aggregate():
@@ -85,6 +111,6 @@ def _rebuilt(plan: Plan, pruned: Mapping[Plan, Pruned]) -> Plan:
     match plan:
         case Window(outputs=()):
             return Project(pruned[plan.input].plan, tuple((each, each) for each in pruned[plan.input].used))
-        case Union():
+        case Union() | Sql():
             return map_inputs(plan, lambda branch: _rebuilt(branch, pruned))
     return map_inputs(plan, lambda input: pruned[input].plan)

@@ -1,0 +1,43 @@
+"""Which columns of its inputs a user's query may read, judged from the names in it."""
+
+from sqlglot import exp
+
+from workbench.engine.plan import Sql, sql_table
+
+
+def places_read(plan: Sql, input: int) -> set[int]:
+    """Errs towards too many."""
+    width = len(plan.inputs[input].columns)
+    tables = [table for table in plan.tree.find_all(exp.Table) if table.name == sql_table(input)]
+    identifiers = plan.tree.find_all(exp.Identifier)
+    used = {each.name.casefold() for each in identifiers if not isinstance(each.parent, exp.TableAlias)}
+    if any(map(_needs_no_names, plan.tree.walk())) or any(map(_is_read_whole, tables)):
+        return set(range(width))
+    return {at for table in tables for at in range(width) if _name(table, at).casefold() in used}
+
+
+def _name(table: exp.Table, place: int) -> str:
+    names = table.alias_column_names
+    return names[place] if place < len(names) else f"a{place}"
+
+
+def _needs_no_names(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Star):
+        return not isinstance(node.parent, exp.Count)
+    if isinstance(node, exp.Join):
+        return node.method == "NATURAL"
+    return isinstance(node, exp.Columns | exp.PositionalColumn | exp.Pivot)
+
+
+def _is_read_whole(table: exp.Table) -> bool:
+    """As it is in brackets, or where its name stands for a row."""
+    select = table.parent and table.parent.parent
+    if not isinstance(table.parent, exp.From | exp.Join) or not isinstance(select, exp.Select):
+        return True
+    name = table.alias_or_name.casefold()
+    return any(
+        each.name.casefold() == name
+        and each.arg_key != "table"
+        and not isinstance(each.parent, exp.Table | exp.TableAlias)
+        for each in select.find_all(exp.Identifier)
+    )
