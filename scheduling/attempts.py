@@ -5,15 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from scheduling.context import RunContext
-from scheduling.models import Run
-from workbench.catalog import writing
+from scheduling.kinds import Output
+from scheduling.models import Job, Run
+from scheduling.runs import wake_waiting
+from workbench.catalog import datasets, writing
 from workbench.catalog.heartbeat import heartbeat
 from workbench.catalog.restriction import inherit_restriction
 from workbench.engine.errors import UserError
+from workbench.engine.macros import macros_in
+from workbench.projects.models import User
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +32,7 @@ class Attempt:
         """None if the run is not waiting for a worker, as when a message comes twice."""
         now, run = timezone.now(), Run.objects.filter(pk=run_id)
         claimed = run.filter(state=Run.State.QUEUED).update(
-            state=Run.State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now
+            state=Run.State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now, steps={}
         )
         return cls(run.select_related("job__project", "revision").get(), echo) if claimed else None
 
@@ -46,40 +50,64 @@ class Attempt:
         self.log(f"Attempt {run.attempt} started: revision {run.revision.number}, on {run.engine}.")
         try:
             with heartbeat(self.live) as budget, writing.staging(budget) as stage:
-                context = RunContext(run, job.kind.runs_as(job.project, job.owner), stage, self.log)
+                context = RunContext(run, job.runner, stage, self.log, self._report_step)
                 self._commit(context, job.kind.run(run.revision.definition, context))
         except UserError as error:
             self.fail(str(error))
         except Exception as error:
             logger.exception("Run %s failed.", run.pk)
             self.fail(f"Tagloom itself failed ({type(error).__name__}). The server's log has the details.")
+        wake_waiting(run)
 
     @transaction.atomic
     def fail(self, cause: str) -> None:
         if self.live.update(state=Run.State.FAILED, finished_at=timezone.now(), error=cause):
             self.run.log.create(text=f"Failed, and changed nothing. {cause}")
 
+    def _report_step(self, name: str, step: dict[str, object]) -> None:
+        self.run.steps[name] = step
+        self.live.update(steps=self.run.steps)
+
     @transaction.atomic
-    def _commit(self, context: RunContext, contents: dict[str, writing.Content]) -> None:
-        run = self.run
-        later = run.job.runs.filter(business_date=run.business_date, pk__gt=run.pk, state=Run.State.SUCCEEDED)
-        overtaken_by = later.first()
+    def _commit(self, context: RunContext, outputs: list[Output]) -> None:
+        overtaken_by = self._overtakers().first() if outputs else None
         state = Run.State.SUPERSEDED if overtaken_by else Run.State.SUCCEEDED
         if not self.live.update(state=state, finished_at=timezone.now()):
             return
         if overtaken_by:
-            self._write(
-                f"Nothing was written: run {overtaken_by.pk}, asked for later, has written this date."
-            )
+            newer = f"run {overtaken_by.pk}, for {overtaken_by.business_date}"
+            self._write(f"Nothing was written, since that would replace the newer rows of {newer}.")
             return
-        for code, content in contents.items():
-            dataset = run.job.project.datasets.get(code=code)
-            day = run.business_date if dataset.per_date else None
-            content = replace(content, revision=run.revision.number)
-            version = writing.commit(context.user, dataset, content, f"Run {run.pk}", day)
-            inherit_restriction(dataset, context.sources)
-            run.written.add(version)
-            self._write(f"Wrote {version}: {version.rows:,} rows.")
+        for output in outputs:
+            self._store(context.user, output)
+
+    def _overtakers(self) -> QuerySet[Run]:
+        """The finished runs whose rows this one must not replace."""
+        run, job = self.run, self.run.job
+        done, asked_later = job.runs.filter(state=Run.State.SUCCEEDED).order_by("-pk"), Q(pk__gt=run.pk)
+        same_date = Q(business_date=run.business_date) & asked_later
+        if not job.outputs().filter(per_date=False).exists():
+            return done.filter(same_date)
+        has_macros = any(macros_in(job.kind.expandable(run.revision.definition)))
+        if run.insist or not (has_macros or run.inputs.filter(dataset__per_date=True).exists()):
+            return done.filter(asked_later)
+        # The last to finish wrote what is there now.
+        return done.filter(
+            same_date | Q(business_date__gt=run.business_date), pk__in=done.order_by("-finished_at")[:1]
+        )
+
+    def _store(self, user: User, output: Output) -> None:
+        run = self.run
+        dataset = run.job.project.datasets.get(code=output.code)
+        content = replace(output.content, revision=run.revision.number)
+        version = writing.commit(
+            user, dataset, content, f"Run {run.pk}", run.business_date if dataset.per_date else None
+        )
+        inherit_restriction(dataset, output.sources)
+        if dataset.fields != content.fields and Job.objects.filter(published=run.revision).exists():
+            datasets.retype(dataset, content.fields)
+        run.written.add(version)
+        self._write(f"Wrote {version}: {version.rows:,} rows.")
 
     def _write(self, text: str) -> None:
         self.run.log.create(text=text)

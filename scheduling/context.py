@@ -1,8 +1,9 @@
 """What a kind gets while it runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from scheduling.lineage import writers_of
 from scheduling.models import Job, Run
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
@@ -19,7 +20,7 @@ class RunContext:
     user: User
     stage: Staging
     log: Callable[[str], None]
-    sources: list[Dataset] = field(default_factory=list)
+    report_step: Callable[[str, dict[str, object]], None]
 
     @property
     def engine(self) -> Engine:
@@ -34,20 +35,20 @@ class RunContext:
     def read(self, reference: str) -> reading.Snapshot:
         day = self.run.business_date
         dataset = reading.find_dataset(self.user, self.run.job.project, reference)
+        reading.require_vouched(self.run.job.owner, dataset)
         snapshot = reading.read_as_of(self.user, dataset, day)
-        self.sources.append(dataset)
         self.run.inputs.get_or_create(dataset=dataset, version=snapshot.version)
         self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         if (found := snapshot.version.business_date) and found < day:
-            if writer := self._planned_writer(dataset.stored):
+            if writer := self._planned_writer(dataset):
                 raise UserError(f"{writer} has no result for {day} yet, though one is planned. Run it first.")
             self.log(f"{dataset} has no result for {day}. The one used is for {found}.")
         return snapshot
 
-    @staticmethod
-    def _planned_writer(dataset: Dataset) -> Job | None:
-        return (
-            Job.objects.filter(links__dataset=dataset, links__writes=True)
-            .exclude(scheduled_until=None)
-            .first()
-        )
+    def _planned_writer(self, dataset: Dataset) -> Job | None:
+        day = self.run.business_date
+        for writer in writers_of([dataset]):
+            is_due = (planned := writer.next_planned) is not None and planned.business_date <= day
+            if is_due or writer.runs.filter(business_date=day).exclude(planned_at=None).exists():
+                return writer
+        return None

@@ -67,7 +67,7 @@ def _publish_all(user: User, project: Project, definitions: list[JobDefinition])
     # Only now, since the file may mend a reader together with what it reads.
     for publication in publications:
         with _naming(str(publication.job)):
-            publishing.carry_downstream(user, publication.job)
+            publishing.refuse_breakages(user, publication)
     return [Outcome(str(p.job), "published" if p.changed else "unchanged", p.notes) for p in publications]
 
 

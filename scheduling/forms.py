@@ -4,7 +4,9 @@ from django import forms
 
 from scheduling import jobs
 from scheduling.models import Job
+from scheduling.runs import RunOrder
 from workbench.engine.engines import Engine
+from workbench.engine.errors import Finding
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
@@ -64,6 +66,9 @@ class JobForm(Form):
         ):
             self.add_error("schedule_at", "Choose the time of day.")
 
+    def show(self, finding: Finding) -> None:
+        super().show(finding.under("update") if finding.place == ("schedule",) else finding)
+
     def header(self) -> dict[str, Any]:
         data = self.cleaned_data
         schedule = {"at": f"{data['schedule_at']:%H:%M}"} if data["update"] == "periodic" else None
@@ -75,5 +80,21 @@ class RunForm(Form):
         widget=DateInput, help_text="Windows end on this day. Nothing later is read."
     )
     engine = forms.TypedChoiceField(
-        coerce=Engine, choices=[(Engine.PANDAS, "pandas"), (Engine.DUCKDB, "DuckDB")]
+        help_text="Both give the same result. DuckDB can work past the machine's memory.",
+        coerce=Engine,
+        choices=[(Engine.PANDAS, "pandas"), (Engine.DUCKDB, "DuckDB")],
     )
+    insist = forms.BooleanField(label="Write even over the rows of a later business date", required=False)
+
+    def __init__(self, data: Any, job: Job) -> None:
+        super().__init__(data)
+        self.names = job.kind.parameters(job.shown.definition)
+        for name in self.names:
+            self.fields[f"parameter_{name}"] = forms.CharField(label=f"${{{name}}}", strip=False)
+        if not job.outputs().filter(per_date=False).exists():
+            del self.fields["insist"]
+
+    def order(self) -> RunOrder:
+        data = self.cleaned_data
+        parameters = {name: data[f"parameter_{name}"] for name in self.names}
+        return RunOrder(data["business_date"], data["engine"], parameters, data.get("insist", False))

@@ -1,14 +1,12 @@
 """Opening a job for a change, saving its draft, and deleting it."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Draft, Job
-from workbench.catalog import datasets
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.projects import access, audit, codes
+from workbench.projects import access, codes
 from workbench.projects.access import Action
 from workbench.projects.models import Project, Role, User
 
@@ -59,6 +57,9 @@ def save_draft(user: User, project: Project, definition: JobDefinition, stamp: i
     if job.published is None:
         job.name, job.description = definition.title, definition.description
     job.save()
+    if job.published and job.published.definition == definition:
+        Draft.objects.filter(job=job).delete()
+        return job
     saved = {"data": definition.dump(), "author": user}
     Draft.objects.update_or_create(job=job, defaults=saved, create_defaults=saved | {"base": job.published})
     return job
@@ -71,29 +72,3 @@ def discard_draft(user: User, job: Job, stamp: int) -> None:
     job = open_for_change(user, job.project, job.published.definition, stamp)
     job.save()
     Draft.objects.filter(job=job).delete()
-
-
-def readers(job: Job) -> QuerySet[Job]:
-    """The published jobs that read what this one writes."""
-    found = Job.objects.filter(links__dataset__in=job.outputs(), links__writes=False)
-    return found.exclude(pk=job.pk).select_related("project", "published").distinct()
-
-
-def name_for(user: User, job: Job) -> str:
-    return str(job) if access.can(user, Action.VIEW, job) else "a job that you may not see"
-
-
-@transaction.atomic
-def delete_job(user: User, job: Job) -> None:
-    """Its results go with it."""
-    outputs = list(job.outputs())
-    for asset in (job, *outputs):
-        access.require(user, Action.OWN, asset)
-    if names := [name_for(user, reader) for reader in readers(job)]:
-        raise UserError(f"Its results are read by {', '.join(names)}. Change or delete that first.")
-    audit.record(user, job.project, f"Deleted {job}")
-    access.clear_grants(job, job.actions)
-    codes.release(job.project, job.code)
-    job.delete()
-    for dataset in outputs:
-        datasets.delete(dataset)

@@ -13,6 +13,7 @@ from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Content
 from workbench.engine.errors import Finding, Place
+from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
 
 D = TypeVar("D", bound=JobDefinition)
@@ -29,6 +30,15 @@ class Use:
     place: Place
 
 
+@dataclass(frozen=True)
+class Output:
+    """What a run has made for one dataset, and from what."""
+
+    code: str
+    content: Content
+    sources: list[Dataset]
+
+
 class JobKind(ABC, Generic[D]):
     name: str
     label: str
@@ -37,6 +47,8 @@ class JobKind(ABC, Generic[D]):
     list_view: str
     page_view: str
     edit_view: str
+    compare_view = ""
+    """A page that shows a revision's changes better than its text does, if there is one."""
     computes = True
     """False if its output is a view, which has its result as soon as its input has."""
 
@@ -55,8 +67,14 @@ class JobKind(ABC, Generic[D]):
         """The outputs of a definition that has passed its check and is being published."""
 
     @abstractmethod
-    def run(self, definition: D, context: RunContext) -> dict[str, Content]:
-        """The new content of each output, by code."""
+    def run(self, definition: D, context: RunContext) -> list[Output]: ...
+
+    def expandable(self, definition: D) -> object:
+        """The parts of a definition in which macros are expanded, as JSON."""
+        return None
+
+    def parameters(self, definition: D) -> list[str]:
+        return parameters_in(self.expandable(definition))
 
     def runs_as(self, project: Project, owner: User) -> User:
         return project.service_account

@@ -10,6 +10,7 @@ from django.utils import timezone
 from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.fields import OrderedJSONField
+from scheduling.timetable import Planned, planned_after
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.engines import Engine
 from workbench.projects.models import Asset, Project, User
@@ -51,6 +52,16 @@ class Job(Asset):
     def shown(self) -> "Draft | Revision":
         """What its pages show."""
         return self.published or self.draft
+
+    @property
+    def runner(self) -> User:
+        return self.kind.runs_as(self.project, self.owner)
+
+    @property
+    def next_planned(self) -> Planned | None:
+        if self.scheduled_until is None:
+            return None
+        return next(planned_after(self.shown.definition.schedule, self.project.zone, self.scheduled_until))
 
     def inputs(self) -> models.QuerySet[Dataset]:
         return Dataset.objects.filter(links__job=self, links__writes=False).select_related("project")
@@ -155,6 +166,7 @@ class Run(models.Model):
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     parameters = models.JSONField(default=dict)
     engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
+    insist = models.BooleanField(default=False, help_text="It may write over the rows of a later date.")
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(
         default=0, help_text="Only the attempt with this number may finish it."
@@ -166,6 +178,7 @@ class Run(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
+    steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
     written = models.ManyToManyField(Version, related_name="runs")
 
     class Meta:

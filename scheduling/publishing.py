@@ -1,22 +1,24 @@
 """Submit, check and publish: the one way in which a definition comes into force."""
 
 from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
-from scheduling import jobs, submission
+from scheduling import jobs, outputs, submission
 from scheduling.definitions import JobDefinition
-from scheduling.kinds import Sources
-from scheduling.models import Draft, Job, Link, Revision
+from scheduling.models import Draft, Job, Revision
 from scheduling.submission.subject import Submission
-from workbench.catalog import datasets
+from scheduling.timetable import Schedule, planned_after
 from workbench.catalog.models import Dataset
-from workbench.catalog.restriction import closed_sources, inherit_restriction
+from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import Finding, Invalid
-from workbench.projects import access, audit, codes
+from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
+
+MOMENT = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,15 @@ class Publication:
     job: Job
     changed: bool
     notes: list[str]
+    dropped: list[Dataset]
+    """The outputs that it no longer has."""
 
 
 @transaction.atomic
 def publish(user: User, project: Project, definition: JobDefinition, stamp: int) -> Publication:
     """From an editor: the draft has served its purpose."""
     publication = publish_alone(user, project, definition, stamp)
-    carry_downstream(user, publication.job)
+    refuse_breakages(user, publication)
     Draft.objects.filter(job=publication.job).delete()
     return publication
 
@@ -41,14 +45,14 @@ def roll_back(user: User, revision: Revision, stamp: int) -> Publication:
     definition = revision.definition.model_copy(update={"owner": None})
     comment = f"Rolled back to revision {revision.number}"
     publication = publish_alone(user, revision.job.project, definition, stamp, comment)
-    carry_downstream(user, publication.job)
+    refuse_breakages(user, publication)
     return publication
 
 
 def publish_alone(
     user: User, project: Project, definition: JobDefinition, stamp: int | None, comment: str = ""
 ) -> Publication:
-    """The caller holds a transaction, and calls `carry_downstream` before it ends."""
+    """The caller holds a transaction, and calls `refuse_breakages` before it ends."""
     job = jobs.open_for_change(user, project, definition, stamp)
     subject = submission.run_checks(user, job, definition)
     notes = _admit_runner(subject)
@@ -60,22 +64,24 @@ def publish_alone(
         job.name, job.description, job.owner = definition.title, definition.description, subject.owner
     if changed or stamp is not None:
         job.save()
-    _link(job, subject.sources)
-    if closed := closed_sources(project, subject.sources.values()):
+    dropped = outputs.link(job, subject.sources)
+    closed = closed_sources(project, subject.sources.values())
+    if closed and job.outputs().filter(restricted=False).exists():
         notes.append(
             f"Not every developer of {project.code} can read {closed[0]}, so only {job.owner}, "
             "and those they grant it to, can read what this makes."
         )
-    return Publication(job, changed, notes)
+    return Publication(job, changed, notes, dropped)
 
 
 def _admit_runner(subject: Submission) -> list[str]:
     """The Permission Check has passed, so the submitter may grant whatever the runner lacks."""
-    runner, notes = subject.runner, []
+    notes = []
     for source in set(subject.sources.values()):
-        if not access.can(runner, Action.READ, source):
-            access.grant(subject.user, source, runner, Action.READ)
-            notes.append(f"{runner} runs this job, and was granted read on {source}.")
+        for reader in subject.readers_of(source):
+            if not access.can(reader, Action.READ, source):
+                access.grant(subject.user, source, reader, Action.READ)
+                notes.append(f"{reader} gets a grant to read {source}, without which this cannot run.")
     return notes
 
 
@@ -84,7 +90,7 @@ def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str)
     if definition.schedule is None:
         job.scheduled_until = None
     elif previous is None or previous.definition.schedule != definition.schedule:
-        job.scheduled_until = timezone.now()
+        job.scheduled_until = _cursor(job, definition.schedule)
     number = previous.number + 1 if previous else 1
     job.published = Revision.objects.create(
         job=job, number=number, data=definition.dump(), author=user, comment=comment
@@ -92,38 +98,15 @@ def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str)
     audit.record(user, job.project, f"Published revision {number} of {job}")
 
 
-def _link(job: Job, sources: Sources) -> None:
-    outputs = _declare(job, sources)
-    job.links.all().delete()
-    links = [Link(job=job, dataset=dataset, writes=False) for dataset in set(sources.values())]
-    Link.objects.bulk_create(links + [Link(job=job, dataset=dataset, writes=True) for dataset in outputs])
+def _cursor(job: Job, schedule: Schedule) -> datetime:
+    """Now, unless a business date that the old schedule still owed would then be passed over."""
+    now, owed = timezone.now(), job.next_planned
+    if owed is None:
+        return now
+    day_after = datetime.combine(owed.business_date + timedelta(1), time(), job.project.zone)
+    return min(now, next(planned_after(schedule, job.project.zone, day_after - MOMENT)).run_at - MOMENT)
 
 
-def _declare(job: Job, sources: Sources) -> list[Dataset]:
-    definition, outputs = job.shown.definition, []
-    for declaration in job.kind.declare(definition, job.project, sources):
-        codes.take(job.project, declaration.code, jobs.holder(definition))
-        outputs.append(dataset := datasets.declare(job.project, job.owner, declaration))
-        if dataset.view_of:
-            inherit_restriction(dataset, [dataset.view_of])
-    return outputs
-
-
-def published_sources(job: Job) -> Sources:
-    linked = {(dataset.project.code, dataset.code): dataset for dataset in job.inputs()}
-    uses = job.kind.inputs(job.shown.definition)
-    return {use.reference: linked[codes.split_reference(use.reference, job.project)] for use in uses}
-
-
-def carry_downstream(user: User, job: Job) -> None:
-    """Passes the outputs' new structure to the jobs that read them, and refuses if one would break."""
-    for reader in jobs.readers(job):
-        sources = published_sources(reader)
-        if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
-            cause = f" {findings[0].message}" if access.can(user, Action.VIEW, reader) else ""
-            message = (
-                f"This would break {jobs.name_for(user, reader)}.{cause} Change or delete that job first."
-            )
-            raise Invalid([Finding((), message)])
-        _declare(reader, sources)
-        carry_downstream(user, reader)
+def refuse_breakages(user: User, publication: Publication) -> None:
+    if broken := list(outputs.carry_downstream(user, publication.job, publication.dropped)):
+        raise Invalid(Finding((), str(breakage)) for breakage in broken)

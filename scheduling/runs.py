@@ -1,6 +1,6 @@
 """Asking for runs, cancelling them, and who may see what they say."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 
 from django.db import transaction
@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from scheduling.models import Job, Run
+from scheduling.waiting import maybe_waiting_for
 from workbench.catalog.waking import wake
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -29,41 +30,40 @@ def check_business_date(project: Project, day: date) -> None:
         raise Invalid([Finding(("business_date",), f"The business date {day} is {bound}.")])
 
 
+@dataclass(frozen=True)
+class RunOrder:
+    business_date: date
+    engine: Engine = Engine.PANDAS
+    parameters: dict[str, str] = field(default_factory=dict)
+    insist: bool = False
+
+
+def may_run(user: User, job: Job) -> bool:
+    return all(access.can(user, Action.WRITE, asset) for asset in (job, *job.outputs()))
+
+
 @transaction.atomic
-def create_run(
-    user: User,
-    job: Job,
-    day: date,
-    engine: Engine = Engine.PANDAS,
-    parameters: Mapping[str, str] | None = None,
-) -> Run:
+def create_run(user: User, job: Job, order: RunOrder) -> Run:
     """Records a run that the caller will execute, or send to a worker."""
     for asset in (job, *job.outputs()):
         access.require(user, Action.WRITE, asset)
     if job.published is None:
         raise UserError(f"{job} has only a draft. Publish it first.")
-    check_business_date(job.project, day)
-    audit.record(user, job.project, f"Ran {job} for {day}")
-    return job.runs.create(
-        revision=job.published,
-        business_date=day,
-        requested_by=user,
-        engine=engine,
-        parameters=dict(parameters or {}),
-    )
+    check_business_date(job.project, order.business_date)
+    audit.record(user, job.project, f"Ran {job} for {order.business_date}")
+    return job.runs.create(revision=job.published, requested_by=user, **vars(order))
 
 
 @transaction.atomic
-def start_run(
-    user: User,
-    job: Job,
-    day: date,
-    engine: Engine = Engine.PANDAS,
-    parameters: Mapping[str, str] | None = None,
-) -> Run:
-    run = create_run(user, job, day, engine, parameters)
+def start_run(user: User, job: Job, order: RunOrder) -> Run:
+    run = create_run(user, job, order)
     wake(TASK, run.pk)
     return run
+
+
+def wake_waiting(ended: Run) -> None:
+    for run_id in maybe_waiting_for(ended).values_list("pk", flat=True):
+        wake(TASK, run_id)
 
 
 @transaction.atomic
@@ -74,6 +74,7 @@ def cancel_run(user: User, run: Run) -> None:
     if not still_open.update(state=Run.State.CANCELLED, finished_at=timezone.now()):
         raise UserError("The run had already finished.")
     run.log.create(text=f"Cancelled by {user}. Nothing was written.")
+    wake_waiting(run)
     audit.record(user, run.job.project, f"Cancelled run {run.pk} of {run.job}")
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from scheduling.attempts import Attempt
 from scheduling.models import Job, Run
 from scheduling.runs import TASK
-from scheduling.timetable import Planned, planned_after
+from scheduling.timetable import planned_after
 from workbench.catalog.heartbeat import silent_since
 from workbench.catalog.waking import wake
 
@@ -19,33 +19,31 @@ logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
 
 
-def next_planned(job: Job) -> Planned | None:
-    if job.scheduled_until is None:
-        return None
-    return next(planned_after(job.shown.definition.schedule, job.project.zone, job.scheduled_until))
-
-
 def start_due_runs(now: datetime) -> None:
+    made = []
     for job in Job.objects.exclude(scheduled_until=None).select_related("project", "published"):
         try:
-            if (planned := next_planned(job)) and planned.run_at <= now:
-                _start(job.pk, now)
+            if (planned := job.next_planned) and planned.run_at <= now:
+                made += _make_runs(job.pk, now)
         except Exception:
             logger.exception("%s could not be scheduled.", job)
+    # Only now, so that each finds the runs that it must wait for.
+    for run in sorted(made, key=lambda run: run.business_date):
+        wake(TASK, run.pk)
 
 
 @transaction.atomic
-def _start(job_id: int, now: datetime) -> None:
+def _make_runs(job_id: int, now: datetime) -> list[Run]:
     # Read again under the lock, since another tick or a publication may have come between.
     job = Job.objects.select_for_update().get(pk=job_id)
     if job.scheduled_until is None:
-        return
-    times = planned_after(job.shown.definition.schedule, job.project.zone, job.scheduled_until)
+        return []
+    made, times = [], planned_after(job.shown.definition.schedule, job.project.zone, job.scheduled_until)
     for planned in takewhile(lambda planned: planned.run_at <= now, times):
         values = {"revision": job.published, "business_date": planned.business_date}
-        run, _ = job.runs.get_or_create(planned_at=planned.run_at, defaults=values)
+        made.append(job.runs.get_or_create(planned_at=planned.run_at, defaults=values)[0])
         Job.objects.filter(pk=job.pk).update(scheduled_until=planned.run_at)
-        wake(TASK, run.pk)
+    return made
 
 
 @transaction.atomic

@@ -3,11 +3,14 @@ from django.utils import timezone
 
 from scheduling import scheduler
 from scheduling.attempts import Attempt
+from scheduling.models import Run
+from scheduling.waiting import awaited_by
 
 
 @shared_task
 def execute_run(run_id: int) -> None:
-    if attempt := Attempt.claim(run_id):
+    run = Run.objects.filter(pk=run_id).first()
+    if run and not awaited_by(run).exists() and (attempt := Attempt.claim(run_id)):
         attempt.execute()
 
 

@@ -15,5 +15,6 @@ urlpatterns = [
     path("jobs/<code>/discard-draft/", jobs.discard_draft, name="job_discard_draft"),
     path("jobs/<code>/grants/", jobs.grants, name="job_grants"),
     path("jobs/<code>/delete/", jobs.delete, name="job_delete"),
+    path("data/<code>/delete/", jobs.delete_table, name="dataset_delete"),
     path("data/<code>/jobs/", jobs.jobs_of_dataset, name="dataset_jobs"),
 ]

@@ -145,7 +145,7 @@ def test_a_post_without_its_token_is_refused(owner):
 
 def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
     policy = client.get("/sign-in/")["Content-Security-Policy"]
-    assert "default-src 'self'" in policy
+    assert "default-src 'self'" in policy.split("; ")
     assert "script-src" not in policy
     assert client.get("/sign-in/", headers={"Host": "rebound.example"}).status_code == 400
 

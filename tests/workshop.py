@@ -7,12 +7,12 @@ from pathlib import Path
 from scheduling import jobs, publishing, registry, runs
 from scheduling.attempts import Attempt
 from workbench.catalog import reading
-from workbench.catalog.heartbeat import work_budget
 from workbench.catalog.loading import Load
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.execution import rows
 from workbench.projects import services
 from workbench.projects.models import Project, User
+from workbench.ui.budgets import work_budget
 
 DAY = date(2024, 3, 10)
 ORDERS = """customer,day,amount,region
@@ -84,7 +84,7 @@ class Workshop:
         return self.project.datasets.get(code=code)
 
     def queue(self, code="activity", day=DAY, **options):
-        return runs.create_run(self.user, self.job(code), day, **options)
+        return runs.create_run(self.user, self.job(code), runs.RunOrder(day, **options))
 
     def run(self, *arguments, **options):
         run = self.queue(*arguments, **options)

@@ -44,6 +44,8 @@ PREVIEW_BYTES = count("TAGLOOM_PREVIEW_BYTES", GIB)
 RUN_SECONDS = count("TAGLOOM_RUN_SECONDS", 2 * 3600)
 DEFINITION_BYTES = count("TAGLOOM_DEFINITION_BYTES", 5 * 2**20)
 CONDITION_DEPTH = count("TAGLOOM_CONDITION_DEPTH", 10)
+CANVAS_NODES = count("TAGLOOM_CANVAS_NODES", 500)
+PIVOT_COLUMNS = count("TAGLOOM_PIVOT_COLUMNS", 1000)
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
 # The upload form has three inputs for each column.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3 * UPLOAD_COLUMNS + 5000
@@ -183,10 +185,14 @@ CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 # Work stops itself at RUN_SECONDS. This kills native code that does not.
 CELERY_TASK_TIME_LIMIT = RUN_SECONDS + 60
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "workbench.beat:InlineScheduler"
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 5, "options": {"expires": 5}}
-    for task in ("scheduling.tasks.tick", "workbench.catalog.tasks.sweep_uploads")
+    task: {"task": task, "schedule": seconds}
+    for task, seconds in {
+        "scheduling.tasks.tick": 2,
+        "workbench.catalog.tasks.sweep_uploads": 5,
+        "workbench.catalog.tasks.sweep_scratch": 600,
+    }.items()
 }
 
 LOGGING = {

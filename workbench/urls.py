@@ -21,6 +21,7 @@ urlpatterns = [
     path("password/", views.PasswordView.as_view(success_url=reverse_lazy("start")), name="password"),
     path("projects/", projects.project_list, name="projects"),
     path("projects/new/", projects.project_new, name="project_new"),
+    path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
     path("p/<project>/", include(inside_project)),
     path("admin/", admin.site.urls),
 ]

@@ -11,4 +11,7 @@ def check(subject: Submission) -> list[Finding]:
         findings.append(
             Finding(("schedule",), "It has its result as soon as what it reads has: leave this out.")
         )
+    if definition.schedule and (unset := job.kind.parameters(definition)):
+        message = f"A scheduled run has no value for ${{{unset[0]}}}. Correct it, or make the job manual."
+        findings.append(Finding(("schedule",), message))
     return findings

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scheduling import jobs
+from scheduling.lineage import name_for
 from scheduling.models import Job
 from scheduling.submission.subject import Submission
 from workbench.catalog.models import Dataset
@@ -16,9 +17,11 @@ def check(subject: Submission) -> Iterator[Finding]:
             codes.check_free(subject.job.project, use.reference, jobs.holder(subject.definition))
         except UserError as error:
             yield Finding(use.place, str(error))
+        if use.reference == subject.job.code and use.place != ("code",):
+            yield Finding(use.place, f"“{use.reference}” is the code of this job itself. Choose another.")
     for use in subject.inputs:
         if path := _path_from(subject.job, subject.sources[use.reference], set()):
-            names = [jobs.name_for(subject.user, job) for job in (*path, subject.job)]
+            names = [name_for(subject.user, job) for job in (*path, subject.job)]
             yield Finding(use.place, f"This would make a loop: {' → '.join(names)}.")
 
 

@@ -15,13 +15,17 @@ def check(subject: Submission) -> Iterator[Finding]:
         source = subject.sources[use.reference]
         yield from _need(user, Action.READ, source, use.place)
         if not access.can(user, Action.OWN, source):
-            yield from _need(subject.runner, Action.READ, source, use.place)
-    outputs = list(subject.job.outputs())
+            for reader in subject.readers_of(source):
+                yield from _need(reader, Action.READ, source, use.place)
+    job, named = subject.job, [use.reference for use in subject.outputs]
+    # An output that it once had, or that a deleted job of its name had, is taken over with its old rows.
+    outputs = {*job.outputs(), *job.project.datasets.filter(code__in=named, retired=True)}
     for dataset in outputs:
         yield from _need(user, Action.WRITE, dataset, ())
-    if subject.owner != subject.job.owner:
-        for asset in (subject.job, *outputs):
-            yield from _need(user, Action.OWN, asset, ("owner",))
+        if dataset.owner != subject.owner:
+            yield from _need(user, Action.OWN, dataset, ("owner",))
+    if job.published and subject.owner != job.owner:
+        yield from _need(user, Action.OWN, job, ("owner",))
 
 
 def _need(user: User, action: Action, asset: Asset, place: Place) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from functools import cached_property
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Sources, Use
 from scheduling.models import Job
+from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import UserError
 from workbench.projects.models import User
@@ -40,6 +41,7 @@ class Submission:
             return owner
         raise UserError(f"“{self.definition.owner}” is not a developer or admin of {self.job.project.code}.")
 
-    @property
-    def runner(self) -> User:
-        return self.job.kind.runs_as(self.job.project, self.owner)
+    def readers_of(self, source: Dataset) -> set[User]:
+        """Who must be able to read it when the job runs."""
+        runner = self.job.kind.runs_as(self.job.project, self.owner)
+        return {runner, self.owner} if source.restricted else {runner}

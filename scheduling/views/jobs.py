@@ -1,5 +1,6 @@
 """The tabs and dialogs that every kind's pages share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import django_tables2 as tables
@@ -9,15 +10,17 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scheduling import jobs, publishing, scheduler
+from scheduling import deleting, jobs, publishing, runs
+from scheduling.lineage import name_for, readers_of
 from scheduling.models import Job, Run
 from scheduling.yaml_text import difference
+from workbench.catalog.models import Dataset
 from workbench.catalog.views.browsing import open_dataset
 from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.grants_page import grants_page
-from workbench.projects.models import Project
+from workbench.projects.models import Asset, Project
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to
 from workbench.ui.lists import NameColumn, listing
@@ -28,7 +31,8 @@ def open_job(request: Request, project: Project, code: str, action: Action = Act
 
 
 def job_header(request: Request, job: Job) -> dict[str, Any]:
-    return {"job": job, "can": access.abilities(request.user, job), "next_run": scheduler.next_planned(job)}
+    may_run = job.published and job.kind.computes and runs.may_run(request.user, job)
+    return {"job": job, "can": access.abilities(request.user, job), "may_run": may_run}
 
 
 def announce(request: Request, publication: publishing.Publication) -> None:
@@ -118,17 +122,32 @@ def grants(request: Request, project: Project, code: str) -> HttpResponse:
 @project_page(None)
 def delete(request: Request, project: Project, code: str) -> HttpResponse:
     job = open_job(request, project, code, Action.OWN)
-    context: dict[str, Any] = {
-        "asset": job,
-        "readers": [jobs.name_for(request.user, r) for r in jobs.readers(job)],
+    return _confirm_deletion(request, job, list(job.outputs()), deleting.delete_job, job.kind.list_view)
+
+
+@project_page(None)
+def delete_table(request: Request, project: Project, code: str) -> HttpResponse:
+    dataset = open_dataset(request, project, code, Action.OWN)
+    return _confirm_deletion(request, dataset, [dataset], deleting.delete_table, "datasets")
+
+
+def _confirm_deletion(
+    request: Request, asset: Asset, doomed: list[Dataset], delete: Callable[..., None], list_view: str
+) -> HttpResponse:
+    readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
+    context = {
+        "asset": asset,
+        "readers": readers,
+        "doomed": [d for d in doomed if not d.view_of],
+        "error": "",
     }
     if request.method == "POST":
         try:
-            jobs.delete_job(request.user, job)
-            messages.success(request, f"{job.name} is deleted.")
-            return go_to(request, job.kind.list_view, project.code)
+            delete(request.user, asset)
+            messages.success(request, f"{asset.name} is deleted.")
+            return go_to(request, list_view, request.project.code)
         except UserError as error:
-            context["error"] = error
+            context["error"] = str(error)
     return render(request, "scheduling/_delete.html", context)
 
 

@@ -8,10 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from scheduling import runs, scheduler
+from scheduling import runs
 from scheduling.forms import RunForm
+from scheduling.lineage import name_for
 from scheduling.models import Run
 from scheduling.views.jobs import job_header, open_job
+from scheduling.waiting import awaited_by
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.projects import access
@@ -52,7 +54,7 @@ def project_home(request: Request, project: Project) -> HttpResponse:
         job=OuterRef("job"), business_date=OuterRef("business_date"), pk__gt=OuterRef("pk")
     )
     scheduled = project.jobs.exclude(scheduled_until=None).select_related("published")
-    planned = [(plan, job) for job in scheduled if (plan := scheduler.next_planned(job))]
+    planned = [(plan, job) for job in scheduled if (plan := job.next_planned)]
     planned.sort(key=lambda pair: pair[0].run_at)
     context = {
         "failed": found.filter(~Exists(again), state=Run.State.FAILED)[:SHOWN],
@@ -84,13 +86,12 @@ def job_runs(request: Request, project: Project, code: str) -> HttpResponse:
 @project_page(None)
 def start(request: Request, project: Project, code: str) -> HttpResponse:
     job = open_job(request, project, code, Action.WRITE)
-    form = RunForm(request.POST or None)
+    form = RunForm(request.POST or None, job)
     if not form.is_bound:
         form.initial["business_date"] = job.kind.suggest_date(job.shown.definition, job, request.user)
     elif form.is_valid():
         with form.catching():
-            day, engine = form.cleaned_data["business_date"], form.cleaned_data["engine"]
-            return go_to(request, runs.start_run(request.user, job, day, engine))
+            return go_to(request, runs.start_run(request.user, job, form.order()))
     return render(request, "scheduling/_start.html", {"job": job, "form": form})
 
 
@@ -104,6 +105,8 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "may_read_log": runs.may_read_log(request.user, run),
+        "may_run": runs.may_run(request.user, run.job),
+        "awaited": [name_for(request.user, other.job) for other in awaited_by(run)],
         "can": access.abilities(request.user, run.job),
         "unheard": run.state == Run.State.QUEUED and (timezone.now() - run.created_at).total_seconds() > 10,
     }
@@ -126,6 +129,5 @@ def cancel(request: Request, project: Project, run_id: int) -> HttpResponse:
 @project_page(None)
 def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
-    return redirect(
-        runs.start_run(request.user, run.job, run.business_date, Engine(run.engine), run.parameters)
-    )
+    order = runs.RunOrder(run.business_date, Engine(run.engine), run.parameters, "insist" in request.POST)
+    return redirect(runs.start_run(request.user, run.job, order))

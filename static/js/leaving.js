@@ -10,7 +10,9 @@ function autosave() {
   const body = new URLSearchParams(new FormData(form));
   // A request that outlives its page may carry 64 KiB at most.
   const keepalive = body.toString().length < 60_000;
-  saving = fetch(form.dataset.autosave, { method: "POST", body, keepalive }).catch(() => {});
+  saving = fetch(form.dataset.autosave, { method: "POST", body, keepalive })
+    .catch(() => null)
+    .then((answer) => form.toggleAttribute("data-edited", answer?.status !== 204));
 }
 
 for (const name of ["input", "change"]) {
@@ -39,5 +41,5 @@ document.addEventListener("submit", ({ target }) => target.removeAttribute("data
 
 addEventListener("beforeunload", (event) => {
   if (timer) autosave();
-  if (document.querySelector("form[data-guard][data-edited]")) event.preventDefault();
+  if (document.querySelector("form[data-edited]")) event.preventDefault();
 });

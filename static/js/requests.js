@@ -14,6 +14,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   leaving ||= Boolean(detail.xhr.getResponseHeader("HX-Redirect"));
   if (!leaving) detail.target.inert = false;
+  if (leaving) detail.target.removeAttribute("data-edited");
   if (detail.successful) document.getElementById("trouble")?.hidePopover();
 });
 

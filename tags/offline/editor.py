@@ -10,7 +10,8 @@ from scheduling.forms import JobForm
 from scheduling.jobs import Conflict
 from scheduling.models import Job
 from tags.offline import metric_form
-from tags.offline.kind import OfflineDefinition, OfflineKind, check_logic
+from tags.offline.fields import check_logic
+from tags.offline.kind import OfflineDefinition, OfflineKind
 from tags.offline.logic import Logic
 from tags.offline.logic_form import LogicForm
 from tags.offline.metric_form import MetricForm

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from scheduling.runs import check_business_date
 from tags.offline import computation
-from tags.offline.kind import check_logic, field_notes
+from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import DateField, Logic
 from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
@@ -17,7 +17,8 @@ from workbench.engine.errors import Invalid, UserError
 from workbench.engine.macros import Macros
 from workbench.engine.profiles import suggest
 from workbench.projects.models import Project, User
-from workbench.ui.grid import Rows, preview_budget
+from workbench.ui.budgets import preview_budget
+from workbench.ui.grid import Rows
 
 
 @dataclass(frozen=True)

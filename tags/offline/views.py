@@ -18,9 +18,9 @@ from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
+from workbench.ui.budgets import preview_budget
 from workbench.ui.cells import Heading
 from workbench.ui.conditions import in_words
-from workbench.ui.grid import preview_budget
 from workbench.ui.htmx import page_or_part
 from workbench.ui.lists import listing
 

@@ -4,11 +4,10 @@ from typing import Literal
 
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
-from scheduling.kinds import JobKind, Sources, Use
+from scheduling.kinds import JobKind, Output, Sources, Use
 from tags.models import OfflineDataset
 from workbench.catalog import datasets
 from workbench.catalog.datasets import Declaration
-from workbench.catalog.writing import Content
 from workbench.engine.definitions import Reference
 from workbench.engine.errors import Finding, UserError
 from workbench.engine.types import Field
@@ -62,10 +61,10 @@ class TagKind(JobKind[TagDefinition]):
         )
         return [declaration]
 
-    def run(self, definition: TagDefinition, context: RunContext) -> dict[str, Content]:
+    def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         """Confirms that the result is there."""
         snapshot, day = context.read(definition.dataset), context.run.business_date
         if snapshot.version.business_date != day or definition.metric not in snapshot.relation.names:
             raise UserError(f"{snapshot.dataset} has no {definition.metric} for {day}. Run it first.")
         context.log("A metric tag shows its dataset's result, so there is nothing to write.")
-        return {}
+        return []

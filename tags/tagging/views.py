@@ -18,8 +18,8 @@ from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
+from workbench.ui.budgets import preview_budget
 from workbench.ui.charts import Chart
-from workbench.ui.grid import preview_budget
 from workbench.ui.htmx import page_or_part
 from workbench.ui.lists import NameColumn, listing
 
@@ -73,7 +73,7 @@ def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
             context["window"] = windows.describe(metric.window)
         if "snapshot" in context:
             try:
-                found = profile(context["snapshot"].relation, "value", preview_budget())
+                found = profile(context["snapshot"].relation, "value", preview_budget(request))
                 context["chart"] = Chart(context["headings"][1], found)
             except UserError as error:
                 context["no_chart"] = error

@@ -102,9 +102,25 @@ def test_a_table_is_deleted_with_its_files_once_no_job_reads_it(
     shop.load()
     shop.publish(activity())
     shop.run()
-    assert "A published job reads this table" in client.post(f"{URL}delete/").text
+    assert "read by shop.activity" in client.post(f"{URL}delete/").text
     with django_capture_on_commit_callbacks(execute=True):
         client.post("/p/shop/jobs/activity/delete/")
         client.post(f"{URL}delete/")
     assert (shop.project.datasets.count(), list(storage.iterdir())) == (0, [])
     assert shop.load(code="activity").code == "activity"
+
+
+def test_a_suggested_value_that_looks_like_a_macro_finds_its_row(client, shop):
+    shop.load("note,n\n${bizdate} $[5] $,1\n")
+    [offered] = client.get(f"{URL}values/?field=note").json()["values"]
+    page = client.get(URL, {"filter": json.dumps({"field": "note", "op": "eq", "value": offered["value"]})})
+    assert shown(page) == [["${bizdate} $[5] $", "1"]]
+
+
+def test_a_folder_holds_its_own_datasets_and_those_below_it(client, shop):
+    for code, folder in {"a": "Sales", "b": " Sales / Raw", "c": "Salesmen"}.items():
+        shop.load(code=code)
+        client.post(f"/p/shop/data/{code}/details/", {"name": code, "owner": shop.user.pk, "folder": folder})
+    page = client.get("/p/shop/data/?folder=Sales").context
+    assert page["folders"] == ["Sales", "Sales/Raw", "Salesmen"]
+    assert [dataset.code for dataset in page["listing"].table.data] == ["a", "b"]

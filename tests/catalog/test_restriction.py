@@ -1,6 +1,6 @@
 import pytest
 
-from scheduling import publishing
+from scheduling import deleting, publishing
 from scheduling.submission import CheckFailed
 from tests.workshop import activity, definition, tag
 from workbench.catalog import reading
@@ -92,3 +92,38 @@ def test_an_error_that_quotes_data_is_shown_only_to_those_who_may_read_it(shop, 
     url = shop.run().get_absolute_url()
     assert "secret" in browse(shop.user).get(url).text
     assert "secret" not in browse(teammate).get(url).text
+
+
+def test_owning_a_tag_or_a_job_gives_no_way_into_a_dataset_that_closes_later(shop, payroll, teammate):
+    shop.load()
+    shop.publish(activity())
+    theirs = shop.by(teammate)
+    theirs.publish(tag())
+    theirs.publish(
+        activity(
+            code="copy",
+            source="activity",
+            date=None,
+            metrics=[{"name": "n", "function": "max", "field": "spend"}],
+        )
+    )
+    shop.publish(activity(source="finance.payroll"))
+    shop.run()
+    with pytest.raises(access.Forbidden):
+        theirs.rows("spend")
+    assert "teammate has no “read” permission" in theirs.run("copy").error
+
+
+def test_an_admin_can_delete_a_closed_job_that_they_cannot_read(shop, payroll, teammate):
+    services.set_role(shop.user, shop.project, teammate, Role.ADMIN)
+    shop.publish(activity(source="finance.payroll"))
+    shop.run()
+    deleting.delete_job(teammate, shop.job())
+    assert not shop.project.datasets.exists()
+
+
+def test_a_job_that_has_lost_its_access_does_not_hold_a_table_in_place(shop, payroll):
+    shop.publish(activity(source="finance.payroll"))
+    access.revoke(shop.user, payroll, shop.project.service_account, Action.READ)
+    deleting.delete_table(shop.user, payroll)
+    assert "no dataset finance.payroll" in shop.run().error

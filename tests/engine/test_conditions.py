@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from workbench.engine.conditions import Op, parse_condition
-from workbench.engine.errors import Invalid
+from workbench.engine.conditions import Op, check_depth, parse_condition
+from workbench.engine.errors import Invalid, UserError
 from workbench.engine.types import BOOLEAN, DATE, INTEGER, TEXT
 
 EMPTY = {"field": "x", "op": "empty"}
@@ -43,9 +43,9 @@ def test_a_value_of_the_wrong_shape_is_refused_at_its_place(op, value, message):
 
 
 def test_nesting_has_a_limit():
-    parse_condition(nested(10))
-    with pytest.raises(Invalid, match="at most 10 levels"):
-        parse_condition(nested(11))
+    check_depth(nested(10), 10)
+    with pytest.raises(UserError, match="at most 10 levels"):
+        check_depth(nested(11), 10)
 
 
 def test_operators_are_offered_and_worded_by_type():

@@ -37,7 +37,7 @@ def test_the_planned_time_defaults_to_the_end_of_the_business_date():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("${city}", "--param city=VALUE"), ("${}", "not a time macro"), ("${yyyy-9999}", "outside the years")],
+    [("${city}", "has no value"), ("${}", "not a time macro"), ("${yyyy-9999}", "outside the years")],
 )
 def test_a_macro_that_has_no_value_is_refused(text, message):
     with pytest.raises(UserError, match=message):

@@ -51,6 +51,12 @@ def test_someone_who_is_removed_loses_what_they_owned(shop, teammate):
     assert allowed(teammate, table) == set()
 
 
+def test_an_owner_who_becomes_a_visitor_only_views(shop, teammate):
+    table = shop.by(teammate).load()
+    services.set_role(shop.user, shop.project, teammate, Role.VISITOR)
+    assert allowed(teammate, table) == {"view"}
+
+
 def test_a_deactivated_user_may_do_nothing(shop, administrator):
     administrator.is_active = False
     assert allowed(administrator, shop.load()) == set()

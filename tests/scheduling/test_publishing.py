@@ -1,6 +1,6 @@
 import pytest
 
-from scheduling import jobs, publishing
+from scheduling import deleting, jobs, publishing
 from scheduling.submission import CheckFailed
 from tests.workshop import SPEND, activity, definition, tag
 from workbench.engine.errors import Invalid, UserError
@@ -83,7 +83,7 @@ def test_a_metric_that_a_tag_shows_cannot_be_taken_away(shop):
     with pytest.raises(Invalid, match=r"would break shop\.spend"):
         shop.publish(activity(metrics=[SPEND | {"name": "renamed"}]))
     with pytest.raises(UserError, match=r"read by shop\.spend"):
-        jobs.delete_job(shop.user, shop.job())
+        deleting.delete_job(shop.user, shop.job())
     assert shop.job().published.number == 1
 
 
@@ -100,3 +100,27 @@ def test_only_its_owner_hands_a_job_over_and_its_results_go_with_it(shop, teamma
     with pytest.raises(access.Forbidden):
         shop.by(visitor).publish(activity())
     assert shop.publish(activity(owner="teammate")).owner == shop.dataset("activity").owner == teammate
+
+
+def test_the_owner_named_in_a_first_draft_can_publish_it(shop, teammate):
+    shop.load()
+    jobs.save_draft(shop.user, shop.project, definition(activity(owner="teammate")), jobs.NEW)
+    assert shop.by(teammate).publish(activity(owner="teammate")).owner == teammate
+
+
+def test_a_scheduled_job_cannot_wait_for_a_parameter(shop):
+    shop.load()
+    with pytest.raises(CheckFailed, match=r"no value for \$\{bizdat\}"):
+        shop.publish(
+            activity(filter={"field": "day", "op": "eq", "value": "${bizdat}"}, schedule={"at": "02:00"})
+        )
+
+
+def test_a_lowered_limit_stops_submissions_and_breaks_nothing_published(shop, settings):
+    shop.load()
+    nested = activity(filter={"all": [{"any": [{"field": "day", "op": "not_empty"}]}]})
+    shop.publish(nested)
+    settings.CONDITION_DEPTH = 1
+    assert shop.run().state == "succeeded"
+    with pytest.raises(CheckFailed, match="at most 1 levels"):
+        shop.publish(nested | {"name": "Renamed"})

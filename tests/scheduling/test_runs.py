@@ -6,6 +6,7 @@ from django.utils import timezone
 from scheduling import runs, scheduler
 from scheduling.attempts import Attempt
 from scheduling.models import Run
+from scheduling.tasks import execute_run
 from tags.offline.kind import OfflineKind
 from tests.workshop import DAY, ORDERS, SPEND, activity
 from workbench.catalog import reading
@@ -195,8 +196,30 @@ def test_results_of_a_manual_job_are_read_as_of_the_business_date(shop):
     assert "The one used is for 2024-03-10" in log(shop.run("second", NEXT_DAY))
 
 
-def test_a_result_that_was_planned_is_never_replaced_by_an_older_one(shop):
+def test_a_result_that_was_planned_is_never_replaced_by_an_older_one(shop, time_machine):
+    time_machine.move_to("2024-03-13T01:00:00+00:00")
     shop.build()
     shop.publish(activity(schedule={"at": "02:00"}))
     shop.publish(SECOND)
-    assert "shop.activity has no result for 2024-03-11" in shop.run("second", NEXT_DAY).error
+    assert shop.run("second", NEXT_DAY).state == "succeeded"
+    assert "shop.activity has no result for 2024-03-12" in shop.run("second", DAY + timedelta(2)).error
+
+
+def test_a_run_waits_for_its_inputs_run_and_is_woken_by_it(shop, django_capture_on_commit_callbacks):
+    shop.build()
+    shop.publish(SECOND)
+    second, first = shop.queue("second", NEXT_DAY), shop.queue("activity", NEXT_DAY)
+    execute_run(second.pk)
+    assert state(second) == "queued"
+    with django_capture_on_commit_callbacks() as sent:
+        execute_run(first.pk)
+    assert [message.args[1] for message in sent] == [(second.pk,)]
+    execute_run(second.pk)
+    assert shop.rows("second") == [(1, 7), (2, 28)]
+
+
+def test_a_dataset_and_its_tag_take_the_types_that_a_run_finds(shop):
+    shop.build()
+    shop.load(ORDERS.replace(",7,", ",7.5,"))
+    shop.run()
+    assert shop.dataset("activity").schema[1][1] == shop.dataset("spend").schema[1][1] == "decimal(38,1)"

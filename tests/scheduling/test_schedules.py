@@ -78,6 +78,13 @@ def test_dates_missed_in_downtime_are_made_up_in_order_though_it_was_republished
     assert dates() == [10, 11, 12]
 
 
+def test_moving_the_time_earlier_skips_no_business_date(nightly, shop, time_machine):
+    time_machine.move_to(utc("2024-03-11T01:30"))
+    shop.publish(activity(schedule={"at": "01:00"}))
+    scheduler.start_due_runs(utc("2024-03-12T01:00"))
+    assert dates() == [10, 11]
+
+
 def test_a_job_made_manual_stops(nightly, shop):
     shop.publish(activity())
     scheduler.start_due_runs(utc("2024-03-13T09:00"))

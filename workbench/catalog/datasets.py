@@ -38,6 +38,8 @@ class Declaration:
     description: str
     fields: tuple[Field, ...]
     notes: dict[str, Note] = field(default_factory=dict)
+    folder: str = ""
+    partition_by: Sequence[str] = ()
     per_date: bool = False
     view_of: Dataset | None = None
     view_fields: Sequence[str] = ()
@@ -49,6 +51,11 @@ def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
     dataset = dataset or Dataset(project=project, code=declared.code, derived=True)
     dataset.name, dataset.description, dataset.owner = declared.name, declared.description, owner
     dataset.fields, dataset.per_date = declared.fields, declared.per_date
+    dataset.folder, dataset.partition_by, dataset.retired = (
+        declared.folder,
+        list(declared.partition_by),
+        False,
+    )
     dataset.view_of, dataset.view_fields = declared.view_of, list(declared.view_fields)
     dataset.save()
     dataset.notes.all().delete()
@@ -56,6 +63,16 @@ def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
         FieldNote(dataset=dataset, name=name, **vars(note)) for name, note in declared.notes.items()
     )
     return dataset
+
+
+def retype(dataset: Dataset, fields: tuple[Field, ...]) -> None:
+    """A run has found that its sources are no longer of the types that they had when it was published."""
+    dataset.fields = fields
+    dataset.save(update_fields=["schema"])
+    types = {field.name: field.type for field in fields}
+    for view in dataset.views.all():
+        shown = zip(view.fields, view.view_fields, strict=True)
+        retype(view, tuple(Field(own.name, types.get(name, own.type)) for own, name in shown))
 
 
 def notes_of(dataset: Dataset) -> dict[str, Note]:
@@ -82,36 +99,31 @@ def heading(field: Field, note: Note, is_partition: bool = False) -> Heading:
     )
 
 
-def _require_loaded(user: User, dataset: Dataset, action: Action) -> None:
+def require_jobless(user: User, dataset: Dataset, action: Action) -> None:
     access.require(user, action, dataset)
-    if dataset.derived:
+    if dataset.has_job:
         raise UserError(f"{dataset} is made by a job. Change or delete that job instead.")
 
 
 @transaction.atomic
 def annotate(user: User, dataset: Dataset, field: Field, note: Note) -> None:
-    _require_loaded(user, dataset, Action.WRITE)
+    require_jobless(user, dataset, Action.WRITE)
     if note.lookup:
         lookups.check_fits(note.lookup, field.type)
     dataset.notes.update_or_create(name=field.name, defaults=vars(note))
 
 
 @transaction.atomic
-def describe(user: User, dataset: Dataset, name: str, description: str, owner: User) -> None:
-    _require_loaded(user, dataset, Action.WRITE if owner == dataset.owner else Action.OWN)
-    Dataset.objects.filter(pk=dataset.pk).update(name=name, description=description, owner=owner)
+def describe(user: User, dataset: Dataset, name: str, description: str, owner: User, folder: str) -> None:
+    require_jobless(user, dataset, Action.WRITE if owner == dataset.owner else Action.OWN)
+    Dataset.objects.filter(pk=dataset.pk).update(
+        name=name, description=description, owner=owner, folder=folder
+    )
     audit.record(user, dataset.project, f"Changed the details of {dataset}; its owner is {owner.username}")
 
 
-@transaction.atomic
-def delete_table(user: User, dataset: Dataset) -> None:
-    _require_loaded(user, dataset, Action.OWN)
-    audit.record(user, dataset.project, f"Deleted {dataset}")
-    delete(dataset)
-
-
 def delete(dataset: Dataset) -> None:
-    """Raises Django's ProtectedError if a job reads it."""
+    """`scheduling.deleting` settles who may, and that nothing reads it."""
     paths = [settings.DATA_ROOT / name for name in dataset.files.values_list("name", flat=True)]
 
     def remove_files() -> None:

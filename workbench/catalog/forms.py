@@ -2,19 +2,20 @@ from typing import Any
 
 from django import forms
 
-from workbench.catalog import lookups
+from workbench.catalog import folders, lookups
 from workbench.catalog.models import Dataset, LookupTable
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects import access
 from workbench.projects.models import User
 from workbench.projects.services import possible_owners
 from workbench.ui.cells import Heading
-from workbench.ui.forms import Form, Picker, TextArea
+from workbench.ui.forms import Form, OpenChoiceField, Picker, TextArea, as_validation_error
 
 
 class DetailsForm(Form):
     name = forms.CharField(max_length=NAME_LENGTH)
     owner = forms.ModelChoiceField(User.objects.none(), widget=Picker, empty_label=None)
+    folder = OpenChoiceField(required=False, help_text="Type a new one, such as Sales/Raw.")
     description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
 
     def __init__(self, data: Any, dataset: Dataset) -> None:
@@ -22,6 +23,11 @@ class DetailsForm(Form):
         self.offer_objects(
             "owner", possible_owners(dataset.project) | access.people().filter(pk=dataset.owner_id)
         )
+        self.offer("folder", [("", "None"), *((path, path) for path in folders.folders_of(dataset.project))])
+
+    def clean_folder(self) -> str:
+        with as_validation_error():
+            return folders.check_path(self.cleaned_data["folder"])
 
 
 class NoteForm(Form):

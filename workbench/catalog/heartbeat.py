@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from workbench.engine.budget import Budget
+from workbench.ui.budgets import work_budget
 
 logger = logging.getLogger(__name__)
 
@@ -21,10 +22,6 @@ INTERVAL_SECONDS = 0.5
 def silent_since(now: datetime) -> datetime:
     """Work last heard of before this is taken to be lost."""
     return now - timedelta(seconds=settings.SILENCE_SECONDS)
-
-
-def work_budget() -> Budget:
-    return Budget(settings.RUN_SECONDS, scratch=settings.SCRATCH_ROOT)
 
 
 @contextmanager

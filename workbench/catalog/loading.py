@@ -138,3 +138,9 @@ class Load:
         verb = "Appended" if appended else "Loaded"
         audit.record(self.user, project, f"{verb} {self.filename} into {table}")
         return writing.commit(self.user, table, content, f"{verb} {self.filename}")
+
+
+def outcome(user: User, version: Version) -> str:
+    """Someone who may only write a table does not learn its size."""
+    size = f" The table has {version.rows:,} rows." if access.can(user, Action.READ, version.dataset) else ""
+    return f"{version.cause} as version {version.number} of {version.dataset}.{size}"

@@ -35,6 +35,10 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     shared_with_roles = Q(restricted=False)
 
     derived = models.BooleanField(default=False, help_text="A job writes it; files cannot be loaded into it.")
+    retired = models.BooleanField(default=False, help_text="Its job no longer writes it. Its rows stay.")
+    folder = models.CharField(
+        max_length=400, blank=True, help_text="Its place under Data, such as Sales/Marts."
+    )
     per_date = models.BooleanField(default=False, help_text="Each business date has its own versions.")
     restricted = models.BooleanField(
         default=False, help_text="It holds data that not all developers may read."
@@ -47,6 +51,11 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
 
     def get_absolute_url(self) -> str:
         return self.url("dataset")
+
+    @property
+    def has_job(self) -> bool:
+        """If so, that job's definition describes it, and it is changed or deleted there."""
+        return self.derived and not self.retired
 
     @property
     def stored(self) -> "Dataset":

@@ -40,12 +40,19 @@ def structure(dataset: Dataset) -> Relation:
     return Relation.scan(dataset.fields)
 
 
+def require_vouched(owner: User, source: Dataset) -> None:
+    """A service account reads all of its project, so restricted data also needs an owner who may read it."""
+    if source.restricted:
+        access.require(owner, Action.READ, source)
+
+
 def versions(user: User, dataset: Dataset) -> QuerySet[Version]:
     """Latest business date first, and within a date the current version first."""
     access.require(user, Action.READ, dataset)
     if dataset.view_of:
         # A view has no runs, so this is where a grant that its project has lost takes effect.
         access.require(dataset.project.service_account, Action.READ, dataset.view_of)
+        require_vouched(dataset.owner, dataset.view_of)
     return dataset.stored.versions.order_by("-business_date", "-number")
 
 

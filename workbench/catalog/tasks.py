@@ -1,4 +1,9 @@
+import shutil
+import time
+from contextlib import suppress
+
 from celery import shared_task
+from django.conf import settings
 from django.utils import timezone
 
 from workbench.catalog import uploads
@@ -14,3 +19,12 @@ def work_on_upload(upload_id: str) -> None:
 @shared_task
 def sweep_uploads() -> None:
     uploads.sweep(timezone.now())
+
+
+@shared_task
+def sweep_scratch() -> None:
+    """Removes what killed work left behind. Nothing that is alive is twice as old as the longest run."""
+    for leftover in settings.SCRATCH_ROOT.iterdir():
+        with suppress(FileNotFoundError):
+            if leftover.stat().st_mtime < time.time() - 2 * settings.RUN_SECONDS:
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()

@@ -15,7 +15,6 @@ urlpatterns = [
     path("data/<code>/versions/<int:version_id>/restore/", datasets.restore, name="dataset_restore"),
     path("data/<code>/grants/", datasets.grants, name="dataset_grants"),
     path("data/<code>/details/", datasets.details, name="dataset_details"),
-    path("data/<code>/delete/", datasets.delete, name="dataset_delete"),
     path("uploads/", uploads.choose_file, name="upload_new"),
     path("uploads/<uuid:upload_id>/", uploads.upload_page, name="upload"),
     path("uploads/<uuid:upload_id>/discard/", uploads.discard, name="upload_discard"),

@@ -11,12 +11,12 @@ from django.db import transaction
 from scheduling import definition_files, runs
 from scheduling.attempts import Attempt
 from workbench.catalog import datasets
-from workbench.catalog.heartbeat import work_budget
 from workbench.catalog.loading import Load
 from workbench.catalog.orders import LoadOrder
 from workbench.demo.shop import write_orders
 from workbench.projects.models import Project, User
 from workbench.projects.services import create_project
+from workbench.ui.budgets import work_budget
 
 CODE = "demo"
 RUN_DAYS = 5
@@ -41,7 +41,9 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
         _annotate(user, project)
     job = project.jobs.get(code="customer_activity")
     for back in reversed(range(RUN_DAYS)):
-        if attempt := Attempt.claim(runs.create_run(user, job, project.yesterday() - timedelta(back)).pk):
+        if attempt := Attempt.claim(
+            runs.create_run(user, job, runs.RunOrder(project.yesterday() - timedelta(back))).pk
+        ):
             attempt.execute()
 
 

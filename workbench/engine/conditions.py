@@ -3,18 +3,14 @@
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
-from types import SimpleNamespace
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from workbench.engine.definitions import Definition
+from workbench.engine.definitions import Definition, natural
 from workbench.engine.errors import UserError
 from workbench.engine.types import Kind, Type
 from workbench.engine.values import value_text
-
-limits = SimpleNamespace(depth=10)
-"""The site's settings replace this default, which the engine cannot read for itself."""
 
 
 class Op(StrEnum):
@@ -86,14 +82,14 @@ _TEMPORAL_LABELS = {
 
 
 def _plain(value: object) -> object:
-    """Keeps values in forms that JSON holds exactly."""
+    """Keeps values in forms that JSON holds exactly, and alike whether a form or a file gave them."""
     if isinstance(value, list | tuple):
         if any(item is None or isinstance(item, list | tuple) for item in value):
             raise UserError("A list holds plain values only. To match NULL, use the op “empty”.")
         return [_plain(item) for item in value]
-    if isinstance(value, Decimal | date):
-        return value_text(value)
-    if not (value is None or isinstance(value, bool | int | float | str)):
+    if isinstance(value, str | Decimal | date):
+        return natural(value_text(value))
+    if not (value is None or isinstance(value, bool | int | float)):
         raise UserError("A value is a number, a text, a date, true or false, or a list of those.")
     return value
 
@@ -148,17 +144,18 @@ def members(group: AllOf | AnyOf) -> tuple[str, list[Node]]:
     return ("all", group.all) if isinstance(group, AllOf) else ("any", group.any)
 
 
-def _depth(node: Node) -> int:
-    return 0 if isinstance(node, Test) else 1 + max(map(_depth, members(node)[1]))
+def _depth(data: object) -> int:
+    children = data.get("all") or data.get("any") if isinstance(data, dict) else None
+    return 1 + max(map(_depth, children)) if isinstance(children, list) else 0
 
 
-def _shallow(node: Node) -> Node:
-    if (depth := _depth(node)) > limits.depth:
-        raise UserError(f"Conditions nest at most {limits.depth} levels deep; this has {depth}.")
-    return node
+def check_depth(data: object, limit: int) -> None:
+    """Of a condition as JSON holds it."""
+    if (depth := _depth(data)) > limit:
+        raise UserError(f"Conditions nest at most {limit} levels deep; this has {depth}.")
 
 
-Condition = Annotated[Node, AfterValidator(_shallow)]
+Condition = Node
 
 
 class _Holder(Definition):

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 
@@ -10,6 +10,8 @@ from workbench.engine.dateformats import Part, split_format
 from workbench.engine.errors import UserError
 
 MACRO = re.compile(r"\$\{([^{}]*)\}|\$\[([^\[\]]*)\]")
+DOLLAR = "$"
+"""`${$}` stands for a dollar sign, so that a value can hold what looks like a macro."""
 _OFFSET = re.compile(
     r"(?P<format>.*?)(?:(?P<count>[+-][0-9]{1,6})(?P<divisors>(?:/[1-9][0-9]{0,5})*))?", re.S
 )
@@ -30,17 +32,37 @@ class Macros:
         midnight = datetime.combine(self.business_date, time())
         if macro[1] is None:
             return _stamp(macro[2], self.planned_at or midnight + timedelta(days=1))
+        if macro[1] == DOLLAR:
+            return "$"
         if self.parameters and macro[1] in self.parameters:
             return self.parameters[macro[1]]
         if not _is_parameter(macro[1]):
             return _stamp("yyyyMMdd" if macro[1] == "bizdate" else macro[1], midnight)
         if self.parameters is None:
             raise ParameterPending
-        raise UserError(f"The parameter ${{{macro[1]}}} has no value. Give it with --param {macro[1]}=VALUE.")
+        raise UserError(f"{macro[0]} has no value: only a run by hand can give a parameter one.")
 
 
 class ParameterPending(Exception):
     """The value cannot be known before a run."""
+
+
+def macros_in(data: object) -> Iterator[re.Match[str]]:
+    """In a text, or in all the texts of a JSON value."""
+    if isinstance(data, str):
+        yield from (macro for macro in MACRO.finditer(data) if macro[1] != DOLLAR)
+    elif isinstance(data, dict | list):
+        for value in data.values() if isinstance(data, dict) else data:
+            yield from macros_in(value)
+
+
+def parameters_in(data: object) -> list[str]:
+    return list(dict.fromkeys(macro[1] for macro in macros_in(data) if _is_parameter(macro[1] or "")))
+
+
+def escape(text: str) -> str:
+    """The text that expands to `text`."""
+    return re.sub(r"\$(?=[{\[])", f"${{{DOLLAR}}}", text)
 
 
 def _is_parameter(name: str) -> bool:

@@ -71,6 +71,11 @@ def require_role(user: User, project: Project, role: Role) -> None:
         raise Forbidden(f"{user.username} needs the role {role} in the project {project.code} for this.")
 
 
+def require_administrator(user: User) -> None:
+    if not user.is_superuser:
+        raise Forbidden("Only a site administrator may do this.")
+
+
 def restrict(assets: QuerySet[A], user: User, action: Action) -> QuerySet[A]:
     if not user.is_active:
         return assets.none()
@@ -92,7 +97,7 @@ def restrict(assets: QuerySet[A], user: User, action: Action) -> QuerySet[A]:
     by_role = Q(project__in=projects_of(user, _LEAST_ROLE[action]))
     if action is not Action.VIEW:
         by_role &= model.shared_with_roles
-    return assets.filter(allowed | by_role | Q(owner=user, project__in=projects_of(user)))
+    return assets.filter(allowed | by_role | Q(owner=user, project__in=projects_of(user, Role.DEVELOPER)))
 
 
 def can(user: User, action: Action, asset: Asset) -> bool:
@@ -105,9 +110,11 @@ def abilities(user: User, asset: Asset) -> dict[str, bool]:
 
 def require(user: User, action: Action, asset: Asset) -> None:
     if not can(user, action, asset):
+        noun = asset._meta.verbose_name
         who = str(user) if user.is_service else user.username
         raise Forbidden(
-            f"{who} has no “{action}” permission on {asset}. Its owner, {asset.owner}, can grant it."
+            f"{who} has no “{action}” permission on the {noun} {asset}. "
+            f"Its owner, {asset.owner}, can grant it."
         )
 
 

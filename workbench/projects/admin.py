@@ -19,14 +19,13 @@ class UserAdmin(auth_admin.UserAdmin):
         return super().get_queryset(request).filter(is_service=False)
 
 
-class MembershipForm(forms.ModelForm):
-    user = forms.ModelChoiceField(User.objects.filter(is_service=False))
-
-
 class MembershipInline(admin.TabularInline):
+    """Members are changed in the project's own settings, which keep its rules and its audit trail."""
+
     model = Membership
-    form = MembershipForm
-    extra = 0
+    readonly_fields = ["user", "role"]
+    can_delete = False
+    max_num = 0
 
 
 class ProjectAdminForm(forms.ModelForm):

@@ -110,6 +110,22 @@ class Asset(models.Model):
         return reverse(view, args=[self.project.code, self.code])
 
 
+class SiteSettings(models.Model):
+    """What administrators set in the browser. There is one row."""
+
+    preview_as_owner = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_row_of_site_settings")]
+
+    def __str__(self) -> str:
+        return "System settings"
+
+    @classmethod
+    def current(cls) -> "SiteSettings":
+        return cls.objects.first() or cls(id=1)
+
+
 class AuditEntry(models.Model):
     """Who did what. It names objects, and never holds their data."""
 

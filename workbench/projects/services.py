@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.names import check_code
 from workbench.projects import access, audit
-from workbench.projects.models import Membership, Project, Role, User
+from workbench.projects.models import Membership, Project, Role, SiteSettings, User
 
 DEFAULT_TIMEZONE = "UTC"
 
@@ -82,6 +82,16 @@ def set_role(actor: User, project: Project, user: User, role: Role | None) -> No
     if not project.memberships.filter(role=Role.ADMIN).exists():
         raise UserError("A project needs an admin. Make someone else an admin first.")
     audit.record(actor, project, f"Made {user.username} {role}" if role else f"Removed {user.username}")
+
+
+@transaction.atomic
+def set_preview_as_owner(user: User, enabled: bool) -> None:
+    access.require_administrator(user)
+    if SiteSettings.current().preview_as_owner != enabled:
+        SiteSettings(id=1, preview_as_owner=enabled).save()
+        action = f"Turned previews with the ETL owner's permissions {'on' if enabled else 'off'}"
+        for project in Project.objects.all():
+            audit.record(user, project, action)
 
 
 def possible_owners(project: Project) -> QuerySet[User]:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from workbench.engine.errors import UserError
 from workbench.projects import access, services
 from workbench.projects.forms import MemberForm, ProjectForm
-from workbench.projects.models import Project, Role, User
+from workbench.projects.models import Project, Role, SiteSettings, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import NameColumn, listing
 
@@ -43,6 +43,15 @@ def project_settings(request: Request, project: Project) -> HttpResponse:
             messages.success(request, "The project's settings are saved.")
             return redirect(request.path)
     return render(request, "projects/settings.html", {"form": form})
+
+
+def advanced_settings(request: Request) -> HttpResponse:
+    access.require_administrator(request.user)
+    if request.method == "POST":
+        services.set_preview_as_owner(request.user, "preview_as_owner" in request.POST)
+        messages.success(request, "The settings are saved.")
+        return redirect(request.path)
+    return render(request, "projects/advanced.html", {"site": SiteSettings.current()})
 
 
 class MemberTable(tables.Table):

@@ -1,17 +1,19 @@
 """The condition builder: one widget for every place that takes a condition."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from workbench.engine.conditions import AllOf, Node, Op, Test, limits, members, parse_condition
-from workbench.engine.definitions import natural
-from workbench.engine.errors import Finding, Invalid
-from workbench.engine.types import TEXT, Type
+from workbench.engine.conditions import AllOf, Node, Op, Test, check_depth, members, parse_condition
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.macros import escape
+from workbench.engine.types import TEXT, Field, Kind, Type
+from workbench.engine.values import Value, value_text
 from workbench.ui.cells import Heading
 
 _VERBS = (Op.CONTAINS, Op.NOT_CONTAINS, Op.STARTS_WITH, Op.ENDS_WITH)
@@ -27,12 +29,9 @@ class ConditionWidget(forms.Widget):
         self.findings: tuple[Finding, ...] = ()
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        types = {heading.type.kind: heading.type for heading in self.headings}
-        config = {
-            "fields": [{"name": h.name, "kind": h.type.kind, "type": str(h.type)} for h in self.headings],
-            "ops": {kind: _ops(type) for kind, type in ({TEXT.kind: TEXT} | types).items()},
+        config = builder_config() | {
+            "fields": [field_config(heading) for heading in self.headings],
             "suggestionsUrl": self.suggestions_url,
-            "maxDepth": limits.depth,
             "errors": [{"place": finding.place, "message": finding.message} for finding in self.findings],
         }
         return format_html(
@@ -41,6 +40,14 @@ class ConditionWidget(forms.Widget):
             name,
             value or "",
         )
+
+
+def builder_config() -> dict[str, Any]:
+    return {"ops": {kind: _ops(Type(kind)) for kind in Kind}, "maxDepth": settings.CONDITION_DEPTH}
+
+
+def field_config(field: Field | Heading) -> dict[str, str]:
+    return {"name": field.name, "kind": field.type.kind, "type": str(field.type)}
 
 
 def _ops(type: Type) -> list[dict[str, str]]:
@@ -67,19 +74,27 @@ class ConditionField(forms.Field):
         if not value:
             return None
         try:
-            return parse_condition(json.loads(value, object_hook=_with_numbers))
+            check_depth(data := json.loads(value), settings.CONDITION_DEPTH)
+            return parse_condition(data)
         except Invalid as error:
             raise forms.ValidationError(list({self.mark(finding) for finding in error.findings})) from None
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
         except (ValueError, RecursionError):
             raise forms.ValidationError("This condition could not be read. Build it again.") from None
 
 
-def _with_numbers(node: dict[str, Any]) -> dict[str, Any]:
-    """Stores a condition as a definition file would state it."""
-    value = node.get("value")
-    if isinstance(value, list):
-        return node | {"value": [natural(item) if isinstance(item, str) else item for item in value]}
-    return node | {"value": natural(value)} if isinstance(value, str) else node
+def suggestions(heading: Heading, counted: Iterable[tuple[Value, int]]) -> list[dict[str, Any]]:
+    """`value` is as a condition takes it, and `plain` as a setting that expands no macros does."""
+    return [
+        {
+            "value": escape(value_text(v)),
+            "plain": value_text(v),
+            "label": heading.cell(v).label,
+            "count": count,
+        }
+        for v, count in counted
+    ]
 
 
 def condition_json(condition: Node | None) -> str:

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django import forms
-from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
-from workbench.engine.budget import Budget
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.execution import rows
 from workbench.engine.macros import Macros
@@ -17,16 +15,12 @@ from workbench.engine.predicates import bind
 from workbench.engine.relation import Relation
 from workbench.engine.types import FLOAT, Type
 from workbench.engine.values import Value, parse_value
+from workbench.ui.budgets import preview_budget
 from workbench.ui.cells import Cell, Heading
 from workbench.ui.conditions import ConditionField
 from workbench.ui.forms import Form
 
 PAGE_SIZE = 50
-
-
-def preview_budget() -> Budget:
-    """What a page may spend on data while someone waits for it."""
-    return Budget(settings.PREVIEW_SECONDS, settings.PREVIEW_BYTES, settings.SCRATCH_ROOT)
 
 
 @dataclass(frozen=True)
@@ -76,7 +70,7 @@ def build_grid(
     condition_field.offer(headings, suggestions_url)
     if not form.is_valid():
         return Grid(form, Rows(headings, []))
-    budget = preview_budget()
+    budget = preview_budget(request)
     try:
         if condition := form.cleaned_data["filter"]:
             relation = relation.where(bind(condition, relation, macros))

@@ -4,13 +4,13 @@ from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
-from django.db.models import Case, Exists, OuterRef, ProtectedError, Subquery, When
+from django.db.models import Case, Exists, OuterRef, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from workbench.catalog import datasets, reading, writing
+from workbench.catalog import datasets, folders, reading, writing
 from workbench.catalog.forms import DetailsForm, NoteForm
 from workbench.catalog.models import Dataset, Upload, Version
 from workbench.catalog.views.browsing import browse, open_dataset
@@ -27,6 +27,7 @@ from workbench.ui.lists import CountColumn, NameColumn, listing
 
 class DatasetTable(tables.Table):
     name = NameColumn()
+    folder = tables.Column()
     derived = tables.TemplateColumn(verbose_name="Kind", template_name="catalog/_kind.html")
     row_count = CountColumn("Rows")
     owner = tables.Column(order_by="owner__username")
@@ -39,8 +40,13 @@ def dataset_list(request: Request, project: Project) -> HttpResponse:
     rows = Subquery(current.order_by("-business_date", "-number").values("rows")[:1])
     may_count = When(pk__in=reading.readable(request.user).values("pk"), then=rows)
     found = project.datasets.select_related("owner").annotate(row_count=Case(may_count)).order_by("name")
+    folder = request.GET.get("folder", "")
     context = {
-        "listing": listing(request, DatasetTable, found, search=["name", "code", "description"]),
+        "folder": folder,
+        "folders": folders.folders_of(project),
+        "listing": listing(
+            request, DatasetTable, folders.within(found, folder), ["name", "code", "description", "folder"]
+        ),
         "unfinished": project.uploads.filter(user=request.user).exclude(state=Upload.State.LOADED),
     }
     return render(request, "catalog/list.html", context)
@@ -124,19 +130,3 @@ def details(request: Request, project: Project, code: str) -> HttpResponse:
             datasets.describe(request.user, dataset, **form.cleaned_data)
             return go_to(request, dataset)
     return render(request, "catalog/_details.html", {"form": form})
-
-
-@project_page(None)
-def delete(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = open_dataset(request, project, code, Action.OWN)
-    context: dict[str, Any] = {"asset": dataset, "used_by_url": dataset.url("dataset_jobs")}
-    if request.method == "POST":
-        try:
-            datasets.delete_table(request.user, dataset)
-            messages.success(request, f"{dataset.name} is deleted.")
-            return go_to(request, "datasets", project.code)
-        except ProtectedError:
-            context["error"] = "A published job reads this table. Change or delete that job first."
-        except UserError as error:
-            context["error"] = error
-    return render(request, "catalog/_delete.html", context)

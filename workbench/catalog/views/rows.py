@@ -13,14 +13,16 @@ from workbench.catalog.views.browsing import browse, chosen_snapshot, open_datas
 from workbench.engine.errors import UserError
 from workbench.engine.exporting import FORMATS
 from workbench.engine.profiles import profile, suggest
-from workbench.engine.values import value_text
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
+from workbench.ui.budgets import Gate, preview_budget
 from workbench.ui.charts import Chart
-from workbench.ui.grid import preview_budget
+from workbench.ui.conditions import suggestions
 from workbench.ui.htmx import page_or_part
+
+DOWNLOADS = Gate(3, "downloads")
 
 
 @project_page(None)
@@ -36,7 +38,7 @@ def field_profile(request: Request, project: Project, code: str) -> HttpResponse
     name = request.GET.get("field", "")
     try:
         relation = chosen_snapshot(request, dataset).relation
-        found = profile(relation, name, preview_budget())
+        found = profile(relation, name, preview_budget(request))
     except UserError as error:
         return render(request, "ui/profile.html", {"error": error})
     heading = datasets.headings(dataset, relation.fields)[relation.names.index(name)]
@@ -49,12 +51,11 @@ def values(request: Request, project: Project, code: str) -> HttpResponse:
     name = request.GET.get("field", "")
     try:
         relation = chosen_snapshot(request, dataset).relation
-        found = suggest(relation, name, request.GET.get("q", ""), budget=preview_budget())
+        found = suggest(relation, name, request.GET.get("q", ""), budget=preview_budget(request))
     except UserError as error:
         return JsonResponse({"values": [], "error": str(error)})
     heading = datasets.headings(dataset, relation.fields)[relation.names.index(name)]
-    offered = [{"value": value_text(v), "label": heading.cell(v).label, "count": count} for v, count in found]
-    return JsonResponse({"values": offered})
+    return JsonResponse({"values": suggestions(heading, found)})
 
 
 @project_page(None)
@@ -66,7 +67,8 @@ def download(request: Request, project: Project, code: str, format: str) -> Http
     out = tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT)  # noqa: SIM115 - the response closes it
     try:
         snapshot = chosen_snapshot(request, dataset)
-        write_export(request.user, snapshot, format, out)
+        with DOWNLOADS:
+            write_export(request.user, snapshot, format, out)
     except UserError as error:
         out.close()
         messages.error(request, str(error))

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from workbench.catalog import uploads
+from workbench.catalog.loading import outcome
 from workbench.catalog.models import Upload
 from workbench.catalog.orders import LoadOrder
 from workbench.catalog.upload_form import UploadForm
@@ -42,7 +43,7 @@ def choose_file(request: Request, project: Project) -> HttpResponse:
 def upload_page(request: Request, project: Project, upload_id: UUID) -> HttpResponse:
     upload = get_object_or_404(project.uploads, pk=upload_id, user=request.user)
     if upload.version:
-        messages.success(request, f"{upload.filename} is loaded. The table has {upload.version.rows:,} rows.")
+        messages.success(request, outcome(request.user, upload.version))
         return go_to(request, upload.version.dataset)
     form = UploadForm(None, upload)
     if request.method == "POST":

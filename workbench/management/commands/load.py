@@ -2,12 +2,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from workbench.catalog.heartbeat import work_budget
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.reading.options import ReadOptions
 from workbench.management.base import UserCommand, full_name
 from workbench.projects.models import User
+from workbench.ui.budgets import work_budget
 
 FLAGS = {"types": "--type", "nulls": "--null"}
 
@@ -40,7 +40,7 @@ class Command(UserCommand):
         add("--no-trim", dest="trim", action="store_false", help="keep spaces around headers and cells")
 
     def act(self, user: User, /, **options: Any) -> None:
-        from workbench.catalog.loading import Load
+        from workbench.catalog.loading import Load, outcome
 
         path, (project, code) = options["file"], options["name"]
         mode = "append" if options["append"] else "replace"
@@ -53,7 +53,7 @@ class Command(UserCommand):
         for note in version.report:
             self.say(note)
         self.say(", ".join(f"{field.name}: {field.type}" for field in version.fields))
-        self.say(f"{version.dataset} has {version.rows:,} rows (version {version.number}).")
+        self.say(outcome(user, version))
 
 
 def _read_options(options: dict[str, Any]) -> ReadOptions:

@@ -29,13 +29,15 @@ class Command(UserCommand):
         parser.add_argument("--date", type=iso_date, metavar="YYYY-MM-DD", help="default: yesterday")
         parser.add_argument("--param", action="append", default=[], type=parameter, metavar="K=V")
         parser.add_argument("--engine", choices=list(map(str, Engine)), default=Engine.PANDAS)
+        parser.add_argument("--force", action="store_true", help="write even over a later date's rows")
 
     def act(self, user: User, /, **options: Any) -> None:
         job = access.find(Job.objects.all(), user, *options["name"])
         day = options["date"] or job.project.yesterday()
+        order = runs.RunOrder(day, Engine(options["engine"]), dict(options["param"]), options["force"])
         # Claimed before any worker can see it.
         with transaction.atomic():
-            run = runs.create_run(user, job, day, Engine(options["engine"]), dict(options["param"]))
+            run = runs.create_run(user, job, order)
             may_read = runs.may_read_log(user, run)
             attempt = Attempt.claim(run.pk, echo=self.say if may_read else None)
         assert attempt is not None

@@ -17,6 +17,7 @@ from workbench.management.base import TagloomCommand
 from workbench.projects.accounts import site_administrator, welcome_path
 
 HOST = "127.0.0.1"
+THREADS = 12
 FORM_BYTES = 2**20
 
 
@@ -54,9 +55,14 @@ class Command(TagloomCommand):
         if not 0 <= port <= 65535:
             raise UserError(f"--port: {port} is not a port from 1 to 65535.")
         try:
-            limit = settings.UPLOAD_BYTES + FORM_BYTES
             return create_server(
-                get_wsgi_application(), host=HOST, port=port, threads=8, max_request_body_size=limit
+                get_wsgi_application(),
+                host=HOST,
+                port=port,
+                threads=THREADS,
+                max_request_body_size=settings.UPLOAD_BYTES + FORM_BYTES,
+                # Lets a page's work learn that the browser no longer waits for it.
+                channel_request_lookahead=1,
             )
         except OSError as error:
             raise UserError(

@@ -1,0 +1,43 @@
+"""Deleting jobs and datasets, which is refused while a published job reads what would go."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from scheduling.lineage import name_for, readers_of
+from scheduling.models import Job, Link
+from workbench.catalog import datasets
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
+from workbench.projects import access, audit, codes
+from workbench.projects.access import Action
+from workbench.projects.models import User
+
+
+@transaction.atomic
+def delete_job(user: User, job: Job) -> None:
+    """Its results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
+    access.require(user, Action.OWN, job)
+    outputs = list(job.outputs())
+    _unlink(user, outputs)
+    audit.record(user, job.project, f"Deleted {job}")
+    access.clear_grants(job, job.actions)
+    codes.release(job.project, job.code)
+    job.delete()
+    for dataset in outputs:
+        datasets.delete(dataset)
+
+
+@transaction.atomic
+def delete_table(user: User, dataset: Dataset) -> None:
+    datasets.require_jobless(user, dataset, Action.OWN)
+    _unlink(user, [dataset])
+    audit.record(user, dataset.project, f"Deleted {dataset}")
+    datasets.delete(dataset)
+
+
+def _unlink(user: User, doomed: Sequence[Dataset]) -> None:
+    if names := [name_for(user, reader) for reader in readers_of(doomed)]:
+        raise UserError(f"It is read by {', '.join(names)}. Change or delete that first.")
+    Link.objects.filter(dataset__in=doomed).delete()
+    Dataset.objects.filter(view_of__in=doomed).update(view_of=None)

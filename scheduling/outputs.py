@@ -1,0 +1,82 @@
+"""Keeps the catalog in step with what published jobs will write."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scheduling import jobs
+from scheduling.kinds import Sources
+from scheduling.lineage import name_for, readers_of
+from scheduling.models import Job, Link
+from workbench.catalog import datasets
+from workbench.catalog.models import Dataset
+from workbench.catalog.restriction import inherit_restriction
+from workbench.projects import access, codes
+from workbench.projects.models import User
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """A job that a change would break, in the words that the one who makes it may read."""
+
+    job: str
+    cause: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, "Change that job first."]))
+
+
+def link(job: Job, sources: Sources) -> list[Dataset]:
+    """Declares the published revision's outputs. Returns those that it no longer has, whose rows stay."""
+    before = set(job.outputs())
+    outputs = _declare(job, sources)
+    job.links.all().delete()
+    links = [Link(job=job, dataset=dataset, writes=False) for dataset in set(sources.values())]
+    Link.objects.bulk_create(links + [Link(job=job, dataset=dataset, writes=True) for dataset in outputs])
+    dropped = list(before - set(outputs))
+    Dataset.objects.filter(pk__in=[dataset.pk for dataset in dropped]).update(retired=True)
+    return dropped
+
+
+def _declare(job: Job, sources: Sources) -> list[Dataset]:
+    definition, outputs = job.shown.definition, []
+    for declaration in job.kind.declare(definition, job.project, sources):
+        codes.take(job.project, declaration.code, jobs.holder(definition))
+        outputs.append(dataset := datasets.declare(job.project, job.owner, declaration))
+        if dataset.view_of:
+            inherit_restriction(dataset, [dataset.view_of])
+    return outputs
+
+
+def published_sources(job: Job) -> Sources | None:
+    """None if one has been deleted, which its owner can do once the job has lost its access."""
+    linked = {(dataset.project.code, dataset.code): dataset for dataset in job.inputs()}
+    wanted = {
+        u.reference: codes.split_reference(u.reference, job.project)
+        for u in job.kind.inputs(job.shown.definition)
+    }
+    return (
+        {reference: linked[key] for reference, key in wanted.items()}
+        if set(wanted.values()) <= set(linked)
+        else None
+    )
+
+
+def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[Breakage]:
+    """Passes the outputs' new structure on to the jobs that read them, and yields those that it breaks."""
+    for dataset in dropped:
+        for reader in readers_of([dataset]):
+            yield Breakage(name_for(user, reader), f"It reads {dataset}, which would no longer be written.")
+    for reader in readers_of(job.outputs()):
+        if (sources := published_sources(reader)) is None:
+            continue
+        if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
+            yield Breakage(
+                name_for(user, reader),
+                findings[0].message if access.can(user, access.Action.VIEW, reader) else "",
+            )
+            continue
+        structures = [(dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in reader.outputs()]
+        if structures != [
+            (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in _declare(reader, sources)
+        ]:
+            yield from carry_downstream(user, reader, [])

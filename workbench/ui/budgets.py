@@ -1,0 +1,51 @@
+"""What work on data may spend, by the site's settings."""
+
+import threading
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from workbench.engine.budget import Budget
+from workbench.engine.errors import UserError
+
+GATE_SECONDS = 1
+
+
+class _Abandoned(threading.Event):
+    def __init__(self, disconnected: Callable[[], bool]) -> None:
+        super().__init__()
+        self._disconnected = disconnected
+
+    def is_set(self) -> bool:
+        return self._disconnected()
+
+
+def preview_budget(request: HttpRequest | None = None) -> Budget:
+    """With a request, the work also stops when the browser no longer waits for it."""
+    disconnected = request.META.get("waitress.client_disconnected") if request else None
+    cancelled = _Abandoned(disconnected) if disconnected else threading.Event()
+    return Budget(settings.PREVIEW_SECONDS, settings.PREVIEW_BYTES, settings.SCRATCH_ROOT, cancelled)
+
+
+def work_budget(memory: int | None = None) -> Budget:
+    """For a run, a load or an export."""
+    return Budget(settings.RUN_SECONDS, memory, settings.SCRATCH_ROOT)
+
+
+class Busy(UserError):
+    pass
+
+
+class Gate:
+    """Keeps slow work from taking every thread of the web server."""
+
+    def __init__(self, places: int, work: str) -> None:
+        self._places, self._work = threading.BoundedSemaphore(places), work
+
+    def __enter__(self) -> None:
+        if not self._places.acquire(timeout=GATE_SECONDS):
+            raise Busy(f"Tagloom is busy with other {self._work}. Try again in a moment.")
+
+    def __exit__(self, *error: object) -> None:
+        self._places.release()
