@@ -28,13 +28,13 @@ Renames = Mapping[str, str]
 
 @dataclass(frozen=True)
 class _Input:
-    id: str = ""
-    names: Sequence[str] = ()
+    id: str | None
+    names: Sequence[str]
     """Its fields before the change, if they are known."""
-    renames: Renames | None = None
+    renames: Renames
 
     def renamed(self, name: Any) -> Any:
-        return self.renames.get(name, name) if self.renames and isinstance(name, str) else name
+        return self.renames.get(name, name) if isinstance(name, str) else name
 
 
 def carry_renames(nodes: Sequence[Node], changed_id: str, before: dict[str, Any], scope: Scope) -> list[Node]:
@@ -44,17 +44,22 @@ def carry_renames(nodes: Sequence[Node], changed_id: str, before: dict[str, Any]
     """
     changed = next(node for node in nodes if node.id == changed_id)
     earlier = changed.with_settings(before)
-    if earlier == changed or _without_names(earlier) != _without_names(changed):
+    controls = OPERATORS[changed.op].controls
+    rest_before, rest_now = (_without_names(_form(node), controls) for node in (earlier, changed))
+    if earlier == changed or rest_before != rest_now:
         return list(nodes)
     old = resolve([earlier if node is changed else node for node in nodes], scope)
-    new = old | {changed_id: resolve_node(_with_own_renames(earlier, changed), old, scope)}
-    if not (old[changed_id].table and new[changed_id].table):
+    if not old[changed_id].table:
         return list(nodes)
+    new = old | {changed_id: resolve_node(_with_own_renames(earlier, changed), old, scope)}
     renames = {changed_id: _output_renames(old[changed_id], new[changed_id], [])}
+    if not renames[changed_id]:
+        return list(nodes)
     for id, was in old.items():
         if renames.keys() & was.node.inputs and not was.in_cycle:
             inputs = [
-                _Input(id, _names(old.get(id)), renames.get(id)) if id else _Input() for id in was.node.inputs
+                _Input(above, _names(old.get(above or "")), renames.get(above or "", {}))
+                for above in was.node.inputs
             ]
             node = was.node.with_settings(_rewritten(_form(was.node), was.operator.controls, inputs))
             new[id] = resolve_node(node, new, scope)
@@ -70,35 +75,32 @@ def _names(resolved: Resolved | None) -> Sequence[str]:
     return resolved.table.relation.names if resolved and resolved.table else ()
 
 
-def _without_names(node: Node) -> Any:
-    def strip(row: Any, controls: tuple[Control, ...]) -> Any:
-        if not isinstance(row, dict):
-            return row
-        rest = dict(row)
-        for control in controls:
-            value = rest.get(control.key)
-            if isinstance(control, Text) and control.names_field:
+def _without_names(row: Any, controls: tuple[Control, ...]) -> Any:
+    if not isinstance(row, dict):
+        return row
+    rest = dict(row)
+    for control in controls:
+        match control, rest.get(control.key):
+            case Text(names_field=True), _:
                 rest.pop(control.key, None)
-            elif isinstance(control, Texts) and control.names_field and isinstance(value, list):
-                rest[control.key] = len(value)
-            elif isinstance(control, Lines) and isinstance(value, list):
-                rest[control.key] = [strip(line, control.controls) for line in value]
-            elif isinstance(control, Selection) and isinstance(value, list):
-                rest[control.key] = [line.get("field") for line in value]
-        return rest
-
-    return strip(_form(node), OPERATORS[node.op].controls)
+            case Texts(names_field=True), list(names):
+                rest[control.key] = len(names)
+            case Lines(controls=inner), list(lines):
+                rest[control.key] = [_without_names(line, inner) for line in lines]
+            case Selection(), list(lines):
+                rest[control.key] = [line.get("field") for line in lines]
+    return rest
 
 
 def _output_renames(old: Resolved, new: Resolved, inputs: Sequence[_Input]) -> Renames:
     before, after = _names(old), _names(new)
-    if not (before and after):
+    if not before:
         # A broken node's fields are unknown, and most operators pass theirs on.
-        return {name: to for input in reversed(inputs) for name, to in (input.renames or {}).items()}
-    if isinstance(old.settings, JoinSettings):
+        return {name: to for input in reversed(inputs) for name, to in input.renames.items()}
+    if after and isinstance(old.settings, JoinSettings):
         pairs = _join_renames(old.settings, new.settings, *inputs)
     else:
-        # If fields were merged or split, the nodes below must break rather than read the wrong one.
+        # If fields clashed, merged or split, the nodes below must break rather than read the wrong one.
         pairs = dict(zip(before, after, strict=True)) if len(before) == len(after) else {}
     return {name: to for name, to in pairs.items() if name != to}
 
@@ -142,19 +144,17 @@ def _setting(value: Any, control: Control, inputs: Sequence[_Input]) -> Any:
         case Conditions(), _:
             return _condition(value, inputs[0])
         case Comments(), dict():
-            # A vanished field's comment gives way to that of the field which takes its name.
-            moved = {
-                inputs[0].renamed(name): text
-                for name, text in value.items()
-                if inputs[0].renamed(name) != name
-            }
-            return {name: text for name, text in value.items() if inputs[0].renamed(name) == name} | moved
+            return _comments(value, inputs[0].renames)
         case Code(language="sql"), str():
-            names = {input.id: input.names or list(input.renames or ()) for input in inputs if input.id}
-            return rename_in_query(
-                value, names, {input.id: input.renames or {} for input in inputs if input.id}
-            )
+            names = {input.id: input.names or list(input.renames) for input in inputs if input.id}
+            return rename_in_query(value, names, {input.id: input.renames for input in inputs if input.id})
     return value
+
+
+def _comments(comments: dict[str, Any], renames: Renames) -> dict[str, Any]:
+    """A vanished field's comment gives way to that of the field which takes its name."""
+    kept = {name: text for name, text in comments.items() if name not in {*renames, *renames.values()}}
+    return kept | {renames[name]: text for name, text in comments.items() if name in renames}
 
 
 def _condition(condition: Any, input: _Input) -> Any:
@@ -180,11 +180,9 @@ def _formula_lines(lines: list[Any], name: Key, formula: Key, input: _Input) -> 
     for line in lines:
         if isinstance(line, dict) and name in line:
             own = line[name]
-            line = _with_formula(line, formula, input.renames or {}) | {name: input.renamed(own)}
+            line = _with_formula(line, formula, input.renames) | {name: input.renamed(own)}
             if line[name] == own:
-                input = replace(
-                    input, renames={old: new for old, new in (input.renames or {}).items() if new != own}
-                )
+                input = replace(input, renames={old: new for old, new in input.renames.items() if new != own})
         rewritten.append(line)
     return rewritten
 
@@ -203,8 +201,9 @@ def _with_own_renames(earlier: Node, changed: Node) -> Node:
             (name, formula), key = keys, str(control.key)
             renames: dict[str, str] = {}
             lines = []
-            for was, line in zip(_form(earlier).get(key, ()), form.get(key, ()), strict=True):
+            for was, line in zip(_form(earlier)[key], form[key], strict=True):
                 lines.append(_with_formula(line, formula, renames))
-                renames[was.get(name)] = str(line.get(name)).strip()
+                if line.get(name) not in (None, was[name]):
+                    renames[was[name]] = str(line[name]).strip()
             form = form | {key: lines}
     return changed.with_settings(form)

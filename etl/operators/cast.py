@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, Lines, Switch
-from etl.operators.conversions import convert, present
+from etl.operators.conversions import always_fits, convert, present
 from etl.operators.findings import at, each
 from etl.operators.parsing import Filled
 from etl.operators.rowwise import as_text, only_if
@@ -96,7 +96,7 @@ class ChangeType(Operator[CastSettings]):
         slots = slots_of(table)
         for conversion in conversions:
             slots[conversion.change.field] = slots[conversion.change.field].holding(conversion.value)
-        fallible = [one for one in conversions if one.value.type not in (TEXT, one.source.type)]
+        fallible = [one for one in conversions if not always_fits(one.source.type, one.value.type)]
         audit = _first_failure if settings.on_error == "fail" else _failure_counts
         return rebuild(table, slots.values(), (audit(table, fallible),) if fallible else ())
 

@@ -1,6 +1,7 @@
 """Values as another type. One that would lose something becomes NULL."""
 
 from etl.operators.rowwise import as_text, call, only_if, sql, text, try_cast
+from etl.operators.widening import common_type
 from workbench.engine.dateformats import CLOCK_LIMITS, DateFormat
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import And, Day, Expression, ParseDay
@@ -27,13 +28,15 @@ def present(value: Expression) -> Expression:
     return sql(_TRIMMED, TEXT, value) if value.type == TEXT else value
 
 
+def always_fits(source: Type, type: Type) -> bool:
+    return type in (TEXT, common_type([source, type]))
+
+
 def convert(value: Expression, type: Type, format: DateFormat | None, rounds: bool) -> Expression:
     """With `rounds`, numbers are rounded to the type, and a date leaves out the time of day."""
     source = value.type
-    if source == type:
-        return value
-    if type == TEXT:
-        return as_text(value)
+    if always_fits(source, type):
+        return as_text(value) if type == TEXT else try_cast(value, type)
     value = present(value)
     if type.is_number and not source.is_temporal:
         return _number(try_cast(value, INTEGER) if source == BOOLEAN else value, type, rounds)

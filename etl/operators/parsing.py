@@ -55,27 +55,37 @@ _INNER_PROMPTS: dict[str | int, str] = {
 
 def parse_settings(operator: Operator[S], settings: dict[str, Any]) -> S:
     """Raises `Invalid`, with places within the settings as the form holds them."""
-    form = operator.for_form(without_nulls(settings))
+    form = operator.for_form(_without_nulls(settings))
     try:
         return operator.settings.parse(form)
     except Invalid as invalid:
-        raise Invalid(_reworded(finding, operator, form) for finding in invalid.findings) from None
+        ranks: dict[Place, int] = {(control.key,): rank for rank, control in enumerate(operator.controls)}
+        # An unknown key comes first: as a misspelling, it explains the rest.
+        findings = sorted(invalid.findings, key=lambda finding: ranks.get(finding.place[:1], -1))
+        raise Invalid(_reworded(finding, operator, form) for finding in findings) from None
 
 
 def unknown_keys(operator: Operator, settings: dict[str, Any]) -> set[Place]:
     try:
-        operator.settings.model_validate(operator.for_form(without_nulls(settings)))
+        operator.settings.model_validate(operator.for_form(_without_nulls(settings)))
     except ValidationError as error:
         places = (detail["loc"] for detail in error.errors() if detail["type"] == "extra_forbidden")
         return {tuple(key for key in place if not str(key).startswith("<")) for place in places}
     return set()
 
 
-def without_nulls(data: Any) -> Any:
+def _without_nulls(data: Any) -> Any:
     """A setting that is null is one that is left out."""
     if isinstance(data, dict):
-        return {key: without_nulls(value) for key, value in data.items() if value is not None}
-    return [without_nulls(item) for item in data] if isinstance(data, list) else data
+        return {key: _without_nulls(value) for key, value in data.items() if value is not None}
+    return [_without_nulls(item) for item in data] if isinstance(data, list) else data
+
+
+def with_field_lines(settings: dict[str, Any], key: str) -> dict[str, Any]:
+    """In the list at `key`, a definition file may write `{field: name}` as the name alone."""
+    if not isinstance(lines := settings.get(key), list):
+        return settings
+    return settings | {key: [line if isinstance(line, dict) else {"field": line} for line in lines]}
 
 
 def _reworded(finding: Finding, operator: Operator, form: dict[str, Any]) -> Finding:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Selection
 from etl.operators.findings import each
-from etl.operators.parsing import Filled
+from etl.operators.parsing import Filled, with_field_lines
 from etl.operators.slots import Slot, pick, rebuild
 from etl.operators.wording import counted
 from workbench.engine.definitions import Definition, Name
@@ -51,7 +51,4 @@ class SelectFields(Operator[SelectSettings]):
         return counted(len(settings.fields), "field") + (f", {renamed:,} renamed" if renamed else "")
 
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """A definition file may give a field that keeps its name as that name alone."""
-        if not isinstance(fields := settings.get("fields"), list):
-            return settings
-        return settings | {"fields": [kept if isinstance(kept, dict) else {"field": kept} for kept in fields]}
+        return with_field_lines(settings, "fields")

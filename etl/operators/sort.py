@@ -1,11 +1,12 @@
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Lines, Number
 from etl.operators.ordering import ORDER_CONTROLS, Ordering, sort_keys
-from etl.operators.parsing import Count
+from etl.operators.parsing import Count, with_field_lines
 from etl.operators.slots import with_rows
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
@@ -37,3 +38,6 @@ class SortRows(Operator[SortSettings]):
     def summary(self, settings: SortSettings) -> str:
         fields = listed(f"{each.field} {'↓' if each.direction == 'desc' else '↑'}" for each in settings.by)
         return f"Top {settings.top:,} by {fields}" if settings.top else f"By {fields}"
+
+    def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
+        return with_field_lines(settings, "by")

@@ -77,4 +77,4 @@ def _gaps(fields: list[Field], layers: list[tuple[str, Layer]]) -> tuple[Audit, 
         for id, layer in layers
         if (missing := [field.name for field in fields if field.name.casefold() not in layer])
     ]
-    return (Audit(Relation.scan(fields).plan, lambda rows: remarks, in_runs=False),) if remarks else ()
+    return (Audit(Relation.scan(fields).plan, lambda rows: remarks),) if remarks else ()

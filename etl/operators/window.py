@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -7,7 +7,7 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, FieldChoices, Lines, Number, Text
 from etl.operators.findings import each, refusal
 from etl.operators.ordering import ORDER_CONTROLS, Ordering, row_order, sort_keys
-from etl.operators.parsing import Count, NewName
+from etl.operators.parsing import Count, NewName, with_field_lines
 from etl.operators.slots import Slot, build, pick, pick_all, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
@@ -79,6 +79,9 @@ class WindowColumns(Operator[WindowSettings]):
     def summary(self, settings: WindowSettings) -> str:
         names = listed(column.name for column in settings.columns)
         return f"{names} within {listed(settings.by)}" if settings.by else names
+
+    def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
+        return with_field_lines(settings, "order")
 
 
 def _windowed(table: Table, column: WindowColumn) -> Windowed:

@@ -46,6 +46,7 @@ CHANGES = [
     ("float", {"type": "decimal(4,2)", "round": True}, {1.005: D("1.01")}, [99.999]),
     ("decimal(2,2)", {"type": "float"}, {D("-0.10"): -0.1}, []),
     ("decimal(5,3)", {"type": "decimal(3,1)"}, {D("2.500"): D("2.5")}, [D("2.550")]),
+    ("decimal(3,1)", {"type": "decimal(9,2)"}, {D("-2.5"): D("-2.50")}, []),
     ("boolean", {"type": "integer"}, {True: 1, False: 0}, []),
     ("date", {"type": "timestamp"}, {DAY: MIDNIGHT}, []),
     ("timestamp", {"type": "date"}, {MIDNIGHT: DAY}, [MORNING]),

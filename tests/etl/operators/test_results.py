@@ -106,7 +106,7 @@ CASES = [
          [column("integer", N, N)], "sum integer, count integer, count_distinct integer", [(N, 0, 0)]),
     Case("group", "needs no metric", BY_SHOP, [SALES], "shop text", [("a",), ("b",), (N,)]),
     Case("window", "ranks ties alike",
-         {"order": [{"field": "x"}], "columns": [{"name": name, "function": name} for name in ("rank",
+         {"order": ["x"], "columns": [{"name": name, "function": name} for name in ("rank",
          "dense_rank")]}, [column("integer", 7, N, 5, 5)], "x integer, rank integer, dense_rank integer",
          [(7, 3, 2), (N, 4, 3), (5, 1, 1), (5, 1, 1)]),
     Case("window", "follows the rows' own order",
