@@ -9,15 +9,11 @@ import duckdb
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import UnsupportedError
 
-_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "python_enable_replacements": False,
-    "temp_directory": "",
-    # Binding works out constant arguments, which may be of any size.
-    "memory_limit": "256MiB",
-    "threads": 1,
-}
+from workbench.engine.budget import Budget
+from workbench.engine.duck.connection import sealed
+
+# Binding works out constant arguments, which may be of any size.
+_MEMORY = 256 << 20
 
 
 class Unbound(Exception):
@@ -27,23 +23,25 @@ class Unbound(Exception):
 @cache
 def _database(process: int) -> duckdb.DuckDBPyConnection:
     """One for each process, since a connection does not survive a fork."""
-    connection = duckdb.connect(config=_SETTINGS)
-    connection.execute("SET enable_external_access = false")
-    connection.execute("SET lock_configuration = true")
-    return connection
+    return sealed(Budget(memory=_MEMORY))
 
 
-def ask(sql: str, *values: str) -> list[tuple[Any, ...]]:
+def ask(sql: str) -> list[tuple[Any, ...]]:
     with _database(os.getpid()).cursor() as cursor:
-        return cursor.execute(sql, values).fetchall()
+        return cursor.execute(sql).fetchall()
 
 
 def syntax_fault(text: str) -> int | None:
-    """The offset at which DuckDB's own parser, which is stricter than SQLGlot's, gives up."""
+    """The offset at which DuckDB's own parser, which is stricter than SQLGlot's, gives up.
+
+    Raises `Unbound` if it can read the words but objects to them.
+    """
     with _database(os.getpid()).cursor() as cursor:
         try:
             cursor.extract_statements(text)
-        except duckdb.Error:
+        except duckdb.Error as error:
+            if "syntax error" not in str(error):
+                raise Unbound(str(error).partition("\n")[0]) from None
             [(answer,)] = cursor.execute("SELECT json_serialize_sql(?)", [text]).fetchall()
             return len(text.encode()[: int(json.loads(answer).get("position", 0))].decode(errors="ignore"))
     return None

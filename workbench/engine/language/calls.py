@@ -4,6 +4,8 @@ from sqlglot import exp
 
 from workbench.engine.language.catalogue import catalogue
 
+_DIVISIONS = ("divide", "mod", "fdiv", "fmod", "decimal_division")
+
 
 def call(name: str, *arguments: exp.Expr) -> exp.Expr:
     return exp.Anonymous(this=name, expressions=list(arguments))
@@ -13,6 +15,12 @@ def called(node: exp.Expr) -> str | None:
     if isinstance(node, exp.Anonymous):
         return node.name.lower()
     return node.sql_name().lower() if isinstance(node, exp.AggFunc) else None
+
+
+def divisor_of(node: exp.Expr) -> exp.Expr | None:
+    if isinstance(node, exp.Div | exp.IntDiv | exp.Mod):
+        return node.right
+    return node.expressions[1] if called(node) in _DIVISIONS and len(node.expressions) > 1 else None
 
 
 def is_aggregate(node: exp.Expr) -> bool:

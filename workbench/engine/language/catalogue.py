@@ -38,6 +38,7 @@ class Catalogue:
     allowed: frozenset[str]
     aggregates: frozenset[str]
     windows: frozenset[str]
+    macros: frozenset[str]
     narrow: frozenset[tuple[str, int]]
     """Each function and position at which DuckDB takes a 32-bit integer but no 64-bit one."""
 
@@ -64,5 +65,6 @@ def catalogue() -> Catalogue:
         allowed=frozenset(known - refused),
         aggregates=frozenset(aggregates | _AGGREGATE_FORMS),
         windows=frozenset(kinds["window"]),
+        macros=frozenset(kinds["macro"]),
         narrow=frozenset(at for at, types in takes.items() if "INTEGER" in types and "BIGINT" not in types),
     )

@@ -8,7 +8,7 @@ from workbench.engine.errors import Invalid
 from workbench.engine.language.binding import Unbound
 from workbench.engine.language.ducktypes import our_type
 from workbench.engine.language.inference import Types
-from workbench.engine.language.refusals import did_you_mean, refusal
+from workbench.engine.language.refusals import TOO_DEEP, did_you_mean, refusal
 from workbench.engine.language.scopes import Scopes
 
 _TYPE = re.compile(
@@ -33,6 +33,12 @@ _PLAIN = (
         r'Ambiguous reference to column name "(.+?)".*',
         r"More than one table has a field “\1”. Put the table's name and a dot before it.",
     ),
+    (r'Column "(.+?)" in (\w+) list not found.*', r"\2 names “\1”, but there is no such field."),
+    (
+        r"IGNORE NULLS is not supported.*",
+        "IGNORE NULLS needs first_value, last_value, nth_value, lag or lead.",
+    ),
+    (r"Max expression depth.*", TOO_DEEP),
     (r'Referenced table "(.+?)" not found.*', r"No table in FROM is called “\1”."),
     (r"Macro (\w+)\(\) does not support the supplied arguments.*", r"“\1” takes other arguments than these."),
 )
@@ -48,15 +54,16 @@ def unknown_field(column: exp.Column, scopes: Scopes) -> Invalid:
 
 def explain(error: Unbound, tree: exp.Expr, types: Types) -> Invalid:
     said = str(error)
-    quoted = re.search(r'(?:column|name|named|table) "(.+?)"(?!.* named ")', said)
-    named = [c for c in tree.find_all(exp.Column, bfs=False) if quoted and quoted[1] in (c.name, c.table)]
-    if re.search("Referenced column|does not have a column|Column .* in EXCLUDE", said, re.I):
+    names = [name.lower() for name in re.findall(r'(?:[Cc]olumn|name|named|table) "(.+?)"', said)[-1:]]
+    columns = tree.find_all(exp.Column, bfs=False)
+    named = [column for column in columns if column.name.lower() in names or column.table.lower() in names]
+    if re.search("Referenced column|does not have a column", said):
         for column in named:
             if not types.scopes.resolve(column):
                 return unknown_field(column, types.scopes)
     if "Ambiguous" in said:
         named = [column for column in named if not column.table]
-    return refusal(_plain(said), named[0] if named else _culprit(said, tree, types))
+    return refusal(plain(said), named[0] if named else _culprit(said, tree, types))
 
 
 def _culprit(said: str, tree: exp.Expr, types: Types) -> exp.Expr | None:
@@ -70,7 +77,7 @@ def _culprit(said: str, tree: exp.Expr, types: Types) -> exp.Expr | None:
     return None
 
 
-def _plain(said: str) -> str:
+def plain(said: str) -> str:
     text = re.sub(r"^[\w ]+ Error: ", "", said)
     if re.search(r"tagloom_with_\d+", text):
         return "A table of the WITH clause is used before it is defined."

@@ -15,7 +15,7 @@ from workbench.engine.language.memory import remembered
 from workbench.engine.language.parsing import parse_formula
 from workbench.engine.language.passes import rewrite
 from workbench.engine.language.refusals import refusal
-from workbench.engine.language.results import conformed, result_type
+from workbench.engine.language.results import result_type
 from workbench.engine.language.scopes import Scopes
 from workbench.engine.language.substitution import substitute
 from workbench.engine.macros import Macros
@@ -58,8 +58,7 @@ def _compile(text: str, fields: tuple[Field, ...], macros: Macros) -> _Compiled:
         raise explain(error, term, types) from None
     type = result_type(duck_type, "The result", term)
     reads = _number_operands(select, types.scopes)
-    term = select.expressions[0].unnest().pop()
-    return _Compiled(term if isinstance(term, exp.Column) else conformed(term, duck_type, type), reads, type)
+    return _Compiled(term.pop(), reads, type)
 
 
 def _check_row_wise(formula: exp.Expr) -> None:

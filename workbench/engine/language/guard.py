@@ -1,11 +1,15 @@
 """Refuses whatever could reach beyond the inputs, or give another result on another run."""
 
+from collections.abc import Iterator
+
 from sqlglot import exp
 
+from workbench.engine.language.calls import called, divisor_of
 from workbench.engine.language.catalogue import BARE_CALLS, CHANCE, CLOCK, TABLE_FUNCTIONS, ZONED, catalogue
-from workbench.engine.language.refusals import did_you_mean, refusal
+from workbench.engine.language.refusals import TOO_DEEP, did_you_mean, refusal
 from workbench.engine.language.scopes import Scopes
 
+_MAX_REPEATS = 8
 _USE_MACRO = "Use the business date: DATE '${yyyy-MM-dd}', or ${bizdate}."
 _USE_SAMPLE = "Use the Sample operator, or hash() of a field."
 _NO_ZONES = "Times here have no time zone. Use TIMESTAMP, or epoch_ms() to read a number as a time."
@@ -17,6 +21,23 @@ def guard(tree: exp.Expr, scopes: Scopes) -> None:
     for node in tree.dfs():
         if message := _objection(node, scopes):
             raise refusal(message, node)
+        if _is_repeated(node) and sum(map(_is_repeated, _outwards(node))) > _MAX_REPEATS:
+            raise refusal(TOO_DEEP, node)
+
+
+def _is_repeated(node: exp.Expr) -> bool:
+    """Whether DuckDB or a rewrite may copy it, so that each level of nesting doubles the work of binding."""
+    parent = node.parent
+    if not parent:
+        return False
+    name = called(parent)
+    return name in catalogue().macros or name in catalogue().aggregates or divisor_of(parent) is node
+
+
+def _outwards(node: exp.Expr | None) -> Iterator[exp.Expr]:
+    while node:
+        yield node
+        node = node.parent
 
 
 def _objection(node: exp.Expr, scopes: Scopes) -> str | None:

@@ -12,6 +12,8 @@ from workbench.engine.language.ducktypes import NULL, duck_name
 from workbench.engine.language.scopes import Definition, Output, Scopes, visible_ctes
 from workbench.engine.types import Field
 
+_SETTLED = "duck_type"
+
 
 class _Untold(Exception):
     """A name in the expression is of no known type."""
@@ -33,6 +35,8 @@ class Types:
 
     def bind(self, node: exp.Expr) -> str:
         """Like `of`, but raises what DuckDB has against the expression."""
+        if type := node.meta_get(_SETTLED):
+            return type
         match node:
             case exp.Paren() | exp.Alias():
                 return self.bind(node.this)
@@ -42,9 +46,18 @@ class Types:
                 return self.of_field(next(iter(self.scopes.fields(node) or ()), None))
             case exp.Literal() if node.is_string:
                 return "VARCHAR"
+            case exp.Literal() if node.name.isdecimal() and len(node.name) < 10:
+                return "INTEGER"
         with suppress(_Untold):
-            return _type_of(sql_of(self._detached(node)), *sorted(self._operand_types(node)))
+            detached = self._detached(node)
+            return _type_of(sql_of(detached), *sorted({part.name for part in detached.find_all(exp.Column)}))
         return ""
+
+    def settle(self, node: exp.Expr) -> None:
+        """Notes the type of rewritten arithmetic, so that a long sum is not bound anew for each term."""
+        is_arithmetic = isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Div)
+        if is_arithmetic and node.find(exp.Column) and (type := self.of(node)):
+            node.meta[_SETTLED] = type
 
     def of_field(self, field: Output | None) -> str:
         types = sorted({self._of_definition(definition) for definition in field.definitions} if field else ())
@@ -74,16 +87,9 @@ class Types:
             self._defined[id(definition)] = self.of(definition)
         return self._defined[id(definition)]
 
-    def _operand_types(self, node: exp.Expr) -> set[str]:
-        return {self.of(part) for part in node.walk(prune=_is_operand) if _is_operand(part)} - {""}
-
     def _detached(self, node: exp.Expr) -> exp.Expr:
         """A copy in which a column named after its type stands for each field and subquery."""
-        if (
-            isinstance(node, exp.Exists)
-            or node.args.get("query")
-            or isinstance(node.args.get("expression"), exp.Any | exp.All)
-        ):
+        if _tests_subquery(node):
             return exp.true()
         if _is_operand(node):
             if not (type := self.of(node)):
@@ -112,8 +118,13 @@ class Types:
             return None
 
 
+def _tests_subquery(node: exp.Expr) -> bool:
+    is_quantified = isinstance(node.args.get("expression"), exp.Any | exp.All)
+    return is_quantified or isinstance(node, exp.Exists) or bool(node.args.get("query"))
+
+
 def _is_operand(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Column | exp.Query)
+    return isinstance(node, exp.Column | exp.Query) or bool(node.meta_get(_SETTLED))
 
 
 def _stand_in(type: str) -> exp.Expr:

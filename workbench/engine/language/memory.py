@@ -5,12 +5,11 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from workbench.engine.errors import Finding, Invalid
+from workbench.engine.language.refusals import TOO_DEEP
 from workbench.engine.macros import MACRO, Macros
 
 Schema = TypeVar("Schema", bound=Hashable)
 Result = TypeVar("Result")
-
-_TOO_DEEP = Finding((), "This is nested too deeply. Split it into several steps.")
 
 
 class _MacroValues:
@@ -47,4 +46,4 @@ def _outcome(
     except Invalid as error:
         return None, error.findings
     except RecursionError:
-        return None, [_TOO_DEEP]
+        return None, [Finding((), TOO_DEEP)]

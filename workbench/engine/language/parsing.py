@@ -1,25 +1,27 @@
 """A user's text as a syntax tree whose nodes know their place in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.parsers.duckdb import DuckDBParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
-from workbench.engine.language.binding import syntax_fault
-from workbench.engine.language.refusals import Span, refusal
+from workbench.engine.language.binding import Unbound, syntax_fault
+from workbench.engine.language.explaining import plain
+from workbench.engine.language.refusals import TOO_DEEP, Span, refusal
 from workbench.engine.macros import MACRO
 
 MAX_LENGTH = 100_000
 # A macro outside quotes is parsed as a string that begins with this, which no user's text holds.
 BARE = "\0"
 
-_DIALECT = DuckDB()
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN}
+_NAVIGATION = ("FIRST_VALUE", "LAG", "LAST_VALUE", "LEAD", "NTH_VALUE")
 _PIECES = re.compile(
     r"""(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(\w*)\$.*?\$\1\$"""
     rf"""|(?P<macro>{MACRO.pattern})|(?P<unclosed>['"]|/\*)""",
@@ -27,25 +29,61 @@ _PIECES = re.compile(
 )
 
 
+class _Verbatim(DuckDB):
+    class Tokenizer(DuckDB.Tokenizer):
+        # A formula may begin with a field called “call” or “release”.
+        COMMANDS = set()
+
+    def to_json_path(self, path: exp.Expr | None) -> exp.Expr | None:
+        """A JSON path stays a string, in which macros work as in any other."""
+        return path
+
+
+_DIALECT = _Verbatim()
+
+
+def _spanned(parse: Callable[..., Any]) -> Callable[..., Any]:
+    def parse_with_span(self: DuckDBParser, *arguments: Any, **options: Any) -> Any:
+        first = self._curr
+        node = parse(self, *arguments, **options)
+        if node and first:
+            node.meta["span"] = (first.start, self._prev.end + 1)
+        return node
+
+    return parse_with_span
+
+
 class _Parser(DuckDBParser):
     """SQLGlot respells the functions that it knows, at times with another meaning, so it is told of few."""
 
     FUNCTIONS = {
         name: DuckDBParser.FUNCTIONS[name]
-        for name in ("COLUMNS", "FIRST_VALUE", "LAG", "LAST_VALUE", "LEAD", "NTH_VALUE")
+        for name in ("COLUMNS", "PERCENTILE_CONT", "PERCENTILE_DISC", *_NAVIGATION)
     }
     FUNCTION_PARSERS = {
         name: DuckDBParser.FUNCTION_PARSERS[name]
-        for name in ("CAST", "EXTRACT", "POSITION", "SUBSTRING", "TRIM", "TRY_CAST")
+        for name in ("CAST", "EXTRACT", "OVERLAY", "POSITION", "SUBSTRING", "TRIM", "TRY_CAST")
     }
     NO_PAREN_FUNCTIONS = {}
+    ARRAY_CONSTRUCTORS = {"ARRAY": exp.Array}
 
-    def _parse_unary(self) -> exp.Expr | None:
-        first = self._curr
-        node = super()._parse_unary()
-        if node:
-            node.meta["span"] = (first.start, self._prev.end + 1)
-        return node
+    _parse_unary = _spanned(DuckDBParser._parse_unary)
+    _parse_range = _spanned(DuckDBParser._parse_range)
+    _parse_function_call = _spanned(DuckDBParser._parse_function_call)
+    _parse_table_parts = _spanned(DuckDBParser._parse_table_parts)
+
+    def _parse_function_args(self, alias: bool = False) -> list[exp.Expr]:
+        """SQLGlot takes the arguments after DISTINCT for one tuple, and would print them so."""
+        arguments = super()._parse_function_args(alias)
+        first = arguments[0] if arguments else None
+        distinct = first.this if isinstance(first, exp.Order) else first
+        if not first or not isinstance(distinct, exp.Distinct) or len(distinct.expressions) < 2:
+            return arguments
+        value, *rest = distinct.expressions
+        if first is not distinct:
+            first.set("this", rest.pop())
+            rest.append(first)
+        return [exp.Distinct(expressions=[value]), *rest]
 
 
 def parse_formula(text: str) -> exp.Expr:
@@ -106,8 +144,13 @@ def _mask(piece: re.Match[str]) -> str:
 
 
 def _check_syntax(text: str, masked: str, tokens: list[Token], prefix: str = "") -> None:
-    if (offset := syntax_fault(prefix + masked)) is not None:
-        raise _unexpected(text, tokens, offset - len(prefix))
+    sql = prefix + masked[: tokens[-1].end + 1]
+    try:
+        if syntax_fault(sql) is not None:
+            # DuckDB blames the last word of a text that ends too soon, unless something else follows.
+            raise _unexpected(text, tokens, (syntax_fault(sql + " }") or 0) - len(prefix))
+    except Unbound as error:
+        raise refusal(plain(str(error))) from None
 
 
 @contextmanager
@@ -115,6 +158,8 @@ def _syntax_errors(text: str, tokens: list[Token]) -> Iterator[None]:
     try:
         yield
     except ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            raise refusal(TOO_DEEP) from None
         place = (error.errors[0]["line"], error.errors[0]["col"]) if error.errors else None
         start = next((token.start for token in tokens if (token.line, token.col) == place), 0)
         raise _unexpected(text, tokens, start) from None

@@ -7,7 +7,6 @@ from sqlglot import exp
 
 from workbench.engine.expressions import Column
 from workbench.engine.language.binding import Unbound
-from workbench.engine.language.ducktypes import duck_name
 from workbench.engine.language.explaining import explain
 from workbench.engine.language.guard import guard
 from workbench.engine.language.inference import Types
@@ -16,14 +15,15 @@ from workbench.engine.language.memory import remembered
 from workbench.engine.language.naming import name_terms
 from workbench.engine.language.parsing import parse_query
 from workbench.engine.language.passes import rewrite
+from workbench.engine.language.passes.sorting import is_ordered
 from workbench.engine.language.refusals import refusal
-from workbench.engine.language.results import conformed, result_type
+from workbench.engine.language.results import result_type
 from workbench.engine.language.scopes import InputField, Scopes
 from workbench.engine.language.substitution import substitute
 from workbench.engine.macros import Macros
 from workbench.engine.plan import Sql, sql_table
 from workbench.engine.relation import Relation
-from workbench.engine.types import FLOAT, Field
+from workbench.engine.types import Field
 
 _Schemas = tuple[tuple[str, tuple[Field, ...]], ...]
 
@@ -72,9 +72,7 @@ def _compile(text: str, schemas: _Schemas, macros: Macros) -> _Compiled:
     fields = tuple(
         Field(name, result_type(type, f"“{name}”", _term_named(name, query))) for name, type in columns
     )
-    passed = _passed(query, fields, schemas, types)
-    ordered = bool(query.args.get("order"))
-    return _Compiled(_conformed(query, [type for _, type in columns], fields), fields, ordered, passed)
+    return _Compiled(query, fields, is_ordered(query), _passed(query, fields, schemas, types))
 
 
 def _as_select(tree: exp.Expr) -> exp.Query:
@@ -110,13 +108,3 @@ def _passed(
     ids = {sql_table(at): id for at, (id, _) in enumerate(schemas)}
     origins = {output.name.casefold(): output.passes for output in types.scopes.fields(query) or ()}
     return {f.name: (ids[origin[0]], origin[1]) for f in fields if (origin := origins.get(f.name.casefold()))}
-
-
-def _conformed(query: exp.Query, duck_types: Sequence[str], fields: Sequence[Field]) -> exp.Expr:
-    pairs = list(zip(duck_types, (field.type for field in fields), strict=True))
-    if all(duck_type == duck_name(type) and type != FLOAT for duck_type, type in pairs):
-        return query
-    names = [f"r{at}" for at in range(len(pairs))]
-    terms = [conformed(exp.column(name), *pair).as_(name) for name, pair in zip(names, pairs, strict=True)]
-    alias = exp.TableAlias(this=exp.to_identifier("result"), columns=list(map(exp.to_identifier, names)))
-    return exp.Select(expressions=terms, from_=exp.From(this=exp.Subquery(this=query, alias=alias)))

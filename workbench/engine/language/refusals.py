@@ -9,6 +9,8 @@ from workbench.engine.errors import Finding, Invalid
 
 Span = tuple[int, int]
 
+TOO_DEEP = "This is nested too deeply. Split it into several steps."
+
 
 def refusal(message: str, at: exp.Expr | Span | None = None) -> Invalid:
     return Invalid([Finding((), message, span_of(at) if isinstance(at, exp.Expr) else at)])
@@ -21,9 +23,9 @@ def span_of(node: exp.Expr) -> Span | None:
 
 
 def _own_span(node: exp.Expr) -> Span | None:
-    if span := node.meta.get("span"):
+    if span := node.meta_get("span"):
         return span
-    return (node.meta["start"], node.meta["end"] + 1) if node.meta.get("start") is not None else None
+    return (node.meta["start"], node.meta["end"] + 1) if node.meta_get("start") is not None else None
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from workbench.engine.errors import Invalid
 from workbench.engine.language.binding import ask
 from workbench.engine.language.parsing import parse_formula, parse_query
 from workbench.engine.language.refusals import Span
-from workbench.engine.language.scopes import Output, Scopes, find
+from workbench.engine.language.scopes import Output, Scopes, Source, find
 
 _Renames = Mapping[str, Mapping[str, str]]
 _Edits = Iterator[tuple[Span, str]]
@@ -82,26 +82,27 @@ def _in_stars(select: exp.Select, scopes: Scopes, renames: _Renames) -> _Edits:
 
 def _in_shared_keys(text: str, select: exp.Select, scopes: Scopes, renames: _Renames) -> _Edits:
     """USING needs one name on both sides, so it becomes ON when they part."""
-    for join in select.args.get("joins") or ():
-        keys = {key.name.casefold(): key for key in join.args.get("using") or ()}
-        sides = {
-            field.name.casefold(): [
-                (source.node.alias_or_name, _new_name(key, renames) or key.name)
-                for source, key in ((left, left_field), (right, field))
-            ]
-            for left, left_field, right, field in scopes.shared_keys(select)
-            if right.join is join and keys
-        }
-        if all(left[1].casefold() == right[1].casefold() for left, right in sides.values()):
-            for old, ((_, name), _) in sides.items():
-                if name.casefold() != old:
-                    yield _place(keys[old]), quoted(name)
-        elif span := _using_clause(text, list(keys.values())):
-            equal = (
-                " = ".join(".".join(map(quoted, filter(None, side))) for side in pair)
-                for pair in sides.values()
-            )
-            yield span, "ON " + " AND ".join(equal)
+    for source in scopes.sources(select):
+        if not source.join or not (keys := source.join.args.get("using")):
+            continue
+        spelled = {key.name.casefold(): key for key in keys}
+        edits, equalities, parted = [], [], False
+        for left, left_key, right, right_key in scopes.shared_keys(select):
+            if right.join is source.join:
+                names = [_new_name(key, renames) or key.name for key in (left_key, right_key)]
+                parted |= names[0].casefold() != names[1].casefold()
+                equalities.append(f"{_qualified(left, names[0])} = {_qualified(right, names[1])}")
+                if names[0] != left_key.name:
+                    edits.append((_place(spelled[right_key.name.casefold()]), quoted(names[0])))
+        if not parted:
+            yield from edits
+        elif span := _using_clause(text, keys):
+            yield span, "ON " + " AND ".join(equalities)
+
+
+def _qualified(source: Source, name: str) -> str:
+    table = source.node.alias_or_name
+    return f"{quoted(table)}.{quoted(name)}" if table else quoted(name)
 
 
 def _using_clause(text: str, keys: Sequence[exp.Expr]) -> Span | None:

@@ -1,14 +1,10 @@
-"""Brings a result into one of our seven types, or says why it cannot be stored."""
+"""Which of our seven types a result has, or why it cannot be stored."""
 
 from sqlglot import exp
 
-from workbench.engine.language.calls import call
-from workbench.engine.language.ducktypes import duck_name, our_type
+from workbench.engine.language.ducktypes import our_type
 from workbench.engine.language.refusals import refusal
-from workbench.engine.sql.terms import cast, when
-from workbench.engine.types import FLOAT, Type
-
-_NOT_FINITE = "A result overflows a float, or is no number, like the square root of a negative."
+from workbench.engine.types import Type
 
 
 def result_type(duck_type: str, subject: str, at: exp.Expr | None) -> Type:
@@ -25,12 +21,3 @@ def result_type(duck_type: str, subject: str, at: exp.Expr | None) -> Type:
     else:
         what, advice = f"of the type {duck_type.lower()}", "Turn it into text with CAST(… AS TEXT)."
     raise refusal(f"{subject} is {what}, which a field cannot hold. {advice}", at)
-
-
-def conformed(term: exp.Expr, duck_type: str, type: Type) -> exp.Expr:
-    if duck_type != duck_name(type):
-        term = cast(term, type)
-    if type != FLOAT:
-        return term
-    not_finite = exp.Not(this=call("isfinite", term.copy()))
-    return when(not_finite, call("error", exp.Literal.string(_NOT_FINITE)), term)

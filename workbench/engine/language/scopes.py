@@ -124,17 +124,19 @@ class Scopes:
 
     def _reach(self, column: exp.Expr, table: str = "") -> Iterator[Iterable[Output] | None]:
         """The lists of fields in which DuckDB looks for a name, in its order."""
-        node = column
+        node, in_join = column, False
         while parent := node.parent:
             if isinstance(parent, exp.Pivot) and node.arg_key != "this":
-                yield self._unpivoted(parent.this or parent.parent)
-            elif isinstance(parent, exp.Select) and node.arg_key not in ("with_", "from_"):
+                yield self._unpivoted(parent.this or parent.parent or parent)
+            elif isinstance(parent, exp.Select) and (in_join or node.arg_key not in ("with_", "from_")):
                 for source, _ in _tables_of(parent):
                     if not table or source.alias_or_name.lower() == table.lower():
                         yield self.fields(source)
-                if not table and node.arg_key != "joins":
+                if not table and not in_join:
                     earlier = parent.expressions[: node.index if node.arg_key == "expressions" else None]
                     yield [Output(term.alias, (term,)) for term in earlier if term.alias]
+            # Joins may hang from a table in FROM as well as from the SELECT.
+            in_join = isinstance(parent, exp.Join) or (in_join and not isinstance(parent, exp.Select))
             node = parent
 
     def _selected(self, select: exp.Select) -> list[Output] | None:

@@ -5,6 +5,7 @@ import re
 from sqlglot import exp
 
 from workbench.engine.errors import UserError
+from workbench.engine.language.calls import called
 from workbench.engine.language.parsing import BARE
 from workbench.engine.language.refusals import refusal
 from workbench.engine.macros import MACRO, Macros, ParameterPending
@@ -12,7 +13,7 @@ from workbench.engine.macros import MACRO, Macros, ParameterPending
 # With a leading zero it is a code, and stays text.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Limit, exp.Offset)
-_STAND_IN = "1"
+_TAKES_UNIT = re.compile("date_?(trunc|part|diff|sub)")
 
 
 def substitute(tree: exp.Expr, macros: Macros) -> None:
@@ -26,7 +27,7 @@ def substitute(tree: exp.Expr, macros: Macros) -> None:
 
 def macro_text(node: exp.Expr) -> str | None:
     """The value, if the node is a literal that a macro gave."""
-    return node.meta.get("macro")
+    return node.meta_get("macro")
 
 
 def _literal(node: exp.Expr, macros: Macros) -> exp.Expr:
@@ -35,8 +36,9 @@ def _literal(node: exp.Expr, macros: Macros) -> exp.Expr:
         text = macros.expand(spelled)
         is_number = bool(_NUMBER.fullmatch(text)) and not isinstance(node.parent, exp.Interval)
     except ParameterPending:
+        text = MACRO.sub(lambda macro: _value_or_stand_in(macro[0], node, macros), spelled)
         # DuckDB lets a string stand for a value of any type, except where it must choose an operator.
-        text, is_number = _STAND_IN, isinstance(node.parent, _ARITHMETIC)
+        is_number = isinstance(node.parent, _ARITHMETIC)
     except UserError as error:
         raise refusal(str(error), node) from None
     if re.search("[\0\ud800-\udfff]", text):
@@ -44,6 +46,16 @@ def _literal(node: exp.Expr, macros: Macros) -> exp.Expr:
     literal = number(text) if is_number and spelled != node.name else exp.Literal.string(text)
     literal.meta.update(node.meta, macro=text)
     return literal
+
+
+def _value_or_stand_in(macro: str, node: exp.Expr, macros: Macros) -> str:
+    try:
+        return macros.expand(macro)
+    except ParameterPending:
+        is_unit = node.index == 0 and node.parent and _TAKES_UNIT.fullmatch(called(node.parent) or "")
+        return "day" if is_unit or isinstance(node.parent, exp.Extract) else "1"
+    except UserError as error:
+        raise refusal(str(error), node) from None
 
 
 def number(text: str) -> exp.Expr:

@@ -12,6 +12,7 @@ from workbench.engine.language.passes.order_aggregates import order_aggregates
 from workbench.engine.language.passes.order_windows import order_windows
 from workbench.engine.language.passes.round_casts import round_casts
 from workbench.engine.language.passes.widen_arithmetic import widen_arithmetic
+from workbench.engine.language.passes.widen_medians import widen_medians
 from workbench.engine.language.passes.widen_types import widen_types
 
 PASSES = (
@@ -19,6 +20,7 @@ PASSES = (
     round_casts,
     guard_division,
     widen_arithmetic,
+    widen_medians,
     fit_arguments,
     check_comparisons,
     order_aggregates,
@@ -36,6 +38,7 @@ def rewrite(node: exp.Expr, types: Types) -> None:
         rewrite(part, types)
     for change in PASSES:
         change(node, types)
+    types.settle(node)
 
 
 def _turn(part: exp.Expr) -> int:

@@ -3,13 +3,15 @@
 from sqlglot import exp
 
 from workbench.engine.language.inference import Types
-from workbench.engine.language.passes.sorting import sort_also_by
+from workbench.engine.language.passes.sorting import is_ordered, sort_also_by
 
 
 def break_ties(node: exp.Expr, types: Types) -> None:
     if not isinstance(node, exp.Query) or not _order_matters(node):
         return
     order = node.args.get("order")
+    if not order and is_ordered(node):
+        return
     if order and isinstance(order.expressions[0].this, exp.Var):
         return  # ORDER BY ALL leaves no ties.
     fields = types.scopes.fields(node) or types.describe_source(node) or ()

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from workbench.engine.language.calls import called, is_aggregate
 from workbench.engine.language.inference import Types
-from workbench.engine.language.passes.sorting import sort_also_by
+from workbench.engine.language.passes.sorting import own, reads_in_order, sort_also_by
 
 _BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value")
 
@@ -12,15 +12,12 @@ _BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value")
 def order_windows(node: exp.Expr, types: Types) -> None:
     if not isinstance(node, exp.Select):
         return
-    for window in _own(node, exp.Window):
+    for window in own(node, exp.Window):
         if window.arg_key != "windows":
             _spell_out(window, node)
-            if _tells_ties_apart(window):
+            follows_rows = not (window.args.get("order") or window.args.get("partition_by"))
+            if _tells_ties_apart(window) and not (follows_rows and reads_in_order(node)):
                 sort_also_by(window, [key.copy() for key in _row_identity(node, types)])
-
-
-def _own(select: exp.Select, kind: type[exp.Expr]) -> list[exp.Expr]:
-    return [node for node in select.find_all(kind) if node.parent_select is select]
 
 
 def _spell_out(window: exp.Expr, select: exp.Select) -> None:
@@ -43,7 +40,7 @@ def _tells_ties_apart(window: exp.Expr) -> bool:
 def _row_identity(select: exp.Select, types: Types) -> list[exp.Expr]:
     if group := select.args.get("group"):
         return _group_keys(select, group, types)
-    if any(map(is_aggregate, _own(select, exp.Anonymous))):
+    if any(map(is_aggregate, own(select, exp.Anonymous))):
         return []
     return [
         exp.column(field.name, source.node.alias_or_name or None, quoted=True)
