@@ -1,1 +1,1 @@
-"""The place for job kinds that shape and move tables."""
+"""Smart ETL: canvases and their operators."""

@@ -42,7 +42,6 @@ class Output:
 class JobKind(ABC, Generic[D]):
     name: str
     label: str
-    icon: str
     definition: type[D]
     list_view: str
     page_view: str

@@ -47,6 +47,7 @@ CONDITION_DEPTH = count("TAGLOOM_CONDITION_DEPTH", 10)
 CANVAS_NODES = count("TAGLOOM_CANVAS_NODES", 500)
 PIVOT_COLUMNS = count("TAGLOOM_PIVOT_COLUMNS", 1000)
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
+DATA_UPLOAD_MAX_MEMORY_SIZE = DEFINITION_BYTES
 # The upload form has three inputs for each column.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3 * UPLOAD_COLUMNS + 5000
 
@@ -56,6 +57,7 @@ INSTALLED_APPS = [
     "workbench.projects",
     "workbench.catalog",
     "scheduling",
+    "etl",
     "tags",
     "whitenoise.runserver_nostatic",
     "django.contrib.admin",
@@ -191,6 +193,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "scheduling.tasks.tick": 2,
         "workbench.catalog.tasks.sweep_uploads": 5,
+        "etl.tasks.sweep_previews": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
     }.items()
 }

@@ -16,6 +16,7 @@ NAVIGATION = (
     ("datasets", "Data", "database", "", ("uploads",)),
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
+    ("canvases", "Smart ETL", "schema", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
     ("runs", "Operations", "activity", "Project", ()),
     ("members", "Settings", "settings", "", ("settings", "audit")),

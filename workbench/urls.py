@@ -9,7 +9,7 @@ admin.site.site_header = admin.site.site_title = "Tagloom administration"
 
 inside_project = [
     path("", include(f"{app}.urls"))
-    for app in ("workbench.projects", "workbench.catalog", "scheduling", "tags")
+    for app in ("workbench.projects", "workbench.catalog", "scheduling", "etl", "tags")
 ]
 
 urlpatterns = [

@@ -29,6 +29,8 @@ class Text(Control):
     placeholder: str = ""
     names_field: bool = False
     """It is the name of an output field, so a change to it alone is a renaming."""
+    followed_by: str = ""
+    """The key of a code beside it that is suggested from it, until the code is edited itself."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class OutputDataset(Operator[OutputSettings]):
     help = "Stores the rows as a dataset under Data."
     settings = OutputSettings
     controls = (
-        Text("name", "Name", placeholder="Daily sales"),
+        Text("name", "Name", placeholder="Daily sales", followed_by="dataset"),
         Text("dataset", "Dataset code", placeholder="daily_sales", help="Jobs and SQL call it by this code."),
         Folder("folder", "Storage location", help="A folder under Data, such as Sales/Marts."),
         FieldChoices(

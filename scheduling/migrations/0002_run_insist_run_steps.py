@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('scheduling', '0001_initial'),
+        ("scheduling", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='insist',
-            field=models.BooleanField(default=False, help_text='It may write over the rows of a later date.'),
+            model_name="run",
+            name="insist",
+            field=models.BooleanField(default=False, help_text="It may write over the rows of a later date."),
         ),
         migrations.AddField(
-            model_name='run',
-            name='steps',
+            model_name="run",
+            name="steps",
             field=models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error."),
         ),
     ]

@@ -10,15 +10,8 @@ const MACROS = [
 const MOMENTS = { date: "Date", "datetime-local": "Date and time", text: "Macro" };
 let lists = 0;
 
-export function valueEditor(test, kind, takes, suggestionsUrl, setValue) {
+export function valueEditor(test, kind, takes, suggest, setValue) {
   const box = element("div", { class: "value" });
-  const suggest = async (typed) => {
-    const url = new URL(suggestionsUrl, location);
-    url.searchParams.set("field", test.field);
-    url.searchParams.set("q", typed);
-    const answer = await fetch(url).catch(() => null);
-    return answer?.ok && !answer.redirected ? (await answer.json()).values : [];
-  };
   const temporal = kind === "date" || kind === "timestamp";
   const single = (label, value, set) => (temporal ? moment(label, value, kind, set) : typed(label, value, suggest, set));
   if (takes === "range") {
@@ -61,10 +54,10 @@ function moment(label, value, kind, set) {
   return [select({ class: "form-select short", "aria-label": `${label} is a`, onchange }, types, type), box, list];
 }
 
-function picker(box, values, many, suggest, setValue) {
+export function picker(box, values, many, suggest, setValue, label = "Value") {
   const option = ({ value, label, count }) =>
     element("div", {}, element("span", {}, label ? `${label} (${value})` : value), count && element("span", { class: "muted" }, count.toLocaleString("en")));
-  const control = new TomSelect(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": "Value" })), {
+  const control = new TomSelect(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label })), {
     options: values.map((value) => ({ value })),
     items: values,
     labelField: "value",
@@ -85,4 +78,5 @@ function picker(box, values, many, suggest, setValue) {
     onItemAdd: () => control.setTextboxValue(""),
     onChange: () => setValue(many ? [...control.items] : (control.items[0] ?? null)),
   });
+  return control;
 }

@@ -4,7 +4,9 @@ import { valueEditor } from "./condition-value.js";
 
 function fromJson(json) {
   const mode = ["all", "any"].find((key) => key in json);
-  return mode ? { mode, items: json[mode].map(fromJson) } : { ...json };
+  if (mode) return { mode, items: json[mode].map(fromJson) };
+  const text = (value) => (Array.isArray(value) ? value.map(String) : value == null ? null : String(value));
+  return { ...json, value: text(json.value) };
 }
 
 // A line with no field yet says nothing, and neither does a group of such lines.
@@ -25,12 +27,31 @@ class ConditionBuilder extends HTMLElement {
     } catch {
       this.input.value = "";
     }
-    for (const { place, message } of this.config.errors) {
-      place.reduce((node, key) => (Number.isInteger(key) && node.items?.[key]) || node, top).error = message;
-    }
     this.root = top.items ? top : { mode: "all", items: [top] };
     this.body = this.appendChild(element("div"));
     this.draw();
+    this.mark(this.config.errors ?? []);
+  }
+
+  // A page whose values are not at an address puts its own function in place of this one.
+  async suggest(field, typed) {
+    const url = new URL(this.config.suggestionsUrl, location);
+    url.searchParams.set("field", field);
+    url.searchParams.set("q", typed);
+    const answer = await fetch(url).catch(() => null);
+    return answer?.ok && !answer.redirected ? (await answer.json()).values : [];
+  }
+
+  // Shows findings in place, without disturbing what is being typed.
+  mark(findings) {
+    for (const old of this.body.querySelectorAll(".error")) old.remove();
+    const stated = (node) => node.items?.filter(toJson);
+    const [only, ...more] = stated(this.root);
+    const top = only?.field && !more.length ? only : this.root;
+    for (const { place, message } of findings) {
+      const node = place.reduce((node, key) => (Number.isInteger(key) && stated(node)?.[key]) || node, top);
+      this.drawn.get(node).append(element("div", { class: "error", tabindex: -1, "data-problem": true }, message));
+    }
   }
 
   save() {
@@ -68,7 +89,6 @@ class ConditionBuilder extends HTMLElement {
       { class: "condition-group", role: "group" },
       (parent || node.items.length > 1) &&
         element("div", { class: "condition-line justify-content-between" }, mode, parent && this.remover(node, parent, "group")),
-      node.error && element("div", { class: "error" }, node.error),
       node.items.map((item) => (item.items ? this.group(item, node, depth + 1) : this.test(item, node))),
       element(
         "div",
@@ -97,11 +117,11 @@ class ConditionBuilder extends HTMLElement {
 
     const chooseField = ({ target }) => {
       if (!node.op || kindOf(target.value) !== kindOf(node.field)) Object.assign(node, { op: "eq", value: null });
-      this.edit(() => Object.assign(node, { field: target.value, error: null }), node, "[data-field]");
+      this.edit(() => (node.field = target.value), node, "[data-field]");
     };
     const chooseOp = ({ target }) => {
       const values = [node.value ?? []].flat();
-      Object.assign(node, { op: target.value, error: null });
+      node.op = target.value;
       const shaped = { none: null, one: values[0] ?? null, list: values.filter(Boolean), range: [values[0] ?? "", values[1] ?? ""] };
       this.edit(() => (node.value = shaped[takes()]), node, "[data-op]");
     };
@@ -114,11 +134,10 @@ class ConditionBuilder extends HTMLElement {
     const drawn = element(
       "div",
       { class: "condition-line" },
-      select({ "aria-label": "Field", "data-field": true, "aria-invalid": node.error && "true", onchange: chooseField }, choices, node.field),
+      select({ "aria-label": "Field", "data-field": true, onchange: chooseField }, choices, node.field),
       node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.op),
-      node.field && valueEditor(node, kindOf(node.field), takes(), this.config.suggestionsUrl, setValue),
+      node.field && valueEditor(node, kindOf(node.field), takes(), (typed) => this.suggest(node.field, typed), setValue),
       this.remover(node, parent, "condition"),
-      node.error && element("div", { class: "error", tabindex: -1, "data-problem": true }, node.error),
     );
     this.drawn.set(node, drawn);
     return drawn;

@@ -125,7 +125,6 @@ class Metrics extends HTMLElement {
   setLookup({ code, name }) {
     this.lookups.set(code, name);
     part(this.lookupRow, "lookup").value = code;
-    document.getElementById("dialog").close();
     changed(part(this.lookupRow, "lookup"));
   }
 }

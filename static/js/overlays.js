@@ -2,7 +2,14 @@
 const dialog = document.getElementById("dialog");
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
-  if (detail.target === dialog && !dialog.open) dialog.showModal();
+  if (detail.target !== dialog) return;
+  const told = dialog.querySelector("[data-event]")?.dataset;
+  if (told) {
+    dialog.close();
+    document.dispatchEvent(new CustomEvent(told.event, { detail: JSON.parse(told.detail) }));
+  } else if (!dialog.open) {
+    dialog.showModal();
+  }
 });
 
 document.addEventListener("click", ({ target }) => {

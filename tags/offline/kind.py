@@ -26,7 +26,6 @@ class OfflineDefinition(Logic, _Header):
 class OfflineKind(JobKind[OfflineDefinition]):
     name = "dataset"
     label = "Offline dataset"
-    icon = "sum"
     definition = OfflineDefinition
     list_view = "offline_datasets"
     page_view = "offline_dataset"

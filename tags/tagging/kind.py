@@ -23,7 +23,6 @@ class TagDefinition(JobDefinition):
 class TagKind(JobKind[TagDefinition]):
     name = "tag"
     label = "Tag"
-    icon = "tag"
     definition = TagDefinition
     list_view = "tags"
     page_view = "tag"

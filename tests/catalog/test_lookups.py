@@ -80,8 +80,8 @@ def test_ok_goes_to_the_first_bad_row(browse, shop):
 
 def test_names_show_in_the_grids_and_charts_of_a_metric_and_its_tag(browse, shop):
     client = browse(shop.user)
-    chosen = client.post(DIALOG, FORM | {"value": ["7"], "label": ["Lucky"]})
-    code = json.loads(chosen["HX-Trigger"])["lookup-chosen"]["code"]
+    assert "lookup-chosen" in client.post(DIALOG, FORM | {"value": ["7"], "label": ["Lucky"]}).text
+    code = shop.project.lookup_tables.get().code
     shop.build()
     shop.publish(activity(metrics=[SPEND | {"lookup": code}]))
     assert 'Lucky <span class="code">7' in client.get("/p/shop/offline-datasets/activity/").text

@@ -4,6 +4,32 @@ description: A generated coffee shop, to look around in.
 objects:
   - {kind: lookup, code: plans, name: Membership plans, type: integer, codes: {1: Basic, 2: Plus, 3: Premium}}
 
+  - kind: etl
+    code: sales_reports
+    name: Sales reports
+    description: Daily revenue by channel, and each product's rank.
+    nodes:
+      - {id: orders, op: input, dataset: orders}
+      - {id: sold, op: filter, label: No returns, from: [orders], filter: {field: quantity, op: gt, value: 0}}
+      - {id: dated, op: formula, from: [sold], columns: {day: "CAST(ordered_at AS DATE)"}}
+      - id: daily
+        op: group
+        from: [dated]
+        by: [day, channel]
+        metrics:
+          - {name: revenue, function: sum, field: amount}
+          - {name: orders, function: count_distinct, field: order_id}
+      - {id: daily_out, op: output, from: [daily], dataset: daily_sales, name: Daily sales, folder: Reports, accelerate: [day]}
+      - id: ranked
+        op: sql
+        from: [sold]
+        sql: |
+          SELECT product, sum(amount) AS revenue,
+            rank() OVER (ORDER BY sum(amount) DESC) AS place
+          FROM sold GROUP BY product ORDER BY place
+      - {id: ranked_out, op: output, from: [ranked], dataset: top_products, name: Top products, folder: Reports}
+    schedule: {at: "01:00"}
+
   - kind: dataset
     code: customer_activity
     name: Customer activity

@@ -37,14 +37,20 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
     with transaction.atomic():
         project = create_project(user, CODE)
         _load_orders(user, project)
-        definition_files.apply(user, Path(__file__).with_name("definitions.yaml").read_bytes())
+        definitions = Path(__file__).with_name("definitions.yaml").read_bytes()
+        definition_files.apply(user, definitions)
+        # The notes need the lookup table, and the outputs then inherit them.
         _annotate(user, project)
-    job = project.jobs.get(code="customer_activity")
+        definition_files.apply(user, definitions)
     for back in reversed(range(RUN_DAYS)):
-        if attempt := Attempt.claim(
-            runs.create_run(user, job, runs.RunOrder(project.yesterday() - timedelta(back))).pk
-        ):
-            attempt.execute()
+        _run(user, project, "customer_activity", back)
+    _run(user, project, "sales_reports", 0)
+
+
+def _run(user: User, project: Project, code: str, days_back: int) -> None:
+    order = runs.RunOrder(project.yesterday() - timedelta(days_back))
+    if attempt := Attempt.claim(runs.create_run(user, project.jobs.get(code=code), order).pk):
+        attempt.execute()
 
 
 def _load_orders(user: User, project: Project) -> None:

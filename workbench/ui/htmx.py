@@ -1,3 +1,4 @@
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -6,6 +7,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render, resolve_url
 from django.utils.cache import patch_vary_headers
+from django.utils.html import format_html
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
@@ -23,6 +25,11 @@ def page_or_part(request: HtmxRequest, page: str, part: str, context: dict[str, 
     response = render(request, part if request.htmx else page, context)
     patch_vary_headers(response, ["HX-Request"])
     return response
+
+
+def tell_page(event: str, detail: dict[str, Any]) -> HttpResponse:
+    """Ends a dialog, and hands what was chosen in it to the page beneath."""
+    return HttpResponse(format_html('<p data-event="{}" data-detail="{}"></p>', event, json.dumps(detail)))
 
 
 class SignInMiddleware(LoginRequiredMiddleware):

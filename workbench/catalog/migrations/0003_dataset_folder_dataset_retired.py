@@ -4,20 +4,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0002_initial'),
+        ("catalog", "0002_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='dataset',
-            name='folder',
-            field=models.CharField(blank=True, help_text='Its place under Data, such as Sales/Marts.', max_length=400),
+            model_name="dataset",
+            name="folder",
+            field=models.CharField(
+                blank=True, help_text="Its place under Data, such as Sales/Marts.", max_length=400
+            ),
         ),
         migrations.AddField(
-            model_name='dataset',
-            name='retired',
-            field=models.BooleanField(default=False, help_text='Its job no longer writes it. Its rows stay.'),
+            model_name="dataset",
+            name="retired",
+            field=models.BooleanField(default=False, help_text="Its job no longer writes it. Its rows stay."),
         ),
     ]

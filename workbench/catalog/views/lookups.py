@@ -7,7 +7,6 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import trigger_client_event
 
 from workbench.catalog import lookups
 from workbench.catalog.lookup_form import LookupForm
@@ -17,7 +16,7 @@ from workbench.engine.types import Type
 from workbench.projects import access
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
-from workbench.ui.htmx import go_to, page_or_part
+from workbench.ui.htmx import go_to, page_or_part, tell_page
 from workbench.ui.lists import CountColumn, NameColumn, listing
 
 
@@ -84,7 +83,7 @@ def lookup_dialog(request: Request, project: Project) -> HttpResponse:
 
 def _chosen(lookup: LookupTable | None) -> HttpResponse:
     detail = {"code": lookup.code if lookup else "", "name": lookup.name if lookup else ""}
-    return trigger_client_event(HttpResponse(status=204), "lookup-chosen", detail)
+    return tell_page("lookup-chosen", detail)
 
 
 @require_POST

@@ -1,0 +1,80 @@
+"""A canvas as its page draws it."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from etl.canvas.definition import CanvasDefinition, Node
+from etl.canvas.resolution import Resolved, resolve
+from etl.operators import OPERATORS
+from etl.operators.base import Scope, Table
+from etl.operators.controls import Control
+from workbench.ui.conditions import field_config
+
+EXACT_IN_JAVASCRIPT = 2**53
+
+
+def operators() -> dict[str, Any]:
+    return {
+        name: {
+            "label": operator.label,
+            "group": operator.group,
+            "help": operator.help,
+            "ports": operator.ports,
+            "takesMore": operator.takes_more,
+            "controls": list(map(_control, operator.controls)),
+        }
+        for name, operator in OPERATORS.items()
+    }
+
+
+def _control(control: Control) -> dict[str, Any]:
+    described = {field.name: getattr(control, field.name) for field in fields(control)}
+    nested = {"controls": list(map(_control, described["controls"]))} if "controls" in described else {}
+    return described | nested | {"type": type(control).__name__}
+
+
+def document(definition: CanvasDefinition) -> dict[str, Any]:
+    """The page keeps a node's settings apart from its place on the canvas."""
+    header = {key: value for key, value in definition.dump().items() if key not in ("nodes", "notes")}
+    notes = [note.model_dump(mode="json") for note in definition.notes]
+    return {"header": header, "nodes": list(map(drawn_node, definition.nodes)), "notes": notes}
+
+
+def drawn_node(node: Node) -> dict[str, Any]:
+    settings = _exact(OPERATORS[node.op].for_form(node.settings))
+    placed = {
+        "id": node.id,
+        "op": node.op,
+        "from": node.inputs,
+        "label": node.label,
+        "position": node.position,
+    }
+    return placed | {"settings": settings}
+
+
+def _exact(value: Any) -> Any:
+    """Long integers travel as text, which every setting reads as the same value."""
+    if isinstance(value, dict):
+        return {key: _exact(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_exact, value))
+    return str(value) if isinstance(value, int) and abs(value) > EXACT_IN_JAVASCRIPT else value
+
+
+def status(nodes: Sequence[Node], scope: Scope) -> dict[str, Any]:
+    return {id: _node_status(resolved) for id, resolved in resolve(nodes, scope).items()}
+
+
+def _node_status(resolved: Resolved) -> dict[str, Any]:
+    return {
+        "summary": resolved.summary,
+        "findings": [vars(finding) for finding in resolved.findings],
+        "blockedBy": resolved.blocked_by,
+        "fields": _fields(resolved.table) if resolved.table else None,
+    }
+
+
+def _fields(table: Table) -> list[dict[str, str]]:
+    comments = {name: {"comment": note.comment} for name, note in table.notes.items() if note.comment}
+    return [field_config(field) | comments.get(field.name, {}) for field in table.relation.fields]

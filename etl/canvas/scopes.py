@@ -1,0 +1,31 @@
+"""Where a canvas's Input Datasets come from: their structure alone, or their rows."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+
+from etl.operators.base import Scope, Table
+from workbench.catalog import datasets, reading
+from workbench.catalog.models import Dataset
+from workbench.engine.macros import Macros
+
+# Whether a macro fits its place does not depend on the date.
+ANY_RUN = Macros(date(2000, 1, 1), parameters=None)
+
+
+def structure_scope(find: Callable[[str], Dataset]) -> Scope:
+    @cache
+    def open_dataset(reference: str) -> Table:
+        dataset = find(reference)
+        return Table(reading.structure(dataset), datasets.notes_of(dataset))
+
+    return Scope(ANY_RUN, open_dataset)
+
+
+def data_scope(read: Callable[[str], reading.Snapshot], macros: Macros) -> Scope:
+    @cache
+    def open_dataset(reference: str) -> Table:
+        snapshot = read(reference)
+        return Table(snapshot.relation, datasets.notes_of(snapshot.dataset))
+
+    return Scope(macros, open_dataset)

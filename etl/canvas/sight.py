@@ -1,0 +1,46 @@
+"""With whose permissions someone previews a canvas."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from scheduling.models import Job
+from workbench.catalog import reading
+from workbench.catalog.models import Dataset
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import SiteSettings, User
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Shows only what every one of `readers` may read."""
+
+    job: Job
+    readers: tuple[User, ...]
+
+    @classmethod
+    def of(cls, viewer: User, job: Job, published: bool, view_as: str = "") -> "Sight":
+        """`published` says that the nodes are the stored ones of the published revision, and no others."""
+        access.require(viewer, Action.VIEW if published or job.published is None else Action.WRITE, job)
+        people = [viewer]
+        if view_as:
+            access.require(viewer, Action.OWN, job)
+            people.append(_member(job, view_as))
+        if published and SiteSettings.current().preview_as_owner:
+            people = [job.owner]
+        return cls(job, tuple(people))
+
+    def find(self, reference: str) -> Dataset:
+        found = [reading.find_dataset(user, self.job.project, reference) for user in self.readers]
+        return found[0]
+
+    def read(self, reference: str, day: date) -> reading.Snapshot:
+        dataset = self.find(reference)
+        allowed = [reading.read_as_of(user, dataset, day) for user in self.readers]
+        return allowed[0]
+
+
+def _member(job: Job, username: str) -> User:
+    if member := access.people().filter(memberships__project=job.project, username=username).first():
+        return member
+    raise access.NotFound(f"“{username}” is not a member of {job.project.code}.")

@@ -1,0 +1,55 @@
+"""The canvas page and the server exchange JSON."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponseBase, JsonResponse
+from django.views.decorators.http import require_POST
+
+from etl.models import Canvas
+from scheduling.jobs import Conflict
+from workbench.engine.errors import Invalid, UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project
+from workbench.projects.pages import Request, View, project_page
+from workbench.ui.budgets import Busy
+
+
+def open_canvas(request: Request, code: str, action: Action = Action.VIEW) -> Canvas:
+    return access.find(Canvas.objects.all(), request.user, request.project.code, code, action)
+
+
+def canvas_exchange(action: Action) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    """Gives the view its canvas and what was posted, and answers a refusal as JSON too."""
+
+    def decorate(view: Callable[..., dict[str, Any]]) -> View:
+        @wraps(view)
+        def exchange(request: Request, project: Project, code: str, **keys: Any) -> HttpResponseBase:
+            canvas = open_canvas(request, code, action)
+            try:
+                return JsonResponse(view(request, canvas, _posted(request), **keys))
+            except Conflict as conflict:
+                return JsonResponse({"error": str(conflict), "theirStamp": conflict.job.stamp}, status=409)
+            except UserError as error:
+                findings = error.findings if isinstance(error, Invalid) else []
+                refusal = {"error": str(error), "findings": [vars(finding) for finding in findings]}
+                return JsonResponse(refusal, status=_status(error))
+
+        return require_POST(project_page(None)(exchange))
+
+    return decorate
+
+
+def _posted(request: Request) -> object:
+    try:
+        return json.loads(request.body)
+    except (ValueError, RecursionError):
+        raise UserError("The request could not be read. Reload the page.") from None
+
+
+def _status(error: UserError) -> int:
+    statuses = {access.Forbidden: 403, access.NotFound: 404, Busy: 429}
+    return statuses.get(type(error), 400)

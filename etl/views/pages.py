@@ -1,0 +1,129 @@
+from dataclasses import asdict
+from typing import Any
+
+from csp.constants import SELF, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.conf import settings
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+
+from etl.canvas import drawing
+from etl.canvas.comparing import overlay
+from etl.canvas.definition import CanvasDefinition
+from etl.canvas.kind import CanvasKind
+from etl.canvas.scopes import structure_scope
+from etl.canvas.sight import Sight
+from etl.models import Canvas
+from etl.operators import OPERATORS
+from etl.views.exchange import open_canvas
+from scheduling import jobs, runs
+from scheduling.forms import JobForm
+from scheduling.models import Run
+from scheduling.views.jobs import JobTable, job_header, listed
+from workbench.catalog import folders, reading
+from workbench.engine.language.functions import FUNCTIONS
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role
+from workbench.projects.pages import Request, project_page
+from workbench.ui.conditions import builder_config
+from workbench.ui.htmx import go_to
+from workbench.ui.lists import listing
+
+# X6 and Ace write style elements. Scripts stay as strict as everywhere.
+draws_canvas = csp_update({"style-src": [SELF, UNSAFE_INLINE]})
+
+
+@project_page(Role.VISITOR)
+def canvas_list(request: Request, project: Project) -> HttpResponse:
+    found = listed(Canvas.objects.filter(project=project))
+    return render(request, "etl/list.html", {"listing": listing(request, JobTable, found, ["name", "code"])})
+
+
+@project_page(Role.DEVELOPER)
+def new(request: Request, project: Project) -> HttpResponse:
+    form = JobForm(request.POST or None, project, None, JobForm.values_of(None, request.user), noun="ETL")
+    if form.is_valid():
+        with form.catching():
+            definition = CanvasDefinition.parse(form.header() | {"kind": CanvasKind.name, "nodes": []})
+            return go_to(
+                request, jobs.save_draft(request.user, project, definition, jobs.NEW).url("canvas_edit")
+            )
+    return render(request, "etl/_details.html", {"form": form, "is_new": True})
+
+
+@draws_canvas
+@project_page(None)
+def show(request: Request, project: Project, code: str) -> HttpResponse:
+    """Read-only, and what is published. With `?run=`, that run's counts stand on the nodes."""
+    canvas = open_canvas(request, code)
+    sight = Sight.of(request.user, canvas, published=canvas.published is not None)
+    found = canvas.runs.filter(revision=canvas.published).order_by("-pk")
+    wanted = request.GET.get("run", "")
+    run = (found.filter(pk=wanted) if wanted.isdecimal() else found).first()
+    context = _drawn(request, canvas, canvas.shown.definition, sight, mode="view", run=run and run.pk)
+    context |= {"as_owner": sight.readers != (request.user,), "old_run": wanted and not run}
+    return render(request, "etl/canvas.html", context | {"outputs": canvas.outputs()})
+
+
+@draws_canvas
+@project_page(None)
+def edit(request: Request, project: Project, code: str) -> HttpResponse:
+    canvas = open_canvas(request, code, Action.WRITE)
+    readable = (
+        reading.readable(request.user).exclude(pk__in=canvas.outputs()).order_by("project__name", "name")
+    )
+    editing = {
+        "stamp": canvas.stamp,
+        "datasets": [
+            {"value": d.reference_from(project), "text": d.name, "project": d.project.name} for d in readable
+        ],
+        "folders": folders.folders_of(project),
+        "functions": list(map(asdict, FUNCTIONS)),
+        "maxNodes": settings.CANVAS_NODES,
+    }
+    sight = Sight.of(request.user, canvas, published=False)
+    context = _drawn(request, canvas, canvas.latest.definition, sight, mode="edit", **editing)
+    return render(request, "etl/edit.html", context)
+
+
+@draws_canvas
+@project_page(None)
+def compare(request: Request, project: Project, code: str) -> HttpResponse:
+    canvas, number = open_canvas(request, code), request.GET.get("number", "")
+    new = get_object_or_404(canvas.revisions, number=number if number.isdecimal() else 0)
+    old = canvas.revisions.filter(number=new.number - 1).first()
+    both, changes = overlay(
+        old.definition if old else new.definition.model_copy(update={"nodes": []}), new.definition
+    )
+    context = _drawn(request, canvas, both, None, mode="compare", changes=changes)
+    return render(request, "etl/compare.html", context | {"revision": new})
+
+
+def _drawn(
+    request: Request, canvas: Canvas, definition: CanvasDefinition, sight: Sight | None, **more: Any
+) -> dict[str, Any]:
+    header = job_header(request, canvas)
+    config = {
+        "url": canvas.get_absolute_url(),
+        "operators": drawing.operators(),
+        "conditions": builder_config(),
+        "document": drawing.document(definition),
+        "status": drawing.status(definition.nodes, structure_scope(sight.find)) if sight else {},
+        "parameters": canvas.kind.parameters(definition),
+    }
+    others = access.people().filter(memberships__project=canvas.project).exclude(pk=request.user.pk)
+    return header | {"config": config | more, "operators": OPERATORS.values(), "others": others}
+
+
+@project_page(None)
+def run_steps(request: Request, project: Project, code: str, run_id: int) -> HttpResponse:
+    run: Run = get_object_or_404(open_canvas(request, code).runs, pk=run_id)
+    state = {
+        "state": run.state,
+        "open": run.is_open,
+        "url": run.get_absolute_url(),
+        "date": run.business_date,
+    }
+    told = {"steps": run.steps, "error": run.error} if runs.may_read_log(request.user, run) else {"steps": {}}
+    return JsonResponse(state | told)

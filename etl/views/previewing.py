@@ -1,0 +1,39 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+
+from etl.canvas import answers, long_previews
+from etl.canvas.previews import NodePreview, Question
+from etl.models import Canvas, LongPreview
+from etl.views.exchange import canvas_exchange, open_canvas
+from workbench.projects.access import Action
+from workbench.projects.models import Project
+from workbench.projects.pages import Request, project_page
+from workbench.ui.budgets import Gate, preview_budget
+
+PREVIEWS = Gate(3, "previews")
+
+
+@canvas_exchange(Action.VIEW)
+def preview(request: Request, canvas: Canvas, posted: object, part: str) -> dict[str, Any]:
+    question = Question.parse(posted)
+    if part == "on-worker":
+        return {"url": long_previews.start(request.user, canvas, question).get_absolute_url()}
+    if part not in answers.PARTS:
+        raise Http404
+    with PREVIEWS:
+        return answers.answer(
+            answers.PARTS[part], NodePreview(request.user, canvas, question, preview_budget(request))
+        )
+
+
+@project_page(None)
+def long_preview(request: Request, project: Project, code: str, preview_id: UUID) -> HttpResponse:
+    wanted = get_object_or_404(LongPreview, pk=preview_id, job=open_canvas(request, code), user=request.user)
+    if request.method == "DELETE":
+        wanted.delete()
+        return JsonResponse({})
+    done = wanted.state == LongPreview.State.DONE
+    return JsonResponse(long_previews.collect(wanted) if done else {"state": wanted.state})

@@ -1,0 +1,132 @@
+// One function for each kind of control that an operator can ask for. Each takes a slot, and returns an element.
+import { picker } from "../condition-value.js";
+import { element, select } from "../dom.js";
+import { action } from "./banner.js";
+import { Code } from "./code.js";
+import { config } from "./config.js";
+import { Comments, Lines, Selection } from "./lists.js";
+
+const create = ({ input }) => element("div", { class: "create" }, `Use “${input}”`);
+const fieldsFor = ({ form, control }) => form.fields(control.input).filter(({ kind }) => control.kinds.includes(kind));
+
+// A searchable picker over {value, text, aside}. A chosen value that is no longer offered stays.
+function searchable({ form, id, value, set }, offered, options = {}) {
+  const chosen = [value ?? []].flat().map(String);
+  const many = "maxItems" in options;
+  const input = element("select", { id, class: many ? "form-control" : "form-select", multiple: many });
+  const missing = chosen.filter((each) => !offered.some(({ value }) => value === each)).map((value) => ({ value, text: value }));
+  const option = ({ text, aside }) => element("div", {}, element("span", {}, text), aside && element("span", { class: "code" }, aside));
+  form.starters.push(() => {
+    const control = new TomSelect(input, {
+      options: [...offered, ...missing],
+      items: chosen,
+      searchField: ["text", "value"],
+      placeholder: "Choose…",
+      hidePlaceholder: true,
+      maxOptions: 300,
+      refreshThrottle: 0,
+      delimiter: "\n",
+      createOnBlur: true,
+      plugins: many ? ["remove_button"] : [],
+      render: { option, option_create: create },
+      onItemAdd: () => control.setTextboxValue(""),
+      onChange: () => set(many ? [...control.items] : control.items[0], { renames: options.renames }),
+      ...options,
+    });
+  });
+  return element("div", {}, input);
+}
+
+function valuePicker(slot, many) {
+  const { form, control, holder, value, set } = slot;
+  const field = () => holder[control.of] ?? form.settings[control.of];
+  const offered = ({ values = [] }) => values.map((each) => ({ ...each, value: each.plain }));
+  const box = element("div", {});
+  form.starters.push(() => {
+    const suggest = (typed) => form.values("values", field(), typed).then(offered);
+    box.picker = picker(box, [value ?? []].flat().map(String), many, suggest, set, control.label);
+    // What was offered for another field must not linger.
+    box.picker.on("focus", () => [box.picker.clearOptions(), box.picker.load("")]);
+  });
+  return { box, all: () => form.values("all-values", field()).then((answer) => ({ ...answer, values: offered(answer) })) };
+}
+
+const slug = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("_").replace(/^[0-9_]+/, "");
+
+export const CONTROLS = {
+  Code,
+  Comments,
+  Lines,
+  Selection,
+
+  // A field's name counts once it is complete, so that the nodes below are renamed once.
+  Text({ form, control, holder, id, place, value, set }) {
+    const input = element("input", { id, class: "form-control", value, placeholder: control.placeholder, autocomplete: "off" });
+    input.addEventListener(control.names_field ? "change" : "input", () => {
+      const follower = control.followed_by && form.at([...place.slice(0, -1), control.followed_by]).querySelector("input");
+      if (follower && !follower.dataset.kept && follower.value === slug(holder[control.key] ?? "")) holder[control.followed_by] = follower.value = slug(input.value);
+      set(input.value, control.names_field ? { renames: true } : { run: id });
+    });
+    // A code that was there when the form opened may be a stored dataset's.
+    if (value) input.dataset.kept = "yes";
+    return input;
+  },
+
+  Texts: (slot) => searchable(slot, [], { maxItems: null, create: true, placeholder: "Type one, then Enter", renames: slot.control.names_field }),
+
+  Number: ({ id, value, set }) =>
+    element("input", { id, class: "form-control", type: "number", step: "any", value, oninput: ({ target }) => set(target.value && Number(target.value), { run: id }) }),
+
+  Switch({ control, id, value, set }) {
+    const box = element("input", { id, class: "form-check-input", type: "checkbox", checked: Boolean(value), onchange: () => set(box.checked) });
+    return element("label", { class: "form-check mb-0" }, box, element("span", { class: "form-check-label" }, control.label));
+  },
+
+  Choice(slot) {
+    const { control, id, value, set } = slot;
+    const options = control.options.map(([value, text]) => [String(value ?? ""), text]);
+    if (control.open) return searchable(slot, options.map(([value, text]) => ({ value, text })), { create: true, placeholder: "Choose or type…" });
+    const chosen = String(value ?? "");
+    const unset = options.some(([value]) => value === chosen) ? [] : [[chosen, chosen || "Choose…"]];
+    const onchange = ({ target }) => set(control.options.find(([value]) => String(value ?? "") === target.value)?.[0]);
+    return select({ id, onchange }, [...unset, ...options], chosen);
+  },
+
+  FieldChoice(slot) {
+    const { id, value, set } = slot;
+    const choices = [["", "Choose a field…"], ...fieldsFor(slot).map(({ name, type }) => [name, `${name} · ${type}`])];
+    if (value && !choices.some(([name]) => name === value)) choices.push([value, value]);
+    return select({ id, onchange: ({ target }) => set(target.value) }, choices, value ?? "");
+  },
+
+  FieldChoices: (slot) => searchable(slot, fieldsFor(slot).map(({ name, type }) => ({ value: name, text: name, aside: type })), { maxItems: slot.control.most }),
+
+  ValueChoice: (slot) => valuePicker(slot, false).box,
+
+  ValueChoices(slot) {
+    const { box, all } = valuePicker(slot, true);
+    const told = element("div", { class: "form-hint small mt-1", role: "status" });
+    const fill = action("Take all from the data", async () => {
+      told.textContent = "Reading…";
+      const { values, more, error } = await all();
+      told.textContent = error ?? (more ? "There are more values than this can take, so these are the most frequent." : "");
+      box.picker.addOptions(values);
+      box.picker.addItems(values.map(({ value }) => value));
+    });
+    fill.classList.add("mt-1");
+    return element("div", {}, box, fill, told);
+  },
+
+  Conditions({ form, id, place, value, set }) {
+    const input = element("input", { type: "hidden", value: value ? JSON.stringify(value) : "" });
+    const builder = element("tl-condition", { "data-config": JSON.stringify({ ...config.conditions, fields: form.fields() }) }, input);
+    builder.suggest = async (field, typed) => (await form.values("values", field, typed)).values ?? [];
+    input.addEventListener("change", () => set(input.value && JSON.parse(input.value), { run: id }));
+    form.markers.set(place.join("."), { mark: (findings) => builder.mark(findings), showsText: true });
+    return builder;
+  },
+
+  DatasetChoice: (slot) => searchable(slot, (config.datasets ?? []).map(({ value, text }) => ({ value, text, aside: value === text ? "" : value }))),
+
+  Folder: (slot) => searchable(slot, (config.folders ?? []).map((value) => ({ value, text: value })), { create: true, placeholder: "Data (type to make a folder)" }),
+};

@@ -1,0 +1,81 @@
+// Sends each edit to the server, which keeps the draft and says what is now wrong with it.
+import { action, hush, say } from "./banner.js";
+import { ask, config } from "./config.js";
+
+const PAUSE_MS = 300;
+const RETRY_MS = 5000;
+
+export class Drafts {
+  stamp = config.stamp;
+  // For each node with a renamed field, its settings from before.
+  renamed = {};
+  queue = Promise.resolve();
+
+  constructor(model) {
+    this.model = model;
+    this.saved = JSON.stringify(model.definition);
+    model.on("change", (detail) => this.noteChange(detail));
+    addEventListener("beforeunload", (event) => {
+      if (this.unsaved) [this.flush(), event.preventDefault()];
+    });
+  }
+
+  get unsaved() {
+    return JSON.stringify(this.model.definition) !== this.saved;
+  }
+
+  noteChange({ node, before, renames, amends }) {
+    if (renames) this.renamed[node] ??= before;
+    else if (node && !this.sending) delete this.renamed[node];
+    if (amends) return;
+    this.show("Saving the draft…");
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.flush(), renames ? 0 : PAUSE_MS);
+  }
+
+  show(text) {
+    document.getElementById("saved").textContent = text;
+  }
+
+  // One request at a time, since each needs the stamp that the last one earned.
+  inTurn(work) {
+    return (this.queue = this.queue.then(work));
+  }
+
+  // Resolves to whether the server has everything.
+  flush() {
+    clearTimeout(this.timer);
+    return this.inTurn(async () => {
+      while (this.unsaved) if (!(await this.send())) return false;
+      if (this.model.past.length + this.model.future.length && !this.published) this.show("Draft saved");
+      this.model.tell("settled");
+      return true;
+    });
+  }
+
+  async send() {
+    const sent = JSON.stringify(this.model.definition);
+    const renamed = { ...this.renamed };
+    this.sending = true;
+    const answer = await ask("draft/", { definition: JSON.parse(sent), stamp: this.stamp, renamed });
+    this.sending = this.published = false;
+    if (answer.error) return this.refused(answer);
+    if (this.failed) hush();
+    Object.assign(this, { stamp: answer.stamp, saved: sent, failed: false });
+    for (const id of Object.keys(renamed)) if (answer.status[id]?.fields !== null) delete this.renamed[id];
+    const carry = () => answer.carried.forEach(({ id, settings }) => Object.assign(this.model.node(id) ?? {}, { settings }));
+    this.model.edit(carry, { amends: true });
+    this.model.learn({ status: answer.status, parameters: answer.parameters });
+    return true;
+  }
+
+  refused({ error, theirStamp, unanswered }) {
+    this.failed = true;
+    this.show("Not saved");
+    if (unanswered) this.timer = setTimeout(() => this.flush(), RETRY_MS);
+    if (theirStamp === undefined) return say(`The draft is not saved. ${error}`, "danger");
+    const theirs = () => [(this.saved = JSON.stringify(this.model.definition)), location.reload()];
+    const mine = () => [Object.assign(this, { stamp: theirStamp, saved: "" }), this.flush()];
+    say(`Not saved: ${error}`, "warning", action("Drop mine and open theirs", theirs), action("Save mine as the draft, over theirs", mine));
+  }
+}

@@ -1,0 +1,79 @@
+// How nodes, notes and lines look.
+import { element } from "../dom.js";
+import { config, counted, icon } from "./config.js";
+import { givesRows, portsOf } from "./edits.js";
+import { titleOf } from "./model.js";
+
+const CHANGES = { added: "Added", removed: "Removed", changed: "Changed" };
+const LINES = { sound: "#8a91a3", broken: "#c2410c", added: "#1f8a3b", removed: "#b42323" };
+
+const dot = (magnet) => ({ circle: { r: 6, magnet, fill: "#fff", stroke: LINES.sound, strokeWidth: 1.5 } });
+X6.Shape.HTML.register({
+  shape: "operator",
+  effect: ["data"],
+  html: (cell) => nodeFace(cell.getData()),
+  ports: { groups: { in: { position: "left", attrs: dot("passive") }, out: { position: "right", attrs: dot(config.mode === "edit") } } },
+});
+X6.Shape.HTML.register({
+  shape: "note",
+  effect: ["data"],
+  html: (cell) => element("div", { class: "sticky" }, cell.getData().text || "Write a note…"),
+});
+
+// Everything that a node's face shows, so that it is drawn again only when this changes.
+export function faceOf(model, node) {
+  const [status, step] = [model.status[node.id], model.steps[node.id]];
+  const blocker = status?.blockedBy && model.node(status.blockedBy);
+  const problem = step?.error ?? status?.findings[0]?.message;
+  return {
+    op: node.op,
+    title: titleOf(node),
+    state: problem ? "broken" : blocker ? "blocked" : (config.changes?.[node.id].change ?? ""),
+    text: problem ?? (blocker ? `Waits for ${titleOf(blocker)}` : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? node.id,
+    figures: step?.rows === undefined ? "" : `${counted(step.rows, "row")} · ${step.seconds.toFixed(2)} s`,
+    accelerated: [node.settings.accelerate ?? []].flat(),
+  };
+}
+
+function nodeFace({ op, title, state, text, figures, accelerated }) {
+  const acceleration = accelerated.length ? `Acceleration fields: ${accelerated.join(", ")}` : "Set acceleration fields";
+  return element(
+    "div",
+    { class: `face ${state}`, "data-group": config.operators[op].group, title: text },
+    element("span", { class: "mark" }, icon(state === "broken" ? "warning" : op)),
+    element("div", {}, element("strong", {}, title), element("span", { class: "says" }, text)),
+    figures && element("span", { class: "figures" }, figures),
+    op === "output" && (accelerated.length > 0 || config.mode === "edit") &&
+      element("span", { class: `bolt ${accelerated.length ? "on" : ""}`, title: acceleration, "data-reveals": "accelerate" }, icon("accelerated")),
+  );
+}
+
+export function portItems(node) {
+  const inputs = [...Array(portsOf(node)).keys()].map((at) => ({ id: `in${at}`, group: "in" }));
+  return givesRows(node) ? [...inputs, { id: "out", group: "out" }] : inputs;
+}
+
+// Solid while what comes down it is valid, and dashed when that is broken.
+export function lineStyle(state) {
+  const dashed = ["broken", "removed"].includes(state);
+  const line = { stroke: LINES[state], strokeWidth: 1.75, strokeDasharray: dashed ? "6 5" : "none", targetMarker: { name: "block", size: 7 } };
+  return { line, wrap: { strokeWidth: 18 } };
+}
+
+export function linesOf(model) {
+  const lines = new Map();
+  const add = (target, ids, stateOf) =>
+    ids.forEach((source, port) => {
+      if (model.node(source)) lines.set(`${source}>${target.id}:${port}`, { source, target: target.id, port, state: stateOf(source, port) });
+    });
+  for (const node of model.nodes) {
+    const { before, after } = config.changes?.[node.id] ?? {};
+    if (before) {
+      add(node, before, () => "removed");
+      add(node, after, (source, port) => (before[port] === source ? "sound" : "added"));
+    } else {
+      add(node, node.from, (source) => (model.status[source]?.fields === null || model.steps[source]?.error ? "broken" : "sound"));
+    }
+  }
+  return lines;
+}

@@ -1,0 +1,149 @@
+// The chosen node's rows, totals and profiles.
+import { element } from "../dom.js";
+import { action } from "./banner.js";
+import { ask, config, editable, pause } from "./config.js";
+import { stored, titleOf } from "./model.js";
+
+const RETRY_MS = 700;
+const [facts, shown, date, viewAs, parameters] = ["facts", "shown", "business-date", "view-as", "parameters"].map((id) => document.getElementById(id));
+const hint = (...content) => element("div", { class: "hint" }, content);
+
+export class Preview {
+  tab = "rows";
+
+  constructor(model) {
+    this.model = model;
+    for (const name of ["select", "settled"]) model.on(name, () => this.refresh());
+    model.on("status", () => this.offerParameters());
+    document.querySelector(".preview .bar").addEventListener("change", () => this.refresh());
+    for (const button of document.querySelectorAll("[data-tab]")) button.addEventListener("click", () => this.chooseTab(button));
+    this.offerParameters();
+    this.refresh();
+  }
+
+  chooseTab(chosen) {
+    for (const button of document.querySelectorAll("[data-tab]")) button.ariaSelected = button === chosen;
+    this.tab = chosen.dataset.tab;
+    if (this.finished) this.show(this.finished);
+    else this.refresh();
+  }
+
+  offerParameters() {
+    const names = this.model.parameters ?? config.parameters;
+    const inputs = [...parameters.querySelectorAll("input")];
+    if (names.join() === inputs.map(({ name }) => name).join()) return;
+    const input = (name) => inputs.find((each) => each.name === name) ?? element("input", { class: "form-control form-control-sm", name, size: 8 });
+    parameters.replaceChildren(...names.map((name) => element("label", {}, `\${${name}}`, input(name))));
+  }
+
+  moment() {
+    const given = [...parameters.querySelectorAll("input")].filter(({ value }) => value).map(({ name, value }) => [name, value]);
+    return { business_date: date.value || date.defaultValue, parameters: Object.fromEntries(given) };
+  }
+
+  // Outside the editor no nodes are sent: the server uses the published ones.
+  question(id) {
+    const nodes = editable ? this.model.above(id).map((node) => stored({ ...node, position: null })) : null;
+    return { node: id, nodes, view_as: viewAs?.value ?? "", ...this.moment() };
+  }
+
+  async ask(part, question, signal) {
+    let answer;
+    while ((answer = await ask(`preview/${part}/`, question, { signal })).busy) await pause(RETRY_MS);
+    return answer;
+  }
+
+  async values(part, id, field, typed = "") {
+    return id && field ? this.ask(part, { ...this.question(id), field, typed }) : { values: [] };
+  }
+
+  async refresh() {
+    const node = this.model.chosen?.op && this.model.chosen;
+    const question = node && this.question(node.id);
+    const key = JSON.stringify([question, this.tab]);
+    if (key === this.key) return;
+    this.asking?.abort();
+    Object.assign(this, { key, finished: null, asking: new AbortController() });
+    if (this.about !== node?.id) shown.replaceChildren(hint(node ? "Reading…" : "Choose a node to see its rows."));
+    this.about = node?.id;
+    facts.replaceChildren(node ? element("span", { class: "muted" }, "Counting the rows…") : "");
+    shown.ariaBusy = Boolean(node);
+    if (!node) return;
+    const { signal } = this.asking;
+    for (const part of [this.tab, "facts"]) {
+      const answer = await this.ask(part, question, signal);
+      if (signal.aborted) return;
+      this.show(answer, part === "facts", question);
+      if (answer.error) return;
+    }
+  }
+
+  show(answer, hasRows = false, question = null) {
+    shown.ariaBusy = false;
+    if (answer.error) return this.showTrouble(answer, hasRows, question);
+    if (answer.facts) facts.innerHTML = answer.facts;
+    if (!answer[this.tab]) return;
+    shown.innerHTML = answer[this.tab];
+    if (this.tab === "profiles") this.offerMore(answer.next, question);
+  }
+
+  offerMore(start, question) {
+    if (!start) return;
+    const { signal } = this.asking;
+    const more = action("Profile more fields", async () => {
+      more.disabled = true;
+      const answer = await this.ask("profiles", { ...question, start }, signal);
+      if (signal.aborted) return;
+      more.remove();
+      if (answer.error) return this.showTrouble(answer, true, question);
+      shown.insertAdjacentHTML("beforeend", answer.profiles);
+      this.offerMore(answer.next, question);
+    });
+    shown.append(more);
+  }
+
+  showTrouble({ error, failed, pastLimit }, hasRows, question) {
+    const { model } = this;
+    facts.replaceChildren();
+    if (pastLimit) {
+      const offer = [`${hasRows ? "Counting all the rows" : "This preview"} passed its limit. ${error}`, action("Finish it on a worker", () => this.finishOnWorker(question))];
+      return hasRows ? facts.append(...offer) : shown.replaceChildren(hint(...offer));
+    }
+    if (model.node(failed)) model.learn({ steps: { ...model.steps, [failed]: { error } } });
+    const where = model.node(failed) && failed !== this.about ? `${titleOf(model.node(failed))} (${failed}) fails: ` : "";
+    shown.replaceChildren(hint(element("span", { class: failed ? "error" : "" }, where + error)));
+  }
+
+  async finishOnWorker(question) {
+    const { signal } = this.asking;
+    const started = await ask("preview/on-worker/", question);
+    const stop = () => ask(started.url, undefined, { method: "DELETE" });
+    if (started.url) signal.addEventListener("abort", stop);
+    const cancel = action("Cancel", () => [this.asking.abort(), (this.key = null), facts.replaceChildren("The preview was cancelled.")]);
+    const progress = element("span", {});
+    facts.replaceChildren(progress, cancel);
+    if (shown.querySelector(".hint")) shown.replaceChildren();
+    let answer = started.url ? { state: "queued" } : started;
+    while (answer.state && !signal.aborted) {
+      progress.textContent = answer.state === "queued" ? "Waiting for a worker…" : "A worker is computing it…";
+      await pause(RETRY_MS);
+      answer = await ask(started.url);
+    }
+    if (!signal.aborted) this.show((this.finished = answer));
+  }
+}
+
+// The line between the board and the preview can be dragged, or moved by the arrow keys.
+export function makeResizable() {
+  const [grip, studio] = ["grip", "studio"].map((id) => document.getElementById(id));
+  const setShare = (share) => {
+    grip.ariaValueNow = Math.round(Math.min(80, Math.max(10, share)));
+    studio.style.setProperty("--preview", `${grip.ariaValueNow}%`);
+  };
+  grip.addEventListener("pointerdown", ({ pointerId }) => grip.setPointerCapture(pointerId));
+  grip.addEventListener("pointermove", ({ pointerId, clientY }) => {
+    const { bottom, height } = studio.getBoundingClientRect();
+    if (grip.hasPointerCapture(pointerId)) setShare(((bottom - clientY) / height) * 100);
+  });
+  grip.addEventListener("keydown", ({ key }) => setShare(Number(grip.ariaValueNow) + ({ ArrowUp: 5, ArrowDown: -5 }[key] ?? 0)));
+}

@@ -1,0 +1,63 @@
+// Save; Save and Run; Save, Run and Exit.
+import { action, hush, say } from "./banner.js";
+import { ask, config } from "./config.js";
+import { watchRun } from "./runs.js";
+
+const dialog = document.getElementById("dialog");
+
+export function publishingCommands(model, board, drafts, preview) {
+  async function publish(confirmed = false) {
+    const answer = await drafts.inTurn(async () => {
+      const answer = await ask("publish/", { definition: model.definition, stamp: drafts.stamp, confirmed });
+      if (answer.revision) Object.assign(drafts, { stamp: answer.stamp, published: true });
+      return answer;
+    });
+    if (answer.impact) return (await confirmImpact(answer.impact)) && publish(true);
+    if (answer.theirStamp !== undefined) return drafts.refused(answer);
+    if (answer.error) return showRefusal(answer);
+    drafts.show(`Published as revision ${answer.revision}`);
+    say(`Saved and published as revision ${answer.revision}.`, "success");
+    return true;
+  }
+
+  function showRefusal({ error, findings = [] }) {
+    const nodes = findings.map(({ place }) => place[0] === "nodes" && model.nodes[place[1]]).filter(Boolean);
+    const show = () => [model.select([nodes[0].id]), board.reveal(nodes[0].id)];
+    const causes = findings.length ? findings.slice(0, 4).map(({ message }) => message) : [error];
+    say(["This cannot be published.", ...causes].join(causes.length > 1 ? "\n" : " "), "danger", nodes.length > 0 && action("Show the node", show));
+  }
+
+  async function run() {
+    const { business_date, parameters } = preview.moment();
+    const answer = await ask("run/", { business_date, parameters });
+    if (answer.error) say(`It is published, but did not start. ${answer.error}`, "danger");
+    return answer.id;
+  }
+
+  const saving = (then) => async () => {
+    const buttons = document.querySelectorAll("[data-command^=save]");
+    for (const button of buttons) button.disabled = true;
+    hush();
+    if ((await drafts.flush()) && (await publish())) await then();
+    for (const button of buttons) button.disabled = false;
+  };
+
+  document.addEventListener("details-chosen", ({ detail }) => {
+    model.edit((content) => Object.assign(content.header, detail));
+  });
+  model.on("change", () => (document.getElementById("canvas-name").textContent = model.content.header.name || model.content.header.code));
+
+  return {
+    save: saving(() => {}),
+    saveAndRun: saving(() => run().then((id) => void (id && watchRun(model, id)))),
+    saveRunAndExit: saving(() => run().then((id) => id && location.assign(`${config.url}?run=${id}`))),
+    details: () => drafts.flush().then(() => htmx.ajax("GET", `${config.url}details/`, "#dialog")),
+  };
+}
+
+function confirmImpact(html) {
+  dialog.innerHTML = html;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((done) => dialog.addEventListener("close", () => done(dialog.returnValue === "confirmed"), { once: true }));
+}
