@@ -6,6 +6,7 @@ import pytest
 
 from tags.offline.lowering import check, output_fields
 from tests.tags.offline.support import logic_of, metric
+from workbench.engine.errors import Invalid
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, FLOAT, INTEGER, TEXT, Field, decimal
 
@@ -68,3 +69,9 @@ def test_forms_can_check_logic_without_loading_the_data_stack():
     code = "import sys, tags.offline.lowering; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3], text=True)
     assert not {"pandas", "pyarrow", "duckdb", "numpy"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("function", ["median", "concat"])
+def test_a_metric_has_only_the_basic_functions(function):
+    with pytest.raises(Invalid, match=r"Choose one of count, count_distinct, sum, avg, min, max\.$"):
+        logic_of(metric(function))

@@ -13,14 +13,12 @@ from workbench.engine.arrow import arrow_type
 from workbench.engine.budget import Budget
 from workbench.engine.duck.complaints import in_plain_words
 from workbench.engine.duck.connection import sealed
-from workbench.engine.duck.results import checked
+from workbench.engine.duck.results import checked, fetched
 from workbench.engine.errors import Stopped
 from workbench.engine.expressions import Expression, Formula, Literal
-from workbench.engine.failures import OutOfMemory
 from workbench.engine.sql.terms import Parameters, cast
 
 _OPERANDS = "operands"
-_VECTOR_ROWS = 2048
 _INTERRUPT_SECONDS = 0.005
 
 
@@ -45,8 +43,8 @@ class Calculator:
         sql, parameters = self._query(formula)
         with in_plain_words(self._budget), self._cursor() as cursor:
             cursor.register(_OPERANDS, table.__arrow_c_stream__())
-            values = self._fetch(cursor.sql(sql, params=parameters), rows)
-        return checked(pa.chunked_array(values, arrow_type(formula.type)), [*operands.values()])
+            [result] = fetched(cursor.sql(sql, params=parameters), rows, self._budget)
+        return checked(result.column(0), [*operands.values()])
 
     def close(self) -> None:
         with self._change:
@@ -58,20 +56,6 @@ class Calculator:
                 self._change.wait(_INTERRUPT_SECONDS)
             if self._connection:
                 self._connection.close()
-
-    def _fetch(self, result: duckdb.DuckDBPyRelation, rows: int) -> list[pa.Array]:
-        """DuckDB does not count a result against its memory, and a formula can make very long texts."""
-        limit = self._budget.memory
-        values, size = [], 0
-        with result.to_arrow_reader(
-            _VECTOR_ROWS if limit and result.types == ["VARCHAR"] else rows
-        ) as batches:
-            for batch in batches:
-                values.append(batch.column(0))
-                size += batch.nbytes
-                if limit and size > limit:
-                    raise OutOfMemory(limit)
-        return values
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:

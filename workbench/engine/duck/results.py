@@ -1,15 +1,39 @@
-"""Holds what a formula or a query gives to the values that our types have."""
+"""Holds what a formula or a query gives to the budget, and to the values that our types have."""
 
 from collections.abc import Sequence
 from datetime import date, datetime
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.engine.failures import BadValue, quoted
+from workbench.engine.arrow import Tables
+from workbench.engine.budget import Budget
+from workbench.engine.failures import BadValue, OutOfMemory, quoted
 from workbench.engine.values import value_text
 
+_VECTOR_ROWS = 2048
 _CALENDARS = {pa.date32(): date, pa.timestamp("us"): datetime}
+
+
+def fetched(result: duckdb.DuckDBPyRelation, rows: int, budget: Budget) -> Tables:
+    """In tables of about so many rows.
+
+    DuckDB does not count a result against its memory, so texts, which may be very long, come a few at a time.
+    """
+    step = _VECTOR_ROWS if budget.memory and "VARCHAR" in map(str, result.types) else rows
+    with result.to_arrow_reader(step) as reader:
+        batches, count, size = [], 0, 0
+        for batch in reader:
+            batches.append(batch)
+            count, size = count + len(batch), size + batch.nbytes
+            if budget.memory and size > budget.memory:
+                raise OutOfMemory(budget.memory)
+            if count >= rows:
+                yield pa.Table.from_batches(batches).combine_chunks()
+                batches, count, size = [], 0, 0
+        if batches:
+            yield pa.Table.from_batches(batches).combine_chunks()
 
 
 def checked(values: pa.ChunkedArray, operands: Sequence[pa.Array] = ()) -> pa.ChunkedArray:

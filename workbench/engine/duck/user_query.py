@@ -1,5 +1,6 @@
 """Runs a user's SELECT in a DuckDB of its own, which has the query's inputs and no file."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ from workbench.engine.budget import Budget
 from workbench.engine.duck.complaints import in_plain_words
 from workbench.engine.duck.connection import SHUFFLING, confined
 from workbench.engine.duck.feeding import fed
-from workbench.engine.duck.results import checked
+from workbench.engine.duck.results import checked, fetched
 from workbench.engine.expressions import Column
 from workbench.engine.plan import Feed, Plan, Sql, sql_table
 from workbench.engine.sql.terms import cast, reference
@@ -22,14 +23,15 @@ def execute(plan: Plan, budget: Budget) -> Tables:
     assert isinstance(plan, Sql)
     feeds = {sql_table(at): _by_position(input) for at, input in enumerate(plan.inputs)}
     schema = result_schema(plan.columns)
+    sql = _typed(plan).sql("duckdb", copy=False)
     with (
         in_plain_words(budget),
         confined([], budget, without=SHUFFLING) as connection,
         fed(connection, feeds),
-        connection.sql(_typed(plan).sql("duckdb", copy=False)).to_arrow_reader(_BATCH_ROWS) as batches,
+        closing(fetched(connection.sql(sql), _BATCH_ROWS, budget)) as tables,
     ):
-        for batch in batches:
-            yield pa.table([checked(column) for column in pa.table(batch).columns], schema=schema)
+        for table in tables:
+            yield pa.table([checked(column) for column in table.columns], schema=schema)
 
 
 def _by_position(input: Plan) -> Feed:

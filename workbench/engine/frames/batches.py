@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.engine.arrow import arrow_type
@@ -64,7 +65,13 @@ def in_batches(frame: pd.DataFrame) -> Tasks:
 
 
 def take(frame: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:
-    return frame_of({name: array.take(rows) for name, array in arrays_of(frame).items()}, len(rows))
+    arrays = {name: pc.take(array, rows, boundscheck=False) for name, array in arrays_of(frame).items()}
+    return frame_of(arrays, len(rows))
+
+
+def rows_where(mask: pa.Array) -> NDArray[np.intp]:
+    """NumPy finds them without a branch for each row, which Arrow's filter has."""
+    return np.flatnonzero(mask.fill_null(False).to_numpy(zero_copy_only=False))
 
 
 def from_tables(tables: Iterable[pa.Table], columns: Sequence[Column]) -> Tasks:

@@ -1,5 +1,6 @@
 """Expressions on a batch, and the two row-wise steps."""
 
+from collections.abc import Collection
 from functools import reduce
 
 import pandas as pd
@@ -23,9 +24,10 @@ from workbench.engine.expressions import (
     Or,
     ParseDay,
 )
-from workbench.engine.frames.batches import array_of, arrays_of, frame_of, whole
+from workbench.engine.frames.batches import array_of, frame_of, rows_where, take, whole
 from workbench.engine.frames.days import parse_days
 from workbench.engine.plan import Project
+from workbench.engine.trees import columns_in
 from workbench.engine.types import BOOLEAN, FLOAT
 from workbench.engine.values import Value
 
@@ -56,6 +58,8 @@ class Evaluator:
         match expression:
             case Column():
                 return array_of(self._frame, expression.id)
+            case Compare() | In() | Match() if pa.types.is_dictionary(self(expression.operand).type):
+                return self._for_each_word(expression, self(expression.operand))
             case Literal(value, type):
                 return pa.repeat(pa.scalar(value, arrow_type(type)), len(self._frame))
             case Compare(op, operand, value):
@@ -81,6 +85,11 @@ class Evaluator:
             case Formula():
                 return whole(self._calculator.evaluate(expression, self, len(self._frame)))
 
+    def _for_each_word(self, test: Compare | In | Match, coded: pa.DictionaryArray) -> pa.Array:
+        [column] = columns_in(test)
+        words = frame_of({column.id: coded.dictionary.cast(arrow_type(column.type))}, len(coded.dictionary))
+        return Evaluator(words, self._calculator)(test).take(coded.indices)
+
 
 def without_negative_zero(array: pa.Array) -> pa.Array:
     """-0.0 equals 0.0, which whatever hashes a float's bits would miss."""
@@ -92,11 +101,13 @@ def _is_in(array: pa.Array, values: tuple[Value, ...]) -> pa.Array:
     return pc.if_else(array.is_valid(), found, None) if array.null_count else found
 
 
-def keep(predicate: Expression, calculator: Calculator, frame: pd.DataFrame) -> pd.DataFrame:
+def keep(
+    predicate: Expression, columns: Collection[Column], calculator: Calculator, frame: pd.DataFrame
+) -> pd.DataFrame:
+    """The rows that pass, with only these columns."""
     mask = Evaluator(frame, calculator)(predicate)
-    if mask.true_count == len(frame):
-        return frame
-    return frame_of({name: array.filter(mask) for name, array in arrays_of(frame).items()}, mask.true_count)
+    kept = frame_of({column.id: array_of(frame, column.id) for column in columns}, len(frame))
+    return kept if mask.true_count == len(frame) else take(kept, rows_where(mask))
 
 
 def project(plan: Project, calculator: Calculator, frame: pd.DataFrame) -> pd.DataFrame:

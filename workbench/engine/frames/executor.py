@@ -1,6 +1,6 @@
 """Turns each node of a plan into tasks that make its batches, and runs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
-from workbench.engine.duck.formulas import Calculator
-from workbench.engine.expressions import And
+from workbench.engine.expressions import And, Column
 from workbench.engine.frames.aggregating import aggregate
 from workbench.engine.frames.batches import (
     Task,
@@ -27,7 +26,9 @@ from workbench.engine.frames.ordering import limit, sort, top
 from workbench.engine.frames.scanning import scan
 from workbench.engine.frames.workers import Workers
 from workbench.engine.plan import Aggregate, Feed, Filter, Held, Join, Limit, Plan, Project, Scan, Sort, Union
-from workbench.engine.trees import has_formula, row_wise_chain
+from workbench.engine.trees import columns_in, has_formula, row_wise_chain
+
+_Step = Callable[[pd.DataFrame], pd.DataFrame]
 
 
 def execute(plan: Plan, budget: Budget) -> Tables:
@@ -47,7 +48,7 @@ def _frame(plan: Plan, workers: Workers) -> pd.DataFrame:
 def _tasks(plan: Plan, workers: Workers) -> Tasks:
     match plan:
         case Scan():
-            return scan(plan, And(()), workers.calculator)
+            return scan(plan, And(()), plan.columns, workers.calculator)
         case Held():
             return from_tables([plan.table], plan.columns)
         case Feed():
@@ -74,23 +75,28 @@ def _tasks(plan: Plan, workers: Workers) -> Tasks:
 
 
 def _row_wise(plan: Plan, workers: Workers, may_stop_early: bool = False) -> Tasks:
-    steps, source = row_wise_chain(plan)
-    match steps[-1:]:
-        case [Filter(input=Scan() as files, predicate=predicate)] if not has_formula(predicate):
-            steps, tasks = steps[:-1], scan(files, predicate, workers.calculator)
-        case _:
-            tasks = _tasks(source, workers)
+    nodes, source = row_wise_chain(plan)
+    wanted: Collection[Column] = plan.columns
+    steps: list[_Step] = []
+    for node in nodes:
+        if isinstance(node, Project):
+            steps.append(partial(project, node, workers.calculator))
+            wanted = columns_in(*(term for _, term in node.outputs))
+        elif isinstance(node.input, Scan) and not has_formula(node.predicate):
+            tasks = scan(node.input, node.predicate, wanted, workers.calculator)
+            break
+        else:
+            steps.append(partial(keep, node.predicate, wanted, workers.calculator))
+            wanted = {*wanted, *columns_in(node.predicate)}
+    else:
+        tasks = _tasks(source, workers)
     if may_stop_early:
         tasks = growing(workers.run(tasks))
-    return (partial(_through, steps, workers.calculator, task) for task in tasks)
+    return (partial(_through, steps[::-1], task) for task in tasks)
 
 
-def _through(steps: Sequence[Filter | Project], calculator: Calculator, task: Task) -> pd.DataFrame:
+def _through(steps: Sequence[_Step], task: Task) -> pd.DataFrame:
     frame = task()
-    for step in reversed(steps):
-        frame = (
-            keep(step.predicate, calculator, frame)
-            if isinstance(step, Filter)
-            else project(step, calculator, frame)
-        )
+    for step in steps:
+        frame = step(frame)
     return frame

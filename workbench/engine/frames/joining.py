@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.engine.arrow import arrow_type
 from workbench.engine.expressions import Column
-from workbench.engine.frames.batches import Task, Tasks, array_of, frame_of, spans, take
+from workbench.engine.frames.batches import Task, Tasks, array_of, arrays_of, frame_of, spans, take
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import ABSENT, Codes, Numbering
 from workbench.engine.frames.numbers import valid
@@ -37,21 +37,26 @@ class _Index:
         # The extra last place is where ABSENT points: a key with no rows.
         self.counts = np.bincount(self.codes, minlength=self._numbering.size + 1)
         self._starts = np.cumsum(self.counts) - self.counts
-        self._is_unique = self._numbering.size == len(right)
+        self.is_unique = self._numbering.size == len(right)
 
     def look_up(self, task: Task) -> tuple[pd.DataFrame, Codes]:
         left = task()
         arrays = [_key(left, column, type) for column, type in self._keys]
         codes = self._numbering.find(self._speller.spell(arrays, len(left)))
         for array in arrays:
-            codes[~valid(array)] = ABSENT
+            if array.null_count:
+                codes[~valid(array)] = ABSENT
         return left, codes
+
+    def only_rows(self, codes: Codes) -> Codes:
+        """Where no key is repeated, the row that has each."""
+        return self._rows.take(codes, mode="wrap")
 
     def pairs(self, codes: Codes) -> Iterator[tuple[Codes, Codes]]:
         """The matching left and right row numbers, in batches, however much the join multiplies rows."""
-        if self._is_unique:
+        if self.is_unique:
             left = np.flatnonzero(codes != ABSENT)
-            yield left, self._rows[codes[left]]
+            yield left, self.only_rows(codes[left])
             return
         ends = np.cumsum(self.counts[codes])
         for span in spans(int(ends[-1]) if len(ends) else 0):
@@ -64,9 +69,13 @@ def join(plan: Join, left_tasks: Tasks, right: pd.DataFrame, workers: Workers) -
     index = _Index(plan, right, workers)
     matched = np.zeros(len(index.counts), np.bool_)
     for left, codes in workers.map(index.look_up, left_tasks):
-        matched[codes] = True
+        if plan.how in ("right", "full"):
+            matched[codes] = True
         if plan.how in ("semi", "anti"):
             yield partial(_padded, left, np.flatnonzero((codes == ABSENT) == (plan.how == "anti")), ())
+            continue
+        if index.is_unique and (codes != ABSENT).all():
+            yield partial(_extended, left, right, index, codes)
             continue
         for left_rows, right_rows in index.pairs(codes):
             yield partial(_paired, left, left_rows, right, right_rows)
@@ -93,6 +102,11 @@ def _key(frame: pd.DataFrame, column: Column, type: Type) -> pa.Array:
 
 def _paired(left: pd.DataFrame, left_rows: Codes, right: pd.DataFrame, right_rows: Codes) -> pd.DataFrame:
     return pd.concat([take(left, left_rows), take(right, right_rows)], axis="columns")
+
+
+def _extended(left: pd.DataFrame, right: pd.DataFrame, index: _Index, codes: Codes) -> pd.DataFrame:
+    """Every left row has exactly one match, so the left columns are not copied."""
+    return frame_of(arrays_of(left) | arrays_of(take(right, index.only_rows(codes))), len(left))
 
 
 def _padded(frame: pd.DataFrame, rows: Codes, missing: tuple[Column, ...]) -> pd.DataFrame:
