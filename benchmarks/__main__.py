@@ -1,11 +1,16 @@
 import argparse
 import sys
 
-from benchmarks import offline_dataset
+from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset
 from benchmarks.harness import run
 from benchmarks.report import show
 
-BENCHMARKS = [*offline_dataset.BENCHMARKS]
+BENCHMARKS = [
+    *offline_dataset.BENCHMARKS,
+    *canvas_run.BENCHMARKS,
+    *canvas_preview.BENCHMARKS,
+    *acceleration.BENCHMARKS,
+]
 
 
 def main() -> None:
@@ -13,11 +18,16 @@ def main() -> None:
     parser.add_argument(
         "--scale", type=float, default=1.0, help="the share of the full data to use, as in 0.1"
     )
-    scale = parser.parse_args().scale
+    parser.add_argument("--only", default="", metavar="WORD", help="run those that have this in their title")
+    options = parser.parse_args()
+    scale = options.scale
     if not scale > 0:
         parser.error("--scale must be above 0")
+    chosen = [each for each in BENCHMARKS if options.only.casefold() in each.title.casefold()]
+    if not chosen:
+        parser.error(f"no benchmark has “{options.only}” in its title")
     agreed = True
-    for benchmark in BENCHMARKS:
+    for benchmark in chosen:
         outcomes = run(benchmark, scale)
         show(benchmark, scale, outcomes)
         agreed &= all(outcome.agrees for outcome in outcomes.values())

@@ -1,7 +1,6 @@
 """Generated events, stored as a dataset partitioned by day would be."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.engine.plan import DataFile
+from benchmarks.stored import Stored
 from workbench.engine.store import Store
 from workbench.engine.types import DATE, INTEGER, TEXT, Field, Type
 
@@ -19,21 +18,9 @@ DAYS = 60
 LAST_DAY = date(2024, 3, 10)
 
 
-@dataclass(frozen=True)
-class Events:
-    """In the files, the fields entity, day and amount are c0, c1 and c2."""
-
-    fields: tuple[Field, ...]
-    files: list[DataFile]
-
-    @property
-    def paths(self) -> list[str]:
-        return [file.path for file in self.files]
-
-
-def generate(id_type: Type, folder: Path, scale: float) -> Events:
+def generate(id_type: Type, folder: Path, scale: float) -> Stored:
     fields = (Field("entity", id_type), Field("day", DATE), Field("amount", INTEGER))
-    return Events(fields, Store(folder).write(fields, _days(id_type, scale), partition_by=["day"]))
+    return Stored(fields, Store(folder).write(fields, _days(id_type, scale), partition_by=["day"]))
 
 
 def _days(id_type: Type, scale: float) -> Iterator[pa.Table]:

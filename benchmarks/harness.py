@@ -29,6 +29,8 @@ class Benchmark:
     baseline: str
     """The contender whose time counts as 1."""
     target: str
+    warm_up: Callable[[Path], None] | None = None
+    """Is given a folder, and called in each contender's process before the clock starts."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def run(benchmark: Benchmark, scale: float) -> dict[str, Outcome]:
     with tempfile.TemporaryDirectory(prefix="tagloom-bench-") as root:
         data = _apart(benchmark.prepare, Path(root, "input"), scale)
         for name, contender in benchmark.contenders.items():
-            cost, paths = _apart(_measure, contender, data, Path(tempfile.mkdtemp(dir=root)))
+            cost, paths = _apart(_measure, benchmark, contender, data, Path(tempfile.mkdtemp(dir=root)))
             ours = ours or paths
             outcomes[name] = Outcome(cost, paths is ours or _apart(same_rows, ours, paths))
     return outcomes
@@ -62,8 +64,10 @@ def _apart(function: Callable[..., Result], *arguments: Any) -> Result:
         return process.submit(function, *arguments).result()
 
 
-def _measure(contender: Contender, data: Any, folder: Path) -> tuple[Cost, list[str]]:
+def _measure(benchmark: Benchmark, contender: Contender, data: Any, folder: Path) -> tuple[Cost, list[str]]:
     """Unpickling the contender has already imported all that it needs."""
+    if benchmark.warm_up:
+        benchmark.warm_up(folder / "warm-up")
     began, cpu_began = time.perf_counter(), time.process_time()
     paths = contender(data, folder)
     seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began

@@ -7,13 +7,13 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from benchmarks.events import LAST_DAY, Events, generate
+from benchmarks.events import LAST_DAY, generate
 from benchmarks.harness import Benchmark
+from benchmarks.stored import Stored
 from tags.offline.computation import compute
 from tags.offline.logic import Logic
 from workbench.engine.engines import Engine
 from workbench.engine.macros import Macros
-from workbench.engine.relation import Relation
 from workbench.engine.store import Store
 from workbench.engine.types import INTEGER, TEXT
 
@@ -33,12 +33,12 @@ LOGIC = Logic.parse(
 )
 
 
-def tagloom(engine: Engine, events: Events, folder: Path) -> list[str]:
-    computed = compute(LOGIC, Relation.scan(events.fields, events.files), Macros(LAST_DAY), engine)
+def tagloom(engine: Engine, events: Stored, folder: Path) -> list[str]:
+    computed = compute(LOGIC, events.relation, Macros(LAST_DAY), engine)
     return [file.path for file in Store(folder).write(computed.fields, [computed.table])]
 
 
-def by_hand_in_duckdb(events: Events, folder: Path) -> list[str]:
+def by_hand_in_duckdb(events: Stored, folder: Path) -> list[str]:
     path = str(folder / "result.parquet")
     # CASE is faster than FILTER here.
     metrics = ", ".join(
@@ -59,7 +59,7 @@ def by_hand_in_duckdb(events: Events, folder: Path) -> list[str]:
     return [path]
 
 
-def by_hand_in_pandas(events: Events, folder: Path) -> list[str]:
+def by_hand_in_pandas(events: Stored, folder: Path) -> list[str]:
     path = str(folder / "result.parquet")
     recent = [("c1", ">=", _first_day(max(WINDOWS))), ("c1", "<=", LAST_DAY)]
     frame = pd.read_parquet(events.paths, filters=recent, dtype_backend="pyarrow")

@@ -1,0 +1,43 @@
+"""One day's rows of a year of shuffled orders, stored with and without the day as an acceleration field."""
+
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from benchmarks.harness import Benchmark
+from benchmarks.orders import DAYS, FIRST_DAY, orders
+from benchmarks.stored import Stored
+from workbench.engine.engines import Engine
+from workbench.engine.execution import collect
+from workbench.engine.expressions import Compare
+
+ORDERS = 15_000_000
+DAY = FIRST_DAY + timedelta(DAYS // 2)
+
+
+def prepare(folder: Path, scale: float) -> dict[str, Stored]:
+    return {"accelerated": orders(ORDERS, folder, scale, ["day"]), "plain": orders(ORDERS, folder, scale)}
+
+
+def read_day(engine: Engine, layout: str, layouts: dict[str, Stored], folder: Path) -> list[str]:
+    path = str(folder / "result.parquet")
+    relation = layouts[layout].relation
+    pq.write_table(collect(relation.where(Compare("eq", relation.column("day"), DAY)).plan, engine), path)
+    return [path]
+
+
+BENCHMARKS = [
+    Benchmark(
+        f"Acceleration: one day of 15M shuffled orders, on {engine}",
+        prepare,
+        {
+            "Accelerated by day": partial(read_day, engine, "accelerated"),
+            "Not accelerated": partial(read_day, engine, "plain"),
+        },
+        baseline="Not accelerated",
+        target="Accelerated within 0.1×",
+    )
+    for engine in Engine
+]
