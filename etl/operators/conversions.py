@@ -1,15 +1,22 @@
 """Values as another type. One that would lose something becomes NULL."""
 
-from etl.operators.rowwise import as_text, call, only_if, sql, text, try_cast
+from etl.operators.rowwise import as_text, call, sql, text, try_cast
 from etl.operators.widening import common_type
 from workbench.engine.dateformats import CLOCK_LIMITS, DateFormat
 from workbench.engine.errors import UserError
-from workbench.engine.expressions import And, Day, Expression, ParseDay
+from workbench.engine.expressions import Day, Expression, Literal, ParseDay
 from workbench.engine.types import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, Type
 
-_TRIMMED = "nullif(trim(a0, ' \t\r\n\u00a0\u3000'), '')"
-_IS_NUMBER = r"regexp_full_match(a0, '[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?')"
-_SIGNIFICANT_DIGITS = "trim(replace(split_part(lower(a0), 'e', 1), '.', ''), '+-0')"
+# Trimming a set of characters is many times slower than trimming spaces.
+_TRIMMED = r"""nullif(CASE WHEN regexp_matches(a0, '[\t\r\n]')
+    THEN regexp_replace(a0, '^[\s\pZ]+|[\s\pZ]+$', '', 'g') ELSE trim(a0) END, '')"""
+# The number a1, if it has the significant digits of its text a0, or if a2 allows rounding.
+# Most read back as they were written, give or take a zero, which spares the slower tests.
+_IF_INTACT = r"""CASE
+    WHEN CAST(a1 AS TEXT) IN (a0, a0 || '.0', a0 || '.00') OR a0 = CAST(a1 AS TEXT) || '.0' THEN a1
+    WHEN NOT regexp_full_match(a0, '[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?') THEN NULL
+    WHEN a2 OR trim(replace(split_part(lower(a0), 'e', 1), '.', ''), '+-0')
+        = trim(replace(split_part(CAST(a1 AS TEXT), 'e', 1), '.', ''), '+-0') THEN a1 END"""
 _WORD_AS_BOOLEAN = """CASE WHEN lower(a0) IN ('true', 't', 'yes', 'y', '1') THEN true
     WHEN lower(a0) IN ('false', 'f', 'no', 'n', '0') THEN false END"""
 # DuckDB alone would also take offsets, year 0, hour 24 and words such as "epoch".
@@ -54,11 +61,7 @@ def _number(value: Expression, type: Type, rounds: bool) -> Expression:
     """Goes by way of text, in which a float is the number that it shows, and every digit can be checked."""
     spelled = as_text(value)
     number = sql(_FINITE, FLOAT, spelled) if type == FLOAT else try_cast(spelled, type)
-    tests: list[Expression] = [sql(_IS_NUMBER, BOOLEAN, spelled)]
-    if not rounds:
-        digits = (sql(_SIGNIFICANT_DIGITS, TEXT, each) for each in (spelled, try_cast(number, TEXT)))
-        tests.append(sql("a0 = a1", BOOLEAN, *digits))
-    return only_if(And(tuple(tests)), number)
+    return sql(_IF_INTACT, type, spelled, number, Literal(rounds, BOOLEAN))
 
 
 def _moment(spelled: Expression, format: DateFormat | None) -> Expression:

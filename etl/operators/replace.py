@@ -15,6 +15,9 @@ from workbench.engine.expressions import Column, Compare, Expression, Literal
 from workbench.engine.types import TEXT
 from workbench.engine.values import parse_value
 
+# Each is a call around the one before, and expressions cannot nest without end.
+_MOST_PARTS = 50
+
 
 class Replacement(Definition):
     old: ValueText
@@ -83,6 +86,10 @@ def _parts(column: Column, replacements: list[Replacement]) -> Expression:
     if column.type != TEXT:
         raise refusal(
             f"Only text has parts, and this field is {column.type}. Match the whole value.", "match"
+        )
+    if len(replacements) > _MOST_PARTS:
+        raise refusal(
+            f"A node replaces at most {_MOST_PARTS} parts. Move the rest to another node.", "values"
         )
     value: Expression = column
     for index, replacement in enumerate(replacements):

@@ -51,7 +51,7 @@ def only_if(test: Expression, value: Expression) -> Formula:
 def try_cast(value: Expression, type: Type) -> Expression:
     from workbench.engine.sql import terms
 
-    return value if value.type == type else Formula(terms.try_cast(*_references(1), type), (value,), type)
+    return value if value.type == type else Formula(terms.try_cast(_references(1)[0], type), (value,), type)
 
 
 def text(constant: str) -> Literal:

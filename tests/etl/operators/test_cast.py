@@ -16,7 +16,7 @@ CLOCK = "dd/mm/yyyy hh:mi:ss"
 # The source type, the change, the values that fit with what they become, and those that do not fit.
 # fmt: off
 CHANGES = [
-    ("text", {"type": "integer"}, {"7": 7, " -007 ": -7, "+5.00": 5, "1e3": 1000,
+    ("text", {"type": "integer"}, {"7": 7, " -007 ": -7, "\u30008\xa0": 8, " 9\t": 9, "+5.00": 5, "1e3": 1000,
      "9007199254740993": 9007199254740993, "": None, " ": None},
      ["2.5", "0.4", "1e-1", "1,000", "1_000", "0x10", "9223372036854775808", "x", "-"]),
     ("text", {"type": "integer", "round": True}, {"2.5": 3, "-2.5": -3, "0.4": 0}, ["x", "1e30"]),

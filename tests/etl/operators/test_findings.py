@@ -68,6 +68,7 @@ MISTAKES = [
     ("fill", {"fields": [{"field": "id", "value": 1}] * 2}, "fields[1].field: “id” is listed twice."),
     ("replace", {"field": "day", "values": [{"old": "soon"}]}, "values[0].old: “soon” is not a date."),
     ("replace", {"field": "id", "match": "part", "values": [{"old": 1}]}, "match: Only text has parts"),
+    ("replace", {"field": "name", "match": "part", "values": [{"old": 1}] * 51}, "values: A node replaces"),
     ("split", {"field": "name", "separator": " ", "into": ["a"]}, "into: Name at least two parts."),
     ("split", {"field": "name", "separator": " ", "into": ["a", " "]}, "into[1]: Enter a name."),
     ("split", {"field": "name", "separator": " ", "into": ["a", "day"]}, "into[1]: There is already a field"),
