@@ -12,6 +12,8 @@ from benchmarks.stored import Stored
 from workbench.engine.engines import Engine
 from workbench.engine.execution import collect
 from workbench.engine.expressions import Compare
+from workbench.engine.relation import Relation
+from workbench.engine.types import DATE, Field
 
 ORDERS = 15_000_000
 DAY = FIRST_DAY + timedelta(DAYS // 2)
@@ -28,6 +30,11 @@ def read_day(engine: Engine, layout: str, layouts: dict[str, Stored], folder: Pa
     return [path]
 
 
+def start_engine(engine: Engine, _: Path) -> None:
+    """A process's first query loads code, which a server or a worker has already done."""
+    collect(Relation.scan([Field("day", DATE)]).plan, engine)
+
+
 BENCHMARKS = [
     Benchmark(
         f"Acceleration: one day of 15M shuffled orders, on {engine}",
@@ -38,6 +45,7 @@ BENCHMARKS = [
         },
         baseline="Not accelerated",
         target="Accelerated within 0.1×",
+        warm_up=partial(start_engine, engine),
     )
     for engine in Engine
 ]
