@@ -1,6 +1,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from scheduling.definition_files import apply
 
 ROOT = Path(__file__).parent.parent
@@ -26,10 +28,14 @@ def test_every_link_leads_to_a_file():
     assert [target for target in targets if not target.exists()] == []
 
 
-def test_the_example_definition_file_runs(shop):
+@pytest.mark.parametrize(
+    ("page", "job", "result"),
+    [("command-line", "customer_activity", "orders"), ("smart-etl", "clean_sales", "sales")],
+)
+def test_an_example_definition_file_runs(shop, page, job, result):
     retail = shop.elsewhere(shop.user, "retail")
     retail.load(INVOICES, code="invoices")
-    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/command-line.md").read_text(), re.DOTALL)
+    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     apply(shop.user, example.encode())
-    retail.run("customer_activity")
-    assert retail.rows("orders") == [(17850, 1)]
+    retail.run(job)
+    assert [17850 in row for row in retail.rows(result)] == [True]

@@ -5,13 +5,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from tests.workshop import ORDERS, activity, tag
+from tests.workshop import ORDERS, activity, canvas, tag
 from workbench import urls
 from workbench.catalog import lookups, uploads
 from workbench.catalog.orders import LoadOrder
 
 MARKER = "987654"
-TABLE, JOB = {"code": "orders"}, {"code": "activity"}
+TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
 # The least of the cast that may use a route, and the route's own keys.
 PAGES = {
     "project": ("visitor", {}),
@@ -46,6 +46,13 @@ PAGES = {
     "offline_dataset": ("visitor", JOB),
     "offline_new": ("teammate", {}),
     "offline_edit": ("teammate", JOB),
+    "canvases": ("visitor", {}),
+    "canvas": ("visitor", CANVAS),
+    "canvas_compare": ("visitor", CANVAS),
+    "canvas_run_steps": ("visitor", CANVAS | {"run_id": "canvas_run"}),
+    "canvas_new": ("teammate", {}),
+    "canvas_edit": ("teammate", CANVAS),
+    "canvas_details": ("teammate", CANVAS),
     "tags": ("visitor", {}),
     "tag": ("visitor", {"code": "spend"}),
     "tag_edit": ("teammate", {"code": "spend"}),
@@ -60,7 +67,14 @@ ACTIONS = {
     "job_discard_draft": ("teammate", JOB),
     "publish_metric": ("teammate", JOB),
 }
-PRIVATE = ("upload", "upload_discard")
+EXCHANGES = {
+    "canvas_preview": ("visitor", CANVAS | {"part": "rows"}),
+    "canvas_draft": ("teammate", CANVAS),
+    "canvas_publish": ("teammate", CANVAS),
+    "canvas_run": ("teammate", CANVAS),
+}
+ROUTES = PAGES | ACTIONS | EXCHANGES
+PRIVATE = ("upload", "upload_discard", "canvas_long_preview")
 CAST = ("visitor", "teammate", "owner")
 
 
@@ -71,14 +85,19 @@ def address(shop):
     table = shop.load(ORDERS.replace(",11,", f",{MARKER},").replace("east", hostile), name=hostile)
     shop.publish(activity(name=hostile, description=hostile))
     shop.publish(tag(name=hostile))
+    shop.publish(canvas(name=hostile, notes=[{"id": "note", "text": f"</script>{hostile}"}]))
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
 
+    known["canvas_run"] = shop.run("clean").pk
+
     def address(name, keys):
-        filled = {key: value or known[key] for key, value in keys.items()}
+        filled = {key: known.get(value or key, value) for key, value in keys.items()}
         return reverse(
-            name, kwargs={"project": "shop", **filled}, query={"field": "amount", "type": "integer"}
+            name,
+            kwargs={"project": "shop", **filled},
+            query={"field": "amount", "type": "integer", "number": 1},
         )
 
     return address
@@ -86,17 +105,18 @@ def address(shop):
 
 def test_every_route_has_a_rule():
     routes = {route.name for app in urls.inside_project for route in app.url_patterns}
-    assert routes == {*PAGES, *ACTIONS, *PRIVATE}
+    assert routes == {*ROUTES, *PRIVATE}
 
 
 @pytest.mark.parametrize("who", ["outsider", *CAST])
 def test_each_route_answers_as_its_rule_says(address, browse, request, who):
     client, answers, expected = browse(request.getfixturevalue(who)), {}, {}
-    for name, (least, keys) in (PAGES | ACTIONS).items():
+    for name, (least, keys) in ROUTES.items():
         page = (client.get if name in PAGES else client.post)(address(name, keys))
         text = page.getvalue().decode()
         answers[name] = page.status_code
-        success = 200 if name in PAGES else 302
+        # An exchange that is let in finds that nothing was posted.
+        success = 200 if name in PAGES else 302 if name in ACTIONS else 400
         expected[name] = (
             404 if who == "outsider" else success if CAST.index(who) >= CAST.index(least) else 403
         )
@@ -120,7 +140,7 @@ def test_the_marker_does_show_to_those_who_may_read(address, browse, teammate):
 
 
 def test_signed_out_every_route_leads_to_the_password_form(address, client):
-    addresses = [address(name, keys) for name, (_, keys) in (PAGES | ACTIONS).items()]
+    addresses = [address(name, keys) for name, (_, keys) in ROUTES.items()]
     for each in [*addresses, "/", "/search/", "/projects/", "/projects/new/", "/password/"]:
         assert client.get(each).url.startswith("/sign-in/"), each
     assert client.get(addresses[0], headers={"HX-Request": "true"})["HX-Redirect"].startswith("/sign-in/")
@@ -128,7 +148,7 @@ def test_signed_out_every_route_leads_to_the_password_form(address, client):
 
 def test_an_upload_is_its_uploaders_alone(shop, teammate, browse):
     upload = uploads.receive(teammate, shop.project, SimpleUploadedFile("a.csv", b"a\n1\n"), LoadOrder())
-    for name in PRIVATE:
+    for name in PRIVATE[:2]:
         assert browse(shop.user).post(reverse(name, args=["shop", upload.pk])).status_code == 404
 
 
@@ -150,7 +170,7 @@ def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
     assert client.get("/sign-in/", headers={"Host": "rebound.example"}).status_code == 400
 
 
-@pytest.mark.parametrize("name", ["datasets", "offline_datasets", "tags", "runs", "project"])
+@pytest.mark.parametrize("name", ["datasets", "offline_datasets", "canvases", "tags", "runs", "project"])
 def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_assert_max_num_queries, name):
     client = browse(shop.user)
     client.get(address(name, {}))
@@ -160,6 +180,7 @@ def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_asser
     for code in ("b", "c", "d"):
         shop.publish(activity(code=code))
         shop.publish(tag(code=f"{code}_tag", dataset=code))
+        shop.publish(canvas(code=f"{code}_etl", into=f"{code}_out"))
         shop.queue(code)
     with django_assert_max_num_queries(allowed):
         client.get(address(name, {}))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 from scheduling import jobs, publishing, registry, runs
@@ -45,6 +46,17 @@ def tag(**changes):
         "dataset": "activity",
         "metric": "spend",
     } | changes
+
+
+def canvas(*steps, source="orders", into="sales", **changes):
+    """A chain from one input to one output. Each step is a node, less its `from`."""
+    nodes = [
+        {"id": "raw", "op": "input", "dataset": source},
+        *steps,
+        {"id": "out", "op": "output", "dataset": into},
+    ]
+    chained = [nodes[0], *(node | {"from": [before["id"]]} for before, node in pairwise(nodes))]
+    return {"kind": "etl", "code": "clean", "nodes": chained} | changes
 
 
 def definition(data):

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.live import pages
 from tests.live.site import CHECKOUT, Site
 
 QUIET = [
@@ -72,3 +73,16 @@ def open_page(browser, request):
             context.pages[0].screenshot(path=path, full_page=True)
         context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, browser):
+    site = Site(tmp_path_factory.mktemp("demo"))
+    try:
+        site.start("--demo")
+        page = browser.new_page()
+        pages.choose_password(page, site.welcome_link())
+        page.close()
+        yield site
+    finally:
+        site.stop()

@@ -8,22 +8,8 @@ from playwright.sync_api import expect
 
 from tests.live import pages
 from tests.live.pages import button, grid_rows, link
-from tests.live.site import Site
 
 NEW = "/p/demo/offline-datasets/new-form/"
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory, browser):
-    site = Site(tmp_path_factory.mktemp("demo"))
-    try:
-        site.start("--demo")
-        page = browser.new_page()
-        pages.choose_password(page, site.welcome_link())
-        page.close()
-        yield site
-    finally:
-        site.stop()
 
 
 @pytest.fixture
@@ -148,3 +134,57 @@ def test_the_grid_sorts_and_pages_in_place(page):
     expect(grid_rows(page).last.get_by_role("cell").nth(4)).to_have_text("3")
     page.reload()
     expect(link(page, "First")).to_be_visible()
+
+
+def test_a_slow_press_cancels_a_run_and_the_page_follows_a_run_to_its_end(page, demo):
+    def reopen():
+        # A heartbeat from the future keeps the sweep away.
+        demo.query("UPDATE scheduling_run SET state = 'running', heartbeat_at = '2999-01-01' WHERE id = 1")
+        page.goto("/p/demo/runs/1/")
+
+    reopen()
+    button(page, "Cancel run").click(delay=1500)
+    expect(page.locator("#run-state")).to_contain_text("Cancelled")
+    reopen()
+    demo.query("UPDATE scheduling_run SET state = 'succeeded' WHERE id = 1")
+    expect(link(page, "See the result")).to_be_visible()
+    expect(button(page, "Cancel run")).to_have_count(0)
+
+
+def upload(page, name, content):
+    page.goto("/p/demo/uploads/")
+    page.get_by_label("File").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    expect(button(page, "Load")).to_be_visible()
+
+
+def test_a_slow_press_cancels_a_load(page, demo):
+    upload(page, "slow.csv", b"n\n1\n")
+    demo.query(
+        "UPDATE catalog_upload SET state = 'working', loading = 1, heartbeat_at = '2999-01-01' "
+        "WHERE filename = 'slow.csv'"
+    )
+    page.reload()
+    button(page, "Cancel").click(delay=1500)
+    expect(page.get_by_text("slow.csv was discarded")).to_be_visible()
+
+
+def test_back_after_a_load_shows_a_page(page):
+    upload(page, "back.csv", b"n\n1\n")
+    button(page, "Load").click()
+    page.wait_for_url("**/data/back/")
+    page.go_back()
+    expect(page.get_by_role("banner")).to_be_visible()
+
+
+def test_suggestions_follow_a_typed_date_format_and_an_odd_field_name(page):
+    upload(page, "odd.csv", b"id,day,<b>amt</b>\n1,05032024,2\n")
+    button(page, "Load").click()
+    page.wait_for_url("**/data/odd/")
+    page.goto(f"{NEW}?source=odd")
+    page.get_by_label("Date Partition").select_option("day")
+    pages.pick(page, "Partition Field Format", "ddmmyyyy")
+    expect(page.get_by_label("Business date")).to_have_value("2024-03-05")
+    page.get_by_label("Statistical Field").select_option("<b>amt</b>")
+    expect(page.get_by_label("Metric Name")).to_have_value("amt_count_7d")
+    button(page, "Data Preview").click()
+    expect(page.locator("#preview")).to_contain_text("1 row for 2024-03-05")

@@ -1,6 +1,7 @@
 // Sends each edit to the server, which keeps the draft and says what is now wrong with it.
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
+import { stored } from "./model.js";
 
 const PAUSE_MS = 300;
 const RETRY_MS = 5000;
@@ -63,10 +64,21 @@ export class Drafts {
     if (this.failed) hush();
     Object.assign(this, { stamp: answer.stamp, saved: sent, failed: false });
     for (const id of Object.keys(renamed)) if (answer.status[id]?.fields !== null) delete this.renamed[id];
-    const carry = () => answer.carried.forEach(({ id, settings }) => Object.assign(this.model.node(id) ?? {}, { settings }));
-    this.model.edit(carry, { amends: true });
+    this.carry(answer.carried, JSON.parse(sent).nodes);
     this.model.learn({ status: answer.status, parameters: answer.parameters });
     return true;
+  }
+
+  // A renaming reaches the nodes below as part of the same undo step, except those edited in the meantime.
+  carry(carried, sent) {
+    const untouched = (node) => JSON.stringify(stored(node)) === JSON.stringify(sent.find(({ id }) => id === node.id));
+    const change = () => {
+      for (const { id, settings } of carried) {
+        const node = this.model.node(id);
+        if (node && untouched(node)) node.settings = settings;
+      }
+    };
+    this.model.edit(change, { amends: true });
   }
 
   refused({ error, theirStamp, unanswered }) {

@@ -1,8 +1,8 @@
 // The changes that can be made to a canvas's content. None of them draws anything.
 import { config } from "./config.js";
 
-export const NODE = { width: 184, height: 62 };
-export const GAP = { x: 56, y: 26 };
+export const NODE = { width: 160, height: 60 };
+export const GAP = { x: 40, y: 28 };
 
 export function portsOf(node) {
   const { ports, takesMore } = config.operators[node.op];
