@@ -2,7 +2,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from scheduling import runs
+from scheduling import actions, runs
 from scheduling.models import Run
 from workbench.engine.errors import UserError
 from workbench.projects.pages import Request
@@ -36,7 +36,7 @@ class RunAdmin(admin.ModelAdmin):
     def cancel(self, request: Request, selected: QuerySet[Run]) -> None:
         for run in selected:
             try:
-                runs.cancel_run(request.user, run)
+                actions.cancel(request.user, run)
                 self.message_user(request, f"{run} is cancelled.")
             except UserError as error:
                 self.message_user(request, f"{run}: {error}", messages.WARNING)

@@ -3,19 +3,21 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from scheduling import dispatch
 from scheduling.context import RunContext
+from scheduling.definitions import Running
 from scheduling.kinds import Output
 from scheduling.models import Job, Run
-from scheduling.runs import wake_waiting
 from workbench.catalog import datasets, writing
 from workbench.catalog.heartbeat import heartbeat
 from workbench.catalog.restriction import inherit_restriction
-from workbench.engine.errors import UserError
+from workbench.engine.errors import Stopped, UserError
 from workbench.engine.macros import macros_in
 from workbench.projects.models import User
 
@@ -32,7 +34,12 @@ class Attempt:
         """None if the run is not waiting for a worker, as when a message comes twice."""
         now, run = timezone.now(), Run.objects.filter(pk=run_id)
         claimed = run.filter(state=Run.State.QUEUED).update(
-            state=Run.State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now, steps={}
+            state=Run.State.RUNNING,
+            attempt=F("attempt") + 1,
+            started_at=now,
+            heartbeat_at=now,
+            steps={},
+            error="",
         )
         return cls(run.select_related("job__project", "revision").get(), echo) if claimed else None
 
@@ -49,20 +56,39 @@ class Attempt:
         run, job = self.run, self.run.job
         self.log(f"Attempt {run.attempt} started: revision {run.revision.number}, on {run.engine}.")
         try:
-            with heartbeat(self.live) as budget, writing.staging(budget) as stage:
+            with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
                 context = RunContext(run, job.runner, stage, self.log, self._report_step)
                 self._commit(context, job.kind.run(run.revision.definition, context))
         except UserError as error:
-            self.fail(str(error))
+            self.fail(str(error), timed_out=isinstance(error, Stopped))
         except Exception as error:
             logger.exception("Run %s failed.", run.pk)
             self.fail(f"Tagloom itself failed ({type(error).__name__}). The server's log has the details.")
-        wake_waiting(run)
 
     @transaction.atomic
-    def fail(self, cause: str) -> None:
-        if self.live.update(state=Run.State.FAILED, finished_at=timezone.now(), error=cause):
-            self.run.log.create(text=f"Failed, and changed nothing. {cause}")
+    def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:
+        """Someone who started a run by hand is watching it, so only the others are retried."""
+        run, now = self.run, timezone.now()
+        running = Running.parse(run.revision.data.get("running", {}))
+        unwatched = run.trigger != Run.Trigger.MANUAL and not run.foreground
+        if unwatched and not final and run.failures < running.retries:
+            wait = running.retry_seconds * 2**run.failures
+            later = now + timedelta(seconds=wait)
+            changes = {"state": Run.State.WAITING, "not_before": later, "look_at": later}
+            text = f"Failed, and changed nothing. It is tried again in {wait:,} seconds. {cause}"
+        else:
+            changes = {"state": Run.State.FAILED, "finished_at": now, "timed_out": timed_out}
+            text = f"Failed, and changed nothing. {cause}"
+        if self.live.update(error=cause, failures=run.failures + 1, **changes):
+            run.log.create(text=text)
+            dispatch.ended(run)
+
+    @transaction.atomic
+    def hold(self, lack: str, seen_version: int) -> None:
+        """Gives the worker back until an input has a commit after `seen_version`."""
+        if self.live.update(state=Run.State.WAITING, hold=lack, held_version=seen_version, started_at=None):
+            self.run.log.create(text=f"Waiting. {lack}")
+            dispatch.ended(self.run)
 
     def _report_step(self, name: str, step: dict[str, object]) -> None:
         self.run.steps[name] = step
@@ -77,24 +103,26 @@ class Attempt:
         if overtaken_by:
             newer = f"run {overtaken_by.pk}, for {overtaken_by.business_date}"
             self._write(f"Nothing was written, since that would replace the newer rows of {newer}.")
-            return
-        for output in outputs:
+        for output in [] if overtaken_by else outputs:
             self._store(context.user, output)
+        dispatch.ended(self.run)
 
     def _overtakers(self) -> QuerySet[Run]:
         """The finished runs whose rows this one must not replace."""
         run, job = self.run, self.run.job
-        done, asked_later = job.runs.filter(state=Run.State.SUCCEEDED).order_by("-pk"), Q(pk__gt=run.pk)
-        same_date = Q(business_date=run.business_date) & asked_later
-        if not job.outputs().filter(per_date=False).exists():
-            return done.filter(same_date)
+        done = job.runs.filter(written__isnull=False).order_by("-finished_at")
+        asked_later = Q(pk__gt=run.pk, created_at__gt=run.started_at)
+        later_time = Q(planned_at__gt=run.planned_at) if run.planned_at and not run.insist else Q(pk=None)
         has_macros = any(macros_in(job.kind.expandable(run.revision.definition)))
+        same_date = Q(business_date=run.business_date) & (
+            asked_later | later_time if has_macros else asked_later
+        )
+        if not job.outputs().filter(per_date=False).exists():
+            return done.filter(business_date=run.business_date).filter(asked_later)
         if run.insist or not (has_macros or run.inputs.filter(dataset__per_date=True).exists()):
             return done.filter(asked_later)
         # The last to finish wrote what is there now.
-        return done.filter(
-            same_date | Q(business_date__gt=run.business_date), pk__in=done.order_by("-finished_at")[:1]
-        )
+        return done.filter(same_date | Q(business_date__gt=run.business_date), pk__in=done.values("pk")[:1])
 
     def _store(self, user: User, output: Output) -> None:
         run = self.run

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from scheduling.dependencies import cycle_dates
 from scheduling.lineage import writers_of
-from scheduling.models import Job, Run
+from scheduling.models import Run
+from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
-from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Staging
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -32,23 +33,27 @@ class RunContext:
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
         return Macros(run.business_date, planned_at, run.parameters)
 
-    def read(self, reference: str) -> reading.Snapshot:
-        day = self.run.business_date
-        dataset = reading.find_dataset(self.user, self.run.job.project, reference)
-        reading.require_vouched(self.run.job.owner, dataset)
+    def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
+        """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
+        job = self.run.job
+        dataset = reading.find_dataset(self.user, job.project, reference)
+        reading.require_vouched(job.owner, dataset)
+        dependency = job.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True).first()
+        day = cycle_dates(dependency, self.run.business_date)[-1] if dependency else self.run.business_date
         snapshot = reading.read_as_of(self.user, dataset, day)
         self.run.inputs.get_or_create(dataset=dataset, version=snapshot.version)
-        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         if (found := snapshot.version.business_date) and found < day:
-            if writer := self._planned_writer(dataset):
-                raise UserError(f"{writer} has no result for {day} yet, though one is planned. Run it first.")
-            self.log(f"{dataset} has no result for {day}. The one used is for {found}.")
+            if not or_earlier:
+                raise UserError(f"{dataset} has no result for {day}. Run it for that date first.")
+            if dependency and result_is_owed(dependency.upstream, day):
+                raise UserError(
+                    f"{dependency.upstream} has no result for {day}, though one is planned. Run it first."
+                )
+        made_for = found or snapshot.version.runs.values_list("business_date", flat=True).first()
+        if made_for and made_for < day:
+            age = (day - made_for).days
+            self.log(
+                f"{dataset} has nothing for {day}. Its data for {made_for} is used, which is {age:,} day{'s' * (age > 1)} older."
+            )
+        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         return snapshot
-
-    def _planned_writer(self, dataset: Dataset) -> Job | None:
-        day = self.run.business_date
-        for writer in writers_of([dataset]):
-            is_due = (planned := writer.next_planned) is not None and planned.business_date <= day
-            if is_due or writer.runs.filter(business_date=day).exclude(planned_at=None).exists():
-                return writer
-        return None

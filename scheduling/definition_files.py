@@ -101,13 +101,19 @@ def _inputs_first(project: Project, definitions: list[JobDefinition]) -> list[Jo
     writers = {
         (project.code, use.reference): d.code for d in definitions for use in registry.kind(d.kind).outputs(d)
     }
+    existing = set(project.jobs.exclude(published=None).values_list("code", flat=True))
     order: TopologicalSorter[str] = TopologicalSorter()
     for definition in definitions:
         reads = [
             split_reference(use.reference, project)
             for use in registry.kind(definition.kind).inputs(definition)
         ]
-        order.add(definition.code, *(writers[read] for read in reads if read in writers))
+        stated = [split_reference(depends.job, project) for depends in definition.depends]
+        above = {writers[read] for read in reads if read in writers}
+        above |= {
+            code for home, code in stated if home == project.code and code in by_code and code not in existing
+        }
+        order.add(definition.code, *sorted(above - {definition.code}))
     try:
         return [by_code[code] for code in order.static_order()]
     except CycleError as error:

@@ -1,10 +1,79 @@
-from scheduling.timetable import Schedule
-from workbench.engine.definitions import Code, Definition, Description, Name
+"""What every kind's definition has: its names, and its Operations Configuration."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from scheduling.schedules import Schedule, TimeOfDay
+from workbench.engine.definitions import Code, Definition, Description, Name, Reference
+from workbench.engine.errors import UserError
+
+OPERATIONS_KEYS = ("schedule", "depends", "running", "data", "alerts")
+NAMED_CYCLES = ("current", "previous", "last_24_hours")
+MAX_DAYS_BEFORE = 366
+
+
+def _cycle(cycle: object) -> object:
+    if cycle not in NAMED_CYCLES and not (type(cycle) is int and 1 <= cycle <= MAX_DAYS_BEFORE):
+        raise UserError(
+            f"A cycle is {', '.join(NAMED_CYCLES)}, or a number of days before, up to {MAX_DAYS_BEFORE}."
+        )
+    return cycle
+
+
+Cycle = Annotated[Literal["current", "previous", "last_24_hours"] | int, BeforeValidator(_cycle)]
+
+
+class Policy(StrEnum):
+    """Which of the upstream's runs in the cycle must succeed."""
+
+    ALL = "all"
+    FIRST = "first"
+    LAST = "last"
+    NEAREST_EARLIER = "nearest_earlier"
+    NEAREST_LATER = "nearest_later"
+
+
+class Depends(Definition):
+    """Adds a dependency, or changes the one that lineage gives."""
+
+    job: Reference
+    cycle: Cycle = "current"
+    policy: Policy = Policy.ALL
+    enabled: bool = True
+
+
+class Running(Definition):
+    retries: int = Field(default=0, ge=0, le=10)
+    retry_seconds: int = Field(default=60, ge=1, le=3600)
+    """The wait before the first retry. Each later one waits twice as long."""
+    timeout: int | None = Field(default=None, ge=1)
+    """In seconds, and never more than the site's limit."""
+    concurrency: int = Field(default=1, ge=1, le=64)
+
+
+class DataRules(Definition):
+    wait_for_day: bool = True
+    """A scheduled run waits if its source has no rows for the business date, but had on the seven before."""
+    complete_window: bool = False
+    repair: Literal["manual", "automatic"] = "manual"
+
+
+class Alerts(Definition):
+    failure: bool = True
+    """Timeouts too."""
+    late_minutes: int | None = Field(default=360, ge=1, le=7 * 24 * 60)
+    """After its planned time."""
+    deadline: TimeOfDay | None = None
+    """The first such time of day after its planned time."""
+    notify: list[str] = []
+    """Usernames, beside the owner."""
+    email: bool = True
+    webhooks: list[Code] = []
 
 
 class JobDefinition(Definition):
-    """What every kind's definition has."""
-
     kind: str
     code: Code
     name: Name = ""
@@ -12,6 +81,10 @@ class JobDefinition(Definition):
     owner: str | None = None
     """A username. Left out, the owner stays, or is whoever publishes first."""
     schedule: Schedule | None = None
+    depends: list[Depends] = Field(default=[], max_length=200)
+    running: Running = Running()
+    data: DataRules = DataRules()
+    alerts: Alerts = Alerts()
 
     @property
     def title(self) -> str:

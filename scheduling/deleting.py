@@ -19,6 +19,10 @@ def delete_job(user: User, job: Job) -> None:
     """Its results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
     access.require(user, Action.OWN, job)
     outputs = list(job.outputs())
+    job.links.filter(writes=False).delete()
+    dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)
+    if names := [name_for(user, dependency.job) for dependency in dependents]:
+        raise UserError(f"{', '.join(names)} depends on it. Remove that dependency first.")
     _unlink(user, outputs)
     audit.record(user, job.project, f"Deleted {job}")
     access.clear_grants(job, job.actions)

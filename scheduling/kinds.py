@@ -39,6 +39,17 @@ class Output:
     sources: list[Dataset]
 
 
+@dataclass(frozen=True)
+class DatedInput:
+    """An input whose rows are dated, and the days of it that a run covers."""
+
+    reference: str
+    field: str
+    format: str | None
+    spans: tuple[tuple[date | None, date], ...]
+    """Both ends are included. All history has no first day."""
+
+
 class JobKind(ABC, Generic[D]):
     name: str
     label: str
@@ -67,6 +78,9 @@ class JobKind(ABC, Generic[D]):
 
     @abstractmethod
     def run(self, definition: D, context: RunContext) -> list[Output]: ...
+
+    def dated_inputs(self, definition: D, day: date) -> list[DatedInput]:
+        return []
 
     def expandable(self, definition: D) -> object:
         """The parts of a definition in which macros are expanded, as JSON."""

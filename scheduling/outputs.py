@@ -67,7 +67,7 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
         for reader in readers_of([dataset]):
             yield Breakage(name_for(user, reader), f"It reads {dataset}, which would no longer be written.")
     for reader in readers_of(job.outputs()):
-        if (sources := published_sources(reader)) is None:
+        if reader == job or (sources := published_sources(reader)) is None:
             continue
         if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
             yield Breakage(

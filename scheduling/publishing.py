@@ -1,24 +1,21 @@
 """Submit, check and publish: the one way in which a definition comes into force."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from scheduling import jobs, outputs, submission
 from scheduling.definitions import JobDefinition
-from scheduling.models import Draft, Job, Revision
+from scheduling.models import Dependency, Draft, Job, Revision, Run
+from scheduling.scheduler import reschedule
 from scheduling.submission.subject import Submission
-from scheduling.timetable import Schedule, planned_after
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import Finding, Invalid
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
-
-MOMENT = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
@@ -65,6 +62,8 @@ def publish_alone(
     if changed or stamp is not None:
         job.save()
     dropped = outputs.link(job, subject.sources)
+    job.dependencies.all().delete()
+    Dependency.objects.bulk_create(subject.dependencies)
     closed = closed_sources(project, subject.sources.values())
     if closed and job.outputs().filter(restricted=False).exists():
         notes.append(
@@ -86,25 +85,12 @@ def _admit_runner(subject: Submission) -> list[str]:
 
 
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:
-    previous = job.published
-    if definition.schedule is None:
-        job.scheduled_until = None
-    elif previous is None or previous.definition.schedule != definition.schedule:
-        job.scheduled_until = _cursor(job, definition.schedule)
-    number = previous.number + 1 if previous else 1
-    job.published = Revision.objects.create(
-        job=job, number=number, data=definition.dump(), author=user, comment=comment
-    )
+    number, timetable = job.published.number + 1 if job.published else 1, job.timetable
+    job.published = job.revisions.create(number=number, data=definition.dump(), author=user, comment=comment)
+    reschedule(job, timetable, timezone.now())
+    # A run that has not started uses what is published when it does.
+    job.runs.filter(state__in=(Run.State.WAITING, Run.State.PAUSED)).update(revision=job.published)
     audit.record(user, job.project, f"Published revision {number} of {job}")
-
-
-def _cursor(job: Job, schedule: Schedule) -> datetime:
-    """Now, unless a business date that the old schedule still owed would then be passed over."""
-    now, owed = timezone.now(), job.next_planned
-    if owed is None:
-        return now
-    day_after = datetime.combine(owed.business_date + timedelta(1), time(), job.project.zone)
-    return min(now, next(planned_after(schedule, job.project.zone, day_after - MOMENT)).run_at - MOMENT)
 
 
 def refuse_breakages(user: User, publication: Publication) -> None:

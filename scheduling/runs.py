@@ -1,22 +1,20 @@
-"""Asking for runs, cancelling them, and who may see what they say."""
+"""Asking for runs, and who may see what they say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from scheduling import dispatch
 from scheduling.models import Job, Run
-from scheduling.waiting import maybe_waiting_for
-from workbench.catalog.waking import wake
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
 
-TASK = "scheduling.tasks.execute_run"
 EARLIEST = date(1900, 1, 1)
 
 
@@ -42,40 +40,38 @@ def may_run(user: User, job: Job) -> bool:
     return all(access.can(user, Action.WRITE, asset) for asset in (job, *job.outputs()))
 
 
-@transaction.atomic
-def create_run(user: User, job: Job, order: RunOrder) -> Run:
-    """Records a run that the caller will execute, or send to a worker."""
+def require_runnable(user: User, job: Job) -> None:
     for asset in (job, *job.outputs()):
         access.require(user, Action.WRITE, asset)
     if job.published is None:
         raise UserError(f"{job} has only a draft. Publish it first.")
+
+
+def planned_times(job: Job, day: date) -> Sequence[datetime | None]:
+    """A run by hand covers each planned time of its date, and runs once if there is none."""
+    timetable = job.timetable
+    return (timetable.times(day) if timetable else []) or [None]
+
+
+@transaction.atomic
+def create_run(
+    user: User, job: Job, order: RunOrder, planned_at: datetime | None = None, foreground: bool = False
+) -> Run:
+    require_runnable(user, job)
     check_business_date(job.project, order.business_date)
     audit.record(user, job.project, f"Ran {job} for {order.business_date}")
-    return job.runs.create(revision=job.published, requested_by=user, **vars(order))
+    run = Run(job=job, revision=job.published, requested_by=user, state=Run.State.QUEUED, **vars(order))
+    run.planned_at, run.foreground = planned_at, foreground
+    run.save()
+    return run
 
 
 @transaction.atomic
 def start_run(user: User, job: Job, order: RunOrder) -> Run:
-    run = create_run(user, job, order)
-    wake(TASK, run.pk)
-    return run
-
-
-def wake_waiting(ended: Run) -> None:
-    for run_id in maybe_waiting_for(ended).values_list("pk", flat=True):
-        wake(TASK, run_id)
-
-
-@transaction.atomic
-def cancel_run(user: User, run: Run) -> None:
-    """The attempt learns of it with its next heartbeat, and can no longer commit."""
-    access.require(user, Action.WRITE, run.job)
-    still_open = Run.objects.filter(pk=run.pk, state__in=Run.OPEN)
-    if not still_open.update(state=Run.State.CANCELLED, finished_at=timezone.now()):
-        raise UserError("The run had already finished.")
-    run.log.create(text=f"Cancelled by {user}. Nothing was written.")
-    wake_waiting(run)
-    audit.record(user, run.job.project, f"Cancelled run {run.pk} of {run.job}")
+    """Returns the first, if the date has several planned times."""
+    started = [create_run(user, job, order, at) for at in planned_times(job, order.business_date)]
+    dispatch.advance()
+    return started[0]
 
 
 def visible_runs(user: User) -> QuerySet[Run]:
@@ -87,3 +83,10 @@ def may_read_log(user: User, run: Run) -> bool:
     """Logs and errors quote counts and values of the inputs, so they follow the inputs' permissions."""
     sources = [read.dataset for read in run.inputs.select_related("dataset")] or list(run.job.inputs())
     return user.is_superuser or all(source and access.can(user, Action.READ, source) for source in sources)
+
+
+def outcome(user: User, run: Run) -> str:
+    """One line on how it ended."""
+    hidden = "Its cause is shown only to those who may read its inputs."
+    cause = run.note or (run.error if not run.error or may_read_log(user, run) else hidden)
+    return f"{run}: {run.state}. {cause}".strip()

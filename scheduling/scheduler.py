@@ -1,70 +1,135 @@
-"""What beat asks for every few seconds: start what is due, and rescue what is lost."""
+"""Makes the runs whose time has come, or whose inputs have new data."""
 
 import logging
-from datetime import datetime
-from itertools import takewhile
+from datetime import date, datetime, time, timedelta
+from itertools import islice, takewhile
 
-from django.conf import settings
 from django.db import transaction
+from django.db.models import F, Max, Q, QuerySet
 
-from scheduling.attempts import Attempt
+from scheduling import dispatch
 from scheduling.models import Job, Run
-from scheduling.runs import TASK
-from scheduling.timetable import planned_after
-from workbench.catalog.heartbeat import silent_since
-from workbench.catalog.waking import wake
+from scheduling.schedules import RunType
+from scheduling.timetable import Timetable
+from workbench.catalog.models import Version
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
+State = Run.State
+JOBS_AT_ONCE = 100
+RUNS_AT_ONCE = 200
+"""Of one job. Both keep a tick short, and the next goes on with the rest."""
+MOMENT = timedelta(seconds=1)
+BROKEN_PAUSE = timedelta(minutes=5)
+
+
+def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
+    """Starts nothing for the past, but never passes over a date that the old schedule still owed."""
+    after = job.timetable
+    owed = before and job.scheduled_until and next(before.after(job.scheduled_until), None)
+    if after is None or before is None or after.schedule != before.schedule:
+        job.scheduled_until = after and now
+        if after and owed:
+            run_date = datetime.combine(owed.business_date + timedelta(1), time(), after.zone)
+            made = job.runs.filter(trigger=Run.Trigger.SCHEDULE, business_date=owed.business_date).exists()
+            job.scheduled_until = min(now, owed.run_at - MOMENT if made else run_date - MOMENT)
+    if not (after and after.schedule.on_data):
+        job.seen_version = None
+    elif job.seen_version is None:
+        job.seen_version = Version.objects.aggregate(last=Max("pk"))["last"] or 0
+    _plan_next(job)
+
+
+def _plan_next(job: Job) -> None:
+    planned = job.next_planned
+    job.next_run_at, job.planned_zone = planned and planned.run_at, job.project.timezone
 
 
 def start_due_runs(now: datetime) -> None:
-    made = []
-    for job in Job.objects.exclude(scheduled_until=None).select_related("project", "published"):
-        try:
-            if (planned := job.next_planned) and planned.run_at <= now:
-                made += _make_runs(job.pk, now)
-        except Exception:
-            logger.exception("%s could not be scheduled.", job)
-    # Only now, so that each finds the runs that it must wait for.
-    for run in sorted(made, key=lambda run: run.business_date):
-        wake(TASK, run.pk)
+    moved = Q(next_run_at__isnull=False) & ~Q(planned_zone=F("project__timezone"))
+    due = Job.objects.filter(Q(next_run_at__lte=now) | moved).order_by("next_run_at")
+    with transaction.atomic():
+        for job in due.select_for_update(of=["self"]).select_related("project", "published")[:JOBS_AT_ONCE]:
+            try:
+                with transaction.atomic():
+                    _make_due_runs(job, now)
+            except Exception:
+                logger.exception("%s could not be scheduled.", job)
+                Job.objects.filter(pk=job.pk).update(
+                    next_run_at=now + BROKEN_PAUSE, planned_zone=job.project.timezone
+                )
 
 
-@transaction.atomic
-def _make_runs(job_id: int, now: datetime) -> list[Run]:
-    # Read again under the lock, since another tick or a publication may have come between.
-    job = Job.objects.select_for_update().get(pk=job_id)
-    if job.scheduled_until is None:
-        return []
-    made, times = [], planned_after(job.shown.definition.schedule, job.project.zone, job.scheduled_until)
-    for planned in takewhile(lambda planned: planned.run_at <= now, times):
-        values = {"revision": job.published, "business_date": planned.business_date}
-        made.append(job.runs.get_or_create(planned_at=planned.run_at, defaults=values)[0])
-        Job.objects.filter(pk=job.pk).update(scheduled_until=planned.run_at)
-    return made
+def _make_due_runs(job: Job, now: datetime) -> None:
+    timetable = job.timetable
+    assert timetable
+    assert job.scheduled_until
+    due = takewhile(lambda planned: planned.run_at <= now, timetable.after(job.scheduled_until))
+    for planned in list(islice(due, RUNS_AT_ONCE)):
+        following = next(timetable.after(planned.run_at), None) if timetable.schedule.latest_only else None
+        if not job.runs.filter(trigger=Run.Trigger.SCHEDULE, planned_at=planned.run_at).exists():
+            is_missed = following is not None and following.run_at <= now
+            _make(job, Run.Trigger.SCHEDULE, planned.business_date, planned.run_at, now, is_missed)
+        job.scheduled_until = planned.run_at
+    _plan_next(job)
+    job.save(update_fields=["scheduled_until", "next_run_at", "planned_zone"])
 
 
-@transaction.atomic
-def sweep(now: datetime) -> None:
-    silent = Run.objects.select_for_update().filter(heartbeat_at__lt=silent_since(now))
-    for run in silent.filter(state=Run.State.RUNNING):
-        _rescue(Attempt(run))
-    for run_id in silent.filter(state=Run.State.QUEUED).order_by("pk").values_list("pk", flat=True):
-        Run.objects.filter(pk=run_id).update(heartbeat_at=now)
-        wake(TASK, run_id)
-
-
-def _rescue(attempt: Attempt) -> None:
-    run = attempt.run
-    assert run.started_at is not None
-    if (run.heartbeat_at - run.started_at).total_seconds() >= settings.RUN_SECONDS:
-        attempt.fail(f"The run was killed at its limit of {settings.RUN_SECONDS:,} seconds.")
-    elif run.attempt >= MAX_ATTEMPTS:
-        attempt.fail(
-            f"Its worker died in each of {run.attempt} attempts. If memory ran out, run it on DuckDB."
+def _make(job: Job, trigger: str, day: date, at: datetime, now: datetime, is_missed: bool = False) -> None:
+    assert job.timetable
+    verdict = job.timetable.verdict(day)
+    run = Run(job=job, revision=job.published, trigger=trigger, business_date=day, planned_at=at, look_at=now)
+    run.type = verdict.type
+    cause = f"the condition “{verdict.condition.name}”" if verdict.condition else "its schedule"
+    if is_missed:
+        run.state, run.note = (
+            State.SKIPPED,
+            "Skipped, since a later time has come and the schedule says latest only.",
         )
-    else:
-        attempt.log(f"The worker of attempt {run.attempt} went silent. The run will be tried again.")
-        attempt.live.update(state=Run.State.QUEUED)
+    elif verdict.error:
+        run.state, run.error = State.FAILED, verdict.error
+    elif verdict.type is RunType.DRY_RUN:
+        run.state, run.note = State.SUCCEEDED, f"A dry run, by {cause}: it did no work."
+    elif verdict.type is RunType.PAUSED:
+        run.state, run.note = State.PAUSED, f"It is paused by {cause}."
+    elif job.paused_by:
+        run.state, run.note = State.PAUSED, f"It is paused, since {job.paused_by} paused the job."
+    run.finished_at = None if run.is_open else now
+    run.save()
+    if not run.is_open:
+        dispatch.nudge(run, now)
+
+
+def follow_new_data(now: datetime) -> None:
+    """Reads the catalog's commit log, which is its versions in order."""
+    held = Run.objects.filter(state=State.WAITING).exclude(hold="")
+    for run in held.select_related("job"):
+        if _new_versions(run.job, run.held_version).exists():
+            held.filter(pk=run.pk).update(hold="", look_at=now)
+    last = Version.objects.aggregate(last=Max("pk"))["last"] or 0
+    for job in Job.objects.filter(seen_version__lt=last).select_related("project", "published"):
+        try:
+            _start_for_new_data(job, last, now)
+        except Exception:
+            logger.exception("%s could not be started for its new data.", job)
+
+
+def _new_versions(job: Job, after: int) -> QuerySet[Version]:
+    stored = [dataset.view_of_id or dataset.pk for dataset in job.inputs()]
+    return Version.objects.filter(dataset__in=stored, pk__gt=after).exclude(dataset__in=job.outputs())
+
+
+@transaction.atomic
+def _start_for_new_data(job: Job, last: int, now: datetime) -> None:
+    seen, timetable = job.seen_version or 0, job.timetable
+    if not timetable or not Job.objects.filter(pk=job.pk, seen_version=seen).update(seen_version=last):
+        return
+    arrived = _new_versions(job, seen).filter(pk__lte=last)
+    # A table that a run wrote is new for that run's date.
+    dated = arrived.values_list("business_date", "runs__business_date")
+    for day in sorted({own or made_for or job.project.yesterday() for own, made_for in dated}):
+        unstarted = job.runs.filter(
+            trigger=Run.Trigger.DATA, business_date=day, state__in=(State.WAITING, State.QUEUED, State.PAUSED)
+        )
+        if timetable.covers(day) and not unstarted.exists():
+            _make(job, Run.Trigger.DATA, day, now, now)

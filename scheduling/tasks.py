@@ -1,20 +1,17 @@
 from celery import shared_task
 from django.utils import timezone
 
-from scheduling import scheduler
+from scheduling import dispatch, rescue, scheduler
 from scheduling.attempts import Attempt
-from scheduling.models import Run
-from scheduling.waiting import awaited_by
 
 
 @shared_task
 def execute_run(run_id: int) -> None:
-    run = Run.objects.filter(pk=run_id).first()
-    if run and not awaited_by(run).exists() and (attempt := Attempt.claim(run_id)):
+    if attempt := Attempt.claim(run_id):
         attempt.execute()
 
 
 @shared_task
 def tick() -> None:
-    scheduler.start_due_runs(timezone.now())
-    scheduler.sweep(timezone.now())
+    for step in (scheduler.start_due_runs, scheduler.follow_new_data, rescue.sweep, dispatch.advance):
+        step(timezone.now())

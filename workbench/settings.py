@@ -46,6 +46,11 @@ DEFINITION_BYTES = count("TAGLOOM_DEFINITION_BYTES", 5 * 2**20)
 CONDITION_DEPTH = count("TAGLOOM_CONDITION_DEPTH", 10)
 CANVAS_NODES = count("TAGLOOM_CANVAS_NODES", 500)
 PIVOT_COLUMNS = count("TAGLOOM_PIVOT_COLUMNS", 1000)
+BACKFILL_DATES = count("TAGLOOM_BACKFILL_DATES", 1100)
+WORKERS = count("TAGLOOM_WORKERS", 4)
+# One worker is kept for previews and loads.
+RUNS_AT_ONCE = count("TAGLOOM_RUNS_AT_ONCE", max(WORKERS - 1, 1))
+KILL_AFTER_SECONDS = 10
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
 DATA_UPLOAD_MAX_MEMORY_SIZE = DEFINITION_BYTES
 # The upload form has three inputs for each column.
@@ -179,19 +184,19 @@ elif not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://
     raise ImproperlyConfigured(
         "TAGLOOM_BROKER_URL must be a Redis address, such as redis://localhost:6379/0."
     )
-CELERY_WORKER_CONCURRENCY = count("TAGLOOM_WORKERS", 3)
+CELERY_WORKER_CONCURRENCY = WORKERS
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 # Work stops itself at RUN_SECONDS. This kills native code that does not.
-CELERY_TASK_TIME_LIMIT = RUN_SECONDS + 60
+CELERY_TASK_TIME_LIMIT = RUN_SECONDS + KILL_AFTER_SECONDS
 CELERY_BEAT_SCHEDULER = "workbench.beat:InlineScheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds}
     for task, seconds in {
-        "scheduling.tasks.tick": 2,
+        "scheduling.tasks.tick": 1,
         "workbench.catalog.tasks.sweep_uploads": 5,
         "etl.tasks.sweep_previews": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,

@@ -1,17 +1,34 @@
-"""The kind's own rules."""
+"""The kind's own rules, and those of its Operations Configuration."""
 
+from collections.abc import Iterator
+
+from django.conf import settings
+
+from scheduling.calendars.finding import find_calendar
+from scheduling.day_conditions import check_conditions
+from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding
 
 
 def check(subject: Submission) -> list[Finding]:
-    job, definition = subject.job, subject.definition
-    findings = job.kind.check(definition, job.project, subject.sources)
-    if definition.schedule and not job.kind.computes:
-        findings.append(
-            Finding(("schedule",), "It has its result as soon as what it reads has: leave this out.")
+    job = subject.job
+    return [*job.kind.check(subject.definition, job.project, subject.sources), *_operations(subject)]
+
+
+def _operations(subject: Submission) -> Iterator[Finding]:
+    kind, definition = subject.job.kind, subject.definition
+    if not kind.computes:
+        for key in definition.dump().keys() & set(OPERATIONS_KEYS):
+            yield Finding((key,), "It has its result as soon as what it reads has: leave this out.")
+    if definition.schedule:
+        yield from (
+            finding.under("schedule") for finding in check_conditions(definition.schedule, find_calendar)
         )
-    if definition.schedule and (unset := job.kind.parameters(definition)):
-        message = f"A scheduled run has no value for ${{{unset[0]}}}. Correct it, or make the job manual."
-        findings.append(Finding(("schedule",), message))
-    return findings
+        if unset := kind.parameters(definition):
+            message = f"A scheduled run has no value for ${{{unset[0]}}}. Correct it, or make the job manual."
+            yield Finding(("schedule",), message)
+    if (definition.running.timeout or 0) > settings.RUN_SECONDS:
+        yield Finding(
+            ("running", "timeout"), f"A run takes at most {settings.RUN_SECONDS:,} seconds on this site."
+        )

@@ -1,17 +1,20 @@
-"""Output names are free, and no job reads, however indirectly, what it writes."""
+"""Output names are free, upstream jobs exist, and no job depends, however indirectly, on itself."""
 
 from collections.abc import Iterator
 
 from scheduling import jobs
+from scheduling.dependencies import find_upstream, loop_through
 from scheduling.lineage import name_for
-from scheduling.models import Job
 from scheduling.submission.subject import Submission
-from workbench.catalog.models import Dataset
-from workbench.engine.errors import Finding, UserError
+from workbench.engine.errors import Finding, Place, UserError
 from workbench.projects import codes
 
 
-def check(subject: Submission) -> Iterator[Finding]:
+def check(subject: Submission) -> list[Finding]:
+    return [*_outputs(subject), *_stated(subject)] or list(_loops(subject))
+
+
+def _outputs(subject: Submission) -> Iterator[Finding]:
     for use in subject.outputs:
         try:
             codes.check_free(subject.job.project, use.reference, jobs.holder(subject.definition))
@@ -19,19 +22,23 @@ def check(subject: Submission) -> Iterator[Finding]:
             yield Finding(use.place, str(error))
         if use.reference == subject.job.code and use.place != ("code",):
             yield Finding(use.place, f"“{use.reference}” is the code of this job itself. Choose another.")
-    for use in subject.inputs:
-        if path := _path_from(subject.job, subject.sources[use.reference], set()):
-            names = [name_for(subject.user, job) for job in (*path, subject.job)]
-            yield Finding(use.place, f"This would make a loop: {' → '.join(names)}.")
 
 
-def _path_from(origin: Job, dataset: Dataset, seen: set[int]) -> list[Job]:
-    """The jobs through which `origin` feeds `dataset`, itself first."""
-    for writer in Job.objects.filter(links__dataset=dataset, links__writes=True).exclude(pk__in=seen):
-        if writer.pk == origin.pk:
-            return [origin]
-        seen.add(writer.pk)
-        for source in writer.inputs():
-            if path := _path_from(origin, source, seen):
-                return [*path, writer]
-    return []
+def _stated(subject: Submission) -> Iterator[Finding]:
+    seen = set()
+    for at, depends in enumerate(subject.definition.depends):
+        try:
+            if (upstream := find_upstream(subject.user, subject.job, depends.job)) in seen:
+                raise UserError(f"{upstream} is listed twice.")
+            seen.add(upstream)
+        except UserError as error:
+            yield Finding(("depends", at, "job"), str(error))
+
+
+def _loops(subject: Submission) -> Iterator[Finding]:
+    for dependency in subject.dependencies:
+        if path := loop_through(subject.job, dependency):
+            names = " → ".join(name_for(subject.user, job) for job in path)
+            hint = " A job can depend on its own previous cycle." if len(path) == 2 else ""
+            place: Place = subject.inputs[0].place if dependency.automatic else ("depends",)
+            yield Finding(place, f"This would make a loop: {names}.{hint}")

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from scheduling import dependencies
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Sources, Use
-from scheduling.models import Job
+from scheduling.models import Dependency, Job
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import UserError
@@ -40,6 +41,10 @@ class Submission:
         if owner := possible_owners(self.job.project).filter(username=self.definition.owner).first():
             return owner
         raise UserError(f"“{self.definition.owner}” is not a developer or admin of {self.job.project.code}.")
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        return dependencies.resolve(self.user, self.job, self.definition, self.sources.values())
 
     def readers_of(self, source: Dataset) -> set[User]:
         """Who must be able to read it when the job runs."""

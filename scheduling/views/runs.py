@@ -8,13 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from scheduling import runs
+from scheduling import actions, runs
 from scheduling.forms import RunForm
-from scheduling.lineage import name_for
 from scheduling.models import Run
+from scheduling.reasons import reasons
 from scheduling.views.jobs import job_header, open_job
-from scheduling.waiting import awaited_by
-from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -106,7 +104,7 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
         "run": run,
         "may_read_log": runs.may_read_log(request.user, run),
         "may_run": runs.may_run(request.user, run.job),
-        "awaited": [name_for(request.user, other.job) for other in awaited_by(run)],
+        "reasons": reasons(request.user, run),
         "can": access.abilities(request.user, run.job),
         "unheard": run.state == Run.State.QUEUED and (timezone.now() - run.created_at).total_seconds() > 10,
     }
@@ -119,7 +117,7 @@ def cancel(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
     access.require(request.user, Action.WRITE, run.job)
     try:
-        runs.cancel_run(request.user, run)
+        actions.cancel(request.user, run)
     except UserError as error:
         messages.error(request, str(error))
     return redirect(run)
@@ -129,5 +127,4 @@ def cancel(request: Request, project: Project, run_id: int) -> HttpResponse:
 @project_page(None)
 def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
-    order = runs.RunOrder(run.business_date, Engine(run.engine), run.parameters, "insist" in request.POST)
-    return redirect(runs.start_run(request.user, run.job, order))
+    return redirect(actions.rerun(request.user, run, "insist" in request.POST))

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.workshop import SPEND, activity, tag

@@ -51,7 +51,12 @@ class Site:
         self.env = {
             k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "TAGLOOM_", "CELERY_"))
         }
-        self.env |= {"TAGLOOM_HOME": str(self.home), "TAGLOOM_WORKERS": "2", **settings}
+        self.env |= {
+            "TAGLOOM_HOME": str(self.home),
+            "TAGLOOM_WORKERS": "2",
+            "TAGLOOM_RUNS_AT_ONCE": "2",
+            **settings,
+        }
         self.process = None
 
     def tagloom(self, *arguments, check=True):

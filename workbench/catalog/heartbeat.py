@@ -25,9 +25,9 @@ def silent_since(now: datetime) -> datetime:
 
 
 @contextmanager
-def heartbeat(claim: QuerySet) -> Iterator[Budget]:
+def heartbeat(claim: QuerySet, seconds: int | None = None) -> Iterator[Budget]:
     """Keeps `heartbeat_at` fresh on the claimed row. If `claim` stops matching, the budget is cancelled."""
-    budget, done = work_budget(), threading.Event()
+    budget, done = work_budget(seconds=seconds), threading.Event()
 
     def beat() -> None:
         while not done.wait(INTERVAL_SECONDS):

@@ -49,7 +49,9 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
 
 def _run(user: User, project: Project, code: str, days_back: int) -> None:
     order = runs.RunOrder(project.yesterday() - timedelta(days_back))
-    if attempt := Attempt.claim(runs.create_run(user, project.jobs.get(code=code), order).pk):
+    if attempt := Attempt.claim(
+        runs.create_run(user, project.jobs.get(code=code), order, foreground=True).pk
+    ):
         attempt.execute()
 
 

@@ -1,10 +1,11 @@
 """What Tagloom's commands share: a home that is ready, a user to act as, and errors without a traceback."""
 
 import os
+import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any
 
@@ -82,3 +83,22 @@ def iso_date(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         raise ArgumentTypeError(f"“{text}” is not a date. Write it like 2024-03-10.") from None
+
+
+def add_range(parser: ArgumentParser) -> None:
+    for flag, name in (("--from", "first"), ("--to", "last")):
+        parser.add_argument(flag, dest=name, type=iso_date, required=True, metavar="YYYY-MM-DD")
+
+
+@contextmanager
+def interruptible(cancel: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C or SIGTERM cancels the work, so that no worker takes it up later."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(UserError):
+            cancel()
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, previous)

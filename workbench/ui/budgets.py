@@ -28,9 +28,9 @@ def preview_budget(request: HttpRequest | None = None) -> Budget:
     return Budget(settings.PREVIEW_SECONDS, settings.PREVIEW_BYTES, settings.SCRATCH_ROOT, cancelled)
 
 
-def work_budget(memory: int | None = None) -> Budget:
+def work_budget(memory: int | None = None, seconds: int | None = None) -> Budget:
     """For a run, a load or an export."""
-    return Budget(settings.RUN_SECONDS, memory, settings.SCRATCH_ROOT)
+    return Budget(seconds or settings.RUN_SECONDS, memory, settings.SCRATCH_ROOT)
 
 
 class Busy(UserError):

@@ -1,15 +1,15 @@
-import signal
 from argparse import ArgumentParser, ArgumentTypeError
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 
-from scheduling import runs
+from scheduling import actions, runs
 from scheduling.attempts import Attempt
 from scheduling.models import Job, Run
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
-from workbench.management.base import UserCommand, full_name, iso_date
+from workbench.management.base import UserCommand, full_name, interruptible, iso_date
 from workbench.projects import access
 from workbench.projects.models import User
 
@@ -35,22 +35,17 @@ class Command(UserCommand):
         job = access.find(Job.objects.all(), user, *options["name"])
         day = options["date"] or job.project.yesterday()
         order = runs.RunOrder(day, Engine(options["engine"]), dict(options["param"]), options["force"])
-        # Claimed before any worker can see it.
+        for planned_at in runs.planned_times(job, day):
+            self._execute(user, job, order, planned_at)
+
+    def _execute(self, user: User, job: Job, order: runs.RunOrder, planned_at: datetime | None) -> None:
         with transaction.atomic():
-            run = runs.create_run(user, job, order)
-            may_read = runs.may_read_log(user, run)
-            attempt = Attempt.claim(run.pk, echo=self.say if may_read else None)
+            run = runs.create_run(user, job, order, planned_at, foreground=True)
+            attempt = Attempt.claim(run.pk, echo=self.say if runs.may_read_log(user, run) else None)
         assert attempt is not None
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
+        with interruptible(lambda: actions.cancel(user, run)):
             attempt.execute()
-        except KeyboardInterrupt:
-            runs.cancel_run(user, run)
-            raise
-        finally:
-            signal.signal(signal.SIGTERM, previous)
         run.refresh_from_db()
         if run.state not in (Run.State.SUCCEEDED, Run.State.SUPERSEDED):
-            cause = run.error if may_read else "Its cause is shown only to those who may read its inputs."
-            raise UserError(f"{run} {run.state}. {cause}".strip())
-        self.say(f"{run} {run.state}.")
+            raise UserError(runs.outcome(user, run))
+        self.say(runs.outcome(user, run))

@@ -1,18 +1,14 @@
-from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
-from django.db.models import Q
-from django.urls import reverse
-from django.utils import timezone
 
 from scheduling import registry
+from scheduling.calendars.finding import find_calendar
 from scheduling.definitions import JobDefinition
 from scheduling.fields import OrderedJSONField
-from scheduling.timetable import Planned, planned_after
-from workbench.catalog.models import Dataset, Version
-from workbench.engine.engines import Engine
+from scheduling.timetable import Planned, Timetable
+from workbench.catalog.models import Dataset
 from workbench.projects.models import Asset, Project, User
 
 if TYPE_CHECKING:
@@ -30,6 +26,12 @@ class Job(Asset):
     scheduled_until = models.DateTimeField(
         null=True, help_text="Runs exist for its planned times up to this."
     )
+    next_run_at = models.DateTimeField(null=True, db_index=True)
+    planned_zone = models.CharField(max_length=64, blank=True, help_text="The zone that gave `next_run_at`.")
+    seen_version = models.BigIntegerField(
+        null=True, help_text="If it follows its inputs, the last commit seen."
+    )
+    paused_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta(Asset.Meta):
         default_permissions = ("view", "write", "own")
@@ -58,10 +60,20 @@ class Job(Asset):
         return self.kind.runs_as(self.project, self.owner)
 
     @property
+    def timetable(self) -> Timetable | None:
+        schedule = self.published and self.published.definition.schedule
+        return Timetable(schedule, self.project.zone, find_calendar) if schedule else None
+
+    @property
     def next_planned(self) -> Planned | None:
-        if self.scheduled_until is None:
-            return None
-        return next(planned_after(self.shown.definition.schedule, self.project.zone, self.scheduled_until))
+        timetable = self.timetable
+        return (
+            next(timetable.after(self.scheduled_until), None) if timetable and self.scheduled_until else None
+        )
+
+    @property
+    def concurrency(self) -> int:
+        return self.shown.data.get("running", {}).get("concurrency", 1)
 
     def inputs(self) -> models.QuerySet[Dataset]:
         return Dataset.objects.filter(links__job=self, links__writes=False).select_related("project")
@@ -148,78 +160,29 @@ class Link(models.Model):
         return f"{self.job} {'writes' if self.writes else 'reads'} {self.dataset}"
 
 
-class Run(models.Model):
-    class State(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        SUCCEEDED = "succeeded"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
-        SUPERSEDED = "superseded"
+class Dependency(models.Model):
+    """One that the published revision has, from lineage or by its own word."""
 
-    OPEN = (State.QUEUED, State.RUNNING)
-
-    job = models.ForeignKey(Job, models.CASCADE, related_name="runs")
-    revision = models.ForeignKey(Revision, models.CASCADE, related_name="runs")
-    business_date = models.DateField()
-    planned_at = models.DateTimeField(null=True, help_text="Set if the schedule started it.")
-    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    parameters = models.JSONField(default=dict)
-    engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
-    insist = models.BooleanField(default=False, help_text="It may write over the rows of a later date.")
-    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
-    attempt = models.PositiveIntegerField(
-        default=0, help_text="Only the attempt with this number may finish it."
-    )
-    heartbeat_at = models.DateTimeField(
-        default=timezone.now, help_text="When it was last sent or heard from."
-    )
-    created_at = models.DateTimeField(auto_now_add=True)
-    started_at = models.DateTimeField(null=True)
-    finished_at = models.DateTimeField(null=True)
-    error = models.TextField(blank=True)
-    steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
-    written = models.ManyToManyField(Version, related_name="runs")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="dependencies")
+    upstream = models.ForeignKey(Job, models.CASCADE, related_name="dependents")
+    cycle = models.CharField(max_length=16)
+    policy = models.CharField(max_length=16)
+    enabled = models.BooleanField()
+    automatic = models.BooleanField(help_text="The job reads what the upstream writes.")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["job", "planned_at"], condition=~Q(planned_at=None), name="one_run_per_planned_time"
-            )
+            models.UniqueConstraint(fields=["job", "upstream"], name="one_dependency_per_upstream")
         ]
-        indexes = [models.Index(fields=["state"]), models.Index(fields=["job", "business_date"])]
 
     def __str__(self) -> str:
-        return f"Run {self.pk} of {self.job} for {self.business_date}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("run", args=[self.job.project.code, self.pk])
+        return f"{self.job} depends on {self.upstream}"
 
     @property
-    def is_open(self) -> bool:
-        return self.state in self.OPEN
+    def is_current(self) -> bool:
+        """Whether it reaches the run's own business date."""
+        return self.cycle in ("current", "last_24_hours")
 
     @property
-    def duration(self) -> timedelta | None:
-        return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
-
-
-class RunInput(models.Model):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="inputs")
-    version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
-    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return str(self.version or "A dataset that has since been deleted")
-
-
-class LogLine(models.Model):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="log")
-    at = models.DateTimeField(auto_now_add=True)
-    text = models.TextField()
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.text
+    def is_own_previous(self) -> bool:
+        return self.job_id == self.upstream_id and self.cycle == "previous"

@@ -1,0 +1,90 @@
+"""What an operator does to a run or a job. Each is recorded with who did it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from scheduling import dispatch
+from scheduling.models import Job, Run
+from scheduling.runs import RunOrder, create_run
+from workbench.engine.engines import Engine
+from workbench.engine.errors import UserError
+from workbench.projects import access, audit
+from workbench.projects.access import Action
+from workbench.projects.models import User
+
+State = Run.State
+MARKABLE = (State.WAITING, State.PAUSED, State.FAILED, State.CANCELLED, State.SKIPPED, State.SUPERSEDED)
+PAUSABLE = (State.WAITING, State.QUEUED)
+
+
+@transaction.atomic
+def _change(user: User, run: Run, verb: str, states: Iterable[str], **changes: Any) -> None:
+    access.require(user, Action.WRITE, run.job)
+    if not Run.objects.filter(pk=run.pk, state__in=states).update(**changes):
+        run.refresh_from_db()
+        raise UserError(f"Run {run.pk} cannot be {verb}: its state is now {run.state}.")
+    run.log.create(text=f"{verb.capitalize()} by {user}.")
+    audit.record(
+        user, run.job.project, f"{verb.capitalize()} run {run.pk} of {run.job} for {run.business_date}"
+    )
+    dispatch.ended(run)
+
+
+def cancel(user: User, run: Run) -> None:
+    """An attempt learns of it with its next heartbeat, and can no longer commit."""
+    _change(user, run, "cancelled", Run.OPEN, state=State.CANCELLED, finished_at=timezone.now())
+
+
+def mark_success(user: User, run: Run) -> None:
+    """Lets its dependents start. They read its latest earlier data."""
+    note = f"{user} marked it as a success. It wrote nothing."
+    _change(
+        user,
+        run,
+        "marked as a success",
+        MARKABLE,
+        state=State.SUCCEEDED,
+        finished_at=timezone.now(),
+        note=note,
+    )
+
+
+def pause(user: User, run: Run) -> None:
+    _change(user, run, "paused", PAUSABLE, state=State.PAUSED, sent_at=None, note=f"{user} paused it.")
+
+
+def resume(user: User, run: Run) -> None:
+    """Also lets a run that is held for its source's data go on with what there is."""
+    changes = {"state": State.WAITING, "look_at": timezone.now(), "note": "", "hold": "", "not_before": None}
+    _change(
+        user, run, "resumed", (State.PAUSED, State.WAITING), waived=bool(run.hold) or run.waived, **changes
+    )
+
+
+@transaction.atomic
+def rerun(user: User, run: Run, insist: bool = False) -> Run:
+    """The same planned time and parameters, on the revision that is published now."""
+    order = RunOrder(run.business_date, Engine(run.engine), run.parameters, insist)
+    again = create_run(user, run.job, order, run.planned_at)
+    dispatch.advance()
+    return again
+
+
+@transaction.atomic
+def set_paused(user: User, job: Job, paused: bool) -> None:
+    """While a job is paused, its scheduled runs are made but do not start. Resuming starts them in order."""
+    access.require(user, Action.WRITE, job)
+    Job.objects.filter(pk=job.pk).update(paused_by=user if paused else None)
+    audit.record(user, job.project, f"{'Paused' if paused else 'Resumed'} {job}")
+    automatic = job.runs.filter(trigger__in=(Run.Trigger.SCHEDULE, Run.Trigger.DATA))
+    if paused:
+        note = f"It is paused, since {user} paused the job."
+        automatic.filter(state__in=PAUSABLE).update(state=State.PAUSED, sent_at=None, note=note)
+    else:
+        automatic.filter(state=State.PAUSED, type="normal").update(
+            state=State.WAITING, look_at=timezone.now(), note=""
+        )
+    dispatch.advance()

@@ -1,0 +1,152 @@
+"""Running many jobs and dates in dependency order: a backfill, a rerun with downstream, or a repair."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from graphlib import TopologicalSorter
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from scheduling import dispatch
+from scheduling.dependencies import downstream_of
+from scheduling.lineage import name_for
+from scheduling.models import Backfill, Dependency, Job, Run
+from scheduling.runs import check_business_date, may_run, require_runnable
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects import access, audit
+from workbench.projects.models import Project, User
+
+State = Run.State
+DATES_AT_ONCE = 8
+MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True)
+class Step:
+    job: Job
+    business_date: date
+    planned_at: datetime | None
+
+
+def plan(user: User, job: Job, first: date, last: date, downstream: bool) -> list[Step]:
+    """Each planned time of each date, whatever the schedule's type. It starts nothing upstream."""
+    require_runnable(user, job)
+    _check_range(job.project, first, last)
+    jobs = downstream_of([job]) if downstream else [job]
+    for other in jobs:
+        if not may_run(user, other):
+            raise access.Forbidden(
+                f"{user.username} may not run {name_for(user, other)}, which is downstream."
+            )
+        if unset := other.kind.parameters(other.shown.definition):
+            raise UserError(f"{other} needs a value for ${{{unset[0]}}}, which a backfill cannot give.")
+    days = [first + timedelta(n) for n in range((last - first).days + 1)]
+    steps = steps_for((each, day) for day in days for each in jobs if day <= each.project.today())
+    if not steps:
+        raise UserError(f"The schedule of {job} plans no run from {first} to {last}.")
+    return steps
+
+
+def _check_range(project: Project, first: date, last: date) -> None:
+    for key, day in (("first", first), ("last", last)):
+        try:
+            check_business_date(project, day)
+        except Invalid as invalid:
+            raise Invalid([Finding((key,), invalid.findings[0].message)]) from None
+    if last < first:
+        raise Invalid([Finding(("last",), f"The range ends on {last}, before it starts on {first}.")])
+    if (count := (last - first).days + 1) > settings.BACKFILL_DATES:
+        message = f"A backfill has at most {settings.BACKFILL_DATES:,} dates; this has {count:,}."
+        raise Invalid([Finding(("last",), message)])
+
+
+def steps_for(wanted: Iterable[tuple[Job, date]]) -> list[Step]:
+    """By date, and within a date upstream first."""
+    pairs = set(wanted)
+    rank = {job_id: at for at, job_id in enumerate(_upstream_first({job for job, _ in pairs}))}
+    steps = []
+    for job, day in sorted(pairs, key=lambda pair: (pair[1], rank[pair[0].pk])):
+        timetable = job.timetable
+        times = timetable.times(day) if timetable and not timetable.schedule.on_data else [None]
+        steps += [Step(job, day, at) for at in times]
+        if len(steps) > MAX_RUNS:
+            raise UserError(f"This would be more than {MAX_RUNS:,} runs. Choose fewer dates.")
+    return steps
+
+
+def _upstream_first(jobs: set[Job]) -> Iterable[int]:
+    order: TopologicalSorter[int] = TopologicalSorter({job.pk: [] for job in sorted(jobs, key=str)})
+    for dependency in Dependency.objects.filter(job__in=jobs, upstream__in=jobs, enabled=True):
+        if dependency.is_current:
+            order.add(dependency.job_id, dependency.upstream_id)
+    return order.static_order()
+
+
+@transaction.atomic
+def start(
+    user: User | None,
+    steps: Sequence[Step],
+    purpose: Backfill.Purpose,
+    *,
+    insist: bool = False,
+    foreground: bool = False,
+) -> Backfill:
+    """`steps` are those of `plan`, or others that the caller has checked. No user means that Tagloom asks."""
+    jobs, first = {step.job for step in steps}, steps[0].job
+    # A table that each date overwrites must be read for one date before the next is begun.
+    overwrites = Dataset.objects.filter(links__job__in=jobs, links__writes=True, per_date=False).exists()
+    backfill = Backfill.objects.create(
+        job=first,
+        purpose=purpose,
+        first=steps[0].business_date,
+        last=steps[-1].business_date,
+        requested_by=user,
+        dates_at_once=1 if overwrites else DATES_AT_ONCE,
+    )
+    shared = {"backfill": backfill, "trigger": Run.Trigger.BACKFILL, "requested_by": user, "insist": insist}
+    Run.objects.bulk_create(
+        Run(revision=step.job.published, foreground=foreground, **vars(step), **shared) for step in steps
+    )
+    audit.record(user or first.project.service_account, first.project, f"Started {backfill}")
+    dispatch.release(backfill, timezone.now())
+    dispatch.advance()
+    return backfill
+
+
+def _require_all(user: User, backfill: Backfill) -> None:
+    for job in Job.objects.filter(runs__backfill=backfill).distinct():
+        if not may_run(user, job):
+            raise access.Forbidden(
+                f"{user.username} may not run {name_for(user, job)}, which is part of this."
+            )
+
+
+@transaction.atomic
+def cancel(user: User, backfill: Backfill) -> None:
+    _require_all(user, backfill)
+    note = f"{user} cancelled its backfill."
+    if not backfill.runs.filter(state__in=Run.OPEN).update(
+        state=State.CANCELLED, finished_at=timezone.now(), note=note
+    ):
+        raise UserError("It has finished already.")
+    audit.record(user, backfill.job.project, f"Cancelled {backfill}")
+    dispatch.advance()
+
+
+@transaction.atomic
+def resume(user: User, backfill: Backfill) -> None:
+    """Takes up the runs that did not succeed, on the revisions that are published now."""
+    _require_all(user, backfill)
+    undone = backfill.runs.filter(state__in=(State.FAILED, State.CANCELLED, State.SKIPPED))
+    if not undone.exists():
+        raise UserError("Nothing in it is left to run.")
+    fresh = {"finished_at": None, "look_at": None, "not_before": None, "error": "", "note": "", "hold": ""}
+    counts = {"failures": 0, "deaths": 0, "timed_out": False, "foreground": False}
+    for job in Job.objects.filter(pk__in=undone.values("job")):
+        undone.filter(job=job).update(state=State.WAITING, revision=job.published, **fresh, **counts)
+    audit.record(user, backfill.job.project, f"Resumed {backfill}")
+    dispatch.release(backfill, timezone.now())
+    dispatch.advance()

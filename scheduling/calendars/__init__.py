@@ -1,0 +1,1 @@
+"""Workdays, holidays and labelled dates, for schedule conditions and metric windows."""

@@ -1,0 +1,118 @@
+"""A job's dependencies: those that lineage gives, as its definition changes and adds to them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+from typing import TypeVar
+
+from scheduling.definitions import Depends, JobDefinition, Policy
+from scheduling.lineage import writers_of
+from scheduling.models import Dependency, Job
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
+from workbench.projects import access
+from workbench.projects.codes import split_reference
+from workbench.projects.models import User
+
+DAY = timedelta(days=1)
+LONGEST_GAP_DAYS = 366
+Timed = TypeVar("Timed", bound=tuple)
+
+
+def find_upstream(user: User, job: Job, reference: str) -> Job:
+    key = split_reference(reference, job.project)
+    if key == (job.project.code, job.code):
+        return job
+    upstream = access.find(Job.objects.all(), user, *key)
+    if upstream.published is None:
+        raise UserError(f"{upstream} has only a draft. Publish it first.")
+    if not upstream.kind.computes:
+        raise UserError(f"{upstream} has no runs of its own. Depend on the job that it reads.")
+    return upstream
+
+
+def resolve(user: User, job: Job, definition: JobDefinition, sources: Iterable[Dataset]) -> list[Dependency]:
+    """Unsaved. Reading one's own output means the previous cycle."""
+    if not job.kind.computes:
+        return []
+    parsed = {
+        writer: Depends(job=writer.code, cycle="previous" if writer == job else "current")
+        for writer in writers_of(sources)
+    }
+    stated = {find_upstream(user, job, depends.job): depends for depends in definition.depends}
+    return [
+        Dependency(
+            job=job,
+            upstream=upstream,
+            cycle=str(depends.cycle),
+            policy=depends.policy,
+            enabled=depends.enabled,
+            automatic=upstream in parsed,
+        )
+        for upstream, depends in (parsed | stated).items()
+    ]
+
+
+def loop_through(job: Job, dependency: Dependency) -> list[Job]:
+    """The jobs that would wait for each other for ever, or feed each other, starting and ending with `job`."""
+    if dependency.upstream == job:
+        return [job, job] if dependency.enabled and dependency.is_current else []
+    paths, seen = [[dependency.upstream, job]] if _binds(dependency) else [], {dependency.upstream_id}
+    for path in paths:
+        for above in filter(
+            _binds, path[0].dependencies.exclude(upstream=path[0]).select_related("upstream__project")
+        ):
+            if above.upstream == job:
+                return [job, *path]
+            if above.upstream_id not in seen:
+                seen.add(above.upstream_id)
+                paths.append([above.upstream, *path])
+    return []
+
+
+def _binds(dependency: Dependency) -> bool:
+    return dependency.automatic or (dependency.enabled and dependency.is_current)
+
+
+def downstream_of(jobs: Iterable[Job]) -> list[Job]:
+    """The jobs themselves, and all that depend on them, directly or not."""
+    found = dict.fromkeys(jobs)
+    edge = list(found)
+    while edge:
+        below = Job.objects.filter(dependencies__upstream__in=edge, dependencies__enabled=True)
+        edge = [job for job in below.select_related("project", "published").distinct() if job not in found]
+        found |= dict.fromkeys(edge)
+    return list(found)
+
+
+def cycle_dates(dependency: Dependency, day: date) -> list[date]:
+    """The upstream's business dates that a run for `day` depends on."""
+    match dependency.cycle:
+        case "current":
+            return [day]
+        case "last_24_hours":
+            return [day - DAY, day]
+        case "previous":
+            return [next(_earlier_planned_dates(dependency.job, day), day - DAY)]
+    return [day - int(dependency.cycle) * DAY]
+
+
+def _earlier_planned_dates(job: Job, day: date) -> Iterator[date]:
+    timetable = job.timetable
+    earlier = (day - back * DAY for back in range(1, LONGEST_GAP_DAYS + 1))
+    return filter(timetable.times, earlier) if timetable else iter(())
+
+
+def pick(dependency: Dependency, candidates: Sequence[Timed], own: datetime) -> list[Timed]:
+    """Of the upstream's working runs in the cycle, each led by its planned time, those that the policy takes."""
+    ordered = sorted(candidates, key=lambda candidate: candidate[0])
+    if dependency.cycle == "last_24_hours":
+        ordered = [candidate for candidate in ordered if own - DAY < candidate[0] <= own]
+    earlier, later = [c for c in ordered if c[0] <= own], [c for c in ordered if c[0] >= own]
+    # Where none lies on the wanted side, the nearest on the other still holds the date's data.
+    return {
+        Policy.ALL: ordered,
+        Policy.FIRST: ordered[:1],
+        Policy.LAST: ordered[-1:],
+        Policy.NEAREST_EARLIER: earlier[-1:] or later[:1],
+        Policy.NEAREST_LATER: later[:1] or earlier[-1:],
+    }[Policy(dependency.policy)]

@@ -1,0 +1,121 @@
+"""Moves runs from waiting to a worker. The database holds the queue, so limits and priorities are ours."""
+
+import logging
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from scheduling.models import Backfill, Job, Run
+from scheduling.readiness import blockers
+from workbench.catalog.waking import wake
+
+logger = logging.getLogger(__name__)
+
+State = Run.State
+TASK = "scheduling.tasks.execute_run"
+LOOKS_AT_ONCE = 50
+"""So that the write lock is held briefly. The next tick goes on with the rest."""
+LOOK_AGAIN = timedelta(minutes=1)
+"""An upstream's end brings a look at once. This catches the rest, such as a dependency that was removed."""
+
+
+@transaction.atomic
+def advance(now: datetime | None = None) -> None:
+    now = now or timezone.now()
+    due = Run.objects.select_for_update(of=["self"]).filter(state=State.WAITING, look_at__lte=now)
+    for run in due.select_related("job__project", "job__published").order_by(
+        "look_at", "business_date", "pk"
+    )[:LOOKS_AT_ONCE]:
+        try:
+            with transaction.atomic():
+                _look(run, now)
+        except Exception:
+            logger.exception("%s could not be looked at.", run)
+            Run.objects.filter(pk=run.pk).update(look_at=now + LOOK_AGAIN)
+    _admit(now)
+
+
+def ended(run: Run, now: datetime | None = None) -> None:
+    """Called in the transaction that ends a run, so that its dependents start at once."""
+    now = now or timezone.now()
+    nudge(run, now)
+    advance(now)
+
+
+def nudge(run: Run, now: datetime) -> None:
+    # An early time puts them before the routine looks.
+    dependents = Run.objects.filter(
+        state=State.WAITING, backfill=None, job__dependencies__upstream=run.job_id
+    )
+    dependents.update(look_at=now - LOOK_AGAIN)
+    if run.backfill:
+        release(run.backfill, now)
+
+
+def release(backfill: Backfill, now: datetime) -> None:
+    """Lets the runs of its earliest unfinished dates be looked at."""
+    unfinished = backfill.runs.filter(state__in=(State.WAITING, *Run.ACTIVE))
+    dates = unfinished.order_by("business_date").values_list("business_date", flat=True).distinct()
+    unfinished.filter(state=State.WAITING, business_date__in=list(dates[: backfill.dates_at_once])).update(
+        look_at=now
+    )
+
+
+def _look(run: Run, now: datetime) -> None:
+    own = Run.objects.filter(pk=run.pk)
+    if run.hold or (run.not_before and run.not_before > now):
+        own.update(look_at=None if run.hold else run.not_before)
+    elif not (waiting_for := blockers(run)):
+        own.update(state=State.QUEUED, look_at=None, sent_at=None)
+    elif run.backfill and (lost := next((a.run for a in waiting_for if a.run and not a.run.is_open), None)):
+        note = f"Skipped, since run {lost.pk}, which it depends on, did not succeed."
+        own.update(state=State.SKIPPED, finished_at=now, note=note)
+        release(run.backfill, now)
+    else:
+        own.update(look_at=now + LOOK_AGAIN)
+
+
+def _admit(now: datetime) -> None:
+    """One place always stays out of a backfill's reach, as one worker stays out of all runs' reach."""
+    started = Run.objects.filter(
+        Q(state=State.RUNNING) | Q(state=State.QUEUED, sent_at__isnull=False), foreground=False
+    )
+    going = list(started.values_list("job", "backfill"))
+    of_job = Counter(job for job, _ in going)
+    room, backfill_room = settings.RUNS_AT_ONCE - len(going), max(settings.RUNS_AT_ONCE - 1, 1)
+    backfill_room -= sum(backfill is not None for _, backfill in going)
+    queue = Run.objects.filter(state=State.QUEUED, sent_at=None, foreground=False).select_related(
+        "job", "revision"
+    )
+    queue = queue.order_by(F("backfill").asc(nulls_first=True), "business_date", "planned_at", "pk")
+    passed_over: set[int] = set()
+    while room > 0:
+        run = queue.exclude(job__in=passed_over).first()
+        if run is None or (run.backfill_id and backfill_room <= 0):
+            return
+        if of_job[run.job_id] >= run.job.concurrency or _would_overwrite(run):
+            passed_over.add(run.job_id)
+            continue
+        Run.objects.filter(pk=run.pk).update(sent_at=now, heartbeat_at=now)
+        send(run)
+        of_job[run.job_id] += 1
+        room, backfill_room = room - 1, backfill_room - bool(run.backfill_id)
+
+
+def _would_overwrite(run: Run) -> bool:
+    """When dates are made up, a table must be read for one date before it is written for the next."""
+    overwritten = run.job.outputs().filter(per_date=False)
+    reads_it = Job.objects.filter(pk=OuterRef("job"), links__dataset__in=overwritten, links__writes=False)
+    earlier = Run.objects.filter(
+        state__in=Run.ACTIVE, business_date__lt=run.business_date, backfill=run.backfill_id
+    )
+    return earlier.filter(Exists(reads_it), foreground=False).exists()
+
+
+def send(run: Run) -> None:
+    """Work stops itself at its timeout. Celery kills native code that does not."""
+    wake(TASK, run.pk, time_limit=run.timeout + settings.KILL_AFTER_SECONDS)

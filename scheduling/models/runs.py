@@ -1,0 +1,161 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from scheduling.models.jobs import Job, Revision
+from scheduling.schedules import RunType
+from workbench.catalog.models import Dataset, Version
+from workbench.engine.engines import Engine
+from workbench.projects.models import User
+
+
+class Backfill(models.Model):
+    """Runs that were asked for together, and that wait only for each other."""
+
+    class Purpose(models.TextChoices):
+        BACKFILL = "backfill"
+        RERUN = "rerun"
+        REPAIR = "repair"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="backfills")
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    first = models.DateField()
+    last = models.DateField()
+    dates_at_once = models.PositiveSmallIntegerField()
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        dates = f"for {self.first}" if self.first == self.last else f"from {self.first} to {self.last}"
+        return f"the {self.purpose} of {self.job} {dates}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("backfill", args=[self.job.project.code, self.pk])
+
+
+class Run(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        PAUSED = "paused"
+        QUEUED = "queued"
+        RUNNING = "running"
+        SUCCEEDED = "succeeded"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+        SKIPPED = "skipped"
+        SUPERSEDED = "superseded"
+
+    class Trigger(models.TextChoices):
+        SCHEDULE = "schedule"
+        DATA = "data", "New data"
+        MANUAL = "manual"
+        BACKFILL = "backfill"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+    OPEN = (State.WAITING, State.PAUSED, *ACTIVE)
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="runs")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="runs")
+    business_date = models.DateField()
+    planned_at = models.DateTimeField(
+        null=True, help_text="The planned time that it covers, if the job has any."
+    )
+    trigger = models.CharField(max_length=16, choices=Trigger, default=Trigger.MANUAL)
+    type = models.CharField(max_length=16, default=RunType.NORMAL.value)
+    backfill = models.ForeignKey(Backfill, models.SET_NULL, null=True, related_name="runs")
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    parameters = models.JSONField(default=dict)
+    engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
+    insist = models.BooleanField(default=False, help_text="It may write over the rows of a later date.")
+    foreground = models.BooleanField(default=False, help_text="A command executes it, and no worker is sent.")
+
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
+    note = models.TextField(
+        blank=True, help_text="Why it is paused, was skipped or did no work. It quotes no data."
+    )
+    look_at = models.DateTimeField(null=True, help_text="When to ask again whether it may be queued.")
+    not_before = models.DateTimeField(null=True, help_text="The end of a retry's wait.")
+    hold = models.TextField(blank=True, help_text="What its source lacks.")
+    held_version = models.BigIntegerField(default=0, help_text="A commit after this may end the hold.")
+    waived = models.BooleanField(default=False, help_text="Someone let it go on without that data.")
+    sent_at = models.DateTimeField(null=True, help_text="When it was given a place, and a worker was woken.")
+
+    attempt = models.PositiveIntegerField(
+        default=0, help_text="Only the attempt with this number may finish it."
+    )
+    failures = models.PositiveSmallIntegerField(default=0)
+    deaths = models.PositiveSmallIntegerField(default=0)
+    heartbeat_at = models.DateTimeField(
+        default=timezone.now, help_text="When it was last sent or heard from."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+    timed_out = models.BooleanField(default=False)
+    steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
+    written = models.ManyToManyField(Version, related_name="runs")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["job", "planned_at"], condition=Q(trigger="schedule"), name="one_run_per_planned_time"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["state", "look_at"]),
+            models.Index(fields=["state", "finished_at"]),
+            models.Index(fields=["job", "business_date"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk} of {self.job} for {self.business_date}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.job.project.code, self.pk])
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in self.OPEN
+
+    @property
+    def moment(self) -> datetime:
+        return self.planned_at or self.created_at
+
+    @property
+    def timeout(self) -> int:
+        """Read without parsing, so that a run can be given up whatever its definition."""
+        return min(
+            self.revision.data.get("running", {}).get("timeout") or settings.RUN_SECONDS, settings.RUN_SECONDS
+        )
+
+    @property
+    def duration(self) -> timedelta | None:
+        if self.started_at and (self.finished_at or self.state == self.State.RUNNING):
+            return (self.finished_at or timezone.now()) - self.started_at
+        return None
+
+
+class RunInput(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="inputs")
+    version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.version or "A dataset that has since been deleted")
+
+
+class LogLine(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="log")
+    at = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,60 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from scheduling import backfills, dispatch, runs
+from scheduling.attempts import Attempt
+from scheduling.models import Backfill, Job, Run
+from workbench.engine.errors import Invalid, UserError
+from workbench.management.base import UserCommand, add_range, full_name, interruptible
+from workbench.projects import access
+from workbench.projects.models import User
+
+State = Run.State
+
+
+class Command(UserCommand):
+    help = "Runs a job for a range of business dates, in dependency order, in the foreground."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", type=full_name, help="project.code")
+        add_range(parser)
+        parser.add_argument("--downstream", action="store_true", help="add every job that depends on it")
+        parser.add_argument("--force", action="store_true", help="write even over a later date's rows")
+
+    def act(self, user: User, /, **options: Any) -> None:
+        job = access.find(Job.objects.all(), user, *options["name"])
+        try:
+            steps = backfills.plan(user, job, options["first"], options["last"], options["downstream"])
+        except Invalid as invalid:
+            finding = invalid.findings[0]
+            raise UserError(
+                f"{'--from' if finding.place == ('first',) else '--to'}: {finding.message}"
+            ) from None
+        backfill = backfills.start(
+            user, steps, Backfill.Purpose.BACKFILL, insist=options["force"], foreground=True
+        )
+        with interruptible(lambda: backfills.cancel(user, backfill)):
+            self._work_through(user, backfill)
+        undone = backfill.runs.exclude(state__in=(State.SUCCEEDED, State.SUPERSEDED)).order_by("pk")
+        if undone:
+            causes = "\n".join(runs.outcome(user, run) for run in undone[:20])
+            raise UserError(f"{len(undone):,} of {len(steps):,} runs did not succeed.\n{causes}")
+        self.say(f"All {len(steps):,} runs are done.")
+
+    def _work_through(self, user: User, backfill: Backfill) -> None:
+        while (unfinished := backfill.runs.filter(state__in=Run.OPEN).order_by("pk")).exists():
+            ready = unfinished.filter(state=State.QUEUED).first()
+            if ready and (attempt := Attempt.claim(ready.pk)):
+                attempt.execute()
+                ready.refresh_from_db()
+                self.say(runs.outcome(user, ready))
+            else:
+                # Shows a server beside it that the backfill is not abandoned.
+                unfinished.filter(state=State.WAITING, pk__in=unfinished[:1]).update(
+                    heartbeat_at=timezone.now()
+                )
+                time.sleep(0.05)
+                dispatch.advance()

@@ -1,0 +1,37 @@
+import csv
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+
+from scheduling.models import Job
+from workbench.engine.errors import UserError
+from workbench.management.base import UserCommand, add_range, full_name
+from workbench.projects import access
+from workbench.projects.models import User
+
+
+class Command(UserCommand):
+    help = "Prints, as CSV, the runs that a job's published schedule plans for a range of business dates."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", type=full_name, help="project.code")
+        add_range(parser)
+
+    def act(self, user: User, /, **options: Any) -> None:
+        job = access.find(Job.objects.all(), user, *options["name"])
+        first, count = options["first"], (options["last"] - options["first"]).days + 1
+        if not 1 <= count <= 10 * settings.BACKFILL_DATES:
+            raise UserError(
+                f"--from {first} to --to {options['last']} must span 1 to {10 * settings.BACKFILL_DATES:,} dates."
+            )
+        lines: list[tuple[object, ...]] = [("business_date", "run_at", "type")]
+        for day in (first + timedelta(n) for n in range(count)) if (timetable := job.timetable) else ():
+            if times := timetable.planned(day):
+                if (verdict := timetable.verdict(day)).error:
+                    raise UserError(verdict.error)
+                lines += [(day, at.astimezone(timetable.zone).isoformat(), verdict.type) for at in times]
+        csv.writer(self.stdout, lineterminator="\n").writerows(lines)
+        if timetable is None or timetable.schedule.on_data:
+            self.say(f"{job} has no planned times.")
