@@ -51,9 +51,7 @@ class RunContext:
                 )
         made_for = found or snapshot.version.runs.values_list("business_date", flat=True).first()
         if made_for and made_for < day:
-            age = (day - made_for).days
-            self.log(
-                f"{dataset} has nothing for {day}. Its data for {made_for} is used, which is {age:,} day{'s' * (age > 1)} older."
-            )
+            age = f"{(day - made_for).days:,} day{'s' * ((day - made_for).days > 1)}"
+            self.log(f"{dataset} has nothing for {day}. The one used is for {made_for}, {age} older.")
         self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         return snapshot

@@ -53,7 +53,7 @@ def resolve(user: User, job: Job, definition: JobDefinition, sources: Iterable[D
 
 
 def loop_through(job: Job, dependency: Dependency) -> list[Job]:
-    """The jobs that would wait for each other for ever, or feed each other, starting and ending with `job`."""
+    """The jobs that would wait for or feed each other, starting and ending with `job`."""
     if dependency.upstream == job:
         return [job, job] if dependency.enabled and dependency.is_current else []
     paths, seen = [[dependency.upstream, job]] if _binds(dependency) else [], {dependency.upstream_id}
@@ -103,7 +103,7 @@ def _earlier_planned_dates(job: Job, day: date) -> Iterator[date]:
 
 
 def pick(dependency: Dependency, candidates: Sequence[Timed], own: datetime) -> list[Timed]:
-    """Of the upstream's working runs in the cycle, each led by its planned time, those that the policy takes."""
+    """Those of the upstream's working runs that the policy takes. Each is led by its planned time."""
     ordered = sorted(candidates, key=lambda candidate: candidate[0])
     if dependency.cycle == "last_24_hours":
         ordered = [candidate for candidate in ordered if own - DAY < candidate[0] <= own]

@@ -73,7 +73,7 @@ class ScheduleCondition(Definition):
 
 
 class Schedule(Definition):
-    """`weekdays` and `days` name the days on which it runs; `start`, `end` and conditions test business dates."""
+    """`weekdays` and `days` name run dates. `start`, `end` and conditions test business dates."""
 
     at: TimeOfDay | None = None
     """With `every`, the first time of each day."""

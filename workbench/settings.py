@@ -62,6 +62,9 @@ INSTALLED_APPS = [
     "workbench.projects",
     "workbench.catalog",
     "scheduling",
+    "scheduling.alerts",
+    "scheduling.calendars",
+    "scheduling.staleness",
     "etl",
     "tags",
     "whitenoise.runserver_nostatic",
@@ -198,6 +201,8 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "scheduling.tasks.tick": 1,
         "workbench.catalog.tasks.sweep_uploads": 5,
+        "scheduling.alerts.tasks.watch": 2,
+        "scheduling.staleness.tasks.watch": 2,
         "etl.tasks.sweep_previews": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
     }.items()

@@ -7,10 +7,16 @@ from workbench.projects import views as projects
 
 admin.site.site_header = admin.site.site_title = "Tagloom administration"
 
-inside_project = [
-    path("", include(f"{app}.urls"))
-    for app in ("workbench.projects", "workbench.catalog", "scheduling", "etl", "tags")
-]
+PROJECT_APPS = (
+    "workbench.projects",
+    "workbench.catalog",
+    "scheduling",
+    "scheduling.configuring",
+    "scheduling.staleness",
+    "etl",
+    "tags",
+)
+inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
 
 urlpatterns = [
     path("", views.start, name="start"),
@@ -22,6 +28,8 @@ urlpatterns = [
     path("projects/", projects.project_list, name="projects"),
     path("projects/new/", projects.project_new, name="project_new"),
     path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
+    path("", include("scheduling.alerts.urls")),
+    path("calendars/", include("scheduling.calendars.urls")),
     path("p/<project>/", include(inside_project)),
     path("admin/", admin.site.urls),
 ]

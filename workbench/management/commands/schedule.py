@@ -22,10 +22,8 @@ class Command(UserCommand):
     def act(self, user: User, /, **options: Any) -> None:
         job = access.find(Job.objects.all(), user, *options["name"])
         first, count = options["first"], (options["last"] - options["first"]).days + 1
-        if not 1 <= count <= 10 * settings.BACKFILL_DATES:
-            raise UserError(
-                f"--from {first} to --to {options['last']} must span 1 to {10 * settings.BACKFILL_DATES:,} dates."
-            )
+        if not 1 <= count <= (most := 10 * settings.BACKFILL_DATES):
+            raise UserError(f"--from {first} --to {options['last']} must span 1 to {most:,} dates.")
         lines: list[tuple[object, ...]] = [("business_date", "run_at", "type")]
         for day in (first + timedelta(n) for n in range(count)) if (timetable := job.timetable) else ():
             if times := timetable.planned(day):

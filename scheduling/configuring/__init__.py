@@ -1,0 +1,1 @@
+"""Operations Configuration in the browser, for every job kind."""
