@@ -6,177 +6,252 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0003_dataset_folder_dataset_retired'),
-        ('scheduling', '0002_run_insist_run_steps'),
+        ("catalog", "0003_dataset_folder_dataset_retired"),
+        ("scheduling", "0002_run_insist_run_steps"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Backfill',
+            name="Backfill",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('purpose', models.CharField(choices=[('backfill', 'Backfill'), ('rerun', 'Rerun'), ('repair', 'Repair')], max_length=16)),
-                ('first', models.DateField()),
-                ('last', models.DateField()),
-                ('dates_at_once', models.PositiveSmallIntegerField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("backfill", "Backfill"), ("rerun", "Rerun"), ("repair", "Repair")],
+                        max_length=16,
+                    ),
+                ),
+                ("first", models.DateField()),
+                ("last", models.DateField()),
+                ("dates_at_once", models.PositiveSmallIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Dependency',
+            name="Dependency",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('cycle', models.CharField(max_length=16)),
-                ('policy', models.CharField(max_length=16)),
-                ('enabled', models.BooleanField()),
-                ('automatic', models.BooleanField(help_text='The job reads what the upstream writes.')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("cycle", models.CharField(max_length=16)),
+                ("policy", models.CharField(max_length=16)),
+                ("enabled", models.BooleanField()),
+                ("automatic", models.BooleanField(help_text="The job reads what the upstream writes.")),
             ],
         ),
         migrations.RemoveConstraint(
-            model_name='run',
-            name='one_run_per_planned_time',
+            model_name="run",
+            name="one_run_per_planned_time",
         ),
         migrations.RemoveIndex(
-            model_name='run',
-            name='scheduling__state_101d85_idx',
+            model_name="run",
+            name="scheduling__state_101d85_idx",
         ),
         migrations.AddField(
-            model_name='job',
-            name='next_run_at',
+            model_name="job",
+            name="next_run_at",
             field=models.DateTimeField(db_index=True, null=True),
         ),
         migrations.AddField(
-            model_name='job',
-            name='paused_by',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="job",
+            name="paused_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='job',
-            name='planned_zone',
-            field=models.CharField(blank=True, help_text='The zone that gave `next_run_at`.', max_length=64),
+            model_name="job",
+            name="planned_zone",
+            field=models.CharField(blank=True, help_text="The zone that gave `next_run_at`.", max_length=64),
         ),
         migrations.AddField(
-            model_name='job',
-            name='seen_version',
-            field=models.BigIntegerField(help_text='If it follows its inputs, the last commit seen.', null=True),
+            model_name="job",
+            name="seen_version",
+            field=models.BigIntegerField(
+                help_text="If it follows its inputs, the last commit seen.", null=True
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='deaths',
+            model_name="run",
+            name="deaths",
             field=models.PositiveSmallIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='failures',
+            model_name="run",
+            name="failures",
             field=models.PositiveSmallIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='foreground',
-            field=models.BooleanField(default=False, help_text='A command executes it, and no worker is sent.'),
+            model_name="run",
+            name="foreground",
+            field=models.BooleanField(
+                default=False, help_text="A command executes it, and no worker is sent."
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='held_version',
-            field=models.BigIntegerField(default=0, help_text='A commit after this may end the hold.'),
+            model_name="run",
+            name="held_version",
+            field=models.BigIntegerField(default=0, help_text="A commit after this may end the hold."),
         ),
         migrations.AddField(
-            model_name='run',
-            name='hold',
-            field=models.TextField(blank=True, help_text='What its source lacks.'),
+            model_name="run",
+            name="hold",
+            field=models.TextField(blank=True, help_text="What its source lacks."),
         ),
         migrations.AddField(
-            model_name='run',
-            name='look_at',
-            field=models.DateTimeField(help_text='When to ask again whether it may be queued.', null=True),
+            model_name="run",
+            name="look_at",
+            field=models.DateTimeField(help_text="When to ask again whether it may be queued.", null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='not_before',
+            model_name="run",
+            name="not_before",
             field=models.DateTimeField(help_text="The end of a retry's wait.", null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='note',
-            field=models.TextField(blank=True, help_text='Why it is paused, was skipped or did no work. It quotes no data.'),
+            model_name="run",
+            name="note",
+            field=models.TextField(
+                blank=True, help_text="Why it is paused, was skipped or did no work. It quotes no data."
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='sent_at',
-            field=models.DateTimeField(help_text='When it was given a place, and a worker was woken.', null=True),
+            model_name="run",
+            name="sent_at",
+            field=models.DateTimeField(
+                help_text="When it was given a place, and a worker was woken.", null=True
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='timed_out',
+            model_name="run",
+            name="timed_out",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='run',
-            name='trigger',
-            field=models.CharField(choices=[('schedule', 'Schedule'), ('data', 'New data'), ('manual', 'Manual'), ('backfill', 'Backfill')], default='manual', max_length=16),
+            model_name="run",
+            name="trigger",
+            field=models.CharField(
+                choices=[
+                    ("schedule", "Schedule"),
+                    ("data", "New data"),
+                    ("manual", "Manual"),
+                    ("backfill", "Backfill"),
+                ],
+                default="manual",
+                max_length=16,
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='type',
-            field=models.CharField(default='normal', max_length=16),
+            model_name="run",
+            name="type",
+            field=models.CharField(default="normal", max_length=16),
         ),
         migrations.AddField(
-            model_name='run',
-            name='waived',
-            field=models.BooleanField(default=False, help_text='Someone let it go on without that data.'),
+            model_name="run",
+            name="waived",
+            field=models.BooleanField(default=False, help_text="Someone let it go on without that data."),
         ),
         migrations.AlterField(
-            model_name='run',
-            name='planned_at',
-            field=models.DateTimeField(help_text='The planned time that it covers, if the job has any.', null=True),
+            model_name="run",
+            name="planned_at",
+            field=models.DateTimeField(
+                help_text="The planned time that it covers, if the job has any.", null=True
+            ),
         ),
         migrations.AlterField(
-            model_name='run',
-            name='state',
-            field=models.CharField(choices=[('waiting', 'Waiting'), ('paused', 'Paused'), ('queued', 'Queued'), ('running', 'Running'), ('succeeded', 'Succeeded'), ('failed', 'Failed'), ('cancelled', 'Cancelled'), ('skipped', 'Skipped'), ('superseded', 'Superseded')], default='waiting', max_length=16),
+            model_name="run",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("waiting", "Waiting"),
+                    ("paused", "Paused"),
+                    ("queued", "Queued"),
+                    ("running", "Running"),
+                    ("succeeded", "Succeeded"),
+                    ("failed", "Failed"),
+                    ("cancelled", "Cancelled"),
+                    ("skipped", "Skipped"),
+                    ("superseded", "Superseded"),
+                ],
+                default="waiting",
+                max_length=16,
+            ),
         ),
         migrations.AddField(
-            model_name='backfill',
-            name='job',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='backfills', to='scheduling.job'),
+            model_name="backfill",
+            name="job",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="backfills", to="scheduling.job"
+            ),
         ),
         migrations.AddField(
-            model_name='backfill',
-            name='requested_by',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="backfill",
+            name="requested_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='run',
-            name='backfill',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='scheduling.backfill'),
+            model_name="run",
+            name="backfill",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="runs",
+                to="scheduling.backfill",
+            ),
         ),
         migrations.AddIndex(
-            model_name='run',
-            index=models.Index(fields=['state', 'look_at'], name='scheduling__state_b6bec3_idx'),
+            model_name="run",
+            index=models.Index(fields=["state", "look_at"], name="scheduling__state_b6bec3_idx"),
         ),
         migrations.AddIndex(
-            model_name='run',
-            index=models.Index(fields=['state', 'finished_at'], name='scheduling__state_964bd8_idx'),
+            model_name="run",
+            index=models.Index(fields=["state", "finished_at"], name="scheduling__state_964bd8_idx"),
         ),
         migrations.AddConstraint(
-            model_name='run',
-            constraint=models.UniqueConstraint(condition=models.Q(('trigger', 'schedule')), fields=('job', 'planned_at'), name='one_run_per_planned_time'),
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("trigger", "schedule")),
+                fields=("job", "planned_at"),
+                name="one_run_per_planned_time",
+            ),
         ),
         migrations.AddField(
-            model_name='dependency',
-            name='job',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='dependencies', to='scheduling.job'),
+            model_name="dependency",
+            name="job",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="dependencies", to="scheduling.job"
+            ),
         ),
         migrations.AddField(
-            model_name='dependency',
-            name='upstream',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='dependents', to='scheduling.job'),
+            model_name="dependency",
+            name="upstream",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="dependents", to="scheduling.job"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='dependency',
-            constraint=models.UniqueConstraint(fields=('job', 'upstream'), name='one_dependency_per_upstream'),
+            model_name="dependency",
+            constraint=models.UniqueConstraint(
+                fields=("job", "upstream"), name="one_dependency_per_upstream"
+            ),
         ),
     ]
