@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
+from workbench.engine.errors import UserError
+
 
 @dataclass(frozen=True)
 class Day:
@@ -19,3 +21,23 @@ class Calendar(Protocol):
 
 FindCalendar = Callable[[str], Calendar]
 """By code. Raises `UserError`."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What every calendar says of itself. Both ends are included."""
+
+    code: str
+    name: str
+    first_day: date
+    last_day: date
+
+    def covers(self, day: date) -> bool:
+        return self.first_day <= day <= self.last_day
+
+    def require(self, day: date) -> None:
+        if not self.covers(day):
+            raise UserError(
+                f"The calendar “{self.code}” does not cover {day}: "
+                f"it runs from {self.first_day} to {self.last_day}."
+            )

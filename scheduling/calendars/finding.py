@@ -1,26 +1,32 @@
-from dataclasses import dataclass
-from datetime import date
-from typing import Any
+"""Calendars by code. Built-in codes are upper case and custom ones lower case, so they never clash."""
 
-import holidays
+from functools import lru_cache
+from uuid import UUID
 
-from scheduling.calendars.days import Calendar, Day
-from workbench.engine.errors import UserError
-
-
-@dataclass(frozen=True)
-class National:
-    days: Any
-
-    def day(self, day: date) -> Day:
-        return Day(self.days.is_working_day(day), day in self.days, self.days.get(day))
+from scheduling.calendars.custom import Custom
+from scheduling.calendars.models import CustomCalendar
+from scheduling.calendars.national import National, all_national, find_national
 
 
-def find_calendar(code: str) -> Calendar:
-    country, _, subdivision = code.partition("-")
-    try:
-        return National(
-            holidays.country_holidays(country, subdivision or ("ENG" if country == "GB" else None))
-        )
-    except NotImplementedError:
-        raise UserError(f"There is no calendar “{code}”.") from None
+def find_calendar(code: str) -> Custom | National:
+    """A custom calendar costs one small query, which shows whether another process has changed it."""
+    if code.islower():
+        for stamp in CustomCalendar.objects.filter(code=code).values_list("stamp", flat=True):
+            return _saved(code, stamp)
+    return find_national(code)
+
+
+@lru_cache(maxsize=64)
+def _saved(code: str, stamp: UUID) -> Custom | National:
+    calendar = CustomCalendar.objects.filter(code=code).first()
+    return calendar.days if calendar else find_national(code)
+
+
+def calendar_choices() -> list[tuple[str, str]]:
+    """Codes and titles, the custom calendars first."""
+    custom = CustomCalendar.objects.order_by("name").values_list("code", "name")
+    return [(code, f"{name} ({code})") for code, name in custom] + national_choices()
+
+
+def national_choices() -> list[tuple[str, str]]:
+    return [(calendar.code, f"{calendar.name} ({calendar.code})") for calendar in all_national()]

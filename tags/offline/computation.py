@@ -5,6 +5,8 @@ from datetime import date
 
 import pyarrow as pa
 
+from scheduling.calendars.days import FindCalendar
+from scheduling.calendars.national import find_national
 from tags.offline.logic import DateField, Logic
 from tags.offline.lowering import Lowering, latest_day_plan, output_fields
 from tags.offline.windows import Days
@@ -49,15 +51,25 @@ def _counted(count: int, noun: str) -> str:
 
 
 def compute(
-    logic: Logic, source: Relation, macros: Macros, engine: Engine, budget: Budget | None = None
+    logic: Logic,
+    source: Relation,
+    macros: Macros,
+    engine: Engine,
+    budget: Budget | None = None,
+    find_calendar: FindCalendar = find_national,
 ) -> Computed:
-    return _compute(logic, source, macros, None, engine, budget)
+    return _compute(logic, source, macros, None, engine, budget, find_calendar)
 
 
 def preview(
-    logic: Logic, source: Relation, macros: Macros, limit: int, budget: Budget | None = None
+    logic: Logic,
+    source: Relation,
+    macros: Macros,
+    limit: int,
+    budget: Budget | None = None,
+    find_calendar: FindCalendar = find_national,
 ) -> Computed:
-    return _compute(logic, source, macros, limit, Engine.DUCKDB, budget)
+    return _compute(logic, source, macros, limit, Engine.DUCKDB, budget, find_calendar)
 
 
 def latest_day(
@@ -68,9 +80,15 @@ def latest_day(
 
 
 def _compute(
-    logic: Logic, source: Relation, macros: Macros, limit: int | None, engine: Engine, budget: Budget | None
+    logic: Logic,
+    source: Relation,
+    macros: Macros,
+    limit: int | None,
+    engine: Engine,
+    budget: Budget | None,
+    find_calendar: FindCalendar,
 ) -> Computed:
-    plans = Lowering(logic, source, macros)
+    plans = Lowering(logic, source, macros, find_calendar)
     if logic.date and not source.column(logic.date.field).type.is_temporal:
         _refuse_bad_dates(plans, logic.date, engine, budget)
     fields = output_fields(logic, source)

@@ -1,5 +1,6 @@
 """What an offline dataset's fields take from the catalog: lookup tables, and notes."""
 
+from scheduling.calendars.finding import find_calendar
 from tags.offline import lowering
 from tags.offline.logic import Logic, Metric
 from workbench.catalog import datasets, lookups, reading
@@ -13,7 +14,7 @@ from workbench.projects.models import Project
 
 def check_logic(logic: Logic, project: Project, source: Dataset) -> list[Finding]:
     structure = reading.structure(source)
-    findings = lowering.check(logic, structure)
+    findings = [*lowering.check(logic, structure), *lowering.check_calendars(logic, find_calendar)]
     for at, metric in enumerate(logic.metrics):
         if any(f.place in (("metrics", at, "field"), ("metrics", at, "function")) for f in findings):
             continue

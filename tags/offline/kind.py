@@ -1,14 +1,16 @@
 from datetime import date
 from typing import Literal
 
+from scheduling.calendars.finding import find_calendar
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
-from scheduling.kinds import JobKind, Output, Sources, Use
+from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
 from scheduling.misfits import explain
 from scheduling.models import Job
 from tags.offline import lowering
 from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import Logic
+from tags.offline.windows import union
 from workbench.catalog import reading
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.writing import Content
@@ -55,7 +57,9 @@ class OfflineKind(JobKind[OfflineDefinition]):
         source = context.read(definition.source)
         if findings := lowering.check(definition, source.relation):
             raise UserError(explain([source.dataset], findings))
-        computed = compute(definition, source.relation, context.macros, context.engine, context.stage.budget)
+        computed = compute(
+            definition, source.relation, context.macros, context.engine, context.stage.budget, find_calendar
+        )
         for note in computed.notes():
             context.log(note)
         files = context.stage.write(computed.fields, [computed.table])
@@ -64,6 +68,14 @@ class OfflineKind(JobKind[OfflineDefinition]):
                 definition.code, Content(computed.fields, files, report=computed.notes()), [source.dataset]
             )
         ]
+
+    def dated_inputs(self, definition: OfflineDefinition, day: date) -> list[DatedInput]:
+        """Raises `UserError` if a window runs out of its calendar."""
+        if not definition.date:
+            return []
+        windows = lowering.metric_days(definition, day, find_calendar)
+        spans = tuple((days.first, days.last) for days in union(d for window in windows for d in window))
+        return [DatedInput(definition.source, definition.date.field, definition.date.format, spans)]
 
     def expandable(self, definition: OfflineDefinition) -> object:
         return definition.dump().get("filter")

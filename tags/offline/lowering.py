@@ -1,13 +1,16 @@
 """Checks Processing Logic against its source's fields, and turns it into plans."""
 
-from collections.abc import Iterable, Iterator
-from datetime import date
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cache
 
+from scheduling.calendars.days import FindCalendar
+from tags.offline.calendar_windows import CalendarWindow
 from tags.offline.logic import DateField, Logic, Metric
 from tags.offline.windows import Days, days_of, union
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.engine.expressions import And, Column, Compare, Day, Expression, IsNull, Not, Or, ParseDay
+from workbench.engine.expressions import And, Column, Compare, Day, Expression, In, IsNull, Not, Or, ParseDay
 from workbench.engine.macros import Macros
 from workbench.engine.plan import (
     BASIC_FUNCTIONS,
@@ -28,6 +31,8 @@ from workbench.engine.values import Value
 
 # Whether a macro fits its field does not depend on the date.
 _ANY_RUN = Macros(date(2000, 1, 1), parameters=None)
+# Past this many ranges, one lookup in a list of dates is cheaper than two comparisons for each.
+_FEW_RANGES = 8
 
 
 def check(logic: Logic, source: Relation) -> list[Finding]:
@@ -42,6 +47,15 @@ def check(logic: Logic, source: Relation) -> list[Finding]:
         found = (*_check_name(metric, logic.metrics[:at], logic), *_check_metric(metric, logic, source))
         findings += [finding.under("metrics", at) for finding in found]
     return findings
+
+
+def check_calendars(logic: Logic, find_calendar: FindCalendar) -> Iterator[Finding]:
+    for at, metric in enumerate(logic.metrics):
+        if isinstance(metric.window, CalendarWindow):
+            try:
+                find_calendar(metric.window.calendar)
+            except UserError as error:
+                yield Finding(("metrics", at, "window", "calendar"), str(error))
 
 
 def _check_known(name: str, source: Relation) -> Iterator[Finding]:
@@ -97,26 +111,33 @@ def output_fields(logic: Logic, source: Relation) -> tuple[Field, ...]:
     return (entity, *metrics)
 
 
+def metric_days(logic: Logic, business_date: date, find_calendar: FindCalendar) -> list[list[Days]]:
+    """Each metric's days. A calendar is found once, so that an edit meanwhile cannot set them apart."""
+    find_once = cache(find_calendar)
+    return [days_of(metric.window, business_date, find_once) for metric in logic.metrics]
+
+
 class Lowering:
     """The plans of one run. Raises `Invalid` if the logic does not fit the source."""
 
-    def __init__(self, logic: Logic, source: Relation, macros: Macros) -> None:
+    def __init__(self, logic: Logic, source: Relation, macros: Macros, find_calendar: FindCalendar) -> None:
         if findings := check(logic, source):
             raise Invalid(findings)
-        self._logic, self._source, self._business_date = logic, source, macros.business_date
+        self._logic, self._source = logic, source
         self._entity = source.column(logic.entity.field)
         try:
             self._wanted = bind(logic.filter, source, macros) if logic.filter else And(())
         except Invalid as invalid:
             raise Invalid(finding.under("filter") for finding in invalid.findings) from None
-        self.days = union(days_of(metric.window, macros.business_date) for metric in logic.metrics)
+        self._windows = metric_days(logic, macros.business_date, find_calendar)
+        self.days = union(days for window in self._windows for days in window)
         self._day: Column | None
         self._rows, self._day = _with_day(source, logic.date) if logic.date else (source.plan, None)
 
     def metrics(self, last_id: Value | None = None) -> Plan:
         """The result, in the order of `output_fields`: all of it, or up to `last_id`."""
         wanted = And(()) if last_id is None else Compare("le", self._entity, last_id)
-        return self._per_entity(wanted, tuple(map(self._measure, self._logic.metrics)))
+        return self._per_entity(wanted, tuple(map(self._measure, self._logic.metrics, self._windows)))
 
     def entity_ids(self) -> Plan:
         return self._per_entity(And(()), ())
@@ -145,13 +166,12 @@ class Lowering:
             Aggregate(Filter(self._rows, counted), (self._entity,), measures), (SortKey(self._entity),)
         )
 
-    def _measure(self, metric: Metric) -> Measure:
-        window = [days_of(metric.window, self._business_date)]
+    def _measure(self, metric: Metric, window: list[Days]) -> Measure:
         where = None if window == self.days else self._within(window)
         return Measure.of(metric.function, self._source.column(metric.field), where)
 
-    def _within(self, windows: Iterable[Days]) -> Expression:
-        return Or(tuple(_between(self._day, days) for days in windows)) if self._day else And(())
+    def _within(self, windows: list[Days]) -> Expression:
+        return _among(self._day, windows) if self._day else And(())
 
 
 def latest_day_plan(source: Relation, dated: DateField, not_after: date) -> Plan:
@@ -170,6 +190,19 @@ def _with_day(source: Relation, dated: DateField) -> tuple[Plan, Column]:
         Day(spelled) if spelled.type == TIMESTAMP else ParseDay(spelled, DateFormat.parse(dated.format or ""))
     )
     return Project(source.plan, (*((column, column) for column in source.plan.columns), (day, read))), day
+
+
+def _among(day: Column, ranges: list[Days]) -> Expression:
+    if len(ranges) <= _FEW_RANGES:
+        return Or(tuple(_between(day, days) for days in ranges))
+    tests: list[Expression] = []
+    dates: list[date] = []
+    for days in ranges:
+        if days.first and (length := (days.last - days.first).days + 1) <= 7:
+            dates += (days.first + timedelta(at) for at in range(length))
+        else:
+            tests.append(_between(day, days))
+    return Or((*tests, In(day, tuple(dates))) if dates else tuple(tests))
 
 
 def _between(day: Column, days: Days) -> Expression:

@@ -6,6 +6,7 @@ from datetime import date
 
 from django.conf import settings
 
+from scheduling.calendars.finding import find_calendar
 from tags.offline import computation
 from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import DateField, Logic
@@ -34,7 +35,9 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     relation = reading.read_as_of(user, source, day).relation
     if findings := check_logic(logic, project, source):
         raise Invalid(findings)
-    computed = computation.preview(logic, relation, Macros(day), settings.PREVIEW_ROWS, preview_budget())
+    computed = computation.preview(
+        logic, relation, Macros(day), settings.PREVIEW_ROWS, preview_budget(), find_calendar
+    )
     notes = field_notes(logic, project, source)
     headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]
     values = list(zip(*computed.table.to_pydict().values(), strict=True))

@@ -46,7 +46,7 @@ class MetricLine:
 
     @property
     def window(self) -> str:
-        return windows.describe(self.metric.window)
+        return windows.describe_in_sentence(self.metric.window)
 
     @property
     def figures(self) -> list[str]:

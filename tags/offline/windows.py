@@ -7,6 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
+from scheduling.calendars.days import FindCalendar
+from tags.offline.calendar_windows import Labelled, Workdays, dates_of
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 
@@ -39,7 +41,7 @@ def _branch(data: object) -> str | None:
     if isinstance(data, int | str):
         return "<days>" if type(data) is int else "<all>" if data == "all" else None
     keys = data if isinstance(data, dict) else getattr(data, "__dict__", {})
-    return "<this>" if "this" in keys else "<previous>" if "previous" in keys else "<back>"
+    return next((f"<{key}>" for key in ("this", "previous", "workdays", "labelled") if key in keys), "<back>")
 
 
 Window = Annotated[
@@ -47,11 +49,16 @@ Window = Annotated[
     | Annotated[Literal["all"], Tag("<all>")]
     | Annotated[DaysBack, Tag("<back>")]
     | Annotated[ThisPeriod, Tag("<this>")]
-    | Annotated[PreviousPeriod, Tag("<previous>")],
+    | Annotated[PreviousPeriod, Tag("<previous>")]
+    | Annotated[Workdays, Tag("<workdays>")]
+    | Annotated[Labelled, Tag("<labelled>")],
     Discriminator(
         _branch,
         custom_error_type="window",
-        custom_error_message="A window is a number of days, all, {from, to}, {this} or {previous}",
+        custom_error_message=(
+            "A window is a number of days, all, {from, to}, {this}, {previous}, "
+            "{workdays, calendar} or {labelled, calendar}"
+        ),
     ),
 ]
 
@@ -67,7 +74,15 @@ class Days:
         return (self.first or date.min) <= day <= self.last
 
 
-def days_of(window: Window, business_date: date) -> Days:
+def days_of(window: Window, business_date: date, find_calendar: FindCalendar) -> list[Days]:
+    """Ranges that are in order and do not touch. Only a calendar's window has more than one."""
+    if isinstance(window, Workdays | Labelled):
+        dates = dates_of(window, business_date, find_calendar(window.calendar))
+        return union(Days(day, day) for day in dates)
+    return [_range_of(window, business_date)]
+
+
+def _range_of(window: Window, business_date: date) -> Days:
     match window:
         case int():
             return Days(business_date - timedelta(window - 1), business_date)
@@ -100,8 +115,16 @@ def _period_start(period: Period, day: date) -> date:
     return date(day.year, day.month - (day.month - 1) % months, 1)
 
 
+def describe_in_sentence(window: Window) -> str:
+    """Labels and calendar codes keep their case."""
+    words = describe(window)
+    return words[0].lower() + words[1:]
+
+
 def describe(window: Window) -> str:
     match window:
+        case Workdays() | Labelled():
+            return f"Last {window.dates_in_words} of the calendar {window.calendar}"
         case int():
             return "Previous 1 day" if window == 1 else f"Previous {window} days"
         case DaysBack():

@@ -70,7 +70,7 @@ def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
         if maker := access.restrict(makers, request.user, Action.VIEW).first():
             metric = next(m for m in maker.shown.definition.metrics if m.name == tag.shown.definition.metric)
             context |= {"maker": maker, "metric": metric, "function": FUNCTIONS[metric.function]}
-            context["window"] = windows.describe(metric.window)
+            context["window"] = windows.describe_in_sentence(metric.window)
         if "snapshot" in context:
             try:
                 found = profile(context["snapshot"].relation, "value", preview_budget(request))

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scheduling.calendars.national import find_national
 from tags.offline.computation import compute, latest_day, preview
 from tags.offline.logic import DateField
 from tags.offline.windows import days_of
@@ -120,7 +121,7 @@ def random_file(random):
 
 
 def modelled(logic, rows):
-    windows = [days_of(each.window, BUSINESS_DATE) for each in logic.metrics]
+    windows = [days_of(each.window, BUSINESS_DATE, find_national)[0] for each in logic.metrics]
 
     def covered(day):
         return day is not None and any(day in days for days in windows)

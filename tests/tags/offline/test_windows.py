@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from scheduling.calendars.national import find_national
 from tags.offline.windows import Days, days_of, describe, union
 from tests.tags.offline.support import logic_of, metric
 from workbench.engine.errors import Invalid
@@ -33,7 +34,10 @@ def march(first, last):
     ],
 )
 def test_a_window_covers_the_days_that_it_describes(written, days, description):
-    assert (days_of(window(written), SUNDAY), describe(window(written))) == (days, description)
+    assert (days_of(window(written), SUNDAY, find_national), describe(window(written))) == (
+        [days],
+        description,
+    )
 
 
 @pytest.mark.parametrize(
