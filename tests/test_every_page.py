@@ -38,6 +38,7 @@ PAGES = {
     "runs": ("visitor", {}),
     "run": ("visitor", {"run_id": None}),
     "job_runs": ("visitor", JOB),
+    "job_operations": ("visitor", JOB),
     "job_revisions": ("visitor", JOB),
     "job_grants": ("visitor", JOB),
     "job_start": ("teammate", JOB),
@@ -69,6 +70,10 @@ ACTIONS = {
 }
 EXCHANGES = {
     "canvas_preview": ("visitor", CANVAS | {"part": "rows"}),
+    "configuring_words": ("teammate", {}),
+    "configuring_plan": ("teammate", {}),
+    "configuring_dependencies": ("teammate", {}),
+    "configuring_offers": ("teammate", {}),
     "canvas_draft": ("teammate", CANVAS),
     "canvas_publish": ("teammate", CANVAS),
     "canvas_run": ("teammate", CANVAS),
