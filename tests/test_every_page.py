@@ -43,6 +43,9 @@ PAGES = {
     "job_grants": ("visitor", JOB),
     "job_start": ("teammate", JOB),
     "job_delete": ("owner", JOB),
+    "stale_results": ("visitor", {}),
+    "run_staleness": ("visitor", {"run_id": None}),
+    "result_staleness": ("teammate", JOB),
     "offline_datasets": ("visitor", {}),
     "offline_dataset": ("visitor", JOB),
     "offline_new": ("teammate", {}),
@@ -66,6 +69,9 @@ ACTIONS = {
     "run_again": ("teammate", {"run_id": None}),
     "job_roll_back": ("teammate", JOB | {"number": 1}),
     "job_discard_draft": ("teammate", JOB),
+    "stale_repair_all": ("teammate", {}),
+    "stale_repair": ("teammate", JOB),
+    "stale_dismiss": ("teammate", JOB),
     "publish_metric": ("teammate", JOB),
 }
 EXCHANGES = {

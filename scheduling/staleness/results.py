@@ -1,0 +1,75 @@
+"""A result is a version that a run computed. These find what it read, and what read it."""
+
+import re
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q
+
+from scheduling.kinds import DatedInput
+from scheduling.models import Run
+from workbench.catalog import reading
+from workbench.catalog.models import Dataset, Version
+from workbench.projects.access import Forbidden
+from workbench.projects.codes import split_reference
+from workbench.projects.models import User
+
+_RESTORED = re.compile(r"Restored version (\d+)")
+
+
+@dataclass(frozen=True)
+class Read:
+    dataset: Dataset
+    version: Version
+    dated: DatedInput | None
+
+
+def maker_of(version: Version) -> Run | None:
+    """A restored version has the rows, and so the inputs, of the one that it copies."""
+    while restored := _RESTORED.fullmatch(version.cause):
+        chain = Version.objects.filter(dataset=version.dataset_id, business_date=version.business_date)
+        if (original := chain.filter(number=int(restored[1])).first()) is None:
+            return None
+        version = original
+    return version.runs.select_related("job__project", "job__owner", "revision").first()
+
+
+def reads_of(run: Run) -> list[Read]:
+    """By the revision that it ran, whatever has been published since."""
+    job = run.job
+    dated = {
+        split_reference(each.reference, job.project): each
+        for each in job.kind.dated_inputs(run.revision.definition, run.business_date)
+    }
+    inputs = run.inputs.select_related("dataset__project", "version__dataset__project").order_by("pk")
+    return [
+        Read(read.dataset, read.version, dated.get((read.dataset.project.code, read.dataset.code)))
+        for read in inputs
+        if read.dataset and read.version
+    ]
+
+
+def may_read(user: User, dataset: Dataset) -> bool:
+    try:
+        reading.versions(user, dataset)
+    except Forbidden:
+        return False
+    return True
+
+
+def results_below(version: Version) -> set[int]:
+    """The current results wherever a run that read its dataset for its date has written."""
+    made = Version.objects.filter(
+        runs__inputs__version__dataset=version.dataset_id,
+        runs__inputs__version__business_date=version.business_date,
+    )
+    # A restored version has no run, so its chain is found by the versions before it.
+    dates = made.values("business_date")
+    chains = Version.objects.filter(
+        Q(business_date__in=dates) | Q(business_date=None), dataset__in=made.values("dataset")
+    )
+    later = Version.objects.filter(dataset=OuterRef("dataset"), number__gt=OuterRef("number"))
+    current = chains.filter(
+        ~Exists(later.filter(business_date=OuterRef("business_date"))),
+        Q(business_date__isnull=False) | ~Exists(later),
+    )
+    return set(current.values_list("pk", flat=True))
