@@ -14,6 +14,7 @@ from scheduling.context import RunContext
 from scheduling.definitions import Running
 from scheduling.kinds import Output
 from scheduling.models import Job, Run
+from scheduling.staleness.holds import Lack, missing_data
 from workbench.catalog import datasets, writing
 from workbench.catalog.heartbeat import heartbeat
 from workbench.catalog.restriction import inherit_restriction
@@ -58,7 +59,10 @@ class Attempt:
         try:
             with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
                 context = RunContext(run, job.runner, stage, self.log, self._report_step)
-                self._commit(context, job.kind.run(run.revision.definition, context))
+                if lack := missing_data(context):
+                    self._hold(lack)
+                else:
+                    self._commit(context, job.kind.run(run.revision.definition, context))
         except UserError as error:
             self.fail(str(error), timed_out=isinstance(error, Stopped))
         except Exception as error:
@@ -84,10 +88,13 @@ class Attempt:
             dispatch.ended(run)
 
     @transaction.atomic
-    def hold(self, lack: str, seen_version: int) -> None:
-        """Gives the worker back until an input has a commit after `seen_version`."""
-        if self.live.update(state=Run.State.WAITING, hold=lack, held_version=seen_version, started_at=None):
-            self.run.log.create(text=f"Waiting. {lack}")
+    def _hold(self, lack: Lack) -> None:
+        """Gives the worker back until an input has a new commit. Whoever asked for a run is told now."""
+        if self.run.trigger in (Run.Trigger.MANUAL, Run.Trigger.BACKFILL):
+            raise UserError(lack.text)
+        held = {"hold": lack.text, "held_version": lack.seen_version, "look_at": None, "started_at": None}
+        if self.live.update(state=Run.State.WAITING, **held):
+            self.run.log.create(text=f"Waiting. {lack.text}")
             dispatch.ended(self.run)
 
     def _report_step(self, name: str, step: dict[str, object]) -> None:

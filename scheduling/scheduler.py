@@ -1,7 +1,7 @@
 """Makes the runs whose time has come, or whose inputs have new data."""
 
 import logging
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
 
 from django.db import transaction
@@ -10,7 +10,7 @@ from django.db.models import F, Max, Q, QuerySet
 from scheduling import dispatch
 from scheduling.models import Job, Run
 from scheduling.schedules import RunType
-from scheduling.timetable import Timetable
+from scheduling.timetable import Planned, Timetable
 from workbench.catalog.models import Version
 
 logger = logging.getLogger(__name__)
@@ -30,14 +30,20 @@ def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
     if after is None or before is None or after.schedule != before.schedule:
         job.scheduled_until = after and now
         if after and owed:
-            run_date = datetime.combine(owed.business_date + timedelta(1), time(), after.zone)
-            made = job.runs.filter(trigger=Run.Trigger.SCHEDULE, business_date=owed.business_date).exists()
-            job.scheduled_until = min(now, owed.run_at - MOMENT if made else run_date - MOMENT)
+            job.scheduled_until = _resume_from(job, after, owed, now)
     if not (after and after.schedule.on_data):
         job.seen_version = None
     elif job.seen_version is None:
         job.seen_version = Version.objects.aggregate(last=Max("pk"))["last"] or 0
     _plan_next(job)
+
+
+def _resume_from(job: Job, timetable: Timetable, owed: Planned, now: datetime) -> datetime:
+    if owed.run_at <= now:
+        return owed.run_at - MOMENT
+    times = timetable.planned(owed.business_date)
+    begun = job.runs.filter(trigger=Run.Trigger.SCHEDULE, business_date=owed.business_date).exists()
+    return min(now, times[-1] - MOMENT) if times and not begun else now
 
 
 def _plan_next(job: Job) -> None:

@@ -40,6 +40,30 @@ def test_a_run_is_for_yesterday_by_default(tagloom, built, time_machine):
     assert str(Run.objects.latest("pk").business_date) == "2024-03-11"
 
 
+def test_schedule_prints_each_planned_time_with_its_offset_and_type(tagloom, built, tmp_path):
+    weekend = {"when": {"field": "weekday", "op": "in", "value": [6, 7]}, "type": "dry_run"}
+    nightly = activity(schedule={"at": "02:30", "conditions": [weekend]})
+    (tmp_path / "defs.yaml").write_text(
+        json.dumps({"project": "retail", "timezone": "America/New_York", "objects": [nightly]})
+    )
+    tagloom("apply defs.yaml")
+    assert tagloom("schedule retail.activity --from 2025-03-07 --to 2025-03-08").splitlines() == [
+        "business_date,run_at,type",
+        "2025-03-07,2025-03-08T02:30:00-05:00,normal",
+        "2025-03-08,2025-03-09T03:00:00-04:00,dry_run",
+    ]
+
+
+def test_backfill_runs_each_date_with_no_server_and_names_what_failed(tagloom, built, tmp_path):
+    tagloom("backfill retail.activity --from 2024-03-01 --to 2024-03-11 --downstream")
+    assert tagloom("export retail.spend --date 2024-03-01") == "id,value\n1,5\n"
+    assert tagloom("export retail.spend") == "id,value\n1,7\n2,28\n"
+    (tmp_path / "orders.csv").write_text("other\n1\n")
+    tagloom("load orders.csv retail.orders")
+    with pytest.raises(CommandError, match=r"2 of 2 runs did not succeed.\n.*2024-03-01: failed.*no field"):
+        tagloom("backfill retail.activity --from 2024-03-01 --to 2024-03-02")
+
+
 def test_the_load_options_reach_the_reader(tagloom, tmp_path):
     (tmp_path / "a.csv").write_bytes(
         "x;y\nzip;día;n;note\n12;01.02.2024;1.234;-\n13;03.02.2024;2,5; =1\n".encode("cp1252")
@@ -75,6 +99,8 @@ def test_the_load_options_reach_the_reader(tagloom, tmp_path):
         ("run retail.activity --date 2999-01-01", "2999-01-01 is after today"),
         ("run retail.activity --param floor", "NAME=VALUE"),
         ("run retail.spend --date 2024-03-11", "failed. retail.activity has no result for 2024-03-11"),
+        ("backfill retail.activity --from 2020-01-01 --to 2024-01-01", "--to: .*at most 1,100 dates"),
+        ("schedule retail.activity --from 2024-01-02 --to 2024-01-01", "must span"),
         ("export retail.activity --date 2024-03-09", "no result for 2024-03-09"),
         ("export retail.activity --as outsider", "no dataset retail.activity"),
         ("export retail.activity -o nowhere/a.csv", "nowhere/a.csv cannot be written"),

@@ -3,10 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from scheduling import runs, scheduler
+from scheduling import actions, dispatch, rescue
 from scheduling.attempts import Attempt
 from scheduling.models import Run
-from scheduling.tasks import execute_run
 from tags.offline.kind import OfflineKind
 from tests.workshop import DAY, ORDERS, SPEND, activity
 from workbench.catalog import reading
@@ -134,7 +133,7 @@ def test_a_second_message_claims_nothing(shop):
 def test_a_cancelled_run_cannot_commit(shop, storage, midway):
     shop.build()
     files = set(storage.iterdir())
-    midway(lambda: runs.cancel_run(shop.user, Run.objects.latest("pk")))
+    midway(lambda: actions.cancel(shop.user, Run.objects.latest("pk")))
     assert (shop.run().state, set(storage.iterdir())) == ("cancelled", files)
 
 
@@ -144,7 +143,7 @@ def test_an_attempt_that_was_given_up_for_dead_cannot_commit_beside_its_successo
     successors = []
 
     def replace_it():
-        scheduler.sweep(later(minutes=1))
+        rescue.sweep(later(minutes=1))
         successors.append(Attempt.claim(Run.objects.get().pk))
 
     midway(replace_it)
@@ -166,9 +165,9 @@ def test_a_run_whose_workers_keep_dying_fails_at_the_third(shop):
     run, states = shop.queue(), []
     for _ in range(3):
         Attempt.claim(run.pk)
-        scheduler.sweep(timezone.now())
+        rescue.sweep(timezone.now())
         assert state(run) == "running"
-        scheduler.sweep(later(minutes=1))
+        rescue.sweep(later(minutes=1))
         states.append(state(run))
     assert states == ["queued", "queued", "failed"]
 
@@ -176,17 +175,19 @@ def test_a_run_whose_workers_keep_dying_fails_at_the_third(shop):
 def test_a_lost_message_is_sent_again(shop, django_capture_on_commit_callbacks):
     shop.build()
     run = shop.queue()
+    dispatch.advance()
     with django_capture_on_commit_callbacks() as sent:
-        scheduler.sweep(timezone.now())
-        scheduler.sweep(later(minutes=1))
-        scheduler.sweep(later(minutes=1))
-    assert [message.args for message in sent] == [(runs.TASK, (run.pk,))]
+        rescue.sweep(timezone.now())
+        rescue.sweep(later(minutes=1))
+        rescue.sweep(later(minutes=1))
+    assert [message.args[:2] for message in sent] == [(dispatch.TASK, (run.pk,))]
 
 
 def test_a_run_stops_at_its_time_limit(shop, settings):
     shop.build()
     settings.RUN_SECONDS = 0
-    assert "limit of 0 seconds" in shop.run().error
+    run = shop.run()
+    assert (run.timed_out, "limit of 0 seconds" in run.error) == (True, True)
 
 
 def test_results_of_a_manual_job_are_read_as_of_the_business_date(shop):
@@ -194,28 +195,6 @@ def test_results_of_a_manual_job_are_read_as_of_the_business_date(shop):
     shop.publish(SECOND)
     assert "no result for 2024-03-09 or earlier" in shop.run("second", DAY - timedelta(1)).error
     assert "The one used is for 2024-03-10" in log(shop.run("second", NEXT_DAY))
-
-
-def test_a_result_that_was_planned_is_never_replaced_by_an_older_one(shop, time_machine):
-    time_machine.move_to("2024-03-13T01:00:00+00:00")
-    shop.build()
-    shop.publish(activity(schedule={"at": "02:00"}))
-    shop.publish(SECOND)
-    assert shop.run("second", NEXT_DAY).state == "succeeded"
-    assert "shop.activity has no result for 2024-03-12" in shop.run("second", DAY + timedelta(2)).error
-
-
-def test_a_run_waits_for_its_inputs_run_and_is_woken_by_it(shop, django_capture_on_commit_callbacks):
-    shop.build()
-    shop.publish(SECOND)
-    second, first = shop.queue("second", NEXT_DAY), shop.queue("activity", NEXT_DAY)
-    execute_run(second.pk)
-    assert state(second) == "queued"
-    with django_capture_on_commit_callbacks() as sent:
-        execute_run(first.pk)
-    assert [message.args[1] for message in sent] == [(second.pk,)]
-    execute_run(second.pk)
-    assert shop.rows("second") == [(1, 7), (2, 28)]
 
 
 def test_a_dataset_and_its_tag_take_the_types_that_a_run_finds(shop):
