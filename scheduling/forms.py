@@ -2,77 +2,57 @@ from typing import Any
 
 from django import forms
 
-from scheduling import jobs
+from scheduling.configuring.form import OperationsForm
+from scheduling.configuring.typed import UNNAMED
 from scheduling.models import Job
 from scheduling.runs import RunOrder
 from workbench.engine.engines import Engine
-from workbench.engine.errors import Finding
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
 from workbench.ui.forms import CodeField, DateInput, Form, Picker, TextArea
 
 
-class JobForm(Form):
-    """The basic information that every kind has."""
+class JobForm(OperationsForm):
+    """The basic information that every kind has, beside its Operations Configuration."""
 
     name = forms.CharField(max_length=NAME_LENGTH)
     code = CodeField()
     owner = forms.ChoiceField(widget=Picker)
     description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
-    update = forms.ChoiceField(
-        required=False,
-        choices=[("manual", "Manual Update"), ("periodic", "Periodic Update")],
-    )
-    schedule_at = forms.TimeField(
-        label="Scheduled Update Time", required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M")
-    )
-    stamp = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
 
     def __init__(
         self, data: Any, project: Project, job: Job | None, initial: dict[str, Any], noun: str
     ) -> None:
-        super().__init__(data, initial=initial | ({"code": job.code} if job else {}))
+        super().__init__(data, project, job, initial | ({"code": job.code} if job else {}))
         owners = {
             user.username: str(user) for user in (*possible_owners(project), *([job.owner] if job else []))
         }
         self.offer("owner", owners.items())
         self.fields["code"].disabled = job is not None
         self.fields["code"].help_text = "It cannot be changed" + ("." if job else " once it is saved.")
-        self.fields["schedule_at"].help_text = f"Every day, in {project.timezone}, for the day before."
         for name, label in (("name", "Name"), ("code", "Code"), ("update", "Update Method")):
             self.fields[name].label = f"{noun} {label}"
 
-    @staticmethod
-    def values_of(job: Job | None, user: User) -> dict[str, Any]:
+    @classmethod
+    def values_of(cls, job: Job | None, user: User) -> dict[str, Any]:
         if job is None:
-            return {"owner": user.username, "update": "manual", "schedule_at": "02:00", "stamp": jobs.NEW}
+            return cls.operations_of(None, None) | {"owner": user.username}
         definition = job.latest.definition
-        return {
+        return cls.operations_of(job, definition) | {
             "name": definition.title,
             "owner": definition.owner or job.owner.username,
             "description": definition.description,
-            "update": "periodic" if definition.schedule else "manual",
-            "schedule_at": definition.schedule.at if definition.schedule else "02:00",
-            "stamp": job.stamp,
         }
-
-    def clean(self) -> None:
-        data = self.cleaned_data
-        if (
-            data.get("update") == "periodic"
-            and not data.get("schedule_at")
-            and not self.has_error("schedule_at")
-        ):
-            self.add_error("schedule_at", "Choose the time of day.")
-
-    def show(self, finding: Finding) -> None:
-        super().show(finding.under("update") if finding.place == ("schedule",) else finding)
 
     def header(self) -> dict[str, Any]:
         data = self.cleaned_data
-        schedule = {"at": f"{data['schedule_at']:%H:%M}"} if data["update"] == "periodic" else None
-        return {key: data[key] for key in ("code", "name", "description", "owner")} | {"schedule": schedule}
+        depends = [
+            stated | {"job": data["code"]} if stated["job"] == UNNAMED else stated
+            for stated in data["operations"]["depends"]
+        ]
+        names = {key: data[key] for key in ("code", "name", "description", "owner")}
+        return names | data["operations"] | {"depends": depends}
 
 
 class RunForm(Form):

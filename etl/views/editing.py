@@ -95,4 +95,5 @@ def details(request: Request, project: Project, code: str) -> HttpResponse:
     form = JobForm(request.POST or None, project, canvas, JobForm.values_of(canvas, request.user), noun="ETL")
     if form.is_valid():
         return tell_page("details-chosen", form.header())
+    form.draw_as(request.user, canvas.latest.definition)
     return render(request, "etl/_details.html", {"form": form})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
+from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.forms import JobForm
 from scheduling.jobs import Conflict
 from scheduling.models import Job
@@ -50,6 +51,9 @@ class Editor:
         keys = [found[1] for name in values if (found := re.fullmatch(r"(m[0-9]+)-name", name))]
         bound = validate != "nothing" and self.form.table is not None
         self.metrics = [MetricForm(key, values, fields, self.dated, bound) for key in keys]
+        table = self.form.table
+        inputs = [str(table)] if table else [self.form.closed_source] if self.form.closed_source else []
+        self.basics.draw_for(user, OfflineKind.name, inputs, self.dated)
         self.blank_metric = MetricForm("__key__", {}, fields, self.dated, validate=False)
 
     @property
@@ -116,7 +120,7 @@ class Editor:
                 self.metrics[at].show(Finding(tuple(rest), finding.message))
             case ("source" | "date" | "entity" | "filter" | "business_date", *_):
                 self.form.show(finding)
-            case ("name" | "code" | "owner" | "description" | "schedule", *_):
+            case (key, *_) if key in ("name", "code", "owner", "description", *OPERATIONS_KEYS):
                 self.basics.show(finding)
             case _:
                 self.problems.append(finding.message)

@@ -62,7 +62,7 @@ def test_a_preview_shows_its_limit_of_rows_and_the_true_total(post, settings):
         ({"code": "Activity"}, "code"),
         ({"code": "orders"}, "code"),
         ({"description": "x" * 1001}, "description"),
-        ({"update": "periodic"}, "schedule_at"),
+        ({"update": "periodic", "operations": json.dumps({"schedule": {"at": ""}})}, "operations"),
         ({"source": ""}, "source"),
         ({"date_field": "region"}, "date_format"),
         ({"date_field": "region", "date_format": "yyyy-mm"}, "date_format"),

@@ -1,0 +1,56 @@
+"""What the controls of Operations Configuration offer."""
+
+from calendar import month_name
+from typing import Any
+
+from django.conf import settings
+
+from scheduling.alerts.webhooks import webhook_choices
+from scheduling.calendars.finding import calendar_choices
+from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
+from scheduling.definitions import MAX_DAYS_BEFORE, Policy
+from scheduling.schedules import WEEKDAYS, RunType
+from workbench.projects import access
+from workbench.projects.models import Project, User
+from workbench.ui.conditions import builder_config, field_config
+
+_MEANINGS = {
+    "date": "business date",
+    "month": "of the year",
+    "weekday": "of the week",
+    "day": "of the month",
+    "month_end": "its last day",
+    "workday": "by calendar",
+    "holiday": "by calendar",
+    "label": "by calendar",
+}
+_YES_OR_NO = [("true", "Yes"), ("false", "No")]
+_VALUES: dict[str, list[tuple[Any, str]]] = {
+    "month": list(enumerate(month_name[1:], 1)),
+    "weekday": list(enumerate(WEEKDAYS, 1)),
+    "day": [(day, "") for day in range(1, 32)],
+    "month_end": _YES_OR_NO,
+    "workday": _YES_OR_NO,
+    "holiday": _YES_OR_NO,
+}
+
+
+def choices(user: User, project: Project) -> dict[str, Any]:
+    fields = [
+        field_config(field) | {"type": _MEANINGS[field.name], "values": _VALUES.get(field.name, [])}
+        for field in DATE_FIELDS + CALENDAR_FIELDS
+    ]
+    # A grant on one job shows nothing of the project around it.
+    is_member = access.role_in(user, project) is not None
+    members = access.people().filter(memberships__project=project) if is_member else ()
+    return {
+        "builder": builder_config() | {"fields": fields},
+        "weekdays": _VALUES["weekday"],
+        "types": [(type, "Normal Scheduling" if type is RunType.NORMAL else type.label) for type in RunType],
+        "policies": [(policy, policy.replace("_", " ").capitalize()) for policy in Policy],
+        "calendars": calendar_choices(),
+        "people": [(member.username, str(member)) for member in members],
+        "webhooks": webhook_choices(project) if is_member else [],
+        "maxDaysBefore": MAX_DAYS_BEFORE,
+        "runSeconds": settings.RUN_SECONDS,
+    }

@@ -1,0 +1,29 @@
+"""A month of a timetable, as the Scheduling Run Plan draws it."""
+
+from calendar import monthrange
+from datetime import date
+from typing import Any
+
+from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
+from scheduling.timetable import DAY, Timetable
+from workbench.ui.conditions import in_words
+
+_TYPES = {field.name: field.type for field in DATE_FIELDS + CALENDAR_FIELDS}
+
+
+def month_plan(timetable: Timetable, month: date, by_run_date: bool) -> list[dict[str, Any]]:
+    days = (month.replace(day=day + 1) for day in range(monthrange(month.year, month.month)[1]))
+    return [{"date": day} | _instances(timetable, day - DAY if by_run_date else day) for day in days]
+
+
+def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
+    times = [f"{run_at.astimezone(timetable.zone):%H:%M}" for run_at in timetable.planned(business_date)]
+    dates = {"businessDate": business_date, "runDate": business_date + DAY, "times": times}
+    if not times and not (timetable.schedule.on_data and timetable.covers(business_date)):
+        return dates
+    verdict = timetable.verdict(business_date)
+    told = dates | {"type": verdict.type, "error": verdict.error}
+    if condition := verdict.condition:
+        calendar = f" in {condition.calendar}" if condition.calendar else ""
+        told |= {"condition": in_words(condition.when, _TYPES) + calendar, "conditionName": condition.name}
+    return told

@@ -1,0 +1,89 @@
+"""Operations Configuration as the browser holds it: JSON, which need not be valid yet."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+
+from scheduling.calendars.finding import find_calendar
+from scheduling.day_conditions import check_conditions
+from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
+from workbench.engine.errors import Finding, Invalid, Place, UserError
+
+UNNAMED = "this_job_itself"
+"""What a new job's dependency on itself names, since its code may still change."""
+USUAL_SCHEDULE = {"at": "02:00"}
+EXACT_DIGITS = 15
+_BLANK = JobDefinition(kind="", code=UNNAMED)
+
+
+def spell(definition: JobDefinition | None) -> str:
+    """A manual job gets a schedule too, which is ready for when Periodic Update is chosen."""
+    definition = definition or _BLANK
+    typed = definition.model_dump(mode="json", include={"depends", "running", "data", "alerts"})
+    typed["schedule"] = definition.schedule.dump() if definition.schedule else USUAL_SCHEDULE
+    # JavaScript would round a long number, and a condition reads its text as the same value.
+    exact = json.loads(json.dumps(typed), parse_int=lambda n: n if len(n) > EXACT_DIGITS else int(n))
+    return json.dumps(exact)
+
+
+def load(text: str | bytes) -> dict[str, Any]:
+    try:
+        typed = json.loads(text)
+    except (ValueError, RecursionError):
+        typed = None
+    if not isinstance(typed, dict):
+        raise UserError("These settings could not be read. Reload the page.")
+    return typed
+
+
+def parse(typed: dict[str, Any]) -> JobDefinition:
+    """Only its Operations Configuration means anything."""
+    stated = {key: typed[key] for key in OPERATIONS_KEYS if key in typed}
+    findings = list(_unchosen_days(stated))
+    try:
+        definition = JobDefinition.parse(_BLANK.dump() | stated)
+    except Invalid as invalid:
+        raise Invalid(findings + [_plainer(finding, stated) for finding in invalid.findings]) from None
+    if definition.schedule:
+        findings += (
+            found.under("schedule") for found in check_conditions(definition.schedule, find_calendar)
+        )
+    if (definition.running.timeout or 0) > settings.RUN_SECONDS:
+        findings.append(
+            Finding(("running", "timeout"), f"This site allows {settings.RUN_SECONDS:,} at most.")
+        )
+    if findings:
+        raise Invalid(findings)
+    return definition
+
+
+def keys_of(definition: JobDefinition) -> dict[str, Any]:
+    """Every key, so that laying them over a definition also clears what is back at its default."""
+    return {"schedule": None, "depends": [], "running": {}, "data": {}, "alerts": {}} | {
+        key: value for key, value in definition.dump().items() if key in OPERATIONS_KEYS
+    }
+
+
+def _unchosen_days(stated: dict[str, Any]) -> Iterator[Finding]:
+    """A weekly schedule with no day ticked would be taken for a daily one."""
+    for place in (("schedule", "weekdays"), ("schedule", "days")):
+        if _value_at(stated, place) == []:
+            yield Finding(place, "Choose at least one day.")
+
+
+def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
+    value = _value_at(stated, finding.place)
+    if value is None and "when" in finding.place[3:4] and len(finding.place) == 4:
+        return Finding(finding.place, "Say which dates this is for, or remove it.")
+    return Finding(finding.place, "Fill this in.") if value == "" else finding
+
+
+def _value_at(stated: Any, place: Place) -> Any:
+    try:
+        for key in place:
+            stated = stated[key]
+    except (LookupError, TypeError):
+        return None
+    return stated

@@ -1,0 +1,45 @@
+"""A job's Schedule tab."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+
+from scheduling import jobs
+from scheduling.configuring.form import OperationsForm
+from scheduling.configuring.saving import publish_operations
+from scheduling.models import Job
+from scheduling.views.jobs import announce, job_header, open_job
+from workbench.projects.access import Action
+from workbench.projects.models import Project
+from workbench.projects.pages import Request, project_page
+from workbench.ui.htmx import go_to
+
+
+@project_page(None)
+def job_operations(request: Request, project: Project, code: str) -> HttpResponse:
+    posted = request.POST if request.method == "POST" else None
+    job = open_job(request, project, code, Action.VIEW if posted is None else Action.WRITE)
+    if not job.kind.computes:
+        raise Http404
+    form = OperationsForm(posted, project, job, OperationsForm.operations_of(job, job.shown.definition))
+    conflict = None
+    if form.is_valid():
+        with form.catching():
+            try:
+                _save(request, job, form)
+                return go_to(request, job.url("job_operations"))
+            except jobs.Conflict as error:
+                conflict = error
+    form.draw_as(request.user, job.shown.definition)
+    context = job_header(request, job) | {"form": form, "conflict": conflict}
+    return render(request, "configuring/job_operations.html", context)
+
+
+def _save(request: Request, job: Job, form: OperationsForm) -> None:
+    operations, stamp = form.cleaned_data["operations"], form.cleaned_data["stamp"]
+    if job.published:
+        announce(request, publish_operations(request.user, job, operations, stamp))
+    else:
+        definition = job.kind.definition.parse(job.shown.data | operations)
+        jobs.save_draft(request.user, job.project, definition, stamp)
+        messages.success(request, "The draft is saved. Runs use it once it is published.")

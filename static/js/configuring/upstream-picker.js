@@ -1,0 +1,34 @@
+// Add Dependency: several jobs at once, by their own names or by the tables that they write.
+import { element } from "../dom.js";
+import { button, redraw } from "./controls.js";
+
+const GROUPS = [
+  { value: "physical", label: "Physical Node: a job" },
+  { value: "logical", label: "Logical Table Node: the job that writes a table" },
+];
+
+export function upstreamPicker(form, part, chosen) {
+  const { project, code } = form.config;
+  const own = { optgroup: "physical", value: `${project}.${code}`, text: "This job itself (its previous cycle)", job: code };
+  const box = element("select", { class: "form-control", multiple: true, "aria-label": "Upstream nodes" });
+  const close = (jobs) => [redraw(part, []), chosen(jobs)];
+  const confirm = button("OK", () => close(control.items.map((value) => control.options[value].job)), { class: "btn btn-primary" });
+  redraw(part, [element("div", { class: "upstream-picker" }, box, confirm, button("Cancel", () => close([]), { class: "btn" }))]);
+  const option = ({ text, value }) => element("div", {}, element("span", {}, text), value !== own.value && element("span", { class: "code" }, value));
+  const control = new TomSelect(box, {
+    options: [own],
+    optgroups: GROUPS,
+    lockOptgroupOrder: true,
+    searchField: ["text", "value"],
+    maxOptions: null,
+    placeholder: "Search the published jobs and tables of all your projects",
+    hidePlaceholder: true,
+    plugins: ["remove_button"],
+    refreshThrottle: 0,
+    preload: true,
+    load: (text, done) => form.ask("offers", { text }).then(({ offers = [] }) => done(offers)),
+    render: { option },
+    onItemAdd: () => [control.setTextboxValue(""), control.refreshOptions()],
+  });
+  control.focus();
+}
