@@ -5,6 +5,8 @@ from typing import Protocol
 
 from workbench.engine.errors import UserError
 
+LABEL_LENGTH = 200
+
 
 @dataclass(frozen=True)
 class Day:

@@ -30,3 +30,12 @@ def calendar_choices() -> list[tuple[str, str]]:
 
 def national_choices() -> list[tuple[str, str]]:
     return [(calendar.code, f"{calendar.name} ({calendar.code})") for calendar in all_national()]
+
+
+def search_calendars(query: str) -> list[Custom | National]:
+    """The custom ones first. Subdivisions are so many that only a search shows them."""
+    words = query.casefold().split()
+    every: list[Custom | National] = [calendar.days for calendar in CustomCalendar.objects.order_by("name")]
+    every += (calendar for calendar in all_national() if words or "-" not in calendar.code)
+    found = [it for it in every if all(word in f"{it.name} {it.code}".casefold() for word in words)]
+    return sorted(found, key=lambda it: it.code.casefold() not in words)

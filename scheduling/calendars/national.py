@@ -11,7 +11,7 @@ from workbench.engine.errors import UserError
 
 _CODE = re.compile(r"([A-Z]{2})(?:-([A-Z0-9]{1,3}))?")
 # These have given up moving workdays by decree, so their later years need no arrangement.
-_NO_MORE_DECREES = ("AM", "TW", "UA")
+_NO_MORE_DECREES = ("AM", "BG", "TW", "UA")
 # The library has India's movable feasts for these years alone, and only warns outside them.
 _INDIAN_YEARS = (2001, 2035)
 _WORKDAY, _WEEKEND = Day(True, False), Day(False, False)

@@ -1,8 +1,15 @@
 // Metric Configuration. The server says which functions each field offers and what they give; this draws the rows.
+import { drawCalendarWindow } from "./calendar-window.js";
 import { changed } from "./dom.js";
 
 const SHORT = { count_distinct: "distinct" };
+const NAMING = ["field", "function", "window", "days", "start", "end", "count", "window_label"];
 const part = (row, name) => row.querySelector(`[name$="-${name}"]`);
+
+function slug(text, length) {
+  const words = text.toLowerCase().replace(/<\/?[a-z]+>/g, " ").match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.join("_").slice(0, length).replace(/_$/, "");
+}
 
 class Metrics extends HTMLElement {
   connectedCallback() {
@@ -35,14 +42,15 @@ class Metrics extends HTMLElement {
     row.querySelector("[data-type]").textContent = offer?.type ?? "—";
     row.querySelector("[data-lookup]").textContent = lookup && `Codes: ${this.lookups.get(lookup) ?? lookup}`;
     row.querySelector("[data-do=lookup]").disabled = !offer?.takesLookup;
+    drawCalendarWindow(row.querySelector(".on-calendar"), this.dated && part(row, "window").value);
     row.dataset.suggested = this.suggestName(row);
   }
 
   suggestName(row) {
-    const [field, fn, window, days, start, end] = ["field", "function", "window", "days", "start", "end"].map((name) => part(row, name).value);
-    const span = { days: `${days}d`, back: `${start}_to_${end}d` }[window] ?? (Number(window) ? `${window}d` : window);
-    const words = field.toLowerCase().replace(/<\/?[a-z]+>/g, " ").match(/[\p{L}\p{N}]+/gu) ?? [];
-    const stem = words.join("_").slice(0, 36).replace(/_$/, "");
+    const [field, fn, window, days, start, end, count, label] = NAMING.map((name) => part(row, name).value);
+    const spans = { days: `${days}d`, back: `${start}_to_${end}d`, workdays: `${count}wd`, labelled: `${count}_${slug(label, 12) || "labelled"}` };
+    const span = spans[window] ?? (Number(window) ? `${window}d` : window);
+    const stem = slug(field, 36);
     return field && [stem, SHORT[fn] ?? fn, this.dated && span].filter(Boolean).join("_");
   }
 

@@ -7,12 +7,13 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from scheduling.calendars.days import Calendar, Day
-from workbench.engine.definitions import Definition, Name
+from scheduling.calendars.days import LABEL_LENGTH, Calendar, Day
+from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 
 MAX_DATES = 1000
 Count = Annotated[int, Field(ge=1, le=MAX_DATES, strict=True)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LABEL_LENGTH)]
 CalendarCode = Annotated[str, StringConstraints(min_length=1)]
 
 
@@ -34,7 +35,7 @@ class Workdays(Definition):
 
 class Labelled(Definition):
     labelled: Count
-    label: Name | None = None
+    label: Label | None = None
     """Without it, any label counts."""
     calendar: CalendarCode
 

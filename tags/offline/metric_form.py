@@ -5,13 +5,15 @@ from typing import Any
 
 from django import forms
 
+from scheduling.calendars.days import LABEL_LENGTH
 from tags.offline import windows
+from tags.offline.calendar_windows import MAX_DATES, Labelled, Workdays
 from tags.offline.logic import METRIC_DESCRIPTION_LENGTH, Metric
 from workbench.catalog.lookups import takes_lookup
 from workbench.engine.names import NAME_LENGTH
 from workbench.engine.plan import Function
 from workbench.engine.types import Field
-from workbench.ui.forms import Form
+from workbench.ui.forms import Form, OpenChoiceField
 
 FUNCTIONS = {
     Function.COUNT: "Count",
@@ -31,8 +33,19 @@ CUSTOM_WINDOWS = [
         for which in ("this", "previous")
         for period in PERIODS
     ),
+    ("workdays", "Last N workdays…"),
+    ("labelled", "Last N labelled dates…"),
     ("all", "All history"),
 ]
+# For each window that has them, its own fields and what to say if one is left empty.
+_DAYS = "Enter a number of days."
+_ON_CALENDAR = {"count": "Enter how many dates count.", "window_calendar": "Choose a calendar."}
+WINDOW_FIELDS: dict[str, dict[str, str]] = {
+    "days": {"days": _DAYS},
+    "back": {"start": _DAYS, "end": _DAYS},
+    "workdays": _ON_CALENDAR,
+    "labelled": _ON_CALENDAR | {"window_label": ""},
+}
 
 
 def value_types(fields: Sequence[Field]) -> dict[str, dict[str, Any]]:
@@ -66,6 +79,12 @@ class MetricForm(Form):
         label="From days back", required=False, min_value=0, max_value=windows.MAX_DAYS
     )
     end = forms.IntegerField(label="To days back", required=False, min_value=0, max_value=windows.MAX_DAYS)
+    count = forms.IntegerField(label="Number of dates", required=False, min_value=1, max_value=MAX_DATES)
+    window_label = forms.CharField(label="Date label", required=False, max_length=LABEL_LENGTH)
+    # The page fetches the choices, and the logic's own check refuses a calendar that there is not.
+    window_calendar = OpenChoiceField(
+        label="Calendar", required=False, choices=[("", "")], widget=forms.Select
+    )
     name = forms.CharField(
         label="Metric Name", max_length=NAME_LENGTH, error_messages={"required": "Name it."}
     )
@@ -88,18 +107,23 @@ class MetricForm(Form):
                 values |= {"window": "days", "days": days}
             case windows.DaysBack(start=start, end=end):
                 values |= {"window": "back", "start": start, "end": end}
+            case Workdays(workdays=count, calendar=calendar):
+                values |= {"window": "workdays", "count": count, "window_calendar": calendar}
+            case Labelled(labelled=count, label=label, calendar=calendar):
+                values |= {"window": "labelled", "count": count, "window_calendar": calendar}
+                values["window_label"] = label or ""
             case windows.ThisPeriod() | windows.PreviousPeriod():
                 [(which, period)] = values["window"].items()
                 values["window"] = f"{which}_{period}"
         return {f"{key}-{name}": str(value) for name, value in values.items()}
 
     def clean(self) -> None:
-        needed = {"days": ["days"], "back": ["start", "end"]}.get(self.cleaned_data.get("window", ""), [])
-        for name in ("days", "start", "end"):
+        needed = WINDOW_FIELDS.get(self.cleaned_data.get("window", ""), {})
+        for name in ("days", "start", "end", "count", "window_label", "window_calendar"):
             if name not in needed or not self.dated:
                 self.errors.pop(name, None)
-            elif self.cleaned_data.get(name) is None and not self.has_error(name):
-                self.add_error(name, "Enter a number of days.")
+            elif needed[name] and self.cleaned_data.get(name) in (None, "") and not self.has_error(name):
+                self.add_error(name, needed[name])
 
     def metric(self) -> dict[str, Any]:
         """A field that is marked gets a stand-in, so that the others can still be checked."""
@@ -119,6 +143,10 @@ class MetricForm(Form):
                 return (
                     {"from": data["start"], "to": data["end"]} if {"start", "end"} <= data.keys() else "all"
                 )
+            case ["workdays" | "labelled" as which] if {"count", "window_calendar"} <= data.keys():
+                window = {which: data["count"], "calendar": data["window_calendar"]}
+                label = which == "labelled" and data.get("window_label")
+                return window | {"label": label} if label else window
             case [which, period]:
                 return {which: period}
             case [days] if days.isdecimal():
