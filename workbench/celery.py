@@ -1,7 +1,10 @@
 import os
+import threading
 from importlib import import_module
 
 from celery import Celery, signals
+
+from scheduling.alerts import pulses
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workbench.settings")
 app = Celery("tagloom")
@@ -16,6 +19,12 @@ def warm_up(**_: object) -> None:
     """Spares the first run the imports. They start threads, so they come after the fork."""
     for module in DATA_STACK:
         import_module(module)
+
+
+@signals.worker_ready.connect
+def start_pulse(**_: object) -> None:
+    """In the main process, so that it goes on while every child is busy."""
+    threading.Thread(target=pulses.keep_giving, args=["worker"], daemon=True).start()
 
 
 @signals.setup_logging.connect

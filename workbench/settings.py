@@ -1,5 +1,7 @@
 """Every TAGLOOM_ variable here is described in docs/settings.md."""
 
+import sys
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -29,6 +31,7 @@ SECRET_KEY = open_home(HOME)
 DATA_ROOT = HOME / "data"
 UPLOAD_ROOT = HOME / "uploads"
 SCRATCH_ROOT = HOME / "scratch"
+PULSE_ROOT = HOME / "pulses"
 FILE_UPLOAD_TEMP_DIR = SCRATCH_ROOT
 
 DEBUG = env.bool("TAGLOOM_DEBUG", False)
@@ -52,6 +55,8 @@ WORKERS = count("TAGLOOM_WORKERS", 4)
 RUNS_AT_ONCE = count("TAGLOOM_RUNS_AT_ONCE", max(WORKERS - 1, 1))
 KILL_AFTER_SECONDS = 10
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
+# `serve` starts a worker and beat, which need a moment to give their first pulse. `runserver` starts none.
+PULSES_EXPECTED_AT = time.time() + (0 if "runserver" in sys.argv else 60)
 DATA_UPLOAD_MAX_MEMORY_SIZE = DEFINITION_BYTES
 # The upload form has three inputs for each column.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3 * UPLOAD_COLUMNS + 5000
@@ -175,6 +180,26 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+
+SITE_URL = env.str("TAGLOOM_SITE_URL", "").rstrip("/")
+if SITE_URL and not SITE_URL.startswith(("http://", "https://")):
+    raise ImproperlyConfigured("TAGLOOM_SITE_URL must be an address such as https://tagloom.example.com.")
+DEFAULT_FROM_EMAIL = env.str("TAGLOOM_EMAIL_FROM", "") or "Tagloom <tagloom@localhost>"
+EMAIL_HOST = ""
+EMAIL_TIMEOUT = 10
+if _mail_url := env.str("TAGLOOM_EMAIL_URL", ""):
+    try:
+        _mail = env.email_url_config(_mail_url) if _mail_url.startswith("smtp") else {}
+    except (ValueError, ImproperlyConfigured):
+        _mail = {}
+    if not (_mail.get("EMAIL_BACKEND") and _mail.get("EMAIL_HOST")):
+        raise ImproperlyConfigured(
+            "TAGLOOM_EMAIL_URL must be an SMTP address, such as smtp+tls://user:password@mail.example.com:587."
+        )
+    EMAIL_HOST = _mail["EMAIL_HOST"]
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_USER"], _mail["EMAIL_HOST_PASSWORD"]
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.get("EMAIL_USE_TLS", False), _mail.get("EMAIL_USE_SSL", False)
+    EMAIL_PORT = _mail["EMAIL_PORT"] or (587 if EMAIL_USE_TLS else 465 if EMAIL_USE_SSL else 25)
 
 EMBEDDED_BROKER = "filesystem://localhost"
 CELERY_BROKER_URL = env.str("TAGLOOM_BROKER_URL", "") or EMBEDDED_BROKER

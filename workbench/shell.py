@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import NoReverseMatch, reverse
 
+from scheduling.alerts import notices, pulses
 from scheduling.models import Job
 from workbench.projects import access
 from workbench.projects.models import Project, Role, User
@@ -18,9 +19,11 @@ NAVIGATION = (
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
-    ("runs", "Operations", "activity", "Project", ()),
+    ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
+    ("calendars", "Calendars", "calendar", "", ()),
     ("members", "Settings", "settings", "", ("settings", "audit")),
 )
+SITE_WIDE = ("calendars",)
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ def shell(request: HttpRequest) -> dict[str, Any]:
         "is_developer": role in Role.DEVELOPER.and_above(),
         "is_admin": role is Role.ADMIN,
         "navigation": lambda: _navigation(request, project) if project and role else [],
+        "unread_alerts": lambda: notices.unread(user).count(),
+        "silent": lambda: {source: pulses.is_silent(source) for source in ("beat", "worker")},
     }
 
 
@@ -57,6 +62,9 @@ def _navigation(request: HttpRequest, project: Project) -> list[Item]:
         section = reverse(job.kind.list_view, args=[project.code]).removeprefix(home).strip("/")
     items = []
     for view, label, icon, heading, others in NAVIGATION:
-        url = reverse(view, args=[project.code])
+        try:
+            url = reverse(view, args=[] if view in SITE_WIDE else [project.code])
+        except NoReverseMatch:
+            continue
         items.append(Item(url, label, icon, heading, section in (url.removeprefix(home).strip("/"), *others)))
     return items

@@ -8,8 +8,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from scheduling.alerts import calling, mailing
-from scheduling.alerts.models import Delivery
 from scheduling.alerts.errors import Undelivered
+from scheduling.alerts.models import Delivery
 from workbench.catalog.waking import wake
 
 logger = logging.getLogger(__name__)

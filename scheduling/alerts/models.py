@@ -64,10 +64,13 @@ class Incident(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="incidents")
     kind = models.CharField(max_length=16, choices=Alert.Kind)
+    attempt = models.PositiveIntegerField(default=0, help_text="Of a failure: a resumed run can fail anew.")
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="incidents")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "kind"], name="one_incident_of_a_kind")]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "kind", "attempt"], name="one_incident_of_a_kind")
+        ]
 
     def __str__(self) -> str:
         return f"{self.run}: {self.kind}"
@@ -77,7 +80,7 @@ class Deadline(models.Model):
     """When to ask whether an open run is late."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
-    look_at = models.DateTimeField(null=True, db_index=True)
+    look_at = models.DateTimeField(db_index=True)
     extended = models.BooleanField(default=False, help_text="It got new time after being held up.")
 
     def __str__(self) -> str:

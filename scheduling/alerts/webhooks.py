@@ -7,7 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from scheduling.alerts import deliveries
+from scheduling.alerts.audience import wishes
 from scheduling.alerts.models import Webhook, new_salt
+from scheduling.models import Job
 from workbench.engine.errors import Finding, Invalid
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
@@ -16,6 +18,11 @@ from workbench.projects.models import Project, User
 def webhook_choices(project: Project) -> list[tuple[str, str]]:
     """The code and name of each webhook that the project's jobs may use."""
     return list(Webhook.objects.filter(projects=project).values_list("code", "name"))
+
+
+def users_of(webhook: Webhook) -> list[Job]:
+    jobs = Job.objects.filter(project__webhooks=webhook).select_related("project", "published")
+    return [job for job in jobs if webhook.code in wishes(job).webhooks]
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
-from scheduling.submission import configuration, dependencies, limits, objects, permissions
+from scheduling.submission import alerts, configuration, dependencies, limits, objects, permissions
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding, Invalid
 from workbench.projects.models import User
@@ -14,6 +14,7 @@ CHECKS = (
     ("Dependency Check", dependencies.check),
     ("Limit Check", limits.check),
     ("Configuration Check", configuration.check),
+    ("Alert Check", alerts.check),
 )
 
 
