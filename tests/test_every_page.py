@@ -5,7 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from tests.workshop import ORDERS, activity, canvas, tag
+from scheduling import backfills
+from scheduling.models import Backfill
+from tests.workshop import DAY, ORDERS, activity, canvas, tag
 from workbench import urls
 from workbench.catalog import lookups, uploads
 from workbench.catalog.orders import LoadOrder
@@ -37,6 +39,16 @@ PAGES = {
     "lookup_dialog": ("teammate", {}),
     "runs": ("visitor", {}),
     "run": ("visitor", {"run_id": None}),
+    "run_cause": ("visitor", {"run_id": None}),
+    "run_graph": ("visitor", {}),
+    "run_timeline": ("visitor", {}),
+    "run_list": ("visitor", {}),
+    "simulation": ("visitor", {}),
+    "backfills": ("visitor", {}),
+    "backfill": ("visitor", {"backfill_id": None}),
+    "backfill_new": ("teammate", {}),
+    "job_backfill": ("teammate", JOB),
+    "job_graph": ("visitor", JOB),
     "job_runs": ("visitor", JOB),
     "job_operations": ("visitor", JOB),
     "job_revisions": ("visitor", JOB),
@@ -66,6 +78,13 @@ ACTIONS = {
     "dataset_restore": ("teammate", TABLE | {"version_id": None}),
     "lookup_delete": ("teammate", {"code": "plans"}),
     "run_cancel": ("teammate", {"run_id": None}),
+    "run_pause": ("teammate", {"run_id": None}),
+    "run_resume": ("teammate", {"run_id": None}),
+    "run_mark_success": ("teammate", {"run_id": None}),
+    "backfill_cancel": ("teammate", {"backfill_id": None}),
+    "backfill_resume": ("teammate", {"backfill_id": None}),
+    "job_pause": ("teammate", JOB),
+    "job_resume": ("teammate", JOB),
     "run_again": ("teammate", {"run_id": None}),
     "job_roll_back": ("teammate", JOB | {"number": 1}),
     "job_discard_draft": ("teammate", JOB),
@@ -77,6 +96,7 @@ ACTIONS = {
 EXCHANGES = {
     "canvas_preview": ("visitor", CANVAS | {"part": "rows"}),
     "configuring_words": ("teammate", {}),
+    "configuring_calendars": ("teammate", {}),
     "configuring_plan": ("teammate", {}),
     "configuring_dependencies": ("teammate", {}),
     "configuring_offers": ("teammate", {}),
@@ -102,6 +122,8 @@ def address(shop):
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
 
     known["canvas_run"] = shop.run("clean").pk
+    steps = backfills.plan(shop.user, shop.job(), DAY, DAY, downstream=False)
+    known["backfill_id"] = backfills.start(shop.user, steps, Backfill.Purpose.BACKFILL).pk
 
     def address(name, keys):
         filled = {key: known.get(value or key, value) for key, value in keys.items()}
