@@ -1,13 +1,32 @@
 from django.urls import path
 
-from scheduling.views import jobs, runs
+from scheduling import actions
+from scheduling.backfills import cancel, resume
+from scheduling.views import backfills, home, jobs, operations, runs
 
 urlpatterns = [
-    path("", runs.project_home, name="project"),
-    path("runs/", runs.run_list, name="runs"),
+    path("", home.project_home, name="project"),
+    path("runs/", operations.job_grid, name="runs"),
+    path("runs/graph/", operations.project_graph, name="run_graph"),
+    path("runs/timeline/", operations.timeline, name="run_timeline"),
+    path("runs/all/", operations.run_list, name="run_list"),
+    path("runs/simulation/", operations.simulation, name="simulation"),
+    path("runs/backfills/", backfills.backfill_list, name="backfills"),
+    path("runs/backfills/new/", backfills.new, name="backfill_new"),
+    path("runs/backfills/<int:backfill_id>/", backfills.backfill_page, name="backfill"),
+    path("runs/backfills/<int:backfill_id>/cancel/", backfills.act, {"action": cancel}, "backfill_cancel"),
+    path("runs/backfills/<int:backfill_id>/resume/", backfills.act, {"action": resume}, "backfill_resume"),
     path("runs/<int:run_id>/", runs.run_page, name="run"),
-    path("runs/<int:run_id>/cancel/", runs.cancel, name="run_cancel"),
+    path("runs/<int:run_id>/cause/", runs.cause, name="run_cause"),
+    path("runs/<int:run_id>/cancel/", runs.act, {"action": actions.cancel}, "run_cancel"),
+    path("runs/<int:run_id>/pause/", runs.act, {"action": actions.pause}, "run_pause"),
+    path("runs/<int:run_id>/resume/", runs.act, {"action": actions.resume}, "run_resume"),
+    path("runs/<int:run_id>/mark-success/", runs.act, {"action": actions.mark_success}, "run_mark_success"),
     path("runs/<int:run_id>/rerun/", runs.rerun, name="run_again"),
+    path("jobs/<code>/graph/", operations.job_graph, name="job_graph"),
+    path("jobs/<code>/backfill/", backfills.new_for_job, name="job_backfill"),
+    path("jobs/<code>/pause/", runs.set_paused, {"paused": True}, "job_pause"),
+    path("jobs/<code>/resume/", runs.set_paused, {"paused": False}, "job_resume"),
     path("jobs/<code>/runs/", runs.job_runs, name="job_runs"),
     path("jobs/<code>/run/", runs.start, name="job_start"),
     path("jobs/<code>/revisions/", jobs.revisions, name="job_revisions"),

@@ -1,85 +1,53 @@
-from datetime import timedelta
+"""One run's page and what can be done to it, and a job's own runs."""
 
-import django_tables2 as tables
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HTMX_STOP_POLLING
 
-from scheduling import actions, runs
+from scheduling import actions, backfills, runs
 from scheduling.forms import RunForm
-from scheduling.models import Run
+from scheduling.models import Backfill, Run
+from scheduling.operations.progress import by_job
+from scheduling.operations.trends import trends
 from scheduling.reasons import reasons
 from scheduling.views.jobs import job_header, open_job
+from scheduling.views.run_tables import run_listing
 from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
-from workbench.projects.models import Project, Role
+from workbench.projects.models import Project, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to, page_or_part
-from workbench.ui.lists import Listing, listing
-from workbench.ui.templatetags.components import duration
 
-LATE = timedelta(minutes=5)
-SHOWN = 8
+State = Run.State
+UNHEARD_SECONDS = 10
 
 
-class RunTable(tables.Table):
-    id = tables.Column("Run", linkify=True)
-    job = tables.Column(
-        accessor="job__name", verbose_name="Job", linkify=lambda record: record.job.get_absolute_url()
-    )
-    business_date = tables.DateColumn()
-    state = tables.TemplateColumn(template_name="scheduling/_run_state.html")
-    requested_by = tables.Column("Started by", default="Schedule", order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name="When")
-    duration = tables.Column("Took", orderable=False)
-
-    def render_duration(self, value: timedelta) -> str:
-        return duration(value)
-
-
-def _run_listing(request: Request, found: QuerySet[Run]) -> Listing:
-    return listing(request, RunTable, found, search=["job__name", "job__code", "state", "business_date"])
-
-
-@project_page(Role.VISITOR)
-def project_home(request: Request, project: Project) -> HttpResponse:
-    found, now = runs.visible_runs(request.user).filter(job__project=project), timezone.now()
-    again = Run.objects.filter(
-        job=OuterRef("job"), business_date=OuterRef("business_date"), pk__gt=OuterRef("pk")
-    )
-    scheduled = project.jobs.exclude(scheduled_until=None).select_related("published")
-    planned = [(plan, job) for job in scheduled if (plan := job.next_planned)]
-    planned.sort(key=lambda pair: pair[0].run_at)
-    context = {
-        "failed": found.filter(~Exists(again), state=Run.State.FAILED)[:SHOWN],
-        "waiting": found.filter(state=Run.State.QUEUED, created_at__lt=now - LATE)[:SHOWN],
-        "overdue": [(plan, job) for plan, job in planned if plan.run_at < now - LATE][:SHOWN],
-        "upcoming": [(plan, job) for plan, job in planned if plan.run_at >= now - LATE][:SHOWN],
-        "recent": RunTable(found[:SHOWN], orderable=False),
-        "has_tables": project.datasets.exists(),
-        "has_runs": found.exists(),
-        "kinds": set(project.jobs.exclude(published=None).values_list("kind_name", flat=True)),
-    }
-    return render(request, "scheduling/home.html", context)
-
-
-@project_page(Role.VISITOR)
-def run_list(request: Request, project: Project) -> HttpResponse:
-    found = runs.visible_runs(request.user).filter(job__project=project)
-    return render(request, "scheduling/operations.html", {"listing": _run_listing(request, found)})
+@contextmanager
+def telling_refusal(request: Request) -> Iterator[None]:
+    """For a button that no longer applies by the time that it is pressed."""
+    try:
+        yield
+    except access.Forbidden:
+        raise
+    except UserError as error:
+        messages.error(request, str(error))
 
 
 @project_page(None)
 def job_runs(request: Request, project: Project, code: str) -> HttpResponse:
     job = open_job(request, project, code)
-    found = _run_listing(request, runs.visible_runs(request.user).filter(job=job))
+    found = run_listing(request, runs.visible_runs(request.user).filter(job=job))
     found.table.columns.hide("job")
-    return render(request, "scheduling/job_runs.html", job_header(request, job) | {"listing": found})
+    context = {"listing": found, "trends": trends(request.user, job)}
+    return render(request, "scheduling/job_runs.html", job_header(request, job) | context)
 
 
 @project_page(None)
@@ -94,20 +62,40 @@ def start(request: Request, project: Project, code: str) -> HttpResponse:
     return render(request, "scheduling/_start.html", {"job": job, "form": form})
 
 
+@require_POST
+@project_page(None)
+def set_paused(request: Request, project: Project, code: str, paused: bool) -> HttpResponse:
+    job = open_job(request, project, code)
+    actions.set_paused(request.user, job, paused)
+    return redirect(job.url("job_runs"))
+
+
 def _open_run(request: Request, project: Project, run_id: int) -> Run:
     return get_object_or_404(runs.visible_runs(request.user), pk=run_id, job__project=project)
+
+
+def _offers(user: User, run: Run) -> dict[str, bool]:
+    if not access.can(user, Action.WRITE, run.job):
+        return {}
+    return {
+        "cancel": run.is_open,
+        "mark": run.state in actions.MARKABLE,
+        "pause": run.state in actions.PAUSABLE,
+        "resume": run.state == State.PAUSED or (run.state == State.WAITING and bool(run.hold)),
+        "rerun": not run.is_open and runs.may_run(user, run.job),
+    }
 
 
 @project_page(None)
 def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
+    sent_at = run.sent_at if run.state == State.QUEUED else None
     context = {
         "run": run,
         "may_read_log": runs.may_read_log(request.user, run),
-        "may_run": runs.may_run(request.user, run.job),
-        "reasons": reasons(request.user, run),
-        "can": access.abilities(request.user, run.job),
-        "unheard": run.state == Run.State.QUEUED and (timezone.now() - run.created_at).total_seconds() > 10,
+        "offers": _offers(request.user, run),
+        "reasons": reasons(request.user, run) if run.is_open else [],
+        "unheard": sent_at and (timezone.now() - sent_at).total_seconds() > UNHEARD_SECONDS,
     }
     response = page_or_part(request, "scheduling/run.html", "scheduling/_run.html", context)
     if request.htmx and not run.is_open:
@@ -115,20 +103,37 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     return response
 
 
+@project_page(None)
+def cause(request: Request, project: Project, run_id: int) -> HttpResponse:
+    """Lists fetch this for each run, since a chain of reasons can take many queries."""
+    chain = reasons(request.user, _open_run(request, project, run_id))
+    return render(request, "scheduling/_cause.html", {"reasons": chain})
+
+
 @require_POST
 @project_page(None)
-def cancel(request: Request, project: Project, run_id: int) -> HttpResponse:
+def act(request: Request, project: Project, run_id: int, action: Callable[[User, Run], None]) -> HttpResponse:
     run = _open_run(request, project, run_id)
-    access.require(request.user, Action.WRITE, run.job)
-    try:
-        actions.cancel(request.user, run)
-    except UserError as error:
-        messages.error(request, str(error))
+    with telling_refusal(request):
+        action(request.user, run)
     return redirect(run)
 
 
-@require_POST
 @project_page(None)
 def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
-    run = _open_run(request, project, run_id)
-    return redirect(actions.rerun(request.user, run, "insist" in request.POST))
+    run, user, insist = _open_run(request, project, run_id), request.user, "insist" in request.POST
+    runs.require_runnable(user, run.job)
+    context: dict[str, Any] = {"run": run, "overwrites": run.job.outputs().filter(per_date=False).exists()}
+    if request.method == "POST" and "downstream" not in request.POST:
+        with telling_refusal(request):
+            run = actions.rerun(user, run, insist)
+        return go_to(request, run)
+    try:
+        steps = backfills.plan(user, run.job, run.business_date, run.business_date, downstream=True)
+        if request.method == "POST":
+            return go_to(request, backfills.start(user, steps, Backfill.Purpose.RERUN, insist=insist))
+        if any(step.job != run.job for step in steps):
+            context["plan"] = by_job(steps)
+    except UserError as error:
+        context["refusal"] = str(error)
+    return render(request, "scheduling/_rerun.html", context)

@@ -1,0 +1,1 @@
+"""What the Operations pages show. These modules read, and change nothing."""

@@ -1,0 +1,49 @@
+"""Jobs by business date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+
+from scheduling.models import Job, Run
+from scheduling.operations import statuses
+from scheduling.operations.statuses import Status, Tally
+
+DATES = 14
+
+
+@dataclass(frozen=True)
+class Cell:
+    """How one job stands on one business date."""
+
+    day: date
+    status: Status | None
+    summary: str
+    url: str = ""
+    runs: int = 0
+
+
+def dates_until(last: date) -> list[date]:
+    return [last - timedelta(back) for back in reversed(range(DATES))]
+
+
+def having(jobs: QuerySet[Job], status: str, days: Sequence[date]) -> QuerySet[Job]:
+    runs = Run.objects.filter(job=OuterRef("pk"), business_date__in=days)
+    return jobs.filter(Exists(statuses.unreplaced(statuses.with_status(runs, status))))
+
+
+def rows(jobs: Sequence[Job], days: Sequence[date]) -> list[tuple[Job, list[Cell]]]:
+    tallies = statuses.tally_by_date(Run.objects.filter(job__in=jobs, business_date__in=days))
+    return [(job, [_cell(job, day, tallies.get((job.pk, day))) for day in days]) for job in jobs]
+
+
+def _cell(job: Job, day: date, tally: Tally | None) -> Cell:
+    if tally is None:
+        is_next = statuses.next_business_date(job) == day
+        return Cell(day, statuses.PLANNED, "Planned") if is_next else Cell(day, None, "No run")
+    if tally.size == 1:
+        url = reverse("run", args=[job.project.code, tally.last_run])
+        return Cell(day, tally.status, tally.status.label, url, 1)
+    return Cell(day, tally.status, str(tally), f"{job.url('job_runs')}?q={day}", tally.size)

@@ -1,0 +1,54 @@
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import QuerySet
+
+from scheduling.models import Job
+from scheduling.operations.statuses import Status
+from scheduling.runs import EARLIEST
+from workbench.ui.forms import DateInput, Form, Picker
+
+LATEST = date(2999, 12, 31)
+
+
+class JobField(forms.ModelChoiceField):
+    widget = Picker
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(Job.objects.none(), to_field_name="code", **options)
+
+    def label_from_instance(self, job: Any) -> str:
+        return job.name if job.name == job.code else f"{job.name} ({job.code})"
+
+
+class ViewForm(Form):
+    """What a page of Operations is asked to show. A value that is refused leaves its default in force."""
+
+    date = forms.DateField(
+        required=False, widget=DateInput, validators=[MinValueValidator(EARLIEST), MaxValueValidator(LATEST)]
+    )
+    q = forms.CharField(required=False)
+    state = forms.ChoiceField(required=False)
+    job = JobField(required=False, empty_label="The whole project")
+
+    def __init__(
+        self, query: Any, day: Any, states: tuple[Status, ...] = (), jobs: QuerySet[Job] | None = None
+    ) -> None:
+        super().__init__(query.dict() | {"date": query.get("date") or str(day)}, auto_id="view_%s")
+        self.offer("state", [("", "Any state"), *((state.name, state.label) for state in states)])
+        if jobs is not None:
+            self.offer_objects("job", jobs)
+        self.is_valid()
+        self.day = self.cleaned_data.get("date", day)
+        self.query: str = self.cleaned_data.get("q", "")
+        self.status: str = self.cleaned_data.get("state", "")
+
+
+class BackfillForm(Form):
+    job = JobField(empty_label="")
+    first = forms.DateField(label="First business date", widget=DateInput)
+    last = forms.DateField(label="Last business date", widget=DateInput)
+    downstream = forms.BooleanField(label="Also run every job downstream", required=False)
+    insist = forms.BooleanField(label="Write even over the rows of a later business date", required=False)

@@ -1,0 +1,30 @@
+from datetime import timedelta
+
+import django_tables2 as tables
+from django.db.models import QuerySet
+
+from scheduling.models import Run
+from workbench.projects.pages import Request
+from workbench.ui.lists import Listing, listing
+from workbench.ui.templatetags.components import duration
+
+
+class RunTable(tables.Table):
+    id = tables.Column("Run", linkify=True)
+    job = tables.Column(
+        accessor="job__name", verbose_name="Job", linkify=lambda record: record.job.get_absolute_url()
+    )
+    business_date = tables.DateColumn()
+    state = tables.TemplateColumn(template_name="scheduling/_run_state.html")
+    trigger = tables.Column()
+    requested_by = tables.Column("Started by", order_by="requested_by__username")
+    created_at = tables.DateTimeColumn(verbose_name="When")
+    duration = tables.Column("Took", orderable=False)
+
+    def render_duration(self, value: timedelta) -> str:
+        return duration(value)
+
+
+def run_listing(request: Request, found: QuerySet[Run]) -> Listing:
+    search = ["job__name", "job__code", "state", "trigger", "business_date"]
+    return listing(request, RunTable, found, search)

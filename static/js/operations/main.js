@@ -1,0 +1,4 @@
+import "./graph.js";
+import "./plan.js";
+import "./polling.js";
+import "./trend.js";
