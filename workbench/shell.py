@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from scheduling.alerts import notices, pulses
 from scheduling.models import Job
@@ -62,9 +62,6 @@ def _navigation(request: HttpRequest, project: Project) -> list[Item]:
         section = reverse(job.kind.list_view, args=[project.code]).removeprefix(home).strip("/")
     items = []
     for view, label, icon, heading, others in NAVIGATION:
-        try:
-            url = reverse(view, args=[] if view in SITE_WIDE else [project.code])
-        except NoReverseMatch:
-            continue
+        url = reverse(view, args=[] if view in SITE_WIDE else [project.code])
         items.append(Item(url, label, icon, heading, section in (url.removeprefix(home).strip("/"), *others)))
     return items
