@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 
 from scheduling.alerts.webhooks import webhook_choices
-from scheduling.calendars.finding import calendar_choices
 from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
 from scheduling.definitions import MAX_DAYS_BEFORE, Policy
 from scheduling.schedules import WEEKDAYS, RunType
@@ -25,7 +24,7 @@ _MEANINGS = {
     "label": "by calendar",
 }
 _YES_OR_NO = [("true", "Yes"), ("false", "No")]
-_VALUES: dict[str, list[tuple[Any, str]]] = {
+NAMED_VALUES: dict[str, list[tuple[Any, str]]] = {
     "month": list(enumerate(month_name[1:], 1)),
     "weekday": list(enumerate(WEEKDAYS, 1)),
     "day": [(day, "") for day in range(1, 32)],
@@ -37,7 +36,7 @@ _VALUES: dict[str, list[tuple[Any, str]]] = {
 
 def choices(user: User, project: Project) -> dict[str, Any]:
     fields = [
-        field_config(field) | {"type": _MEANINGS[field.name], "values": _VALUES.get(field.name, [])}
+        field_config(field) | {"type": _MEANINGS[field.name], "values": NAMED_VALUES.get(field.name, [])}
         for field in DATE_FIELDS + CALENDAR_FIELDS
     ]
     # A grant on one job shows nothing of the project around it.
@@ -45,10 +44,9 @@ def choices(user: User, project: Project) -> dict[str, Any]:
     members = access.people().filter(memberships__project=project) if is_member else ()
     return {
         "builder": builder_config() | {"fields": fields},
-        "weekdays": _VALUES["weekday"],
+        "weekdays": NAMED_VALUES["weekday"],
         "types": [(type, "Normal Scheduling" if type is RunType.NORMAL else type.label) for type in RunType],
         "policies": [(policy, policy.replace("_", " ").capitalize()) for policy in Policy],
-        "calendars": calendar_choices(),
         "people": [(member.username, str(member)) for member in members],
         "webhooks": webhook_choices(project) if is_member else [],
         "maxDaysBefore": MAX_DAYS_BEFORE,

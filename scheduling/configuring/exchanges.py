@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from pydantic import Field
 
 from scheduling import registry
-from scheduling.calendars.finding import find_calendar
+from scheduling.calendars.finding import calendar_choices, find_calendar
 from scheduling.configuring import typed, upstreams
 from scheduling.configuring.run_plan import month_plan
 from scheduling.models import Job
@@ -76,6 +76,12 @@ def words(request: Request, job: Job | None, posted: object) -> dict[str, Any]:
     elif not timetable.schedule.on_data:
         said += " No run is left before its end date."
     return {"words": said}
+
+
+@exchange
+def calendars(request: Request, job: Job | None, posted: object) -> dict[str, Any]:
+    """There are hundreds, which a form with no condition should not wait for."""
+    return {"calendars": calendar_choices()}
 
 
 @exchange

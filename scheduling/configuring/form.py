@@ -73,7 +73,7 @@ class OperationsForm(Form):
         query = {"job": job.code} if job.pk else {}
         urls = {
             name: reverse(f"configuring_{name}", args=[project.code], query=query)
-            for name in ("words", "plan", "dependencies", "offers")
+            for name in ("words", "calendars", "plan", "dependencies", "offers")
         }
         config = choices(user, project) | {
             "urls": urls,

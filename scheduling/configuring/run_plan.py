@@ -4,8 +4,10 @@ from calendar import monthrange
 from datetime import date
 from typing import Any
 
+from scheduling.configuring.choices import NAMED_VALUES
 from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
 from scheduling.timetable import DAY, Timetable
+from workbench.engine.conditions import Node, Test, members
 from workbench.ui.conditions import in_words
 
 _TYPES = {field.name: field.type for field in DATE_FIELDS + CALENDAR_FIELDS}
@@ -25,5 +27,17 @@ def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
     told = dates | {"type": verdict.type, "error": verdict.error}
     if condition := verdict.condition:
         calendar = f" in {condition.calendar}" if condition.calendar else ""
-        told |= {"condition": in_words(condition.when, _TYPES) + calendar, "conditionName": condition.name}
+        told |= {
+            "condition": in_words(_named(condition.when), _TYPES) + calendar,
+            "conditionName": condition.name,
+        }
     return told
+
+
+def _named(node: Node) -> Node:
+    """Good only for saying it: Sunday stands where 7 did."""
+    if not isinstance(node, Test):
+        key, children = members(node)
+        return node.model_copy(update={key: list(map(_named, children))})
+    names = {str(value): name for value, name in NAMED_VALUES.get(node.field, [])}
+    return node.model_copy(update={"value": [names.get(text) or text for text in node.texts]})

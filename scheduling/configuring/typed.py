@@ -15,6 +15,13 @@ UNNAMED = "this_job_itself"
 """What a new job's dependency on itself names, since its code may still change."""
 USUAL_SCHEDULE = {"at": "02:00"}
 EXACT_DIGITS = 15
+_IF_EMPTY: dict[str | int, str] = {
+    "at": "Choose the time of day.",
+    "deadline": "Choose the time of day.",
+    "cron": "Enter a cron, such as 30 2 * * 1.",
+    "start": "Finish the start date, or clear it.",
+    "end": "Finish the end date, or clear it.",
+}
 _BLANK = JobDefinition(kind="", code=UNNAMED)
 
 
@@ -75,9 +82,11 @@ def _unchosen_days(stated: dict[str, Any]) -> Iterator[Finding]:
 
 def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
     value = _value_at(stated, finding.place)
-    if value is None and "when" in finding.place[3:4] and len(finding.place) == 4:
+    if value is None and finding.place[3:] == ("when",):
         return Finding(finding.place, "Say which dates this is for, or remove it.")
-    return Finding(finding.place, "Fill this in.") if value == "" else finding
+    if value == "":
+        return Finding(finding.place, _IF_EMPTY.get(finding.place[-1], "Fill this in."))
+    return finding
 
 
 def _value_at(stated: Any, place: Place) -> Any:

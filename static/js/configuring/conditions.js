@@ -7,6 +7,7 @@ import { handle } from "./reordering.js";
 const LIST = "schedule.conditions";
 
 export function conditions(form, part) {
+  let calendars;
   const list = () => form.get(LIST) ?? [];
   const idle = element("p", { class: "said wrong" }, "These have no effect now, since the Scheduling Type is not Normal Scheduling.");
   const showIdle = () => (idle.hidden = !list().length || (form.get("schedule.type") ?? "normal") === "normal");
@@ -27,9 +28,10 @@ export function conditions(form, part) {
 
   function item(_, at) {
     const place = `${LIST}.${at}`;
+    calendars ??= form.ask("calendars", {}).then((answer) => answer.calendars ?? []);
     const settings = [
       input(form, "Condition Name", `${place}.name`, { maxlength: 64, classes: "broad" }),
-      picker(form, "Calendar", `${place}.calendar`, form.config.calendars, { placeholder: "None", classes: "broad" }),
+      picker(form, "Calendar", `${place}.calendar`, calendars, { placeholder: "None", classes: "broad" }),
       choice(form, "Type when met", `${place}.type`, form.config.types),
     ];
     return element(

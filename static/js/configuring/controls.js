@@ -41,14 +41,13 @@ export function tick(form, label, place, hint) {
   );
 }
 
-// A chosen value that is no longer offered stays chosen, so that opening the form loses nothing.
+// `choices` may be a promise. A chosen value that is not among them stays chosen, so that nothing is lost.
 export function picker(form, label, place, choices, { many, placeholder, hint, classes }) {
   const items = [form.get(place) ?? []].flat();
-  const unknown = items.filter((item) => !choices.some(([value]) => value === item)).map((item) => [item, item]);
   const box = element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label });
   const drawn = labelled(label, place, box, hint, classes);
   const control = new TomSelect(box, {
-    options: [...choices, ...unknown].map(([value, text]) => ({ value, text })),
+    options: items.map((value) => ({ value, text: value })),
     items,
     placeholder,
     hidePlaceholder: true,
@@ -59,8 +58,23 @@ export function picker(form, label, place, choices, { many, placeholder, hint, c
     onItemAdd: () => control.setTextboxValue(""),
     onChange: () => form.set(place, many ? [...control.items] : control.items[0]),
   });
-  drawn.querySelector("label").htmlFor = control.control_input.id = `${box.id}-search`;
+  Promise.resolve(choices).then((offered) => {
+    if (!box.tomselect) return;
+    offer(control, offered.map(([value, text]) => ({ value, text })));
+    if (control.isFocused) control.refreshOptions();
+  });
+  // Tom Select looks for its label in the document, where this one is not yet.
+  const caption = drawn.querySelector("label");
+  caption.htmlFor = control.control_input.id;
+  caption.addEventListener("click", (event) => [event.preventDefault(), control.focus()]);
   return drawn;
+}
+
+export function offer(control, options) {
+  for (const option of options) {
+    if (option.value in control.options) control.updateOption(option.value, option);
+    else control.addOption(option);
+  }
 }
 
 export function button(label, onclick, attributes = {}) {

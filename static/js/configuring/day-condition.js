@@ -1,6 +1,7 @@
 // The shared condition builder over the facts of a date, whose values have names.
 import "../condition.js";
 import { element } from "../dom.js";
+import { offer } from "./controls.js";
 
 class DayCondition extends customElements.get("tl-condition") {
   named(field) {
@@ -19,10 +20,7 @@ class DayCondition extends customElements.get("tl-condition") {
     const picker = line.querySelector(".tomselected")?.tomselect;
     if (!picker) return line;
     picker.settings.render.item = ({ value, label }) => element("div", {}, label || value);
-    for (const option of named) {
-      if (option.value in picker.options) picker.updateOption(option.value, option);
-      else picker.addOption(option);
-    }
+    offer(picker, named);
     return line;
   }
 }

@@ -35,6 +35,7 @@ class Operations extends HTMLElement {
     if (value === undefined) delete holder[key];
     else holder[key] = value;
     this.input.value = JSON.stringify(this.value);
+    this.querySelector(`[data-place="${place}"] > .error`)?.remove();
     changed(this.input);
     this.dispatchEvent(new Event(`edited-${place.split(".")[0]}`));
   }

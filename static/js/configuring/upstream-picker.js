@@ -26,9 +26,10 @@ export function upstreamPicker(form, part, chosen) {
     plugins: ["remove_button"],
     refreshThrottle: 0,
     preload: true,
-    load: (text, done) => form.ask("offers", { text }).then(({ offers = [] }) => done(offers)),
+    load: (text, done) => form.ask("offers", { text }).then(({ offers = [] }) => done(offers.filter(({ job }) => job !== code))),
     render: { option },
     onItemAdd: () => [control.setTextboxValue(""), control.refreshOptions()],
   });
+  part.scrollIntoView({ block: "center" });
   control.focus();
 }

@@ -37,7 +37,7 @@ def test_the_plan_shows_a_month_by_either_date(ask, by_run_date, paused):
     [off] = [day for day in days if day["type"] == "paused"]
     assert len(days) == 31
     assert (off["date"], off["times"], off["conditionName"]) == (paused, ["00:00", "12:00"], "Off")
-    assert off["condition"] == "holiday is equal to true in US"
+    assert off["condition"] == "holiday is equal to Yes in US"
 
 
 def test_the_plan_has_nothing_outside_the_start_and_end(ask):

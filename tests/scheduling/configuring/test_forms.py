@@ -96,7 +96,7 @@ def test_a_new_dataset_can_depend_on_its_own_previous_cycle(shop, browse):
 @pytest.mark.parametrize(
     ("operations", "place", "message"),
     [
-        ({"schedule": {"at": ""}}, "schedule.at", "Fill this in."),
+        ({"schedule": {"at": ""}}, "schedule.at", "Choose the time of day."),
         ({"schedule": {"at": "02:00", "weekdays": []}}, "schedule.weekdays", "at least one day"),
         ({"schedule": {"cron": "61 * * * *"}}, "schedule.cron", "bad minute"),
         ({"schedule": {"on_data": True, "conditions": [HOLIDAY]}}, "schedule.conditions.0.calendar", "need"),
