@@ -13,7 +13,7 @@ from workbench.ui.lists import listing
 
 class NoticeTable(tables.Table):
     alert = tables.Column(orderable=False)
-    when = tables.Column(accessor="alert__created_at")
+    when = tables.Column("When", accessor="alert__created_at")
     email = tables.Column(empty_values=(), orderable=False)
     read = tables.TemplateColumn(template_name="alerts/_read.html", verbose_name="Read")
 
