@@ -1,7 +1,8 @@
 """Calendars by code. Built-in codes are upper case and custom ones lower case, so they never clash."""
 
 from functools import lru_cache
-from uuid import UUID
+
+from django.db import connection
 
 from scheduling.calendars.custom import Custom
 from scheduling.calendars.models import CustomCalendar
@@ -11,13 +12,17 @@ from scheduling.calendars.national import National, all_national, find_national
 def find_calendar(code: str) -> Custom | National:
     """A custom calendar costs one small query, which shows whether another process has changed it."""
     if code.islower():
-        for stamp in CustomCalendar.objects.filter(code=code).values_list("stamp", flat=True):
-            return _saved(code, stamp)
+        # A scheduler tick asks thousands of times, and building a queryset costs far more than running it.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT stamp FROM calendars_customcalendar WHERE code = %s", [code])
+            row = cursor.fetchone()
+        if row:
+            return _saved(code, row[0])
     return find_national(code)
 
 
 @lru_cache(maxsize=64)
-def _saved(code: str, stamp: UUID) -> Custom | National:
+def _saved(code: str, stamp: object) -> Custom | National:
     calendar = CustomCalendar.objects.filter(code=code).first()
     return calendar.days if calendar else find_national(code)
 
