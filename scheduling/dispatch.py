@@ -74,7 +74,7 @@ def _look(run: Run, now: datetime) -> None:
     elif run.backfill and (lost := next((a.run for a in waiting_for if a.run and not a.run.is_open), None)):
         note = f"Skipped, since run {lost.pk}, which it depends on, did not succeed."
         own.update(state=State.SKIPPED, finished_at=now, note=note)
-        release(run.backfill, now)
+        nudge(run, now)
     else:
         own.update(look_at=now + LOOK_AGAIN)
 

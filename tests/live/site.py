@@ -1,5 +1,6 @@
 """A real installation: `tagloom serve` with its worker and beat, and the command line beside it."""
 
+import json
 import os
 import queue
 import re
@@ -14,6 +15,8 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from tests.workshop import ORDERS
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 # Set to test an installed package in place of the checkout.
 COMMAND = shlex.split(os.environ.get("TEST_TAGLOOM", "")) or [sys.executable, str(CHECKOUT / "manage.py")]
@@ -26,6 +29,14 @@ def wait_for(condition, what):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(0.05)
     return found
+
+
+def processes():
+    """The living ones, as (id, parent, group)."""
+    listed = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,pgid=,stat="], capture_output=True, text=True)
+    return [
+        tuple(map(int, row[:3])) for row in map(str.split, listed.stdout.splitlines()) if row[3][0] != "Z"
+    ]
 
 
 def free_port():
@@ -64,6 +75,23 @@ class Site:
         done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True)
         assert not check or done.returncode == 0, done.stderr
         return done
+
+    def define(self, *objects):
+        (self.folder / "orders.csv").write_text(ORDERS)
+        (self.folder / "defs.yaml").write_text(json.dumps({"project": "shop", "objects": objects}))
+        self.tagloom("load", "orders.csv", "shop.orders")
+        self.tagloom("apply", "defs.yaml")
+
+    def family(self):
+        """The ids of beat, the worker and the worker's pool, by their group, once the pool is up."""
+
+        def complete():
+            now = processes()
+            leaders = {pid for pid, parent, _ in now if parent == self.process.pid}
+            groups = {leader: {pid for pid, _, group in now if group == leader} for leader in leaders}
+            return sorted(map(len, groups.values())) == [1, 3] and groups
+
+        return wait_for(complete, "the worker's pool")
 
     def start(self, *arguments):
         with (self.folder / "serve.log").open("a") as log:
