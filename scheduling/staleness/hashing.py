@@ -12,11 +12,15 @@ from workbench.engine.plan import Aggregate, Function, Measure, Plan, Project
 from workbench.engine.types import DATE, FLOAT, TEXT, Type, decimal
 
 HASH = decimal(20, 0)
-# The nearest float gives a number's size, and its significant digits tell it from its neighbours.
-# Adding zero turns -0.0 into 0.0.
-_NUMBER = (
-    "CAST({nearest} + 0 AS TEXT) || ' ' || trim(replace(split_part(CAST(a0 AS TEXT), 'e', 1), '.', ''), '-0')"
-)
+# Most numbers are small and whole. Of the others, the nearest float gives the size, and the significant
+# digits tell it from its neighbours. Parsing text gives that float, which a cast from a decimal does not.
+_NUMBER = """
+    CASE WHEN a0 = round(a0) AND CAST(a0 AS DOUBLE) BETWEEN -1e15 AND 1e15
+    THEN CAST(CAST(a0 AS BIGINT) AS TEXT)
+    ELSE CAST({nearest} AS TEXT) || ' '
+        || replace(regexp_extract(CAST(a0 AS TEXT), '[1-9]([0-9.]*[1-9])?'), '.', '')
+    END
+"""
 
 
 def sum_by_day(
@@ -40,7 +44,6 @@ def _row_hash(columns: Sequence[Column]) -> Formula:
 def _spelled(column: Column) -> Formula:
     """No two rows are spelled alike: text goes after its length, and every value ends with a mark."""
     if column.type.is_number:
-        # Parsing text gives the nearest float, which a cast from a decimal does not.
         spelling = _NUMBER.format(
             nearest="a0" if column.type == FLOAT else "CAST(CAST(a0 AS TEXT) AS DOUBLE)"
         )

@@ -1,4 +1,4 @@
-"""What a user is told of stale results. Which days changed is data, so it follows the source's permissions."""
+"""What a user is told of stale results. Which days changed is data, for those who may read the source."""
 
 from dataclasses import dataclass
 from functools import cache, partial

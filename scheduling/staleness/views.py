@@ -59,7 +59,6 @@ def stale_results(request: Request, project: Project) -> HttpResponse:
     context = {
         "listing": listed,
         "repairable": [(job, counts[job.pk]) for job in jobs if runs.may_run(request.user, job)],
-        "is_developer": request.role in Role.DEVELOPER.and_above(),
         "is_behind": watching.is_behind(timezone.now()),
     }
     return render(request, "staleness/late_data.html", context)
