@@ -1,11 +1,14 @@
+import re
 from datetime import date
 
 import pytest
 
 from scheduling.context import RunContext
+from scheduling.definition_files import apply
 from scheduling.models import Run
 from scheduling.staleness.days import name_days
 from scheduling.staleness.holds import missing_data
+from tests.test_docs import INVOICES, ROOT
 from tests.workshop import SPEND, activity
 from workbench.catalog.writing import Staging
 from workbench.engine.budget import Budget
@@ -81,3 +84,11 @@ def test_a_source_that_has_lost_its_date_field_is_left_to_the_run(shop):
 
 def test_a_long_list_of_days_is_cut_short():
     assert name_days(date(2024, 3, day) for day in range(1, 16, 2)).endswith("2024-03-09 and 3 more days")
+
+
+def test_the_manuals_example_fails_a_run_by_hand_whose_window_is_incomplete(shop):
+    retail = shop.elsewhere(shop.user, "retail")
+    retail.load(INVOICES, code="invoices")
+    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/late-data.md").read_text(), re.DOTALL)
+    apply(shop.user, example.encode())
+    assert "retail.invoices has no rows for 2024-03-04 to 2024-03-09" in retail.run("weekly_quantity").error
