@@ -93,32 +93,33 @@ class _Simulation:
     def _follow(self, own: Forecast, dependency: Dependency) -> None:
         upstream = self.jobs.get(dependency.upstream_id)
         if upstream is None:
-            _worsen(own, WAITS, "It depends on a job that you may not see.")
+            _explain(own, WAITS, "It depends on a job that you may not see.")
             return
         cycle = [self._forecast(upstream, day) for day in cycle_dates(dependency, own.day)]
         working = [(at, f) for f in cycle if f.outcome is not DRY for at in f.starts]
         awaited = {at: pick(dependency, working, at) for at in own.starts}
         name = upstream.name if upstream.project_id == own.job.project_id else str(upstream)
         if not any(awaited.values()):
-            own.why.append(f"{name} has no working run planned, so its latest earlier result is used.")
+            _explain(own, RUNS, f"{name} has no working run planned, so its latest earlier result is used.")
         elif stuck := next((f for picked in awaited.values() for _, f in picked if f.outcome in STUCK), None):
             own.root = own.root or stuck.root or stuck
-            _worsen(own, BLOCKED, f"It waits for {name} for {stuck.day}, which would not finish.")
+            _explain(own, BLOCKED, f"It waits for {name} for {stuck.day}, which would not finish.")
         else:
             ready = {at: max((f.starts[t] for t, f in picked), default=at) for at, picked in awaited.items()}
             own.starts = {at: max(start, ready[at]) for at, start in own.starts.items()}
             if late := [start for at, start in ready.items() if start > at]:
                 until = timezone.localtime(late[0], own.job.project.zone)
-                _worsen(own, WAITS, f"It waits for {name}, which starts at {until:%H:%M}.")
+                _explain(own, WAITS, f"It waits for {name}, which starts at {until:%H:%M}.")
             else:
-                own.why.append(
-                    "It follows its own previous run." if upstream == own.job else f"After {name}."
-                )
+                _explain(own, RUNS, f"It follows {'its own earlier run' if upstream == own.job else name}.")
 
 
-def _worsen(forecast: Forecast, outcome: Status, why: str) -> None:
-    forecast.outcome = min(forecast.outcome, outcome, key=OUTCOMES.index)
-    forecast.why.append(why)
+def _explain(forecast: Forecast, outcome: Status, why: str) -> None:
+    """Only the reasons for the gravest outcome are kept."""
+    if OUTCOMES.index(outcome) < OUTCOMES.index(forecast.outcome):
+        forecast.outcome, forecast.why = outcome, []
+    if outcome is forecast.outcome:
+        forecast.why.append(why)
 
 
 def _by_schedule(job: Job, timetable: Timetable | None, day: date) -> tuple[Status, str]:

@@ -68,7 +68,8 @@ class Timeline:
             return round(100 * min(max((at - ticks[0]) / (ticks[-1] - ticks[0]), 0), 1), 2)
 
         def bars(lane: list[Span]) -> list[Bar]:
-            placed = (Bar(s, place(s.start), round(place(s.end) - place(s.start), 2)) for s in lane)
+            rings_on_top = sorted(lane, key=lambda span: span.status is PLANNED)
+            placed = (Bar(s, place(s.start), round(place(s.end) - place(s.start), 2)) for s in rings_on_top)
             return list({(bar.span.status, bar.left * PLACES // 100): bar for bar in placed}.values())
 
         return Chart(

@@ -24,16 +24,17 @@ from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import listing
 
 SUGGESTED_DATES = 7
+ONE_LINE = {"td": {"class": "text-nowrap"}}
 
 
 class BackfillTable(tables.Table):
-    id = tables.Column("Backfill", linkify=True)
+    id = tables.Column("Backfill", linkify=True, attrs=ONE_LINE)
     job = tables.Column(accessor="job__name", verbose_name="Job")
-    first = tables.DateColumn()
-    last = tables.DateColumn()
+    first = tables.DateColumn(attrs=ONE_LINE)
+    last = tables.DateColumn(attrs=ONE_LINE)
     progress = tables.TemplateColumn(template_name="scheduling/_backfill_progress.html", orderable=False)
     requested_by = tables.Column("Started by", default="Tagloom", order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name="When")
+    created_at = tables.DateTimeColumn(verbose_name="When", attrs=ONE_LINE)
 
     def render_id(self, record: Backfill) -> str:
         return f"{record.get_purpose_display()} {record.pk}"

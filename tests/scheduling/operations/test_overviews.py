@@ -118,7 +118,7 @@ def test_the_timeline_places_the_plan_the_wait_and_the_work(schedule, night, see
         for job, bars in see("runs/timeline/").context["chart"].lanes
     }
     assert lanes == {
-        "early": [("planned", 0, 0), ("waiting", 0, 25), ("succeeded", 25, 25)],
+        "early": [("waiting", 0, 25), ("succeeded", 25, 25), ("planned", 0, 0)],
         "later": [("planned", 100, 0)],
     }
     assert "Nothing ran or is planned" in see("runs/timeline/?date=2024-03-09").text
