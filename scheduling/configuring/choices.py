@@ -18,7 +18,7 @@ _MEANINGS = {
     "month": "of the year",
     "weekday": "of the week",
     "day": "of the month",
-    "month_end": "its last day",
+    "month_end": "last day",
     "workday": "by calendar",
     "holiday": "by calendar",
     "label": "by calendar",

@@ -38,7 +38,7 @@ export function conditions(form, part) {
       "li",
       { "aria-label": `Condition ${at + 1}` },
       handle(at, { id: idOf(place), "aria-label": `Move condition ${at + 1}` }, move),
-      element("div", { "data-place": place }, element("div", { class: "settings" }, settings), builder(`${place}.when`)),
+      element("div", { "data-place": place }, element("div", { class: "knobs" }, settings), builder(`${place}.when`)),
       remover(`Delete condition ${at + 1}`, () => replace(list().toSpliced(at, 1), "add_condition")),
     );
   }

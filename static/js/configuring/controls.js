@@ -7,7 +7,7 @@ export function labelled(label, place, control, hint, classes = "") {
   control.id = idOf(place);
   return element(
     "div",
-    { class: `setting ${classes}`, "data-place": place },
+    { class: `knob ${classes}`, "data-place": place },
     element("label", { class: "form-label", for: control.id }, label),
     control,
     hint && element("div", { class: "form-hint small mt-1" }, hint),
@@ -35,7 +35,7 @@ export function tick(form, label, place, hint) {
   const box = element("input", { class: "form-check-input", type: "checkbox", checked: Boolean(form.get(place)), onchange });
   return element(
     "div",
-    { class: "setting whole", "data-place": place },
+    { class: "knob whole", "data-place": place },
     element("label", { class: "form-check mb-0" }, box, element("span", { class: "form-check-label" }, label)),
     hint && element("div", { class: "form-hint small tick-hint" }, hint),
   );

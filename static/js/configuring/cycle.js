@@ -64,7 +64,7 @@ export function cycle(form, part) {
     };
     return element(
       "fieldset",
-      { class: "setting whole days", "data-place": place },
+      { class: "knob whole days", "data-place": place },
       element("legend", { class: "form-label" }, label),
       element("div", { class: "form-selectgroup" }, choices.map(box)),
       element("div", { class: "form-hint small mt-1" }, hint),
@@ -89,7 +89,7 @@ export function cycle(form, part) {
       input(form, "End date", "schedule.end", { type: "date", hint: "The last, if there is one." }),
       tick(form, "Latest only", "schedule.latest_only", "After downtime, make up only the latest missed time instead of all of them."),
     ];
-    redraw(part, [element("div", { class: "settings" }, rhythm.flat().filter(Boolean)), said, element("div", { class: "settings", "data-place": "schedule" }, bounds)]);
+    redraw(part, [element("div", { class: "knobs" }, rhythm.flat().filter(Boolean)), said, element("div", { class: "knobs", "data-place": "schedule" }, bounds)]);
   }
 
   form.addEventListener("edited-schedule", inWords);

@@ -66,8 +66,8 @@ export function runPlan(form, part) {
 
   function cell(day, today) {
     const show = () => {
-      grid.querySelector(".shown")?.classList.remove("shown");
-      drawn.classList.add("shown");
+      grid.querySelector(".listed")?.classList.remove("listed");
+      drawn.classList.add("listed");
       list.replaceChildren(...instances(day));
     };
     const count = [day.error ? "Error" : TYPES[day.type], day.type && day.times.length].filter(Boolean).join(" ");

@@ -11,7 +11,7 @@ export function handle(at, attributes, move) {
     if (grip.closest("ol").children[to]) move(at, to);
   };
   const onpointerdown = (event) => event.button === 0 && !grip.matches(":disabled") && drag(grip, event, at, move);
-  const grip = button("⠿", null, { class: "btn btn-icon btn-ghost-secondary grip", title: "Drag, or press ↑ or ↓", onkeydown, onpointerdown, ...attributes });
+  const grip = button("⠿", null, { class: "btn btn-icon btn-ghost-secondary move-handle", title: "Drag, or press ↑ or ↓", onkeydown, onpointerdown, ...attributes });
   return grip;
 }
 
