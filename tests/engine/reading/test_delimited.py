@@ -15,7 +15,7 @@ ROWS = [(1, "x"), (2, "y")]
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Sends a small file down the path of a large one."""
-    monkeypatch.setattr(decoding, "CHUNK_BYTES", 201)
+    monkeypatch.setattr(decoding, "CHUNK_LENGTH", 201)
     monkeypatch.setattr(delimited, "START_LENGTH", 200)
     monkeypatch.setattr(blocks, "TAIL_LENGTH", 60)
 
@@ -84,6 +84,46 @@ def test_notes_below_the_table_are_skipped_and_reported(below):
 @pytest.mark.parametrize("last", ["Bob", "Mary Jane Watson", "Maria de la Cruz y Ortega,", "7"])
 def test_a_last_row_with_one_cell_is_not_a_note(last):
     assert load(f"name,age / Al,3 / {last}").rows == [("Al", 3), (last.rstrip(","), None)]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        [" / Mary Jane", "Jo Ann,"],
+        [" / Maria de la Cruz y Ortega"],
+        ["Maria de la Cruz y Ortega"],
+        ["Mission: Impossible,"],
+        [" / 欧阳娜娜"],
+    ],
+)
+def test_last_rows_that_only_might_be_notes_are_kept(last):
+    loaded = load(" / ".join(["name,city / Ann,Oslo / Bob,Rome", *last]))
+    assert loaded.rows[2:] == [(line.strip(" /,"), None) for line in last]
+
+
+@pytest.mark.parametrize("below", ["Exported by the shop", " / Source: shop,", " / All prices include tax."])
+def test_plain_notes_below_a_table_of_words_are_skipped(below):
+    assert len(load(f"name,city / Ann,Oslo / Bob,Rome / {below}").rows) == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Customer name / Smith,John / Doe,Jane / Roe,Ann",
+        "address / Main St,Salem,OR / High St,Springfield,IL / Elm St,Austin,TX",
+    ],
+)
+def test_a_header_that_cannot_be_told_from_a_title_is_asked_for(content):
+    question = refusal(load, content)
+    assert "--header-row" in str(question)
+    assert (question.option, [line for line, _ in question.choices]) == ("header_row", ["1", "2"])
+    assert load(content, header_row=1).values == content.split(" / ")[1:]
+    assert len(load(content, header_row=2).rows) == 2
+
+
+@pytest.mark.parametrize("title", ["Customer report", "Customers of 2024", "# by hand", "Our customers / "])
+def test_a_plain_title_above_a_table_of_words_is_skipped(title):
+    assert load(f"{title} / name,city / Ann,Oslo / Bob,Rome").names == ["name", "city"]
 
 
 def test_a_last_row_that_lacks_its_separator_is_not_a_note():
@@ -180,6 +220,37 @@ def test_a_header_alone_gives_text_fields_and_no_rows():
 def test_the_encoding_is_detected(encoding, text):
     loaded = load(f"id,city\n1,{text}\n".encode(encoding))
     assert (loaded.names, loaded.values, loaded.detected["encoding"]) == (["id", "city"], [text], encoding)
+
+
+@pytest.mark.parametrize("plain_rows", [0, 3000])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Привет мир"),
+        ("cp1251", "Москва"),
+        ("koi8-r", "Привет мир"),
+        ("cp1253", "Καλημέρα κόσμε"),
+        ("cp932", "こんにちは東京"),
+        ("cp949", "안녕하세요"),
+    ],
+)
+def test_a_rare_encoding_is_asked_about(encoding, text, plain_rows):
+    content = ("id,city\n" + "1,New York\n" * plain_rows + f"2,{text}\n").encode(encoding)
+    question = refusal(load, content)
+    assert "--encoding" in str(question)
+    assert load(content, encoding=question.choices[0][0]).values[-1] == text
+
+
+@pytest.mark.parametrize("text", ["Müller", "£5", "café", "Åse Søren", "São Paulo"])
+def test_western_letters_need_no_question(text):
+    assert load(f"id,city\n1,{text}\n".encode("cp1252")).values == [text]
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("bad", [b"\xff\n3,z\n", b"\0\n", "é".encode()[:1]])
+def test_bytes_that_are_not_text_fail_with_their_line(bad):
+    error = refusal(load, b"id,v\n" + b"1,x\n" * 5000 + b"2," + bad, encoding="utf-8")
+    assert str(error).startswith("Line 5,002 is not valid utf-8")
 
 
 def test_the_users_encoding_is_used_strictly():

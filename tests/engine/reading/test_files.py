@@ -68,8 +68,8 @@ def test_a_wrong_option_is_named(options):
 
 
 def test_progress_rises_to_one_and_the_scratch_folder_is_emptied(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "CHUNK_BYTES", 1000)
-    (path := tmp_path / "a.csv").write_bytes(CONTENT)
+    monkeypatch.setattr(decoding, "CHUNK_LENGTH", 1000)
+    (path := tmp_path / "a.csv").write_bytes(CONTENT + b"1,x\n" * 5000)
     seen, budget = [], Budget(scratch=tmp_path / "scratch")
     with read_file(path, "a.csv", ReadOptions(), "UTC", budget=budget, progress=seen.append) as reading:
         assert reading.head(2) == [(0, "x"), (1, "x")]

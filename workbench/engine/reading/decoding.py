@@ -2,54 +2,72 @@
 
 import codecs
 import gzip
+import io
+import re
 import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 
 import chardet
 
 from workbench.engine.errors import UserError
+from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.records import count_lines
 from workbench.engine.reading.source import Source
 
-CHUNK_BYTES = 2**23
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+CHUNK_LENGTH = 2**23
+USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+# Looked for so that they are not taken for a usual one. A few letters can mislead, so the user confirms them.
+RARE = ("cp1251", "koi8-r", "cp1253", "cp1256", "big5hkscs", "cp932", "cp949")
+# Rows of plain ASCII read the same in all of them, and would crowd out the lines that tell.
+_PLAIN_LINES = re.compile(rb"\n(?:[\t\r -~]*+\n)++")
 _MEND = "If it is a text file, name its encoding (--encoding), such as utf-8, utf-16, gb18030 or cp1252."
 
-
-def read_chunks(source: Source) -> Generator[bytes]:
-    size, unpacked = source.path.stat().st_size, 0
-    with source.path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        try:
-            while chunk := stream.read(CHUNK_BYTES):
-                source.limits.check_unpacked(unpacked := unpacked + len(chunk))
-                yield chunk
-                source.advance(file.tell() / size)
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise UserError("The gzip file is cut off or damaged. Get a whole copy and load that.") from None
+# Text holds no NUL, so one marks the line of the bytes that do not fit.
+codecs.register_error("mark_with_nul", lambda error: ("\0", error.end))
 
 
-def detect_encoding(start: bytes) -> str:
-    found = chardet.detect(start, max_bytes=CHUNK_BYTES, include_encodings=ENCODINGS, compat_names=False)
+def detect_encoding(source: Source) -> str:
+    with _unpacked(source) as (stream, _):
+        sample = _PLAIN_LINES.sub(b"\n", stream.read(CHUNK_LENGTH))
+    found = chardet.detect(sample, include_encodings=USUAL + RARE, compat_names=False)
     if not (encoding := found["encoding"]):
         raise UserError(f"The file does not look like text. {_MEND}")
+    if encoding in RARE:
+        raise Ambiguous(
+            f"The file is not UTF-8, and may be {encoding}. Name its encoding (--encoding).",
+            "encoding",
+            [(name, f"Read it as {name}") for name in (encoding, "cp1252", "gb18030")],
+        )
     # Only the start was seen, and what follows plain ASCII is most often UTF-8.
     return "utf-8" if encoding == "ascii" else encoding
 
 
-def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    try:
-        for chunk in chunks:
-            text = decoder.decode(chunk)
-            if "\0" in text:
-                line += count_lines(text[: text.index("\0")])
-                raise UserError(f"Line {line:,} holds a NUL character, so it is not {encoding} text. {_MEND}")
-            line += count_lines(text)
-            yield text
-        decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += count_lines(error.object[: error.start].decode(encoding, "replace"))
-        raise UserError(f"Line {line:,} is not valid {encoding} text, or is cut off. {_MEND}") from None
+def read_texts(source: Source, encoding: str) -> Generator[str]:
+    size, line = source.path.stat().st_size, 1
+    with (
+        _unpacked(source) as (stream, file),
+        io.TextIOWrapper(stream, encoding, "mark_with_nul", newline="") as reader,
+    ):
+        try:
+            while text := reader.read(CHUNK_LENGTH):
+                source.limits.check_unpacked(stream.tell())
+                line += count_lines(text.partition("\0")[0])
+                if "\0" in text:
+                    raise UnicodeError
+                yield text
+                source.advance(file.tell() / size)
+        except UnicodeError:
+            raise UserError(
+                f"Line {line:,} is not valid {encoding} text, holds a NUL character, or is cut off. {_MEND}"
+            ) from None
+
+
+@contextmanager
+def _unpacked(source: Source) -> Iterator[tuple[gzip.GzipFile | io.BufferedReader, io.BufferedReader]]:
+    """The bytes, and the file that they come from."""
+    with source.path.open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file, file
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise UserError("The gzip file is cut off or damaged. Get a whole copy and load that.") from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from workbench.engine.reading.blocks import Blocks
-from workbench.engine.reading.decoding import decode, detect_encoding, read_chunks
+from workbench.engine.reading.decoding import detect_encoding, read_texts
 from workbench.engine.reading.grid import read_grid
 from workbench.engine.reading.layout import find_layout
 from workbench.engine.reading.remarks import is_total, is_value
@@ -17,10 +17,8 @@ START_LENGTH = 2**20
 
 
 def read_delimited(source: Source) -> Reading:
-    with closing(read_chunks(source)) as chunks:
-        first = next(chunks, b"")
-        encoding = source.options.encoding or detect_encoding(first)
-        texts = decode(chain([first], chunks), encoding)
+    encoding = source.options.encoding or detect_encoding(source)
+    with closing(read_texts(source, encoding)) as texts:
         start = _start(texts)
         layout = find_layout(start, len(start) < START_LENGTH, source.options)
         source.limits.check_columns(layout.width)

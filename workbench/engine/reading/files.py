@@ -71,7 +71,7 @@ def _format(path: Path, filename: str) -> Format:
     with path.open("rb") as file:
         start = file.read(8)
     name = filename.lower().removesuffix(".gz")
-    signed = [format for format in FORMATS if start.startswith(format.signatures)]
-    named = [format for format in FORMATS if name.endswith(format.suffixes)]
+    signed = next((format for format in FORMATS if start.startswith(format.signatures)), None)
+    named = next((format for format in FORMATS if name.endswith(format.suffixes)), DELIMITED)
     # A workbook is signed as the zip file that it is, so a name that cannot be read comes first.
-    return next(iter([format for format in named if not format.read] + signed + named), DELIMITED)
+    return signed if signed and named.read else named

@@ -7,12 +7,20 @@ account of a header or of remarks above it, and split `note / hello / red;blue` 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from workbench.engine.errors import UserError
-from workbench.engine.reading.options import ReadOptions
+from workbench.engine.reading.options import Ambiguous, ReadOptions
 from workbench.engine.reading.records import BadQuote, Grammar, Record
-from workbench.engine.reading.remarks import find_header, has_gap, is_sentence, is_value, names_columns
+from workbench.engine.reading.remarks import (
+    find_header,
+    has_gap,
+    is_sentence,
+    is_title,
+    is_value,
+    names_columns,
+)
+from workbench.engine.reading.report import quoted
 
 # On a tie the earlier wins: commas are far more common inside cells than the others.
 SEPARATORS = ("\t", ";", "|", ",")
@@ -62,14 +70,33 @@ def find_layout(text: str, final: bool, options: ReadOptions) -> Layout:
         return Layout(grammar, records[:at], records[at], [r for r in records[at + 1 :] if r.reach])
 
     if given:
-        return attempt(given)
+        return _beyond_doubt(attempt(given))
     tables = []
     for separator in filter(start.__contains__, SEPARATORS):
         with suppress(BadQuote):
             tables.append(attempt(separator))
     if tables := [layout for layout in tables if _is_table(layout)]:
-        return max(tables, key=_score)
+        return _beyond_doubt(max(tables, key=_score))
     return attempt(None)
+
+
+def _beyond_doubt(layout: Layout) -> Layout:
+    """Nothing tells `Customer name / Smith,John / Doe,Jane` from a title above a table of words."""
+    above = list(dropwhile(lambda record: not record.reach, layout.above))
+    with_values = sum(any(map(is_value, row.filled)) for row in layout.rows)
+    typed = names_columns(layout.header) and 2 * with_values >= len(layout.rows)
+    if not above or typed or has_gap(above) or any(map(is_title, above)):
+        return layout
+    first, later = (
+        (str(record.line), f"{record.line:,}: {quoted(', '.join(record.filled))}")
+        for record in (above[0], layout.header)
+    )
+    raise Ambiguous(
+        f"The header may be on line {first[1]}, or on line {later[1]}. "
+        "Name the header's line (--header-row).",
+        "header_row",
+        [(line, f"Line {words}") for line, words in (first, later)],
+    )
 
 
 def _sample(grammar: Grammar, text: str, line: int, final: bool, offset: int) -> list[Record]:

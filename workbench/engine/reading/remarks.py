@@ -11,7 +11,13 @@ from workbench.engine.reading.records import Record
 
 _VALUE = re.compile(r"[-+(]?[.,]?\d[\d.,:/\-+ TZ]*[)%]?")
 _YEAR = re.compile(r"(19|20)\d\d")
-_MARKED = re.compile(r"(#(?!\d)|//|\*+\s|[-=*_`]{3}|\(\d+ \w+.*\)$|©)|[^:]{2,30}(:\s|:$|：)")
+_SIGN = r"#(?!\d)|//|\*+\s|[-=*_`]{3}|\(\d+ \w+.*\)$|©"
+_MARKED = re.compile(rf"{_SIGN}|[^:]{{2,30}}(:\s|:$|：)")
+_ABOUT_THE_FILE = re.compile(
+    r"\b(report|export(ed)?|(generated|printed|downloaded|created|updated) (on|at|by|from|with)|as of|end of"
+    r"|confidential|all rights|page \d+|\d+ (rows|records))\b|^(source|notes?):|报表|报告|导出|制表",
+    re.IGNORECASE,
+)
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)[:：]?", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S\s+\S|[\u4e00-\u9fff]{3}|[:：]")
 
@@ -23,6 +29,12 @@ def is_value(cell: str) -> bool:
 
 def is_sentence(cell: str) -> bool:
     return not is_value(cell) and bool(_MARKED.match(cell) or _SENTENCE.search(cell))
+
+
+def is_title(record: Record) -> bool:
+    """Whether its words alone show that it names no column."""
+    text = " ".join(record.filled)
+    return bool(_MARKED.match(text) or _ABOUT_THE_FILE.search(text) or _YEAR.search(text))
 
 
 def names_columns(record: Record) -> bool:
@@ -99,18 +111,31 @@ def _is_below(record: Record, width: int, keys: Sequence[str], apart: bool) -> b
     if not record.cells[0].strip() or is_value(first):
         return False
     keys_are_values = bool(keys) and all(map(is_value, keys))
-    marked = bool(_MARKED.match(first)) and not any(map(_MARKED.match, keys))
-    longer = bool(keys) and len(first.split()) > max(len(key.split()) for key in keys) + 2
-    unlike = is_sentence(first) and (keys_are_values or longer)
     # A line with all its separators may be a row whose other cells are empty, so it takes more evidence.
     short = len(record.cells) < width
-    # `3 Ann` is more likely a row that lacks a separator.
+    marked = _is_marked(first, keys, stands_out=short or apart or keys_are_values)
+    # Among names, a longer name is no evidence. `3 Ann` is more likely a row that lacks a separator.
+    unlike = is_sentence(first) and (keys_are_values or _is_prose(first, keys))
     unlike = unlike and (apart or not is_value(first.split()[0]))
     if alone:
-        return marked or (short and unlike) or (apart and (keys_are_values or is_sentence(first)))
+        return marked or ((short or apart) and unlike) or (apart and keys_are_values and first.isalpha())
     if len(record.cells) == width:
         return apart and (marked or unlike) and _has_spaced_commas(record)
     return (apart and (marked or unlike)) or (marked and _has_spaced_commas(record))
+
+
+def _is_marked(cell: str, keys: Sequence[str], stands_out: bool) -> bool:
+    """A colon alone, as in `Mission: Impossible`, marks only a line that stands out from the rows."""
+    if any(map(_MARKED.match, keys)) or not _MARKED.match(cell):
+        return False
+    return stands_out or bool(re.match(_SIGN, cell) or _ABOUT_THE_FILE.search(cell))
+
+
+def _is_prose(cell: str, keys: Sequence[str]) -> bool:
+    if _ABOUT_THE_FILE.search(cell):
+        return not any(map(_ABOUT_THE_FILE.search, keys))
+    longer = bool(keys) and len(cell.split()) > max(len(key.split()) for key in keys) + 1
+    return longer and bool(re.search(r"[a-z]{3}[.!]$", cell) or _YEAR.search(cell))
 
 
 def is_total(record: Record) -> bool:
