@@ -22,14 +22,25 @@ def go_to(request: HtmxRequest, to: Any, *args: Any) -> HttpResponse:
 
 
 def page_or_part(request: HtmxRequest, page: str, part: str, context: dict[str, Any]) -> HttpResponse:
-    response = render(request, part if request.htmx else page, context)
-    patch_vary_headers(response, ["HX-Request"])
-    return response
+    return render(request, part if request.htmx else page, context)
 
 
 def tell_page(event: str, detail: dict[str, Any]) -> HttpResponse:
     """Ends a dialog, and hands what was chosen in it to the page beneath."""
     return HttpResponse(format_html('<p data-event="{}" data-detail="{}"></p>', event, json.dumps(detail)))
+
+
+def vary_on_htmx(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Pages, parts and redirects share addresses, and Back must not show what htmx was sent."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        patch_vary_headers(response, ["HX-Request"])
+        return response
+
+    return middleware
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
