@@ -32,17 +32,20 @@ class RunContext:
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
         return Macros(run.business_date, planned_at, run.parameters)
 
-    def read(self, reference: str) -> reading.Snapshot:
+    def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
+        """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
         day = self.run.business_date
         dataset = reading.find_dataset(self.user, self.run.job.project, reference)
         reading.require_vouched(self.run.job.owner, dataset)
         snapshot = reading.read_as_of(self.user, dataset, day)
         self.run.inputs.get_or_create(dataset=dataset, version=snapshot.version)
-        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         if (found := snapshot.version.business_date) and found < day:
+            if not or_earlier:
+                raise UserError(f"{dataset} has no result for {day}. Run it for that date first.")
             if writer := self._planned_writer(dataset):
                 raise UserError(f"{writer} has no result for {day} yet, though one is planned. Run it first.")
             self.log(f"{dataset} has no result for {day}. The one used is for {found}.")
+        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         return snapshot
 
     def _planned_writer(self, dataset: Dataset) -> Job | None:

@@ -74,7 +74,7 @@ def test_the_load_options_reach_the_reader(tagloom, tmp_path):
         ("run retail.activity --date 10/03/2024", "not a date"),
         ("run retail.activity --date 2999-01-01", "2999-01-01 is after today"),
         ("run retail.activity --param floor", "NAME=VALUE"),
-        ("run retail.spend --date 2024-03-11", "failed. retail.activity has no spend for 2024-03-11"),
+        ("run retail.spend --date 2024-03-11", "failed. retail.activity has no result for 2024-03-11"),
         ("export retail.activity --date 2024-03-09", "no result for 2024-03-09"),
         ("export retail.activity --as outsider", "no dataset retail.activity"),
         ("export retail.activity -o nowhere/a.csv", "nowhere/a.csv cannot be written"),
@@ -93,3 +93,25 @@ def test_a_failed_export_leaves_the_file_that_was_there(tagloom, built, storage,
         tagloom("export retail.orders -o kept.csv")
     assert (tmp_path / "kept.csv").read_text() == "precious"
     assert list(tmp_path.glob(".*.part")) == []
+
+
+def test_a_load_names_the_jobs_that_it_breaks(built, tmp_path, capsys):
+    (tmp_path / "other.csv").write_text(ORDERS.replace("amount", "paid"))
+    call_command("load", "other.csv", "retail.orders")
+    said = capsys.readouterr().err
+    assert "retail.activity will fail. It no longer fits retail.orders. There is no field “amount”." in said
+
+
+def test_an_append_says_when_it_creates_the_table(tagloom, capsys):
+    for creates in (True, False):
+        call_command("load", "orders.csv", "retail.orders", "--append")
+        assert ("so it was created" in capsys.readouterr().err) == creates
+
+
+def test_a_tag_without_a_result_fails_with_one_cause(tagloom, built):
+    with pytest.raises(CommandError):
+        tagloom("run retail.spend --date 2024-03-11")
+    assert [line.text for line in Run.objects.latest("pk").log.all()][1:] == [
+        "Failed, and changed nothing. retail.activity has no result for 2024-03-11. "
+        "Run it for that date first."
+    ]

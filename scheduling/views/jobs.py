@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from scheduling import deleting, jobs, publishing, runs
 from scheduling.lineage import name_for, readers_of
+from scheduling.misfits import misfit_of, misfits_reading
 from scheduling.models import Job, Run
 from scheduling.yaml_text import difference
 from workbench.catalog.models import Dataset
@@ -32,7 +33,12 @@ def open_job(request: Request, project: Project, code: str, action: Action = Act
 
 def job_header(request: Request, job: Job) -> dict[str, Any]:
     may_run = job.published and job.kind.computes and runs.may_run(request.user, job)
-    return {"job": job, "can": access.abilities(request.user, job), "may_run": may_run}
+    return {
+        "job": job,
+        "can": access.abilities(request.user, job),
+        "may_run": may_run,
+        "misfit": misfit_of(request.user, job),
+    }
 
 
 def announce(request: Request, publication: publishing.Publication) -> None:
@@ -160,6 +166,7 @@ def jobs_of_dataset(request: Request, project: Project, code: str) -> HttpRespon
     context = {
         "writers": visible.filter(links__dataset=dataset, links__writes=True),
         "readers": readers,
+        "misfits": misfits_reading(request.user, dataset),
         "hidden": dataset.links.filter(writes=False).count() - len(readers),
     }
     return render(request, "scheduling/_dataset_jobs.html", context)

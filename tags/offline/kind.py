@@ -4,6 +4,7 @@ from typing import Literal
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import JobKind, Output, Sources, Use
+from scheduling.misfits import explain
 from scheduling.models import Job
 from tags.offline import lowering
 from tags.offline.fields import check_logic, field_notes
@@ -11,7 +12,7 @@ from tags.offline.logic import Logic
 from workbench.catalog import reading
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.writing import Content
-from workbench.engine.errors import Finding
+from workbench.engine.errors import Finding, UserError
 from workbench.projects.models import Project, User
 
 
@@ -52,6 +53,8 @@ class OfflineKind(JobKind[OfflineDefinition]):
         from tags.offline.computation import compute  # Only work on rows imports the data stack.
 
         source = context.read(definition.source)
+        if findings := lowering.check(definition, source.relation):
+            raise UserError(explain([source.dataset], findings))
         computed = compute(definition, source.relation, context.macros, context.engine, context.stage.budget)
         for note in computed.notes():
             context.log(note)

@@ -62,8 +62,10 @@ class TagKind(JobKind[TagDefinition]):
 
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         """Confirms that the result is there."""
-        snapshot, day = context.read(definition.dataset), context.run.business_date
-        if snapshot.version.business_date != day or definition.metric not in snapshot.relation.names:
-            raise UserError(f"{snapshot.dataset} has no {definition.metric} for {day}. Run it first.")
+        snapshot = context.read(definition.dataset, or_earlier=False)
+        if definition.metric not in snapshot.relation.names:
+            raise UserError(
+                f"{snapshot.version} was made before it had “{definition.metric}”. Run that date again."
+            )
         context.log("A metric tag shows its dataset's result, so there is nothing to write.")
         return []

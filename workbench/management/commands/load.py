@@ -2,6 +2,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
+from scheduling.misfits import misfits_reading
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.reading.options import ReadOptions
@@ -53,7 +54,11 @@ class Command(UserCommand):
         for note in version.report:
             self.say(note)
         self.say(", ".join(f"{field.name}: {field.type}" for field in version.fields))
+        if options["append"] and version.number == 1:
+            self.say(f"There was no table {version.dataset} to append to, so it was created.")
         self.say(outcome(user, version))
+        for misfit in misfits_reading(user, version.dataset):
+            self.say(str(misfit))
 
 
 def _read_options(options: dict[str, Any]) -> ReadOptions:

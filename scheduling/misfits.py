@@ -1,0 +1,51 @@
+"""Published jobs that no longer pass their check, as when a load has changed a table's fields."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scheduling.lineage import name_for, readers_of
+from scheduling.models import Job
+from scheduling.outputs import published_sources
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import User
+
+SHOWN_CAUSES = 5
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """In the words that one user may read. `job` is None if they may not see it."""
+
+    job: Job | None
+    name: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"The next run of {self.name} will fail. {self.cause}".strip()
+
+
+def explain(tables: Iterable[Dataset], findings: Iterable[Finding]) -> str:
+    """One missing field is a finding wherever it is used, so each cause is given once."""
+    causes = list(dict.fromkeys(finding.message for finding in findings))
+    if len(causes) > SHOWN_CAUSES:
+        causes[SHOWN_CAUSES:] = [f"And {len(causes) - SHOWN_CAUSES:,} more."]
+    return f"It no longer fits {', '.join(sorted(set(map(str, tables))))}. {' '.join(causes)}"
+
+
+def misfit_of(user: User, job: Job) -> Misfit | None:
+    if not (job.published and job.kind.computes and (sources := published_sources(job))):
+        return None
+    if not (findings := job.kind.check(job.shown.definition, job.project, sources)):
+        return None
+    visible = access.can(user, Action.VIEW, job)
+    # A cause can name the fields of any of its sources.
+    may_know = visible and all(access.can(user, Action.VIEW, source) for source in sources.values())
+    cause = explain(sources.values(), findings) if may_know else ""
+    return Misfit(job if visible else None, name_for(user, job), cause)
+
+
+def misfits_reading(user: User, dataset: Dataset) -> list[Misfit]:
+    return [misfit for job in readers_of([dataset]) if (misfit := misfit_of(user, job))]
