@@ -41,7 +41,8 @@ class Metrics extends HTMLElement {
   suggestName(row) {
     const [field, fn, window, days, start, end] = ["field", "function", "window", "days", "start", "end"].map((name) => part(row, name).value);
     const span = { days: `${days}d`, back: `${start}_to_${end}d` }[window] ?? (Number(window) ? `${window}d` : window);
-    const stem = field.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_").slice(0, 36);
+    const words = field.toLowerCase().replace(/<\/?[a-z]+>/g, " ").match(/[\p{L}\p{N}]+/gu) ?? [];
+    const stem = words.join("_").slice(0, 36).replace(/_$/, "");
     return field && [stem, SHORT[fn] ?? fn, this.dated && span].filter(Boolean).join("_");
   }
 

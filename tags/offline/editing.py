@@ -38,6 +38,8 @@ def edit(request: Request, project: Project, code: str | None = None) -> HttpRes
     match action:
         case "source" | "date":
             return _show(request, job, _preselected(request, job, values, action == "source"))
+        case "format":
+            return _show(request, job, Editor(request.user, request.project, job, values))
         case "preview":
             return _preview(request, job, values)
         case "save" | "publish":
@@ -66,7 +68,7 @@ def _preselected(request: Request, job: Job | None, values: dict[str, Any], sour
 def _preview(request: Request, job: Job | None, values: dict[str, Any]) -> HttpResponse:
     editor, preview = Editor(request.user, request.project, job, values, "logic"), None
     if logic := editor.logic():
-        day: date = editor.form.cleaned_data["business_date"] or request.project.yesterday()
+        day: date = editor.form.cleaned_data["business_date"]
         with editor.catching():
             preview = previews.preview(request.user, request.project, logic, day)
     return _show(request, job, editor, preview=preview)

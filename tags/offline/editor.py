@@ -12,11 +12,12 @@ from scheduling.models import Job
 from tags.offline import metric_form
 from tags.offline.fields import check_logic
 from tags.offline.kind import OfflineDefinition, OfflineKind
-from tags.offline.logic import Logic
+from tags.offline.logic import DateField, Entity, Logic, Metric
 from tags.offline.logic_form import LogicForm
 from tags.offline.metric_form import MetricForm
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects import codes
 from workbench.projects.models import Project, User
 
 Validation = Literal["nothing", "logic", "all"]
@@ -39,7 +40,7 @@ class Editor:
         values: dict[str, Any],
         validate: Validation = "nothing",
     ) -> None:
-        self.project = project
+        self.project, self.job = project, job
         self.problems: list[str] = []
         self.conflict: Conflict | None = None
         self.basics = JobForm(values if validate == "all" else None, project, job, values, noun="Dataset")
@@ -72,18 +73,27 @@ class Editor:
         """None if it has errors, which the forms then show."""
         if not self.metrics:
             self.problems.append("Add at least one metric.")
-        if not all([self.form.is_valid(), self.metrics, *(row.is_valid() for row in self.metrics)]):
+        if not self.form.table or not self.metrics:
             return None
+        # Every check runs whatever the others found, so that all wrong fields are marked at once.
+        for form in (self.form, *self.metrics):
+            form.full_clean()
+        stated = self.form.logic() | {"metrics": [row.metric() for row in self.metrics]}
+        logic = None
         with self.catching():
-            logic = Logic.parse(self.form.logic() | {"metrics": [row.metric() for row in self.metrics]})
-            assert self.form.table
-            if check and (findings := check_logic(logic, self.project, self.form.table)):
-                raise Invalid(findings)
-            return logic
-        return None
+            logic = Logic.parse(stated)
+        if check:
+            for finding in check_logic(logic or _unchecked(stated), self.project, self.form.table):
+                self._show(finding)
+        return None if any(form.errors for form in (self.form, *self.metrics)) else logic
 
     def definition(self, check: bool) -> OfflineDefinition | None:
         logic = self.logic(check)
+        if self.job is None and not self.basics.has_error("code"):
+            try:
+                codes.check_free(self.project, self.basics.cleaned_data["code"])
+            except UserError as error:
+                self.basics.add_error("code", str(error))
         if not self.basics.is_valid() or logic is None:
             return None
         return OfflineDefinition(kind=OfflineKind.name, method="form", **self.basics.header(), **dict(logic))
@@ -110,3 +120,14 @@ class Editor:
                 self.basics.show(finding)
             case _:
                 self.problems.append(finding.message)
+
+
+def _unchecked(stated: dict[str, Any]) -> Logic:
+    """Logic that does not parse, good only for checking its other parts against the source."""
+    return Logic.model_construct(
+        source=stated["source"],
+        date=stated["date"] and DateField.model_construct(**stated["date"]),
+        entity=Entity.model_construct(**stated["entity"]),
+        filter=stated["filter"],
+        metrics=[Metric.model_construct(**metric) for metric in stated["metrics"]],
+    )

@@ -13,11 +13,12 @@ from workbench.projects.models import Project
 
 def check_logic(logic: Logic, project: Project, source: Dataset) -> list[Finding]:
     structure = reading.structure(source)
-    if findings := lowering.check(logic, structure):
-        return findings
-    for at, field in enumerate(lowering.output_fields(logic, structure)[1:]):
+    findings = lowering.check(logic, structure)
+    for at, metric in enumerate(logic.metrics):
+        if any(f.place in (("metrics", at, "field"), ("metrics", at, "function")) for f in findings):
+            continue
         try:
-            _check_lookup(logic.metrics[at], field.type, project)
+            _check_lookup(metric, metric.function.result(structure.column(metric.field).type), project)
         except UserError as error:
             findings.append(Finding(("metrics", at, "lookup"), str(error)))
     return findings

@@ -1,10 +1,12 @@
 """Processing Logic, less its metrics."""
 
 import re
+from datetime import date
 from typing import Any
 
 from django import forms
 
+from scheduling.runs import check_business_date
 from tags.offline import previews
 from tags.offline.logic import DateField, Logic
 from tags.offline.metric_form import field_choices
@@ -26,12 +28,7 @@ NO_DATE = ("", "None: metrics cover the whole table")
 class LogicForm(Form):
     source_project = forms.ChoiceField(label="Project", widget=Picker, required=False)
     source = forms.ChoiceField(
-        label="Source Table",
-        widget=Picker,
-        error_messages={
-            "required": "Choose a table.",
-            "invalid_choice": "You cannot read the table %(value)s, or it is gone. Choose another.",
-        },
+        label="Source Table", widget=Picker, error_messages={"required": "Choose a table."}
     )
     date_field = forms.ChoiceField(label="Date Partition", required=False)
     date_format = OpenChoiceField(
@@ -46,23 +43,32 @@ class LogicForm(Form):
     )
     filter = ConditionField(label="Filter Condition")
     business_date = forms.DateField(widget=DateInput, required=False)
+    suggested_date = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
         self, user: User, project: Project, code: str, values: dict[str, Any], validate: bool
     ) -> None:
         """`code` is that of the dataset being edited, which cannot be its own source."""
+        values = dict(values)
         super().__init__(values if validate else None, initial=values)
         self.user, self.project = user, project
         readable = reading.readable(user).exclude(project=project, code=code)
         homes = Project.objects.filter(pk__in=readable.values("project")) | Project.objects.filter(
             pk=project.pk
         )
-        self.offer("source_project", [(home.code, home.name) for home in homes])
-        offered = readable.filter(project__code=values.get("source_project") or project.code).order_by("name")
-        self.tables = {table.code: table for table in offered}
-        self.offer("source", [("", ""), *((code, _title(table)) for code, table in self.tables.items())])
+        home, source = values.get("source_project") or project.code, values.get("source", "")
+        self.tables = {table.code: table for table in readable.filter(project__code=home).order_by("name")}
+        self.table = self.tables.get(source)
+        projects = {home.code: home.name for home in homes}
+        titles = {"": ""} | {code: _title(table) for code, table in self.tables.items()}
+        # It stays chosen, so that opening the form loses nothing.
+        self.closed_source = f"{home}.{source}" if source and not self.table else ""
+        if self.closed_source:
+            projects.setdefault(home, home)
+            titles[source] = f"{source} · you may not read it"
+        self.offer("source_project", projects.items())
+        self.offer("source", titles.items())
         self.offer("entity_type", [(kind.code, kind.code) for kind in project.entity_types.all()])
-        self.table = self.tables.get(values.get("source", ""))
         self.source_fields = self.table.fields if self.table else ()
         self.offer("date_field", [NO_DATE, *field_choices(self._dates(), values.get("date_field"))[1:]])
         self.offer("entity_field", field_choices(self._ids(), values.get("entity_field")))
@@ -124,8 +130,11 @@ class LogicForm(Form):
         return next(iter(names + [field.name for field in self._dates() if field.type.is_temporal]), "")
 
     def _usual_id(self, entity_type: str) -> str:
-        pattern = rf"({re.escape(entity_type)}|customer|user|member)[ _]?(id|no|key|code)?"
-        return next((f.name for f in self._ids() if re.fullmatch(pattern, f.name, re.IGNORECASE)), "")
+        """A bare `id` may number the rows, so a field that is named after the entity comes first."""
+        entity = rf"{re.escape(entity_type)}|customer|user|member|客户|用户|会员"
+        patterns = (rf"({entity})[ _-]?(id|no|number|key|code|编号|编码|号)?", r"u?id")
+        names = [field.name for field in self._ids()]
+        return next((n for pattern in patterns for n in names if re.fullmatch(pattern, n, re.IGNORECASE)), "")
 
     def stated_date(self) -> dict[str, Any] | None:
         if not self.initial.get("date_field"):
@@ -137,25 +146,39 @@ class LogicForm(Form):
         }
 
     def suggest_business_date(self) -> None:
-        if self.table and not self.initial.get("business_date"):
+        """Follows the source and the date's format, until the user has set another date."""
+        if self.table and self.initial.get("business_date") in (None, "", self.initial.get("suggested_date")):
             try:
                 dated = DateField.parse(stated) if (stated := self.stated_date()) else None
             except Invalid:
                 dated = None
             day = previews.day_with_data(self.user, self.project, str(self.table), dated)
-            self.initial["business_date"] = day.isoformat()
+            # A bound form's data is this same mapping.
+            self.initial.update(business_date=day.isoformat(), suggested_date=day.isoformat())
+
+    def clean_source(self) -> str:
+        if self.closed_source:
+            raise forms.ValidationError(
+                f"You may not read {self.closed_source}, so nothing was saved or previewed."
+            )
+        return self.cleaned_data["source"]
+
+    def clean_business_date(self) -> date | None:
+        if day := self.cleaned_data["business_date"]:
+            with self.catching():
+                check_business_date(self.project, day)
+        return day
 
     def logic(self) -> dict[str, Any]:
+        """A field that is marked is left empty, so that the others can still be checked."""
         data = self.cleaned_data
         assert self.table
+        entity_type = data.get("entity_type", "")
         return {
             "source": self.table.reference_from(self.project),
             "date": self.stated_date(),
-            "entity": {
-                "type": suggest_code(data["entity_type"], data["entity_type"]),
-                "field": data["entity_field"],
-            },
-            "filter": data["filter"],
+            "entity": {"type": suggest_code(entity_type, entity_type), "field": data.get("entity_field", "")},
+            "filter": data.get("filter"),
         }
 
 

@@ -102,18 +102,26 @@ class MetricForm(Form):
                 self.add_error(name, "Enter a number of days.")
 
     def metric(self) -> dict[str, Any]:
+        """A field that is marked gets a stand-in, so that the others can still be checked."""
         data = self.cleaned_data
-        stated = {name: data[name] for name in ("name", "function", "field", "description")}
-        return stated | {"window": self._window() if self.dated else "all", "lookup": data["lookup"] or None}
+        return {name: data.get(name, "") for name in ("name", "field", "description")} | {
+            "function": Function(data.get("function", Function.COUNT)),
+            "window": self._window() if self.dated else "all",
+            "lookup": data.get("lookup") or None,
+        }
 
     def _window(self) -> object:
         data = self.cleaned_data
-        match data["window"].split("_"):
+        match data.get("window", "all").split("_"):
             case ["days"]:
-                return data["days"]
+                return data.get("days", "all")
             case ["back"]:
-                return {"from": data["start"], "to": data["end"]}
+                return (
+                    {"from": data["start"], "to": data["end"]} if {"start", "end"} <= data.keys() else "all"
+                )
             case [which, period]:
                 return {which: period}
+            case [days] if days.isdecimal():
+                return int(days)
             case _:
-                return int(data["window"]) if data["window"].isdecimal() else "all"
+                return "all"

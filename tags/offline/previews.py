@@ -6,7 +6,6 @@ from datetime import date
 
 from django.conf import settings
 
-from scheduling.runs import check_business_date
 from tags.offline import computation
 from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import DateField, Logic
@@ -31,7 +30,6 @@ class Preview:
 
 
 def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
-    check_business_date(project, day)
     source = reading.find_dataset(user, project, logic.source)
     relation = reading.read_as_of(user, source, day).relation
     if findings := check_logic(logic, project, source):
@@ -40,18 +38,29 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     notes = field_notes(logic, project, source)
     headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]
     values = list(zip(*computed.table.to_pydict().values(), strict=True))
-    return Preview(day, Rows(headings, values), len(values), computed.rows, computed.notes())
+    remarks = computed.notes()
+    if not computed.rows and (
+        latest := _latest_day(user, project, logic.source, logic.date, project.today())
+    ):
+        remarks.append(f"The latest day with data is {latest}.")
+    return Preview(day, Rows(headings, values), len(values), computed.rows, remarks)
 
 
 def day_with_data(user: User, project: Project, source: str, dated: DateField | None) -> date:
-    """The latest whole day on which the source has rows, and yesterday where that cannot be told."""
-    yesterday = project.yesterday()
+    """The latest whole day on which the source has rows, else today if it has, else yesterday."""
+    days = (_latest_day(user, project, source, dated, day) for day in (project.yesterday(), project.today()))
+    return next(filter(None, days), project.yesterday())
+
+
+def _latest_day(
+    user: User, project: Project, source: str, dated: DateField | None, until: date
+) -> date | None:
     try:
-        snapshot = reading.read_as_of(user, reading.find_dataset(user, project, source), yesterday)
-        latest = dated and computation.latest_day(snapshot.relation, dated, yesterday, preview_budget())
+        snapshot = reading.read_as_of(user, reading.find_dataset(user, project, source), until)
+        latest = computation.latest_day(snapshot.relation, dated, until, preview_budget()) if dated else None
     except UserError:
-        return yesterday
-    return snapshot.version.business_date or latest or yesterday
+        return None
+    return snapshot.version.business_date or latest
 
 
 def guess_format(user: User, source: Dataset, field: str) -> str | None:

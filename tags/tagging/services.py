@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 from scheduling import jobs, publishing
@@ -16,7 +17,7 @@ def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publ
         {
             "kind": TagKind.name,
             "method": "metric",
-            "code": codes.first_free(suggest_code(metric, "tag"), codes.taken_codes(dataset.project)),
+            "code": codes.first_free(_code_for(dataset, metric), codes.taken_codes(dataset.project)),
             "name": metric,
             "description": datasets.notes_of(dataset).get(metric, datasets.Note()).comment,
             "dataset": dataset.code,
@@ -24,6 +25,14 @@ def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publ
         }
     )
     return publishing.publish(user, dataset.project, definition, jobs.NEW)
+
+
+def _code_for(dataset: Dataset, metric: str) -> str:
+    """What is left of a name such as 金额_7d says too little, so the dataset's code goes before it."""
+    if re.fullmatch(r"[A-Za-z]\w*", metric, re.ASCII):
+        return suggest_code(metric, "")
+    rest = "_".join(re.findall(r"[A-Za-z0-9]+", metric)) or "tag"
+    return suggest_code(f"{dataset.code}_{rest}", "")
 
 
 def tags_by_metric(user: User, dataset: Dataset) -> dict[str, list[Tag]]:

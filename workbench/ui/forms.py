@@ -12,10 +12,24 @@ from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.names import NAME_LENGTH, check_code
 from workbench.ui.conditions import ConditionField
 
+LIMIT_WORDS = {
+    "min_value": "Enter %(limit_value)s or more.",
+    "max_value": "Enter %(limit_value)s or less.",
+    "max_length": "Use at most %(limit_value)s characters; this has %(show_value)s.",
+}
+
 
 class Form(forms.Form):
     # The server validates, so that every error looks the same and stands beside its field.
     use_required_attribute = False
+
+    def full_clean(self) -> None:
+        for field in self.fields.values():
+            field.error_messages = LIMIT_WORDS | field.error_messages
+            if field.error_messages["required"] == forms.Field.default_error_messages["required"]:
+                is_choice = isinstance(field, forms.ChoiceField)
+                field.error_messages["required"] = "Choose one." if is_choice else "Fill this in."
+        super().full_clean()
 
     def offer(self, name: str, choices: Iterable[tuple[str, Any]]) -> None:
         field = self.fields[name]
@@ -32,6 +46,9 @@ class Form(forms.Form):
         names = ("_".join(map(str, finding.place[:length])) for length in (2, 1))
         name = next((name for name in names if name in self.fields), None)
         field = self.fields.get(name or "")
+        # Only a field's own errors have a code, and a finding about a value that it refused adds nothing.
+        if field and any(error.code for error in self.errors.as_data().get(name or "", [])):
+            return
         message = field.mark(finding) if isinstance(field, ConditionField) else finding.message
         if message not in self.errors.get(name or NON_FIELD_ERRORS, []):
             self.add_error(name, message)

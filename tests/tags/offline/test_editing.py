@@ -89,6 +89,74 @@ def test_all_the_wrong_fields_are_marked_at_once(post):
     assert marked(post("publish", name="", **{"m0-field": "region"})) == ["name", "m0-function"]
 
 
+@pytest.mark.parametrize("action", ["preview", "publish"])
+def test_no_wrong_field_hides_another(post, action):
+    rows = [
+        {"window": "days", "days": 0},
+        {"name": "a b"},
+        {"window": "back", "start": 1, "end": 20},
+        {"field": "region", "name": "m0"},
+        {"lookup": "gone"},
+    ]
+    usual = {"field": "amount", "function": "sum", "window": "7"}
+    metrics = {
+        f"m{at}-{key}": value
+        for at, row in enumerate(rows)
+        for key, value in (usual | {"name": f"m{at}"} | row).items()
+    }
+    page = post(action, code="orders", business_date="2999-01-01", entity_field="", **metrics)
+    wrong = {
+        "business_date",
+        "entity_field",
+        "m0-days",
+        "m1-name",
+        "m2-window",
+        "m3-name",
+        "m3-function",
+        "m4-lookup",
+    }
+    assert set(marked(page)) == wrong | ({"code"} if action == "publish" else set())
+    assert "Enter 1 or more." in page.text
+    assert page.context["editor"].form.errors["entity_field"] == ["Choose the field that holds the ID."]
+
+
+def test_the_business_date_follows_a_typed_format_until_the_user_sets_it(post, shop):
+    shop.load("customer,day,amount\n1,05/03/2024,2\n", options={"types": {"day": "text"}}, code="events")
+    typed = {"source": "events", "date_format": "dd/mm/yyyy", "suggested_date": "2024-03-10"}
+    assert post("format", **typed).context["editor"].form["business_date"].value() == "2024-03-05"
+    assert str(post("preview", **typed).context["preview"].business_date) == "2024-03-05"
+    preview = post("preview", business_date="2024-06-01", **typed).context["preview"]
+    assert (preview.total, preview.notes[-1]) == (0, "The latest day with data is 2024-03-05.")
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [("n,id", "id"), ("n,客户 ID", "客户 ID"), ("id,user_id", "user_id"), ("n,order_id", "")],
+)
+def test_the_likeliest_id_is_preselected(post, shop, header, expected):
+    shop.load(f"{header}\n1,2\n", code="events")
+    assert post("source", source="events").context["editor"].form["entity_field"].value() == expected
+
+
+def test_a_source_that_the_editor_may_not_read_is_named_and_kept(shop, browse, teammate):
+    shop.elsewhere(shop.user, "theirs").load("customer,day,amount\n1,20240301,2\n")
+    dated, wanted = {"field": "day", "format": "yyyymmdd"}, {"field": "amount", "op": "gt", "value": 1}
+    job = shop.publish(activity(source="theirs.orders", date=dated, filter=wanted))
+    page = browse(teammate).get(EDIT)
+    assert "Its source is theirs.orders, which you may not read" in page.text
+    for kept in (
+        '"theirs" selected',
+        '"orders" selected',
+        'value="yyyymmdd"',
+        "&quot;gt&quot;",
+        'value="spend"',
+    ):
+        assert kept in page.text
+    refused = browse(teammate).post(EDIT, values_of(teammate, shop.project, job) | {"action": "save"})
+    assert marked(refused) == ["source"]
+    assert "You may not read theirs.orders" in refused.text
+
+
 def test_a_preview_of_the_future_is_refused_beside_its_date(post):
     assert marked(post("preview", business_date="2999-01-01")) == ["business_date"]
 
@@ -173,5 +241,5 @@ def test_one_click_makes_one_tag_with_a_free_code(shop, browse):
         return browse(shop.user).post("/p/shop/offline-datasets/activity/tag/", {"metric": metric}).url
 
     assert [click(name) for name in ("orders", "orders", "消费")] == [
-        f"/p/shop/tags/{c}/" for c in ("orders_2", "orders_2", "tag")
+        f"/p/shop/tags/{c}/" for c in ("orders_2", "orders_2", "activity_tag")
     ]
