@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
+from django_htmx.http import HTMX_STOP_POLLING
 
 from scheduling import runs
 from scheduling.forms import RunForm
@@ -110,7 +111,10 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
         "can": access.abilities(request.user, run.job),
         "unheard": run.state == Run.State.QUEUED and (timezone.now() - run.created_at).total_seconds() > 10,
     }
-    return page_or_part(request, "scheduling/run.html", "scheduling/_run.html", context)
+    response = page_or_part(request, "scheduling/run.html", "scheduling/_run.html", context)
+    if request.htmx and not run.is_open:
+        response.status_code = HTMX_STOP_POLLING
+    return response
 
 
 @require_POST

@@ -25,6 +25,11 @@ document.addEventListener("htmx:afterSettle", ({ target }) => {
   target.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
 });
 
+// A button that is replaced between its press and its release loses the click, so a poll replaces only what differs.
+document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
+  if (detail.target.isEqualNode(detail.fragment.firstElementChild)) detail.shouldSwap = false;
+});
+
 addEventListener("pageshow", ({ persisted }) => persisted && leaving && location.reload());
 
 document.addEventListener("DOMContentLoaded", () => focusFirstError(document));

@@ -114,3 +114,46 @@ def test_the_sweep_tells_of_a_dead_worker_and_later_removes_the_file(upload, set
     assert "worker stopped" in Upload.objects.get(state="ready", loading=False).error
     uploads.sweep(timezone.now() + timedelta(days=8))
     assert list(settings.UPLOAD_ROOT.iterdir()) == []
+
+
+def test_a_file_that_is_named_after_a_table_is_meant_for_it(upload, shop):
+    shop.load("n\n1\n", code="my_sales")
+    form = upload(b"n\n2\n").wait().context["form"]
+    assert [form[name].value() for name in ("destination", "table", "mode")] == ["existing", "my_sales", None]
+
+
+@pytest.mark.parametrize(
+    ("content", "choices", "label"),
+    [
+        (b"a,b\n1,2,3\n", {}, "Header line"),
+        (b"Customer name\nSmith,John\nDoe,Jane\n", {}, "Header line"),
+        (b"a\n\xff\n", {"encoding": "utf-8"}, "Encoding"),
+        (b"a\n04/02/2024\n", {}, "Date format"),
+        (b"a;b\n1.234;x\n", {}, "Decimal mark"),
+        (b"a\nmany\n", {"type_0": "date"}, "Texts that mean NULL"),
+    ],
+)
+def test_an_error_names_the_pages_controls_and_no_flags(upload, content, choices, label):
+    sent = upload(content)
+    sent.wait()
+    text = sent.send(NEW | choices).text
+    assert f"(“{label}”, under Reading options)" in text
+    assert "(--" not in text
+
+
+def test_each_unfinished_upload_can_be_discarded_from_the_data_page(upload, browse, shop):
+    first, second = upload(b""), upload(b"")
+    text = browse(shop.user).get("/p/shop/data/").text
+    assert all(f'action="{sent.url}discard/"' in text for sent in (first, second))
+    assert (
+        "1 file that you uploaded is not loaded"
+        in first.client.post(f"{first.url}discard/", follow=True).text
+    )
+
+
+@pytest.mark.parametrize("htmx", [False, True])
+def test_the_redirect_after_a_load_is_cached_apart_for_htmx(upload, browse, shop, htmx):
+    sent = upload(b"n\n1\n")
+    sent.wait()
+    sent.send(NEW | {"load": ""})
+    assert "HX-Request" in browse(shop.user, htmx=htmx).get(sent.url)["Vary"]

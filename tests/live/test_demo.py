@@ -153,7 +153,9 @@ def test_a_slow_press_cancels_a_run_and_the_page_follows_a_run_to_its_end(page, 
 
 def upload(page, name, content):
     page.goto("/p/demo/uploads/")
-    page.get_by_label("File").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
     expect(button(page, "Load")).to_be_visible()
 
 

@@ -1,5 +1,6 @@
 """The page between choosing a file and loading it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from django import forms
 from django.http import QueryDict
 
 from workbench.catalog import datasets
-from workbench.catalog.models import Upload
+from workbench.catalog.models import Dataset, Upload
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.errors import UserError
 from workbench.engine.names import NAME_LENGTH, suggest_code
@@ -32,6 +33,7 @@ TYPES = (
 )
 DETECT = ("", "Detect")
 OPTIONS = ("separator", "encoding", "decimal", "date_format", "header_row", "trim")
+_FLAG = re.compile(r"\(--(type|null|encoding|decimal|date-format|header-row)\b[^)]*\)")
 
 
 def _offered(*values: str) -> list[tuple[str, str]]:
@@ -59,7 +61,9 @@ class UploadForm(Form):
         choices=[("replace", "Replace them with the file's"), ("append", "Keep them, and append the file's")],
     )
     separator = OpenChoiceField(required=False, choices=_offered(",", ";", "tab", "|"))
-    encoding = OpenChoiceField(required=False, choices=_offered("utf-8", "utf-16", "gb18030", "cp1252"))
+    encoding = OpenChoiceField(
+        required=False, choices=_offered("utf-8", "utf-16", "gb18030", "cp1252", "cp1251", "cp1250")
+    )
     decimal = forms.ChoiceField(
         label="Decimal mark", required=False, choices=[DETECT, (".", "1234.5"), (",", "1234,5")]
     )
@@ -76,14 +80,23 @@ class UploadForm(Form):
         self.schema: list[list[str]] = upload.inspection.get("schema", [])
         loaded = upload.project.datasets.filter(derived=False).order_by("name")
         self.tables = {table.code: table for table in access.restrict(loaded, upload.user, Action.WRITE)}
+        self.stem = upload.filename.split(".")[0][:NAME_LENGTH]
+        self.meant = self._meant_table()
         super().__init__(data, initial=self._initial())
         self.offer("table", [("", ""), *((code, table.name) for code, table in self.tables.items())])
         self._add_column_fields()
 
+    def _meant_table(self) -> Dataset | None:
+        """The one that was chosen, or else the one that the file is named after."""
+        if self.order.mode == "new":
+            return None
+        if self.order.code:
+            return self.tables.get(self.order.code)
+        namesakes = (table for table in self.tables.values() if table.name == self.stem)
+        return next(namesakes, None) or self.tables.get(suggest_code(self.stem, ""))
+
     def _initial(self) -> dict[str, Any]:
-        order = self.order
-        stem = self.upload.filename.split(".")[0][:NAME_LENGTH]
-        existing = order.mode != "new" and order.code in self.tables
+        order, stem, existing = self.order, self.stem, self.meant
         free_code = codes.first_free(suggest_code(stem, "table"), codes.taken_codes(self.upload.project))
         return {
             **{name: getattr(order.options, name) for name in OPTIONS},
@@ -92,14 +105,14 @@ class UploadForm(Form):
             "destination": "existing" if existing else "new",
             "name": order.name or stem,
             "code": free_code if existing else order.code or free_code,
-            "table": order.code if existing else suggest_code(stem, ""),
+            "table": existing.code if existing else suggest_code(stem, ""),
             "mode": order.mode,
         }
 
     def _add_column_fields(self) -> None:
         partition_by = self.order.partition_by
         if partition_by is None:
-            partition_by = self.tables[self.order.code].partition_by if self.order.code in self.tables else []
+            partition_by = self.meant.partition_by if self.meant else []
         for at, (name, type) in enumerate(self.schema):
             chosen = self.order.options.types.get(name, "")
             others = [
@@ -121,6 +134,17 @@ class UploadForm(Form):
             datasets.heading(Field(name, Type.parse(type)), datasets.Note()) for name, type in self.schema
         ]
         return Rows.from_texts(headings, self.upload.inspection["sample"])
+
+    @property
+    def refusal(self) -> str:
+        """The reader's error, with this page's controls in place of the command line's options."""
+        return _FLAG.sub(lambda flag: f"({self._control_for(flag[1])})", self.upload.error)
+
+    def _control_for(self, flag: str) -> str:
+        if flag == "type":
+            return "“Type”, beside the field"
+        name = "nulls" if flag == "null" else flag.replace("-", "_")
+        return f"“{self[name].label}”, under Reading options"
 
     @property
     def has_options(self) -> bool:
@@ -160,7 +184,7 @@ class UploadForm(Form):
             return {"mode": "new", "code": data["code"], "name": data["name"], "partition_by": marked}
         code, mode = data["table"], data["mode"] or None
         # Unmarked boxes unpartition a table only if they were shown for that table.
-        shown_for_it = self.order.mode != "new" and self.order.code == code and bool(self.schema)
+        shown_for_it = self.meant is not None and self.meant.code == code and bool(self.schema)
         return {
             "mode": mode,
             "code": code,

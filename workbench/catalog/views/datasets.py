@@ -40,6 +40,7 @@ def dataset_list(request: Request, project: Project) -> HttpResponse:
     rows = Subquery(current.order_by("-business_date", "-number").values("rows")[:1])
     may_count = When(pk__in=reading.readable(request.user).values("pk"), then=rows)
     found = project.datasets.select_related("owner").annotate(row_count=Case(may_count)).order_by("name")
+    uploads = project.uploads.filter(user=request.user).order_by("-created_at")
     folder = request.GET.get("folder", "")
     context = {
         "folder": folder,
@@ -47,7 +48,7 @@ def dataset_list(request: Request, project: Project) -> HttpResponse:
         "listing": listing(
             request, DatasetTable, folders.within(found, folder), ["name", "code", "description", "folder"]
         ),
-        "unfinished": project.uploads.filter(user=request.user).exclude(state=Upload.State.LOADED),
+        "unfinished": uploads.exclude(state=Upload.State.LOADED),
     }
     return render(request, "catalog/list.html", context)
 

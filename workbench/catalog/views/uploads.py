@@ -3,8 +3,9 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import retarget
 
 from workbench.catalog import uploads
 from workbench.catalog.loading import outcome
@@ -45,6 +46,9 @@ def upload_page(request: Request, project: Project, upload_id: UUID) -> HttpResp
     if upload.version:
         messages.success(request, outcome(request.user, upload.version))
         return go_to(request, upload.version.dataset)
+    if upload.is_busy and request.htmx.trigger == "upload-progress":
+        # A button that is replaced between its press and its release loses the click.
+        return render(request, "catalog/_upload_progress.html", {"upload": upload})
     form = UploadForm(None, upload)
     if request.method == "POST":
         data = request.POST.copy()
@@ -54,9 +58,8 @@ def upload_page(request: Request, project: Project, upload_id: UUID) -> HttpResp
         if form.is_valid():
             with form.catching():
                 uploads.request_work(upload, form.order, load=form.loading)
-    return page_or_part(
-        request, "catalog/upload.html", "catalog/_upload.html", {"upload": upload, "form": form}
-    )
+    context = {"upload": upload, "form": form}
+    return retarget(page_or_part(request, "catalog/upload.html", "catalog/_upload.html", context), "#upload")
 
 
 @require_POST
