@@ -9,6 +9,8 @@ from workbench.engine.types import Kind
 from workbench.engine.values import Value
 from workbench.ui.cells import Heading
 
+RANGE_LENGTH = 15
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -17,14 +19,27 @@ class Chart:
 
     @property
     def bars(self) -> list[tuple[str, int]]:
-        bars = [(self._label(bar), bar.count) for bar in self.profile.bars]
-        return [*bars, ("All others", self.profile.others)] if self.profile.others else bars
+        return [(self._label(bar), bar.count) for bar in self.profile.bars]
+
+    @property
+    def other_values(self) -> int:
+        """How many have no bar. One bar for them all would flatten the rest."""
+        return self.profile.distinct - len(self.profile.bars) if self.profile.others else 0
+
+    @property
+    def ticks(self) -> list[str]:
+        """A bare edge would read as a value, so where ranges are too long it says that a bar starts there."""
+        bars = self.profile.bars
+        ranges = [self._range(bar) for bar in bars]
+        fit = all(len(text) <= RANGE_LENGTH for text in ranges if text)
+        return [
+            self._label(bar) if text is None else text if fit else f"from {self._edge(bar.low)}"
+            for bar, text in zip(bars, ranges, strict=True)
+        ]
 
     @property
     def config(self) -> str:
-        is_histogram = self.profile.shape == "histogram"
-        ticks = map(self._tick, self.profile.bars) if is_histogram else (label for label, _ in self.bars)
-        return json.dumps({"bars": self.bars, "ticks": list(ticks), "horizontal": self.horizontal})
+        return json.dumps({"bars": self.bars, "ticks": self.ticks, "horizontal": self.horizontal})
 
     @property
     def horizontal(self) -> bool:
@@ -52,9 +67,12 @@ class Chart:
     def _edge(self, edge: Value | None) -> str | None:
         return None if edge is None else re.sub(r"\.0+$| 00:00:00$", "", self.heading.text(edge))
 
-    def _tick(self, bar: Bar) -> str | None:
-        """The axis has room only for where a bar starts."""
-        return self._label(bar) if None in (bar.low, bar.high) else self._edge(bar.low)
+    def _range(self, bar: Bar) -> str | None:
+        """None for a bar of one value, or with an open end."""
+        low, high = self._edge(bar.low), self._edge(bar.high)
+        if low is None or high is None or bar.low == bar.high:
+            return None
+        return f"{low} to {high}" if "-" in low + high else f"{low}\N{EN DASH}{high}"
 
     def _label(self, bar: Bar) -> str:
         low, high = self._edge(bar.low), self._edge(bar.high)
