@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.errors import UserError
@@ -59,6 +59,12 @@ def versions(user: User, dataset: Dataset) -> QuerySet[Version]:
 def business_dates(user: User, dataset: Dataset) -> list[date]:
     dated = versions(user, dataset).exclude(business_date=None).order_by("-business_date")
     return list(dated.values_list("business_date", flat=True).distinct())  # type: ignore[arg-type]
+
+
+def latest_date_with_rows(user: User, dataset: Dataset) -> date | None:
+    found = versions(user, dataset)
+    later = found.filter(business_date=OuterRef("business_date"), number__gt=OuterRef("number"))
+    return found.filter(~Exists(later), rows__gt=0).values_list("business_date", flat=True).first()
 
 
 def read(user: User, dataset: Dataset, business_date: date | None = None) -> Snapshot:

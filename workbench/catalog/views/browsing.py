@@ -45,6 +45,7 @@ def browse(request: Request, dataset: Dataset) -> dict[str, Any]:
     return context | {
         "snapshot": snapshot,
         "version": version,
+        "date_with_rows": None if version.rows else reading.latest_date_with_rows(request.user, dataset),
         "is_current": version == writing.current_version(dataset.stored, version.business_date),
         "headings": datasets.headings(dataset, snapshot.relation.fields),
         # Later requests name the version, so that a commit meanwhile cannot mix two.
