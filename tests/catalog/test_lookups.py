@@ -1,4 +1,3 @@
-
 import pytest
 
 from tests.workshop import SPEND, activity, tag
