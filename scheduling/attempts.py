@@ -98,7 +98,8 @@ class Attempt:
 
     def _store(self, user: User, output: Output) -> None:
         run = self.run
-        dataset = run.job.project.datasets.get(code=output.code)
+        if (dataset := run.job.outputs().filter(code=output.code).first()) is None:
+            raise UserError(f"{run.job} no longer writes {output.code}. Run its published revision.")
         content = replace(output.content, revision=run.revision.number)
         version = writing.commit(
             user, dataset, content, f"Run {run.pk}", run.business_date if dataset.per_date else None

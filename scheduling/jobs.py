@@ -57,7 +57,7 @@ def save_draft(user: User, project: Project, definition: JobDefinition, stamp: i
     if job.published is None:
         job.name, job.description = definition.title, definition.description
     job.save()
-    if job.published and job.published.definition == definition:
+    if job.published and definition.same_as(job.published.definition):
         Draft.objects.filter(job=job).delete()
         return job
     saved = {"data": definition.dump(), "author": user}

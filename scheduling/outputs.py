@@ -13,6 +13,8 @@ from workbench.catalog.restriction import inherit_restriction
 from workbench.projects import access, codes
 from workbench.projects.models import User
 
+_ADVICE = "Add the new beside the old, move that job over, and then remove the old."
+
 
 @dataclass(frozen=True)
 class Breakage:
@@ -22,7 +24,7 @@ class Breakage:
     cause: str = ""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, "Change that job first."]))
+        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, _ADVICE]))
 
 
 def link(job: Job, sources: Sources) -> list[Dataset]:

@@ -58,7 +58,7 @@ def publish_alone(
     notes = _admit_runner(subject)
     name = "" if definition.name == definition.code else definition.name
     definition = definition.model_copy(update={"owner": subject.owner.username, "name": name})
-    changed = job.published is None or job.published.definition != definition
+    changed = job.published is None or not definition.same_as(job.published.definition)
     if changed:
         _add_revision(user, job, definition, comment)
         job.name, job.description, job.owner = definition.title, definition.description, subject.owner

@@ -1,7 +1,7 @@
 """A canvas as its page draws it."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from etl.canvas.definition import CanvasDefinition, Node
@@ -9,6 +9,11 @@ from etl.canvas.resolution import Resolved, resolve
 from etl.operators import OPERATORS
 from etl.operators.base import Scope, Table
 from etl.operators.controls import Control
+from scheduling import jobs
+from scheduling.models import Job
+from workbench.engine.errors import Finding, UserError
+from workbench.engine.macros import parameters_in
+from workbench.projects import codes
 from workbench.ui.conditions import field_config
 
 EXACT_IN_JAVASCRIPT = 2**53
@@ -62,8 +67,31 @@ def _exact(value: Any) -> Any:
     return str(value) if isinstance(value, int) and abs(value) > EXACT_IN_JAVASCRIPT else value
 
 
-def status(nodes: Sequence[Node], scope: Scope) -> dict[str, Any]:
-    return {id: _node_status(resolved) for id, resolved in resolve(nodes, scope).items()}
+def parameters(nodes: Sequence[Node]) -> list[str]:
+    """Those of side branches too, since they can be previewed."""
+    return parameters_in([node.settings.get(OPERATORS[node.op].expands) for node in nodes])
+
+
+def status(job: Job, nodes: Sequence[Node], scope: Scope) -> dict[str, Any]:
+    written: set[str] = set()
+    return {
+        id: _node_status(_with_code_checked(job, node, written)) for id, node in resolve(nodes, scope).items()
+    }
+
+
+def _with_code_checked(job: Job, resolved: Resolved, written: set[str]) -> Resolved:
+    """Publishing checks the same, but by then the node is out of mind."""
+    if resolved.node.op != "output" or resolved.settings is None:
+        return resolved
+    code = resolved.settings.dataset
+    try:
+        if code in written or code == job.code:
+            raise UserError(f"This canvas uses the code “{code}” already. Choose another.")
+        written.add(code)
+        codes.check_free(job.project, code, jobs.holder(job.shown.definition))
+    except UserError as error:
+        return replace(resolved, findings=[*resolved.findings, Finding(("dataset",), str(error))])
+    return resolved
 
 
 def _node_status(resolved: Resolved) -> dict[str, Any]:

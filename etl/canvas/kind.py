@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from etl.canvas.definition import CanvasDefinition, Node
 from etl.canvas.resolution import Resolved, check_canvas, feeding_outputs, resolve, upstream
 from etl.canvas.scopes import data_scope, structure_scope
+from etl.operators import OPERATORS
 from etl.operators.base import Remark
 from etl.operators.output import OutputSettings
 from scheduling.context import RunContext
@@ -46,7 +47,7 @@ class CanvasKind(JobKind[CanvasDefinition]):
         return _CanvasRun(_working(definition), context).outputs()
 
     def expandable(self, definition: CanvasDefinition) -> object:
-        return [node.settings.get(key) for node in definition.nodes for key in ("filter", "columns", "sql")]
+        return [node.settings.get(OPERATORS[node.op].expands) for node in _working(definition)]
 
     def runs_as(self, project: Project, owner: User) -> User:
         return owner

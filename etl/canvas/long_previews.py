@@ -1,7 +1,5 @@
 """Finishing a preview on a worker."""
 
-import logging
-
 from django.db import transaction
 from django.utils import timezone
 
@@ -10,14 +8,12 @@ from etl.canvas.previews import NodePreview, Question
 from etl.models import LongPreview
 from scheduling.models import Job
 from workbench.catalog import reading
-from workbench.catalog.heartbeat import heartbeat
+from workbench.catalog.heartbeat import cause_of, heartbeat
 from workbench.catalog.models import Dataset
 from workbench.catalog.waking import wake
 from workbench.engine.errors import UserError
 from workbench.projects.models import User
 from workbench.ui.budgets import preview_budget
-
-logger = logging.getLogger(__name__)
 
 TASK = "etl.tasks.finish_preview"
 State = LongPreview.State
@@ -45,13 +41,8 @@ def finish(preview_id: str) -> None:
             preview = NodePreview(wanted.user, wanted.job, Question.parse(wanted.question), budget)
             found = answer(everything, preview) | {"pastLimit": False}
         read = [snapshot.dataset.pk for snapshot in preview.snapshots]
-    except UserError as error:
-        found = {"error": str(error)}
     except Exception as error:
-        logger.exception("A preview of %s failed.", wanted.job)
-        found = {
-            "error": f"Tagloom itself failed ({type(error).__name__}). The server's log has the details."
-        }
+        found = {"error": cause_of(error, wanted)}
     claim.update(state=State.DONE, answer=found, read=read)
 
 

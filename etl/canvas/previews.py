@@ -10,7 +10,7 @@ from django.conf import settings
 
 from etl.canvas.definition import Node
 from etl.canvas.resolution import Resolved, resolve
-from etl.canvas.running import NodeFailed, find_failure
+from etl.canvas.running import try_out
 from etl.canvas.scopes import data_scope
 from etl.canvas.sight import Sight
 from etl.operators.base import Remark, Table
@@ -25,7 +25,6 @@ from workbench.engine.errors import Stopped, UserError
 from workbench.engine.execution import rows
 from workbench.engine.failures import OutOfMemory
 from workbench.engine.macros import Macros
-from workbench.engine.plan import Aggregate, Function, Measure
 from workbench.engine.profiles import profile, suggest
 from workbench.engine.relation import Relation
 from workbench.engine.stages import materialised
@@ -84,7 +83,8 @@ class NodePreview:
         node = self._resolved[self.question.node]
         if node.table is None:
             broken = self._resolved[node.blocked_by or node.node.id]
-            raise UserError(("" if broken is node else f"{broken.node.id}: ") + broken.findings[0].message)
+            above = f"{broken.node.label or broken.operator.label}, above it: "
+            raise UserError(("" if broken is node else above) + broken.findings[0].message)
         return node.table
 
     @property
@@ -99,17 +99,8 @@ class NodePreview:
 
     def facts(self) -> Facts:
         """Goes through every row, so it also finds a failure that lies past the first ones."""
-        plan, remarks = self._table.relation.plan, []
-        counts = tuple(Measure.of(Function.COUNT, column) for column in (None, *plan.columns))
-        with self._placing_failure():
-            for id, node in self._resolved.items():
-                assert node.table
-                for audit in node.table.audits:
-                    if id == self.question.node:
-                        remarks += audit.judge(rows(audit.plan, budget=self.budget))
-                    elif audit.in_runs:
-                        audit.judge(rows(audit.plan, budget=self.budget))
-            return Facts(rows(Aggregate(plan, (), counts), budget=self.budget)[0][0], remarks)
+        assert self._table
+        return Facts(*try_out(self._resolved, self.question.node, self.budget))
 
     def charts(self, start: int, count: int) -> list[Chart]:
         headings = self.headings[start : start + count]
@@ -129,6 +120,6 @@ class NodePreview:
             yield
         except PAST_LIMIT:
             raise
-        except UserError as error:
-            failure: NodeFailed | None = find_failure(self._resolved, self.question.node, self.budget)
-            raise (failure or error) from None
+        except UserError:
+            self.facts()
+            raise

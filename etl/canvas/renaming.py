@@ -67,6 +67,22 @@ def carry_renames(nodes: Sequence[Node], changed_id: str, before: dict[str, Any]
     return [new[node.id].node for node in nodes]
 
 
+def renaming_warnings(earlier: Sequence[Node], now: Sequence[Node], scope: Scope) -> list[str]:
+    """Where a field's name is data, or is what matches it, a renaming changes results and breaks nothing."""
+    old, new = resolve(earlier, scope), resolve(now, scope)
+    warnings = []
+    for id, node in new.items():
+        if node.node.op == "union" and len(_names(node)) > len(_names(old[id])) > 0:
+            warnings.append(f"The union “{id}” now has that field twice. Rename it in its other inputs too.")
+        if node.node.op == "unpivot" and node.node.settings.get("fields") != old[id].node.settings.get(
+            "fields"
+        ):
+            warnings.append(
+                f"“{id}” turns that name into a value. Check the nodes below that look for the old one."
+            )
+    return warnings
+
+
 def _form(node: Node) -> dict[str, Any]:
     return OPERATORS[node.op].for_form(node.settings)
 

@@ -115,7 +115,7 @@ def _wrong_lines(resolved: Resolved, above: Mapping[str, Resolved]) -> Iterator[
     operator, inputs = resolved.operator, resolved.node.inputs
     for port, label in enumerate(operator.ports):
         if port >= len(inputs) or inputs[port] is None:
-            yield f"Connect the {label.lower()} input." if len(operator.ports) > 1 else "Connect an input."
+            yield f"Connect “{label}”." if len(operator.ports) > 1 else "Connect an input."
     if len(inputs) > len(operator.ports) and not operator.takes_more:
         allowed = counted(len(operator.ports), "input") if operator.ports else "no input"
         yield f"{operator.label} takes {allowed}; this has {len(inputs)}. Remove the lines that are too many."

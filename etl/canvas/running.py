@@ -9,6 +9,7 @@ from etl.operators.base import Audit, Remark
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
+from workbench.engine.failures import OutOfMemory
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,15 +39,24 @@ def run_canvas(
     _run([each for id, each in resolved.items() if id in needed], writers, engine, budget, report, remark)
 
 
-def find_failure(resolved: Mapping[str, Resolved], node_id: str, budget: Budget) -> NodeFailed | None:
-    """The first node at or above this one that fails, which one query for them all cannot tell."""
+def try_out(resolved: Mapping[str, Resolved], node_id: str, budget: Budget) -> tuple[int, list[Remark]]:
+    """A node's row count and remarks. It goes as a run does, so it fails at the node where a run would."""
     needed = upstream([each.node for each in resolved.values()], node_id)
     nodes = [each for id, each in resolved.items() if id in needed]
-    try:
-        _run(nodes, {node_id: _ignore}, Engine.DUCKDB, budget, _ignore, _ignore)
-    except NodeFailed as failure:
-        return failure
-    return None
+    counts: dict[str, int] = {}
+    remarks: list[Remark] = []
+
+    def report(id: str, rows: int, seconds: float) -> None:
+        counts[id] = rows
+
+    def remark(id: str, found: Remark) -> None:
+        if id == node_id:
+            remarks.append(found)
+
+    # Stored rows cannot fail, so an input is only counted.
+    consumers = {} if resolved[node_id].node.op == "input" else {node_id: _ignore}
+    _run(nodes, consumers, Engine.DUCKDB, budget, report, remark, previewed=node_id)
+    return counts[node_id], remarks
 
 
 def _ignore(*_: object) -> None:
@@ -60,6 +70,7 @@ def _run(
     budget: Budget,
     report: Report,
     remark: Callable[[str, Remark], None],
+    previewed: str = "",
 ) -> None:
     from workbench.engine.stages import Stage, StageFailed, run_stages
 
@@ -69,7 +80,7 @@ def _run(
         id = each.node.id
         if not each.table:
             raise NodeFailed(id, " ".join(finding.message for finding in each.findings))
-        audits = [audit for audit in each.table.audits if audit.in_runs]
+        audits = [audit for audit in each.table.audits if audit.in_runs or id == previewed]
         stages[id] = [Stage(id, audit.plan, partial(_judge, audit, partial(remark, id))) for audit in audits]
         stages[id].append(Stage(id, each.table.relation.plan, consumers.get(id)))
     times: dict[str, list[float]] = {id: [] for id in stages}
@@ -82,6 +93,8 @@ def _run(
     try:
         run_stages([stage for own in stages.values() for stage in own], engine, budget, ended)
     except StageFailed as failure:
+        if previewed and isinstance(failure.__cause__, OutOfMemory):
+            raise failure.__cause__ from None
         raise NodeFailed(failure.name, str(failure)) from failure
 
 

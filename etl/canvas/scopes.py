@@ -7,6 +7,7 @@ from functools import cache
 from etl.operators.base import Scope, Table
 from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
 
 # Whether a macro fits its place does not depend on the date.
@@ -26,6 +27,12 @@ def data_scope(read: Callable[[str], reading.Snapshot], macros: Macros) -> Scope
     @cache
     def open_dataset(reference: str) -> Table:
         snapshot = read(reference)
+        if missing := [
+            field.name for field in snapshot.dataset.fields if field.name not in snapshot.relation.names
+        ]:
+            raise UserError(
+                f"{snapshot.dataset} was written before it had “{missing[0]}”. Run its job first."
+            )
         return Table(snapshot.relation, datasets.notes_of(snapshot.dataset))
 
     return Scope(macros, open_dataset)

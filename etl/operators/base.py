@@ -67,6 +67,8 @@ class Operator(ABC, Generic[S]):
     """A label for each input that it needs."""
     takes_more = False
     """Whether any number of further inputs may be connected."""
+    expands = ""
+    """The key of the setting in which macros are expanded, if there is one."""
     settings: type[S]
     controls: tuple[Control, ...]
 

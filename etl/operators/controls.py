@@ -6,8 +6,6 @@ The page draws them from these descriptions, and renaming a field follows them t
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from workbench.engine.types import Kind
-
 Key = str | int
 
 
@@ -63,7 +61,6 @@ class FieldChoice(Control):
     """The name of one of an input's fields."""
 
     input: int = 0
-    kinds: tuple[Kind, ...] = tuple(Kind)
 
 
 @dataclass(frozen=True)
@@ -102,6 +99,8 @@ class Lines(Control):
     controls: tuple[Control, ...]
     noun: str
     """As in “Add metric”."""
+    optional: bool = False
+    """It starts with no line, and may end with none."""
 
 
 @dataclass(frozen=True)

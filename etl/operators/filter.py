@@ -23,6 +23,7 @@ class FilterRows(Operator[FilterSettings]):
     group = "Rows"
     icon = "filter"
     help = "Keeps the rows that meet a condition."
+    expands = "filter"
     settings = FilterSettings
     controls = (Conditions("filter", "Keep rows where"),)
 

@@ -49,6 +49,7 @@ class AddFormulas(Operator[FormulaSettings]):
     group = "Columns"
     icon = "math-function"
     help = "Works out new fields, or new values for a field, from each row."
+    expands = "columns"
     settings = FormulaSettings
     controls = (
         Lines(

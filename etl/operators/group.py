@@ -28,7 +28,13 @@ class GroupRows(Operator[GroupSettings]):
     settings = GroupSettings
     controls = (
         FieldChoices("by", "Group by", help="Left empty, all rows are one group."),
-        Lines("metrics", "Metrics", (*MEASURE_CONTROLS, Text("name", "Name", names_field=True)), "metric"),
+        Lines(
+            "metrics",
+            "Metrics",
+            (*MEASURE_CONTROLS, Text("name", "Name", names_field=True)),
+            "metric",
+            optional=True,
+        ),
     )
 
     def lower(self, settings: GroupSettings, inputs: Sequence[Table], scope: Scope) -> Table:

@@ -70,9 +70,9 @@ def _with_lots(plan: Plan, seed: int) -> tuple[Plan, Column]:
 
 def _md5(values: Sequence[Expression]) -> Expression:
     """Each value goes in after its length, so that no two rows are spelled alike."""
-    # Adding zero turns -0.0, which an engine may or may not keep, into 0.0.
+    # Engines add floats up in different orders, so their last digits differ. Adding zero turns -0.0 into 0.0.
     texts = [
-        sql("CAST(a0 + 0 AS TEXT)", TEXT, each) if each.type == FLOAT else as_text(each) for each in values
+        sql("printf('%.8e', a0 + 0)", TEXT, each) if each.type == FLOAT else as_text(each) for each in values
     ]
     pieces = [sql("coalesce(CAST(length(a0) AS TEXT) || ':' || a0, '-')", TEXT, each) for each in texts]
     return call("md5", TEXT, call("concat", TEXT, *pieces))

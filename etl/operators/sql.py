@@ -19,6 +19,7 @@ class RunSql(Operator[SqlSettings]):
     icon = "sql"
     help = "Runs one SELECT over the connected inputs."
     takes_more = True
+    expands = "sql"
     settings = SqlSettings
     controls = (Code("sql", "Query", "sql", help="Each input is a table named by its node's id."),)
 
@@ -26,9 +27,10 @@ class RunSql(Operator[SqlSettings]):
         from workbench.engine.language.queries import compile_query
 
         tables = dict(zip(scope.input_ids, inputs, strict=True))
+        relations = {id: table.relation for id, table in tables.items()}
         with at("sql"):
             query = compile_query(
-                settings.sql, {id: table.relation for id, table in tables.items()}, scope.macros
+                settings.sql, relations, scope.macros, [id for id in tables if tables[id].ordered]
             )
         notes = {
             name: tables[id].notes[field]

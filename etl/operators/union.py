@@ -28,7 +28,7 @@ class UnionTables(Operator[UnionSettings]):
     group = "Combine"
     icon = "layers-union"
     help = "Puts the rows of several inputs one below another, matching fields by name."
-    ports = ("First", "Second")
+    ports = ("Input 1", "Input 2")
     takes_more = True
     settings = UnionSettings
     controls = (

@@ -49,7 +49,14 @@ class WindowColumns(Operator[WindowSettings]):
     settings = WindowSettings
     controls = (
         FieldChoices("by", "Partition by", help="Each group of rows starts afresh."),
-        Lines("order", "Order by", ORDER_CONTROLS, "field", help="Left empty, the rows' own order is used."),
+        Lines(
+            "order",
+            "Order by",
+            ORDER_CONTROLS,
+            "field",
+            optional=True,
+            help="Left empty, the rows' own order is used.",
+        ),
         Lines(
             "columns",
             "New fields",

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 
 from etl.canvas import drawing
 from etl.canvas.definition import CanvasDefinition
-from etl.canvas.renaming import carry_renames
+from etl.canvas.renaming import carry_renames, renaming_warnings
 from etl.canvas.scopes import structure_scope
 from etl.canvas.sight import Sight
 from etl.models import Canvas
@@ -54,16 +54,22 @@ def save_draft(request: Request, canvas: Canvas, posted: object) -> dict[str, An
     nodes = definition.nodes
     for node_id in change.renamed.keys() & {node.id for node in nodes}:
         nodes = carry_renames(nodes, node_id, change.renamed[node_id], scope)
+    earlier = [
+        n.with_settings(change.renamed[n.id]) if n.id in change.renamed else n for n in definition.nodes
+    ]
     carried = [
-        drawing.drawn_node(new) for old, new in zip(definition.nodes, nodes, strict=True) if old != new
+        drawing.drawn_node(new)
+        for old, new in zip(definition.nodes, nodes, strict=True)
+        if not old.same_as(new)
     ]
     definition = definition.model_copy(update={"nodes": nodes})
     saved = jobs.save_draft(request.user, canvas.project, definition, change.stamp)
     return {
         "stamp": saved.stamp,
         "carried": carried,
-        "status": drawing.status(nodes, scope),
-        "parameters": canvas.kind.parameters(definition),
+        "warnings": renaming_warnings(earlier, nodes, scope) if change.renamed else [],
+        "status": drawing.status(canvas, nodes, scope),
+        "parameters": drawing.parameters(nodes),
     }
 
 

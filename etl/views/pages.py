@@ -6,6 +6,7 @@ from csp.decorators import csp_update
 from django.conf import settings
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
 
 from etl.canvas import drawing
 from etl.canvas.comparing import overlay
@@ -66,6 +67,7 @@ def show(request: Request, project: Project, code: str) -> HttpResponse:
     return render(request, "etl/canvas.html", context | {"outputs": canvas.outputs()})
 
 
+@never_cache
 @draws_canvas
 @project_page(None)
 def edit(request: Request, project: Project, code: str) -> HttpResponse:
@@ -109,8 +111,8 @@ def _drawn(
         "operators": drawing.operators(),
         "conditions": builder_config(),
         "document": drawing.document(definition),
-        "status": drawing.status(definition.nodes, structure_scope(sight.find)) if sight else {},
-        "parameters": canvas.kind.parameters(definition),
+        "status": drawing.status(canvas, definition.nodes, structure_scope(sight.find)) if sight else {},
+        "parameters": drawing.parameters(definition.nodes),
     }
     others = access.people().filter(memberships__project=canvas.project).exclude(pk=request.user.pk)
     return header | {"config": config | more, "operators": OPERATORS.values(), "others": others}

@@ -80,13 +80,12 @@ class Studio:
         box.blur()
 
     def write_code(self, text):
-        self.panel.locator(".code-box").last.click()
+        self.panel.locator(".code-box textarea").last.focus()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.insert_text(text)
 
     def row(self, noun, number):
-        if number > 1:
-            button(self.panel, f"+ Add {noun}").click()
+        button(self.panel, f"+ Add {noun}").click()
         return self.panel.get_by_role("group", name=f"{noun} {number}", exact=True)
 
     def shows(self, text):

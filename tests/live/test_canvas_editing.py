@@ -96,6 +96,40 @@ def test_a_node_is_added_set_up_and_previewed_by_keyboard_alone(studio):
     expect(studio.sheet).to_be_focused()
 
 
+def test_a_query_follows_a_node_that_is_put_into_its_line_and_taken_out_again(studio, demo):
+    studio.drop("Remove duplicates", studio.middle(studio.line("sold", "ranked")))
+    studio.saved()
+    assert "FROM dedupe_1 " in nodes(demo)["ranked"]["sql"]
+    button(studio.panel, "Delete").click()
+    studio.saved()
+    assert "FROM sold " in nodes(demo)["ranked"]["sql"]
+
+
+def test_a_line_is_clicked_and_deleted(studio):
+    studio.page.mouse.click(*studio.middle(studio.line("dated", "daily")))
+    expect(studio.panel).to_contain_text("From Formula to Group")
+    studio.page.keyboard.press("Delete")
+    expect(studio.node("daily")).to_contain_text("Connect an input")
+
+
+def test_a_window_needs_no_order(studio):
+    studio.choose("sold")
+    button(studio.page, "Window").click()
+    studio.saved()
+    studio.select("Function", "row_number")
+    studio.type("Name", "position")
+    studio.shows("position")
+
+
+def test_back_opens_the_draft_as_it_was_left(studio):
+    studio.choose("sold")
+    studio.type("Node name", "Only sales")
+    studio.saved()
+    link(studio.page, "Smart ETL").click()
+    studio.page.go_back()
+    expect(studio.node("sold")).to_contain_text("Only sales")
+
+
 def test_moves_and_notes_are_there_on_return(studio, demo):
     studio.drag(studio.middle(studio.node("orders")), studio.at(12, 85))
     button(studio.page, "Add a note").click()

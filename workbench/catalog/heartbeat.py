@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from workbench.engine.budget import Budget
+from workbench.engine.errors import UserError
 from workbench.ui.budgets import work_budget
 
 logger = logging.getLogger(__name__)
@@ -45,3 +46,11 @@ def heartbeat(claim: QuerySet) -> Iterator[Budget]:
     finally:
         done.set()
         thread.join()
+
+
+def cause_of(error: Exception, work: object) -> str:
+    """What to tell the user. A fault of ours may quote data, so it goes only to the server's log."""
+    if isinstance(error, UserError):
+        return str(error)
+    logger.error("%s failed.", work, exc_info=error)
+    return f"Tagloom itself failed ({type(error).__name__}). The server's log has the details."

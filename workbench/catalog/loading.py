@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from workbench.catalog import writing
 from workbench.catalog.models import Dataset, Version
@@ -142,5 +143,9 @@ class Load:
 
 def outcome(user: User, version: Version) -> str:
     """Someone who may only write a table does not learn its size."""
-    size = f" The table has {version.rows:,} rows." if access.can(user, Action.READ, version.dataset) else ""
+    size = (
+        f" The table has {version.rows:,} row{pluralize(version.rows)}."
+        if access.can(user, Action.READ, version.dataset)
+        else ""
+    )
     return f"{version.cause} as version {version.number} of {version.dataset}.{size}"

@@ -1,20 +1,17 @@
 """What a worker does with an upload: inspect it, or load it."""
 
-import logging
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from workbench.catalog.heartbeat import heartbeat
+from workbench.catalog.heartbeat import cause_of, heartbeat
 from workbench.catalog.loading import Load
 from workbench.catalog.models import Upload, Version
 from workbench.catalog.orders import LoadOrder
-from workbench.engine.errors import Stopped, UserError
+from workbench.engine.errors import Stopped
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.values import value_text
-
-logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 20
 
@@ -33,13 +30,8 @@ def work_on(upload_id: str) -> None:
         outcome = _attempt(upload, claim)
     except Ambiguous as error:
         outcome = {"error": str(error), "question": {"option": error.option, "choices": error.choices}}
-    except UserError as error:
-        outcome = {"error": str(error)}
     except Exception as error:
-        logger.exception("Upload %s failed.", upload.pk)
-        outcome = {
-            "error": f"Tagloom itself failed ({type(error).__name__}). The server's log has the details."
-        }
+        outcome = {"error": cause_of(error, upload)}
     claim.update(state=Upload.State.READY, loading=False, **outcome)
 
 

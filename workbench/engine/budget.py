@@ -24,4 +24,5 @@ class Budget:
         if self.cancelled.is_set():
             raise Stopped("The work was cancelled.")
         if time.monotonic() - self.began > self.seconds:
-            raise Stopped(f"The work was stopped at its limit of {self.seconds:,g} seconds.")
+            unit = "second" if self.seconds == 1 else "seconds"
+            raise Stopped(f"The work was stopped at its limit of {self.seconds:,g} {unit}.")

@@ -31,6 +31,10 @@ class Definition(BaseModel):
     def dump(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
 
+    def same_as(self, other: "Definition") -> bool:
+        """Unlike ==, this sees the order of a mapping, such as a node's formulas."""
+        return repr(self.dump()) == repr(other.dump())
+
 
 def natural(text: str) -> int | float | str:
     """The number that `text` spells, if that number is written back as the very same text."""

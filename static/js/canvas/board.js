@@ -5,6 +5,7 @@ import { faceOf, lineStyle, linesOf, portItems } from "./faces.js";
 
 const LINE_REACH = 30;
 const CONNECTOR = { name: "smooth", args: { direction: "H" } };
+const ROUNDED = { name: "rounded", args: { radius: 16 } };
 
 export class Board {
   constructor(model) {
@@ -70,14 +71,18 @@ export class Board {
   drawLine(id, line) {
     const ends = { source: { cell: line.source, port: "out" }, target: { cell: line.target, port: `in${line.port}` } };
     const cell = this.graph.getCellById(id);
-    if (!cell) this.graph.addEdge({ id, ...ends, zIndex: 1, data: line, attrs: lineStyle(line.state) });
-    else if (cell.getData().state !== line.state) cell.replaceData(line).setAttrs(lineStyle(line.state));
+    const look = { vertices: line.vertices, connector: line.vertices.length ? ROUNDED : CONNECTOR, attrs: lineStyle(line.state) };
+    if (!cell) this.graph.addEdge({ id, ...ends, zIndex: 1, data: line, ...look });
+    else if (JSON.stringify(cell.getData()) !== JSON.stringify(line)) cell.replaceData(line).setVertices(look.vertices).setConnector(look.connector).setAttrs(look.attrs);
   }
 
   showSelection() {
     this.drawing = true;
     const shown = this.selection.getSelectedCells().map(({ id }) => id);
-    if (shown.join() !== this.model.selected.join()) this.selection.reset(this.model.selected);
+    const { selected, chosenLine } = this.model;
+    if (shown.join() !== selected.join()) this.selection.reset(chosenLine ? [] : selected);
+    this.sheet.querySelector(".x6-edge.chosen")?.classList.remove("chosen");
+    if (chosenLine) this.graph.findViewByCell(selected[0]).addClass("chosen");
     this.drawing = false;
   }
 
@@ -104,7 +109,7 @@ export class Board {
   }
 
   fit() {
-    if (this.model.nodes.length) this.graph.zoomToFit({ padding: { top: 56, right: 28, bottom: 28, left: 28 }, maxScale: 1, useCellGeometry: true });
+    if (this.model.nodes.length) this.graph.zoomToFit({ padding: { top: 56, right: 28, bottom: 72, left: 28 }, maxScale: 1, useCellGeometry: true });
   }
 
   // Pans no further than it takes to show the item.

@@ -1,7 +1,7 @@
 // What the toolbar's buttons, the keys and the clipboard do.
 import { say } from "./banner.js";
 import { config, editable } from "./config.js";
-import { addNote, layOut, paste, remove } from "./edits.js";
+import { addNote, connect, layOut, paste, remove } from "./edits.js";
 import { titleOf } from "./model.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -34,7 +34,11 @@ export function offerCommands(model, board, more) {
     fit: () => board.fit(),
     layout: () => [model.edit(layOut), board.fit()],
     note: () => [adding((content) => [addNote(content, board.middle).id]), model.tell("reveal")],
-    remove: () => [model.edit((content) => remove(content, model.selected)), board.sheet.focus()],
+    remove() {
+      const line = model.chosenLine;
+      model.edit((content) => (line ? connect(null, line.target, line.port) : remove(content, model.selected)));
+      board.sheet.focus();
+    },
     duplicate: () => pasteCopy(copied()),
     selectAll: () => model.select(items().map(({ id }) => id)),
     deselect: () => model.select([]),
@@ -61,12 +65,12 @@ export function offerCommands(model, board, more) {
 
   function nudge([dx, dy]) {
     const move = (item) => (item.position = [item.position[0] + dx * NUDGE, item.position[1] + dy * NUDGE]);
-    model.edit(() => model.selected.forEach((id) => move(model.item(id))), { run: "nudge" });
+    model.edit(() => items().filter(({ id }) => model.selected.includes(id)).forEach(move), { run: "nudge" });
   }
 
   document.addEventListener("keydown", (event) => {
     const { target, key, shiftKey } = event;
-    const onBoard = target === board.sheet;
+    const onBoard = target === board.sheet || (editable && target === document.body);
     const control = event.ctrlKey || event.metaKey;
     const chord = (control ? `ctrl+${shiftKey ? "shift+" : ""}` : "") + key?.toLowerCase();
     const typing = target.matches("input:not([type=checkbox]), textarea") || target.closest("dialog");
@@ -74,6 +78,7 @@ export function offerCommands(model, board, more) {
     if (onBoard && key in ARROWS && !event.altKey) (shiftKey && editable ? nudge : walk)(ARROWS[key]);
     else if (Object.hasOwn(keys, chord) && !event.altKey) commands[keys[chord]]();
     else return;
+    if (document.activeElement === document.body) board.sheet.focus();
     event.preventDefault();
   });
 

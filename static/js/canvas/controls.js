@@ -7,7 +7,7 @@ import { config } from "./config.js";
 import { Comments, Lines, Selection } from "./lists.js";
 
 const create = ({ input }) => element("div", { class: "create" }, `Use “${input}”`);
-const fieldsFor = ({ form, control }) => form.fields(control.input).filter(({ kind }) => control.kinds.includes(kind));
+const fieldsFor = ({ form, control }) => form.fields(control.input);
 
 // A searchable picker over {value, text, aside}. A chosen value that is no longer offered stays.
 function searchable({ form, id, value, set }, offered, options = {}) {

@@ -17,6 +17,8 @@ export class Drafts {
     this.saved = JSON.stringify(model.definition);
     model.on("change", (detail) => this.noteChange(detail));
     addEventListener("beforeunload", (event) => {
+      // A name that is still being typed counts only once it loses the focus.
+      document.activeElement.blur();
       if (this.unsaved) [this.flush(), event.preventDefault()];
     });
   }
@@ -63,10 +65,21 @@ export class Drafts {
     if (answer.error) return this.refused(answer);
     if (this.failed) hush();
     Object.assign(this, { stamp: answer.stamp, saved: sent, failed: false });
-    for (const id of Object.keys(renamed)) if (answer.status[id]?.fields !== null) delete this.renamed[id];
-    this.carry(answer.carried, JSON.parse(sent).nodes);
+    const { nodes } = JSON.parse(sent);
+    this.moveOn(Object.keys(renamed).filter((id) => answer.status[id]?.fields !== null), nodes);
+    this.carry(answer.carried, nodes);
+    if (answer.warnings.length) say(answer.warnings.join(" "), "warning");
     this.model.learn({ status: answer.status, parameters: answer.parameters });
     return true;
+  }
+
+  // These renamings are carried down. One that was renamed again meanwhile goes on from what was sent.
+  moveOn(ids, sent) {
+    for (const each of ids) {
+      const { id, op, from, label, position, ...settings } = sent.find(({ id }) => id === each) ?? {};
+      if (id && JSON.stringify(settings) !== JSON.stringify(this.model.node(id)?.settings)) this.renamed[id] = settings;
+      else delete this.renamed[each];
+    }
   }
 
   // A renaming reaches the nodes below as part of the same undo step, except those edited in the meantime.

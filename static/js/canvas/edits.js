@@ -36,8 +36,17 @@ export function connect(source, target, port) {
   const ports = portsOf(target);
   if (!ports) return;
   const free = [...Array(ports).keys()].find((at) => !target.from[at]);
-  target.from[port ?? free ?? ports - 1] = source?.id ?? null;
-  tidyInputs(target);
+  const at = port ?? free ?? ports - 1;
+  rewire(target, Object.assign([...target.from], { [at]: source?.id ?? null }));
+}
+
+// SQL names its inputs by id, so a query follows when another node takes an input's place.
+function rewire(node, inputs) {
+  const moved = new Map(node.from.map((id, port) => [id, inputs[port]]).filter(([id, now]) => id && now && !inputs.includes(id)));
+  const table = /'[^']*'|(?<=\b(?:from|join)\s+)\w+|\w+(?=\.)/gi;
+  if (node.settings.sql) node.settings = { ...node.settings, sql: String(node.settings.sql).replace(table, (word) => moved.get(word.toLowerCase()) ?? word) };
+  node.from = inputs;
+  tidyInputs(node);
 }
 
 function tidyInputs(node) {
@@ -69,15 +78,14 @@ export function remove(content, ids) {
     const gone = content.nodes.find((node) => node.id === id);
     const bridge = gone?.from.length === 1 ? gone.from[0] : null;
     content.nodes = content.nodes.filter((node) => node !== gone);
-    for (const node of content.nodes) node.from = node.from.map((input) => (input !== id ? input : bridge === node.id ? null : bridge));
+    for (const node of content.nodes) rewire(node, node.from.map((input) => (input !== id ? input : bridge === node.id ? null : bridge)));
   }
-  content.nodes.forEach(tidyInputs);
   content.notes = content.notes.filter(({ id }) => !ids.includes(id));
 }
 
 export function changeId(content, node, wanted) {
   const [old, id] = [node.id, freeId(content, wanted)];
-  for (const other of content.nodes) other.from = other.from.map((input) => (input === old ? id : input));
+  for (const other of content.nodes) rewire(other, other.from.map((input) => (input === old ? id : input)));
   node.id = id;
 }
 
@@ -92,10 +100,7 @@ export function paste(content, copy) {
     item.position = [item.position[0], item.position[1] - top + bottom + GAP.y];
     (item.op ? content.nodes : content.notes).push(item);
   }
-  for (const node of copy.nodes) {
-    node.from = node.from.map((id) => ids.get(id) ?? (here.has(id) ? id : null));
-    tidyInputs(node);
-  }
+  for (const node of copy.nodes) rewire(node, node.from.map((id) => ids.get(id) ?? (here.has(id) ? id : null)));
   return [...ids.values()];
 }
 
@@ -108,8 +113,10 @@ export function freePlace(content, [x, y]) {
 
 export function layOut(content) {
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: GAP.y, ranksep: GAP.x });
-  for (const node of content.nodes) graph.setNode(node.id, { ...NODE });
-  for (const node of content.nodes) for (const id of node.from) if (graph.hasNode(id)) graph.setEdge(id, node.id, {});
+  // dagre stacks siblings from the bottom up.
+  const nodes = content.nodes.toReversed().sort((a, b) => (b.position?.[1] ?? 0) - (a.position?.[1] ?? 0));
+  for (const node of nodes) graph.setNode(node.id, { ...NODE });
+  for (const node of nodes) for (const id of node.from) if (graph.hasNode(id)) graph.setEdge(id, node.id, {});
   dagre.layout(graph);
   for (const node of content.nodes) {
     const { x, y } = graph.node(node.id);

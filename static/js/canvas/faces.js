@@ -1,7 +1,7 @@
 // How nodes, notes and lines look.
 import { element } from "../dom.js";
 import { config, counted, icon } from "./config.js";
-import { givesRows, portsOf } from "./edits.js";
+import { GAP, NODE, givesRows, portsOf } from "./edits.js";
 import { titleOf } from "./model.js";
 
 const CHANGES = { added: "Added", removed: "Removed", changed: "Changed" };
@@ -29,7 +29,7 @@ export function faceOf(model, node) {
     op: node.op,
     title: titleOf(node),
     state: problem ? "broken" : blocker ? "blocked" : (config.changes?.[node.id].change ?? ""),
-    text: problem ?? (blocker ? `Waits for ${titleOf(blocker)}` : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? node.id,
+    text: problem ?? (blocker ? `Waits for ${titleOf(blocker)}` : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? (config.changes ? "Unchanged" : ""),
     figures: step?.rows === undefined ? "" : `${counted(step.rows, "row")} · ${step.seconds.toFixed(2)} s`,
     accelerated: [node.settings.accelerate ?? []].flat(),
   };
@@ -60,11 +60,28 @@ export function lineStyle(state) {
   return { line, wrap: { strokeWidth: 18 } };
 }
 
+// Points that lead a line round the nodes in its way, behind which it would seem to end.
+function detour(nodes, source, target) {
+  const [x1, x2] = [source.position[0] + NODE.width, target.position[0]];
+  const heightAt = (x) => source.position[1] + NODE.height / 2 + ((target.position[1] - source.position[1]) * (x - x1)) / (x2 - x1);
+  const crossed = ({ position: [x, y] }) => {
+    const heights = [heightAt(x), heightAt(x + NODE.width)];
+    return x >= x1 && x + NODE.width <= x2 && Math.max(...heights) > y && Math.min(...heights) < y + NODE.height;
+  };
+  const [first, ...others] = nodes.filter(crossed).sort((a, b) => a.position[0] - b.position[0]);
+  if (!first) return [];
+  const [x, y] = first.position;
+  const lane = heightAt(x + NODE.width / 2) < y + NODE.height / 2 ? y - GAP.y / 2 : y + NODE.height + GAP.y / 2;
+  return [x - GAP.x / 4, (others.at(-1) ?? first).position[0] + NODE.width + GAP.x / 4].map((x) => ({ x, y: lane }));
+}
+
 export function linesOf(model) {
   const lines = new Map();
   const add = (target, ids, stateOf) =>
     ids.forEach((source, port) => {
-      if (model.node(source)) lines.set(`${source}>${target.id}:${port}`, { source, target: target.id, port, state: stateOf(source, port) });
+      if (!model.node(source)) return;
+      const vertices = detour(model.nodes, model.node(source), target);
+      lines.set(`${source}>${target.id}:${port}`, { source, target: target.id, port, vertices, state: stateOf(source, port) });
     });
   for (const node of model.nodes) {
     const { before, after } = config.changes?.[node.id] ?? {};

@@ -72,7 +72,7 @@ export class Form {
       const decides = controls.some(({ when }) => when?.[0] === control.key);
       const set = (value, detail) => {
         if (Array.isArray(holder)) holder[control.key] = value ?? "";
-        else if (isBlank(value) || value === control.default) delete holder[control.key];
+        else if (value === control.default || (isBlank(value) && !(control.type === "Text" && control.default))) delete holder[control.key];
         else holder[control.key] = value;
         for (const other of controls) if (!applies(other)) delete holder[other.key];
         this.save(detail);

@@ -6,6 +6,7 @@ export function followMouse(model, board) {
   const { graph, selection, sheet } = board;
   sheet.addEventListener("pointerdown", () => sheet.focus({ preventScroll: true }), { capture: true });
   selection.on("selection:changed", ({ selected }) => board.drawing || model.select(selected.map(({ id }) => id)));
+  graph.on("blank:click", () => model.select([]));
   graph.on("node:click", ({ e }) => {
     const key = e.target.closest("[data-reveals]")?.dataset.reveals;
     if (key) model.tell("reveal", { key });
@@ -49,10 +50,5 @@ export function followMouse(model, board) {
       model.select([target.id]);
     });
   });
-  graph.on("edge:mouseenter", ({ edge }) => {
-    const line = edge.getData();
-    const onClick = () => model.edit(() => connect(null, model.node(line.target), line.port));
-    if (line) edge.addTools({ name: "button-remove", args: { distance: "50%", onClick } });
-  });
-  graph.on("edge:mouseleave", ({ edge }) => edge.removeTools());
+  graph.on("edge:click", ({ edge }) => model.select([edge.id]));
 }

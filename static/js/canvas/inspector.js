@@ -59,7 +59,8 @@ export class Inspector {
   }
 
   plainPanel() {
-    const count = this.model.selected.length;
+    const [count, line] = [this.model.selected.length, this.model.chosenLine];
+    if (line) return [element("h2", {}, `From ${titleOf(line.source)} to ${titleOf(line.target)}`), element("div", {}, command("remove", "Delete this line"))];
     if (count) return [element("h2", {}, `${counted(count, "item")} chosen`), tools()];
     return [element("p", { class: "muted" }, `Choose a node to ${editable ? "set it up" : config.changes ? "see what changed in it" : "see its settings"}.`)];
   }
@@ -87,16 +88,15 @@ export class Inspector {
     const before = node.settings;
     const change = (content) => {
       node.settings = settings;
-      // SQL names its inputs by id, so an input is better known by its dataset, unless a query uses the old id.
-      const queried = content.nodes.some(({ op, from }) => op === "sql" && from.includes(node.id));
-      if (node.op !== "input" || !settings.dataset || queried || !/^input_\d+$/.test(node.id)) return;
+      // SQL names its inputs by id, so an input is better known by its dataset.
+      if (node.op !== "input" || !settings.dataset || !/^input_\d+$/.test(node.id)) return;
       changeId(content, node, settings.dataset.split(".").at(-1));
       model.selected = [node.id];
     };
     const id = node.id;
     model.edit(change, { own: true, node: id, before, ...detail, run: detail.run && `${id} ${detail.run}` });
     if (node.id === id) return;
-    this.drawnFrom = null;
+    Object.assign(this, { drawnFrom: null, shown: node.id });
     queueMicrotask(() => model.tell("select"));
   }
 

@@ -11,14 +11,14 @@ function movers(rows, at, name, moved) {
 
 export function Lines({ form, control, holder, place, value }) {
   const blank = () => (Number.isInteger(control.controls[0].key) ? control.controls.map(() => "") : {});
-  // One line is there from the start, since every list needs it. It is saved with the first change.
-  const rows = (holder[control.key] = Array.isArray(value) && value.length ? value : [blank()]);
+  // A list that needs a line starts with one, which is saved with the first change.
+  const rows = (holder[control.key] = Array.isArray(value) && value.length ? value : control.optional ? [] : [blank()]);
   const changed = (at) => [form.save(), form.redraw([...place, at])];
   const line = (row, at) => {
     const name = `${control.noun} ${at + 1}`;
     const tools = [...movers(rows, at, name, changed), tool(`Remove ${name}`, "✕", () => [rows.splice(at, 1), changed(Math.max(at - 1, 0))])];
     const attributes = { class: "line", "data-place": [...place, at].join("."), role: "group", "aria-label": name };
-    return element("div", attributes, form.drawAll(control.controls, row, [...place, at]), rows.length > 1 && element("div", { class: "line-tools" }, tools));
+    return element("div", attributes, form.drawAll(control.controls, row, [...place, at]), (control.optional || rows.length > 1) && element("div", { class: "line-tools" }, tools));
   };
   return element("div", {}, rows.map(line), action(`+ Add ${control.noun}`, () => changed(rows.push(blank()) - 1)));
 }

@@ -24,6 +24,16 @@ export class Model extends EventTarget {
     return this.node(id) ?? this.content.notes.find((note) => note.id === id);
   }
 
+  // The node and port at which a line ends, by the line's id.
+  lineEnd(id) {
+    const [, source, target, port] = /^(\w+)>(\w+):(\d+)$/.exec(id) ?? [];
+    return source && this.node(target)?.from[port] === source ? { source: this.node(source), target: this.node(target), port: Number(port) } : undefined;
+  }
+
+  get chosenLine() {
+    return this.selected.length === 1 ? this.lineEnd(this.selected[0]) : undefined;
+  }
+
   get chosen() {
     return this.selected.length === 1 ? this.item(this.selected[0]) : undefined;
   }
@@ -63,7 +73,7 @@ export class Model extends EventTarget {
 
   changed(detail) {
     this.tell("change", detail);
-    this.select(this.selected.filter((id) => this.item(id)));
+    this.select(this.selected.filter((id) => this.item(id) ?? this.lineEnd(id)));
   }
 
   select(ids) {

@@ -64,9 +64,9 @@ export class Preview {
     if (key === this.key) return;
     this.asking?.abort();
     Object.assign(this, { key, finished: null, asking: new AbortController() });
-    if (this.about !== node?.id) shown.replaceChildren(hint(node ? "Reading…" : "Choose a node to see its rows."));
+    if (!node || this.about !== node.id) shown.replaceChildren(hint(node ? "Reading…" : "Choose a node to see its rows."));
     this.about = node?.id;
-    facts.replaceChildren(node ? element("span", { class: "muted" }, "Counting the rows…") : "");
+    facts.replaceChildren(node ? element("span", { class: "muted" }, "Counting and checking all the rows…") : "");
     shown.ariaBusy = Boolean(node);
     if (!node) return;
     const { signal } = this.asking;
@@ -85,6 +85,14 @@ export class Preview {
     if (!answer[this.tab]) return;
     shown.innerHTML = answer[this.tab];
     if (this.tab === "profiles") this.offerMore(answer.next, question);
+    else this.showNewFields();
+  }
+
+  // What a node adds comes last, often past the edge.
+  showNewFields() {
+    const node = this.model.node(this.about);
+    const [own, given] = [this.model.status[node.id]?.fields, this.model.inputFields(node, 0)];
+    if (node.from.length === 1 && own && given && own.length > given.length) shown.querySelector(".rows").scrollLeft = shown.querySelector(".rows").scrollWidth;
   }
 
   offerMore(start, question) {
@@ -106,7 +114,7 @@ export class Preview {
     const { model } = this;
     facts.replaceChildren();
     if (pastLimit) {
-      const offer = [`${hasRows ? "Counting all the rows" : "This preview"} passed its limit. ${error}`, action("Finish it on a worker", () => this.finishOnWorker(question))];
+      const offer = [`${hasRows ? "These rows are unchecked: going through them all" : "This preview"} passed its limit. ${error}`, action("Finish it on a worker", () => this.finishOnWorker(question))];
       return hasRows ? facts.append(...offer) : shown.replaceChildren(hint(...offer));
     }
     if (model.node(failed)) model.learn({ steps: { ...model.steps, [failed]: { error } } });

@@ -1,6 +1,7 @@
 // Save; Save and Run; Save, Run and Exit.
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
+import { titleOf } from "./model.js";
 import { watchRun } from "./runs.js";
 
 const dialog = document.getElementById("dialog");
@@ -23,8 +24,10 @@ export function publishingCommands(model, board, drafts, preview) {
   function showRefusal({ error, findings = [] }) {
     const nodes = findings.map(({ place }) => place[0] === "nodes" && model.nodes[place[1]]).filter(Boolean);
     const show = () => [model.select([nodes[0].id]), board.reveal(nodes[0].id)];
-    const causes = findings.length ? findings.slice(0, 4).map(({ message }) => message) : [error];
-    say(["This cannot be published.", ...causes].join(causes.length > 1 ? "\n" : " "), "danger", nodes.length > 0 && action("Show the node", show));
+    const named = (text) => text.replace(/^Node “(\w+)”/, (all, id) => (model.node(id) ? titleOf(model.node(id)) : all));
+    const more = findings.length > 1 ? ` And ${findings.length - 1} more.` : "";
+    say(`This cannot be published. ${named(findings[0]?.message ?? error)}${more}`, "danger", nodes.length > 0 && action("Show the node", show));
+    model.addEventListener("change", hush, { once: true });
   }
 
   async function run() {
@@ -35,11 +38,13 @@ export function publishingCommands(model, board, drafts, preview) {
   }
 
   const saving = (then) => async () => {
+    // Not `disabled`, which would take the focus away.
     const buttons = document.querySelectorAll("[data-command^=save]");
-    for (const button of buttons) button.disabled = true;
+    if (buttons[0].ariaDisabled) return;
+    for (const button of buttons) button.ariaDisabled = "true";
     hush();
     if ((await drafts.flush()) && (await publish())) await then();
-    for (const button of buttons) button.disabled = false;
+    for (const button of buttons) button.ariaDisabled = null;
   };
 
   document.addEventListener("details-chosen", ({ detail }) => {

@@ -99,3 +99,27 @@ def test_two_revisions_are_compared_node_by_node_and_a_move_is_no_change(send, s
         "other": "added",
         "out": "changed",
     }
+
+
+def test_a_renaming_that_splits_a_unions_field_is_warned_of(send):
+    data = canvas(renaming("sum"), {"id": "both", "op": "union"})
+    data["nodes"][2]["from"].append("raw")
+    before = {"fields": [{"field": "amount"}]}
+    [warning] = send("draft/", data, renamed={"pick": before}).json()["warnings"]
+    assert "“both” now has that field twice" in warning
+
+
+def test_a_limit_cannot_make_the_check_compute(send):
+    query = {"id": "q", "op": "sql", "sql": "SELECT * FROM raw LIMIT levenshtein('a', 'b')"}
+    assert "take a number" in send("draft/", canvas(query)).json()["status"]["q"]["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("code", ["orders", "clean", "sales"])
+def test_an_output_whose_code_is_taken_is_marked_at_once(send, code):
+    data = canvas()
+    data["nodes"].append({"id": "second", "op": "output", "from": ["raw"], "dataset": code})
+    status = send("draft/", data).json()["status"]
+    assert [[finding["place"] for finding in status[id]["findings"]] for id in ("out", "second")] == [
+        [],
+        [["dataset"]],
+    ]

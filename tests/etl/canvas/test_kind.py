@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from scheduling import deleting, publishing
+from scheduling.attempts import Attempt
 from scheduling.definition_files import apply, dump
 from scheduling.impact import impact_of
 from scheduling.submission import CheckFailed
@@ -191,3 +192,54 @@ def test_a_dump_keeps_the_order_of_formulas_and_applies_as_no_change(shop):
     assert [outcome.summary for outcome in apply(shop.user, text.encode())] == ["unchanged"]
     shop.run("clean")
     assert shop.rows("sales")[0][-2:] == (10, 11)
+
+
+def test_putting_formulas_in_another_order_is_a_change(shop):
+    formulas = {"amount": "amount * 2", "more": "amount + 1"}
+    shop.publish(canvas({"id": "f", "op": "formula", "columns": formulas}))
+    shop.publish(canvas({"id": "f", "op": "formula", "columns": dict(reversed(formulas.items()))}))
+    shop.run("clean")
+    assert shop.rows("sales")[0][-1] == 6
+
+
+def test_a_run_of_an_old_revision_never_writes_what_the_job_has_given_up(shop):
+    shop.publish(canvas())
+    queued = shop.queue("clean")
+    shop.publish(canvas(into="other"))
+    deleting.delete_table(shop.user, shop.dataset("sales"))
+    shop.load("n\n1\n", code="sales")
+    Attempt.claim(queued.pk).execute()
+    assert shop.rows("sales") == [(1,)]
+
+
+def test_a_canvas_says_so_if_its_input_has_not_been_run_since_it_gained_a_field(shop):
+    shop.publish(canvas(keeping("day")))
+    shop.run("clean")
+    shop.publish(canvas())
+    shop.publish(canvas(code="next", source="sales", into="copy"))
+    assert "Run its job first" in shop.run("next").error
+
+
+@pytest.mark.parametrize("engine", Engine)
+def test_a_querys_limit_keeps_the_order_of_its_input(shop, engine):
+    largest = {"id": "s", "op": "sort", "by": [{"field": "amount", "direction": "desc"}]}
+    shop.publish(
+        canvas(largest, {"id": "q", "op": "sql", "sql": "SELECT amount FROM s WHERE amount < 17 LIMIT 2"})
+    )
+    shop.run("clean", engine=engine)
+    assert shop.rows("sales") == [(13,), (11,)]
+
+
+def test_a_sample_does_not_turn_on_a_floats_last_digits(shop):
+    shop.publish(canvas({"id": "some", "op": "sample", "size": 5}))
+    samples = []
+    for last_digit in "01":
+        shop.load("n,x\n" + "".join(f"{n},{n}.10000000000{last_digit}e0\n" for n in range(100)))
+        shop.run("clean")
+        samples.append([n for n, _ in shop.rows("sales")])
+    assert samples[0] == samples[1]
+
+
+def test_a_parameter_in_a_side_branch_does_not_stop_a_schedule(shop):
+    aside = {"id": "aside", "op": "formula", "from": ["raw"], "columns": {"p": "${p}"}}
+    assert shop.publish(with_nodes(canvas(schedule={"at": "02:00"}), aside)).next_planned

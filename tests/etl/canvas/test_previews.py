@@ -163,3 +163,14 @@ def test_previews_beyond_a_few_at_once_are_turned_away_and_pages_still_open(payr
         assert ask(client, "rows", node="raw").status_code == 429
         assert client.get("/p/shop/etl/clean/").status_code == 200
     assert ask(client, "rows", node="raw").status_code == 200
+
+
+def test_a_preview_fails_where_a_run_would_though_a_filter_below_drops_the_row(shop, browse):
+    shop.load("code\n1\nseven\n")
+    number = {"id": "number", "op": "formula", "columns": {"n": "CAST(code AS INTEGER)"}}
+    shop.publish(
+        canvas(number, {"id": "one", "op": "filter", "filter": {"field": "code", "op": "eq", "value": "1"}})
+    )
+    assert ask(browse(shop.user), "facts", node="out").json()["failed"] in shop.run("clean").steps.keys() & {
+        "number"
+    }

@@ -47,8 +47,8 @@ def test_a_broken_node_blocks_only_those_below_it():
     ("wrong", "start"),
     [
         (step("n"), "Connect an input."),
-        (node("n", "join", None, "a", keys=[["id", "id"]]), "Connect the left input."),
-        (node("n", "union", "a"), "Connect the second input."),
+        (node("n", "join", None, "a", keys=[["id", "id"]]), "Connect “Left”."),
+        (node("n", "union", "a"), "Connect “Input 2”."),
         (step("n", "a", "a"), "Remove duplicates takes 1 input; this has 2."),
         (node("n", "input", "a", dataset="a"), "Input Dataset takes no input"),
         (step("n", "gone"), "There is no node “gone”."),

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from etl.canvas.resolution import check_canvas, resolve
-from etl.canvas.running import NodeFailed, find_failure
+from etl.canvas.running import NodeFailed, try_out
 from etl.operators.base import Table
 from tests.engine.support import on_both_engines
 from tests.etl.support import Run, column, node, scope_of, scope_over, source
@@ -70,8 +70,10 @@ def test_a_failure_names_its_node_and_value_and_nothing_below_it_runs(failing, e
 def test_the_failing_node_above_a_preview_is_found(failing, tmp_path):
     nodes = [source("a"), failing, node("next", "dedupe", "bad"), node("beside", "dedupe", "a")]
     resolved = resolve(nodes, scope_over(tmp_path, a=column("text", "1", "oops")))
-    assert [find_failure(resolved, id, Budget()).node_id for id in ("bad", "next")] == ["bad", "bad"]
-    assert find_failure(resolved, "beside", Budget()) is None
+    for id in ("bad", "next"):
+        with pytest.raises(NodeFailed, match="Node “bad”"):
+            try_out(resolved, id, Budget())
+    assert try_out(resolved, "beside", Budget())[0] > 0
 
 
 def test_a_broken_node_fails_the_run_before_any_work():
@@ -81,7 +83,7 @@ def test_a_broken_node_fails_the_run_before_any_work():
 
 def test_running_out_of_time_is_no_fault_of_a_node():
     with pytest.raises(Stopped):
-        find_failure(resolve([source("a")], scope_over(a=column("text"))), "a", Budget(seconds=-1))
+        try_out(resolve([source("a")], scope_over(a=column("text"))), "a", Budget(seconds=-1))
 
 
 def loaded(folder, name):

@@ -12,7 +12,8 @@ def drawn(folder, data, engine=Engine.DUCKDB, **settings):
 
 def lot(seed, row):
     def hashed(values):
-        pieces = ("-" if value is None else f"{len(str(value))}:{value}" for value in values)
+        spelled = (f"{value:.8e}" if isinstance(value, float) else value for value in values)
+        pieces = ("-" if value is None else f"{len(str(value))}:{value}" for value in spelled)
         return md5("".join(pieces).encode()).hexdigest()
 
     return hashed([hashed([seed, *row]), 1])

@@ -1,6 +1,6 @@
 """A query: one SELECT over named inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -15,7 +15,7 @@ from workbench.engine.language.memory import remembered
 from workbench.engine.language.naming import name_terms
 from workbench.engine.language.parsing import parse_query
 from workbench.engine.language.passes import rewrite
-from workbench.engine.language.passes.sorting import is_ordered
+from workbench.engine.language.passes.sorting import IN_ORDER, is_ordered
 from workbench.engine.language.refusals import refusal
 from workbench.engine.language.results import result_type
 from workbench.engine.language.scopes import InputField, Scopes
@@ -44,22 +44,35 @@ class _Compiled:
     passed: dict[str, InputField]
 
 
-def compile_query(text: str, inputs: Mapping[str, Relation], macros: Macros) -> CompiledQuery:
-    """Raises `Invalid`, with the place in `text` that is at fault."""
+def compile_query(
+    text: str, inputs: Mapping[str, Relation], macros: Macros, in_order: Container[str] = ()
+) -> CompiledQuery:
+    """Raises `Invalid`, with the place in `text` that is at fault.
+
+    `in_order` names the inputs whose rows have an order, which row-wise queries keep.
+    """
     schemas = tuple((id, relation.fields) for id, relation in inputs.items())
-    compiled = remembered(_compile, text, schemas, macros)
+    sorted_tables = frozenset(sql_table(at) for at, id in enumerate(inputs) if id in in_order)
+    compiled = remembered(_compile, text, (schemas, sorted_tables), macros)
     columns = tuple(Column.new(field.type) for field in compiled.fields)
     plan = Sql(tuple(relation.plan for relation in inputs.values()), compiled.tree, columns)
     names = tuple(field.name for field in compiled.fields)
     return CompiledQuery(Relation(plan, names), compiled.ordered, dict(compiled.passed))
 
 
-def _compile(text: str, schemas: _Schemas, macros: Macros) -> _Compiled:
+def _compile(text: str, given: tuple[_Schemas, frozenset[str]], macros: Macros) -> _Compiled:
+    schemas, sorted_tables = given
     query = _as_select(parse_query(text))
     inputs = {id: [field.name for field in fields] for id, fields in schemas}
     types = Types({sql_table(at): fields for at, (_, fields) in enumerate(schemas)})
     substitute(query, macros)
     link(query, inputs)
+    for table in query.find_all(exp.Table):
+        table.meta[IN_ORDER] = table.name in sorted_tables
+    for clause in query.find_all(exp.Limit, exp.Offset):
+        # DuckDB would work a function out while the query is only being checked, with no limit on its time.
+        if call := clause.expression and clause.expression.find(exp.Anonymous):
+            raise refusal("LIMIT and OFFSET take a number, and no function.", call)
     name_terms(query)
     # The guard asks DuckDB nothing, so that DuckDB sees nothing unguarded.
     guard(query, Scopes({sql_table(at): names for at, names in enumerate(inputs.values())}))

@@ -7,14 +7,19 @@ from sqlglot import exp
 from workbench.engine.language.calls import is_aggregate
 from workbench.engine.language.scopes import cte_of
 
+IN_ORDER = "in_order"
+"""Marks a table that is an input whose rows have an order."""
+
 
 def is_ordered(node: exp.Expr) -> bool:
-    """Whether an ORDER BY sets the order of its rows: its own, or one that only row-wise steps follow."""
+    """Whether its rows have an order: by its own ORDER BY, or one that only row-wise steps follow."""
     if node.args.get("order"):
         return True
     if node.args.get("pivots") or node.args.get("joins"):
         return False
     if isinstance(node, exp.Table):
+        if node.meta.get(IN_ORDER):
+            return True
         cte = cte_of(node)
         return cte is not None and cte is not node.find_ancestor(exp.CTE) and is_ordered(cte.this)
     if isinstance(node, exp.Subquery):
