@@ -58,7 +58,9 @@ def read_texts(source: Source, encoding: str) -> Generator[str]:
                 yield text
                 source.advance(file.tell() / size)
         except UnicodeError:
-            raise UserError(f"Line {line:,} is not valid {encoding} text, or is cut off. {_MEND}") from None
+            raise UserError(
+                f"Line {line:,} is not valid {encoding} text, holds a NUL character, or is cut off. {_MEND}"
+            ) from None
 
 
 @contextmanager
