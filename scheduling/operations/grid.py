@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from scheduling.models import Job, Run
@@ -30,8 +30,8 @@ def dates_until(last: date) -> list[date]:
 
 
 def having(jobs: QuerySet[Job], status: str, days: Sequence[date]) -> QuerySet[Job]:
-    runs = Run.objects.filter(job=OuterRef("pk"), business_date__in=days)
-    return jobs.filter(Exists(statuses.unreplaced(statuses.with_status(runs, status))))
+    runs = statuses.with_status(Run.objects.filter(business_date__range=(days[0], days[-1])), status)
+    return jobs.filter(pk__in=statuses.unreplaced(runs).values("job"))
 
 
 def rows(jobs: Sequence[Job], days: Sequence[date]) -> list[tuple[Job, list[Cell]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from scheduling.models import Job, Run
 from scheduling.operations.statuses import PLANNED, STATUSES, Status, status_of
@@ -53,8 +53,9 @@ class Timeline:
         """The jobs that have something to show, earliest first."""
         due = jobs.filter(next_run_at__lt=self.end) if self.end > self.now else jobs.none()
         first = dict(due.values_list("pk", "next_run_at"))
-        first |= dict(self._runs().filter(job__in=jobs).values_list("job").annotate(Min("created_at")))
-        return sorted(first, key=lambda pk: (first[pk], pk))
+        # Given the jobs, the database would go through every run that they ever had.
+        first |= dict(self._runs().order_by("-created_at").values_list("job", "created_at"))
+        return sorted(first.keys() & jobs.values_list("pk", flat=True), key=lambda pk: (first[pk], pk))
 
     def chart(self, jobs: Sequence[Job]) -> Chart:
         spans: dict[int, list[Span]] = defaultdict(list)

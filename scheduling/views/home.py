@@ -22,9 +22,11 @@ def project_home(request: Request, project: Project) -> HttpResponse:
     scheduled = runnable_jobs(request.user).filter(project=project).order_by("next_run_at", "name")
     upcoming = scheduled.filter(next_run_at__gte=due)[:SHOWN]
     recent = list(found.filter(pk__in=found.values("pk")[:SHOWN]))
+    # Asked apart from the jobs, the index on state finds these without reading the history.
+    late = Run.objects.filter(state__in=UNSTARTED, created_at__lt=due).exclude(trigger=Run.Trigger.BACKFILL)
     context = {
         "failed": unreplaced(found.filter(state=Run.State.FAILED))[:SHOWN],
-        "late": found.filter(state__in=UNSTARTED, backfill=None, created_at__lt=due)[:SHOWN],
+        "late": found.filter(pk__in=late.values("pk"))[:SHOWN],
         "overdue": scheduled.filter(next_run_at__lt=due)[:SHOWN],
         "upcoming": [(job, next_business_date(job)) for job in upcoming],
         "recent": RunTable(recent, orderable=False),
