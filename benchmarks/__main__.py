@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset
+from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset, scheduler
 from benchmarks.harness import run
 from benchmarks.report import show
 
@@ -24,13 +24,16 @@ def main() -> None:
     if not scale > 0:
         parser.error("--scale must be above 0")
     chosen = [each for each in BENCHMARKS if options.only.casefold() in each.title.casefold()]
-    if not chosen:
+    with_scheduler = options.only.casefold() in scheduler.TITLE.casefold()
+    if not chosen and not with_scheduler:
         parser.error(f"no benchmark has “{options.only}” in its title")
     agreed = True
     for benchmark in chosen:
         outcomes = run(benchmark, scale)
         show(benchmark, scale, outcomes)
         agreed &= all(outcome.agrees for outcome in outcomes.values())
+    if with_scheduler:
+        scheduler.report(scale)
     if not agreed:
         sys.exit("Some results differ from ours.")
 
