@@ -15,7 +15,7 @@ from scheduling.operations.progress import by_job, progress_by
 from scheduling.operations.statuses import runnable_jobs
 from scheduling.views.forms import BackfillForm
 from scheduling.views.jobs import open_job
-from scheduling.views.run_tables import run_listing
+from scheduling.views.run_tables import ONE_LINE, run_listing
 from scheduling.views.runs import telling_refusal
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -24,7 +24,6 @@ from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import listing
 
 SUGGESTED_DATES = 7
-ONE_LINE = {"td": {"class": "text-nowrap"}}
 
 
 class BackfillTable(tables.Table):

@@ -8,6 +8,8 @@ from workbench.projects.pages import Request
 from workbench.ui.lists import Listing, listing
 from workbench.ui.templatetags.components import duration
 
+ONE_LINE = {"td": {"class": "text-nowrap"}}
+
 
 class RunTable(tables.Table):
     id = tables.Column("Run", linkify=True)
@@ -18,7 +20,7 @@ class RunTable(tables.Table):
     state = tables.TemplateColumn(template_name="scheduling/_run_state.html")
     trigger = tables.Column()
     requested_by = tables.Column("Started by", order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name="When")
+    created_at = tables.DateTimeColumn(verbose_name="When", attrs=ONE_LINE)
     duration = tables.Column("Took", orderable=False)
 
     def render_duration(self, value: timedelta) -> str:
