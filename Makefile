@@ -11,7 +11,7 @@ run: $(INSTALLED)
 	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
 
 test: $(DEVELOPING)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(DEVELOPING)
 	$(BIN)/ruff check
@@ -25,7 +25,7 @@ format: $(DEVELOPING)
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
-bench: $(INSTALLED)
+bench: $(DEVELOPING)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 wheel: $(DEVELOPING)

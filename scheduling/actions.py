@@ -49,6 +49,7 @@ def mark_success(user: User, run: Run) -> None:
         state=State.SUCCEEDED,
         finished_at=timezone.now(),
         note=note,
+        error="",
     )
 
 

@@ -1,6 +1,5 @@
 """Executing a run: claim it, compute with a heartbeat, and commit only if the claim still holds."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -16,13 +15,11 @@ from scheduling.kinds import Output
 from scheduling.models import Job, Run
 from scheduling.staleness.holds import Lack, missing_data
 from workbench.catalog import datasets, writing
-from workbench.catalog.heartbeat import heartbeat
+from workbench.catalog.heartbeat import cause_of, heartbeat
 from workbench.catalog.restriction import inherit_restriction
 from workbench.engine.errors import Stopped, UserError
 from workbench.engine.macros import macros_in
 from workbench.projects.models import User
-
-logger = logging.getLogger(__name__)
 
 
 class Attempt:
@@ -63,11 +60,8 @@ class Attempt:
                     self._hold(lack)
                 else:
                     self._commit(context, job.kind.run(run.revision.definition, context))
-        except UserError as error:
-            self.fail(str(error), timed_out=isinstance(error, Stopped))
         except Exception as error:
-            logger.exception("Run %s failed.", run.pk)
-            self.fail(f"Tagloom itself failed ({type(error).__name__}). The server's log has the details.")
+            self.fail(cause_of(error, run), timed_out=isinstance(error, Stopped))
 
     @transaction.atomic
     def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:

@@ -1,6 +1,6 @@
 """Running many jobs and dates in dependency order: a backfill, a rerun with downstream, or a repair."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from graphlib import TopologicalSorter
@@ -31,7 +31,9 @@ class Step:
     planned_at: datetime | None
 
 
-def plan(user: User, job: Job, first: date, last: date, downstream: bool) -> list[Step]:
+def plan(
+    user: User, job: Job, first: date, last: date, downstream: bool, even_unplanned: bool = False
+) -> list[Step]:
     """Each planned time of each date, whatever the schedule's type. It starts nothing upstream."""
     require_runnable(user, job)
     _check_range(job.project, first, last)
@@ -44,7 +46,8 @@ def plan(user: User, job: Job, first: date, last: date, downstream: bool) -> lis
         if unset := other.kind.parameters(other.shown.definition):
             raise UserError(f"{other} needs a value for ${{{unset[0]}}}, which a backfill cannot give.")
     days = [first + timedelta(n) for n in range((last - first).days + 1)]
-    steps = steps_for((each, day) for day in days for each in jobs if day <= each.project.today())
+    wanted = [(each, day) for day in days for each in jobs if day <= each.project.today()]
+    steps = steps_for(wanted, even_unplanned={job} if even_unplanned else ())
     if not steps:
         raise UserError(f"The schedule of {job} plans no run from {first} to {last}.")
     return steps
@@ -63,15 +66,15 @@ def _check_range(project: Project, first: date, last: date) -> None:
         raise Invalid([Finding(("last",), message)])
 
 
-def steps_for(wanted: Iterable[tuple[Job, date]]) -> list[Step]:
-    """By date, and within a date upstream first."""
+def steps_for(wanted: Iterable[tuple[Job, date]], even_unplanned: Container[Job] = ()) -> list[Step]:
+    """By date, and then upstream first. A run by hand may have been for a date that is not planned."""
     pairs = set(wanted)
     rank = {job_id: at for at, job_id in enumerate(_upstream_first({job for job, _ in pairs}))}
     steps = []
     for job, day in sorted(pairs, key=lambda pair: (pair[1], rank[pair[0].pk])):
         timetable = job.timetable
         times = timetable.times(day) if timetable and not timetable.schedule.on_data else [None]
-        steps += [Step(job, day, at) for at in times]
+        steps += [Step(job, day, at) for at in times or ([None] if job in even_unplanned else [])]
         if len(steps) > MAX_RUNS:
             raise UserError(f"This would be more than {MAX_RUNS:,} runs. Choose fewer dates.")
     return steps
@@ -95,7 +98,8 @@ def start(
     foreground: bool = False,
 ) -> Backfill:
     """`steps` are those of `plan`, or others that the caller has checked. No user means that Tagloom asks."""
-    jobs, first = {step.job for step in steps}, steps[0].job
+    jobs = {step.job for step in steps}
+    first = {job.pk: job for job in jobs}[next(iter(_upstream_first(jobs)))]
     # A table that each date overwrites must be read for one date before the next is begun.
     overwrites = Dataset.objects.filter(links__job__in=jobs, links__writes=True, per_date=False).exists()
     backfill = Backfill.objects.create(

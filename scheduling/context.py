@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 from scheduling.dependencies import cycle_dates
 from scheduling.lineage import writers_of
-from scheduling.models import Run
+from scheduling.models import Dependency, Run
 from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
+from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Staging
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -33,13 +35,17 @@ class RunContext:
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
         return Macros(run.business_date, planned_at, run.parameters)
 
-    def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
-        """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
-        job = self.run.job
+    def find(self, reference: str) -> tuple[Dataset, Dependency | None, date]:
+        """An input, the dependency on its writer, and the business date that this gives it."""
+        job, day = self.run.job, self.run.business_date
         dataset = reading.find_dataset(self.user, job.project, reference)
         reading.require_vouched(job.owner, dataset)
         dependency = job.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True).first()
-        day = cycle_dates(dependency, self.run.business_date)[-1] if dependency else self.run.business_date
+        return dataset, dependency, cycle_dates(dependency, day)[-1] if dependency else day
+
+    def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
+        """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
+        dataset, dependency, day = self.find(reference)
         snapshot = reading.read_as_of(self.user, dataset, day)
         self.run.inputs.get_or_create(dataset=dataset, version=snapshot.version)
         if (found := snapshot.version.business_date) and found < day:

@@ -26,9 +26,9 @@ BROKEN_PAUSE = timedelta(minutes=5)
 def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
     """Starts nothing for the past, but never passes over a date that the old schedule still owed."""
     after = job.timetable
-    owed = before and job.scheduled_until and next(before.after(job.scheduled_until), None)
+    owed = next(before.after(job.scheduled_until), None) if before and job.scheduled_until else None
     if after is None or before is None or after.schedule != before.schedule:
-        job.scheduled_until = after and now
+        job.scheduled_until = now if after else None
         if after and owed:
             job.scheduled_until = _resume_from(job, after, owed, now)
     if not (after and after.schedule.on_data):
@@ -48,7 +48,7 @@ def _resume_from(job: Job, timetable: Timetable, owed: Planned, now: datetime) -
 
 def _plan_next(job: Job) -> None:
     planned = job.next_planned
-    job.next_run_at, job.planned_zone = planned and planned.run_at, job.project.timezone
+    job.next_run_at, job.planned_zone = planned.run_at if planned else None, job.project.timezone
 
 
 def start_due_runs(now: datetime) -> None:

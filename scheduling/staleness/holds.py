@@ -7,13 +7,10 @@ from datetime import date
 from django.db.models import Max
 
 from scheduling.context import RunContext
-from scheduling.dependencies import cycle_dates
 from scheduling.kinds import DatedInput
-from scheduling.lineage import writers_of
 from scheduling.models import Run
 from scheduling.staleness.days import DAY, Span, day_of, each_day, name_days
 from workbench.catalog import reading
-from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.expressions import And, Column, Compare, Expression, Or
@@ -43,13 +40,11 @@ def missing_data(context: RunContext) -> Lack | None:
 
 def _lack(context: RunContext, dated: DatedInput, wants_day: bool, wants_window: bool) -> Lack | None:
     """A source that has no version or no such date field is left to the run, which says what is wrong."""
-    job, day = context.run.job, context.run.business_date
-    dataset = reading.find_dataset(context.user, job.project, dated.reference)
-    reading.require_vouched(job.owner, dataset)
+    day, (dataset, _, as_of) = context.run.business_date, context.find(dated.reference)
     # Taken before the rows, so that a commit in between brings another look.
     seen = dataset.stored.versions.aggregate(last=Max("pk"))["last"] or 0
     try:
-        source = reading.read_as_of(context.user, dataset, _date_read(context.run, dataset)).relation
+        source = reading.read_as_of(context.user, dataset, as_of).relation
     except reading.NoRows:
         return None
     if (row_day := day_of(source, dated.field, dated.format)) is None:
@@ -64,11 +59,6 @@ def _lack(context: RunContext, dated: DatedInput, wants_day: bool, wants_window:
             f"{dataset} has no rows for {day}, though it has for each of the seven days before.", seen
         )
     return None
-
-
-def _date_read(run: Run, dataset: Dataset) -> date:
-    dependency = run.job.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True).first()
-    return cycle_dates(dependency, run.business_date)[-1] if dependency else run.business_date
 
 
 class _Days:

@@ -99,12 +99,7 @@ def _start(user: User | None, marks: set[Mark]) -> Backfill:
     if not marks:
         raise UserError("Nothing that you can repair is stale, or its repair has begun already.")
     wanted = {(mark.run.job, mark.run.business_date) for mark in marks}
-    steps = backfills.steps_for(wanted)
-    # A result that was made by hand may be for a date on which the schedule plans nothing.
-    unplanned = wanted - {(step.job, step.business_date) for step in steps}
-    steps += [backfills.Step(job, day, None) for job, day in unplanned]
-    repair = backfills.start(
-        user, sorted(steps, key=lambda step: step.business_date), Backfill.Purpose.REPAIR
-    )
+    steps = backfills.steps_for(wanted, even_unplanned={job for job, _ in wanted})
+    repair = backfills.start(user, steps, Backfill.Purpose.REPAIR)
     Mark.objects.filter(pk__in=[mark.pk for mark in marks]).update(repair=repair, repairable=False)
     return repair

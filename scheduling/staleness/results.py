@@ -1,6 +1,5 @@
 """A result is a version that a run computed. These find what it read, and what read it."""
 
-import re
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q
@@ -13,8 +12,6 @@ from workbench.projects.access import Forbidden
 from workbench.projects.codes import split_reference
 from workbench.projects.models import User
 
-_RESTORED = re.compile(r"Restored version (\d+)")
-
 
 @dataclass(frozen=True)
 class Read:
@@ -25,12 +22,7 @@ class Read:
 
 def maker_of(version: Version) -> Run | None:
     """A restored version has the rows, and so the inputs, of the one that it copies."""
-    while restored := _RESTORED.fullmatch(version.cause):
-        chain = Version.objects.filter(dataset=version.dataset_id, business_date=version.business_date)
-        if (original := chain.filter(number=int(restored[1])).first()) is None:
-            return None
-        version = original
-    return version.runs.select_related("job__project", "job__owner", "revision").first()
+    return (version.original or version).runs.select_related("job__project", "job__owner", "revision").first()
 
 
 def reads_of(run: Run) -> list[Read]:

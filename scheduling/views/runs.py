@@ -129,7 +129,9 @@ def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
             run = actions.rerun(user, run, insist)
         return go_to(request, run)
     try:
-        steps = backfills.plan(user, run.job, run.business_date, run.business_date, downstream=True)
+        steps = backfills.plan(
+            user, run.job, run.business_date, run.business_date, downstream=True, even_unplanned=True
+        )
         if request.method == "POST":
             return go_to(request, backfills.start(user, steps, Backfill.Purpose.RERUN, insist=insist))
         if any(step.job != run.job for step in steps):

@@ -88,6 +88,13 @@ class Version(Structured):
     cause = models.TextField()
     report = models.JSONField(default=list, help_text="What the write trimmed, skipped, filled or left out.")
     revision = models.PositiveIntegerField(null=True, help_text="That of the job which computed these rows.")
+    original = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="If a restore made it, the first with its rows.",
+    )
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

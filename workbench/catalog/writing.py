@@ -129,5 +129,7 @@ def restore(user: User, version: Version) -> Version:
         version.fields, data_files(version), version.partition_by, version.report, version.revision
     )
     restored = commit(user, dataset, content, f"Restored version {version.number}", version.business_date)
+    restored.original = version.original or version
+    restored.save(update_fields=["original"])
     audit.record(user, dataset.project, f"Restored {version}")
     return restored

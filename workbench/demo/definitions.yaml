@@ -47,6 +47,23 @@ objects:
       - {name: last_order, function: max, field: ordered_at, window: all}
       - {name: plan, function: max, field: plan, window: all, lookup: plans}
     schedule: {at: "02:00"}
+    data: {wait_for_day: false}   # No new orders arrive in the demo.
 
   - {kind: tag, code: spend_30d, name: Monthly spend, method: metric, dataset: customer_activity, metric: spend_30d}
   - {kind: tag, code: plan, name: Membership plan, method: metric, dataset: customer_activity, metric: plan}
+
+  - kind: dataset
+    code: channel_trends
+    name: Channel trends
+    description: Revenue by channel. It waits for Sales reports, and rests on Sundays.
+    method: form
+    source: daily_sales
+    date: {field: day}
+    entity: {type: channel, field: channel}
+    metrics:
+      - {name: revenue_7d, function: sum, field: revenue, window: 7}
+      - {name: revenue_week_before, function: sum, field: revenue, window: {from: 13, to: 7}}
+    schedule:
+      at: "01:00"
+      conditions: [{name: Sunday, when: {field: weekday, op: eq, value: 7}, type: dry_run}]
+    data: {wait_for_day: false}

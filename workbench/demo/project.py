@@ -8,8 +8,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from scheduling import definition_files, runs
-from scheduling.attempts import Attempt
+from scheduling import backfills, definition_files
+from scheduling.foreground import work_through
+from scheduling.models import Backfill
 from workbench.catalog import datasets
 from workbench.catalog.loading import Load
 from workbench.catalog.orders import LoadOrder
@@ -42,17 +43,10 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
         # The notes need the lookup table, and the outputs then inherit them.
         _annotate(user, project)
         definition_files.apply(user, definitions)
-    for back in reversed(range(RUN_DAYS)):
-        _run(user, project, "customer_activity", back)
-    _run(user, project, "sales_reports", 0)
-
-
-def _run(user: User, project: Project, code: str, days_back: int) -> None:
-    order = runs.RunOrder(project.yesterday() - timedelta(days_back))
-    if attempt := Attempt.claim(
-        runs.create_run(user, project.jobs.get(code=code), order, foreground=True).pk
-    ):
-        attempt.execute()
+    first, last = project.yesterday() - timedelta(RUN_DAYS - 1), project.yesterday()
+    for code in ("sales_reports", "customer_activity"):
+        steps = backfills.plan(user, project.jobs.get(code=code), first, last, downstream=True)
+        work_through(backfills.start(user, steps, Backfill.Purpose.BACKFILL, foreground=True))
 
 
 def _load_orders(user: User, project: Project) -> None:

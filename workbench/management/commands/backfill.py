@@ -1,11 +1,8 @@
-import time
 from argparse import ArgumentParser
 from typing import Any
 
-from django.utils import timezone
-
-from scheduling import backfills, dispatch, runs
-from scheduling.attempts import Attempt
+from scheduling import backfills, runs
+from scheduling.foreground import work_through
 from scheduling.models import Backfill, Job, Run
 from workbench.engine.errors import Invalid, UserError
 from workbench.management.base import UserCommand, add_range, full_name, interruptible
@@ -37,24 +34,9 @@ class Command(UserCommand):
             user, steps, Backfill.Purpose.BACKFILL, insist=options["force"], foreground=True
         )
         with interruptible(lambda: backfills.cancel(user, backfill)):
-            self._work_through(user, backfill)
+            work_through(backfill, lambda run: self.say(runs.outcome(user, run)))
         undone = backfill.runs.exclude(state__in=(State.SUCCEEDED, State.SUPERSEDED)).order_by("pk")
         if undone:
             causes = "\n".join(runs.outcome(user, run) for run in undone[:20])
             raise UserError(f"{len(undone):,} of {len(steps):,} runs did not succeed.\n{causes}")
         self.say(f"All {len(steps):,} runs are done.")
-
-    def _work_through(self, user: User, backfill: Backfill) -> None:
-        while (unfinished := backfill.runs.filter(state__in=Run.OPEN).order_by("pk")).exists():
-            ready = unfinished.filter(state=State.QUEUED).first()
-            if ready and (attempt := Attempt.claim(ready.pk)):
-                attempt.execute()
-                ready.refresh_from_db()
-                self.say(runs.outcome(user, ready))
-            else:
-                # Shows a server beside it that the backfill is not abandoned.
-                unfinished.filter(state=State.WAITING, pk__in=unfinished[:1]).update(
-                    heartbeat_at=timezone.now()
-                )
-                time.sleep(0.05)
-                dispatch.advance()

@@ -1,11 +1,13 @@
 import csv
 from argparse import ArgumentParser
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import date, timedelta
 from typing import Any
 
 from django.conf import settings
 
 from scheduling.models import Job
+from scheduling.timetable import Timetable
 from workbench.engine.errors import UserError
 from workbench.management.base import UserCommand, add_range, full_name
 from workbench.projects import access
@@ -24,12 +26,16 @@ class Command(UserCommand):
         first, count = options["first"], (options["last"] - options["first"]).days + 1
         if not 1 <= count <= (most := 10 * settings.BACKFILL_DATES):
             raise UserError(f"--from {first} --to {options['last']} must span 1 to {most:,} dates.")
-        lines: list[tuple[object, ...]] = [("business_date", "run_at", "type")]
-        for day in (first + timedelta(n) for n in range(count)) if (timetable := job.timetable) else ():
-            if times := timetable.planned(day):
-                if (verdict := timetable.verdict(day)).error:
-                    raise UserError(verdict.error)
-                lines += [(day, at.astimezone(timetable.zone).isoformat(), verdict.type) for at in times]
-        csv.writer(self.stdout, lineterminator="\n").writerows(lines)
+        timetable = job.timetable
+        lines = list(_lines(timetable, first, count)) if timetable else []
+        csv.writer(self.stdout, lineterminator="\n").writerows([("business_date", "run_at", "type"), *lines])
         if timetable is None or timetable.schedule.on_data:
             self.say(f"{job} has no planned times.")
+
+
+def _lines(timetable: Timetable, first: date, count: int) -> Iterator[tuple[date, str, str]]:
+    for day in (first + timedelta(n) for n in range(count)):
+        if times := timetable.planned(day):
+            if (verdict := timetable.verdict(day)).error:
+                raise UserError(verdict.error)
+            yield from ((day, at.astimezone(timetable.zone).isoformat(), verdict.type) for at in times)
