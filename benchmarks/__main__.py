@@ -1,9 +1,10 @@
 import argparse
 import sys
 
-from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset, scheduler
+from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset
 from benchmarks.harness import run
 from benchmarks.report import show
+from benchmarks.scaling import SCALINGS
 
 BENCHMARKS = [
     *offline_dataset.BENCHMARKS,
@@ -24,16 +25,16 @@ def main() -> None:
     if not scale > 0:
         parser.error("--scale must be above 0")
     chosen = [each for each in BENCHMARKS if options.only.casefold() in each.title.casefold()]
-    with_scheduler = options.only.casefold() in scheduler.TITLE.casefold()
-    if not chosen and not with_scheduler:
+    scalings = [each for each in SCALINGS if options.only.casefold() in each.title.casefold()]
+    if not chosen and not scalings:
         parser.error(f"no benchmark has “{options.only}” in its title")
     agreed = True
     for benchmark in chosen:
         outcomes = run(benchmark, scale)
         show(benchmark, scale, outcomes)
         agreed &= all(outcome.agrees for outcome in outcomes.values())
-    if with_scheduler:
-        scheduler.report(scale)
+    for scaling in scalings:
+        scaling.report(scale)
     if not agreed:
         sys.exit("Some results differ from ours.")
 

@@ -2,9 +2,10 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import scheduling.fields
 from django.conf import settings
 from django.db import migrations, models
+
+import scheduling.fields
 
 
 class Migration(migrations.Migration):

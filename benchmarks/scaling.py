@@ -1,0 +1,62 @@
+"""Benchmarks with no rival: the same work on a large installation and on a small one."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Column, Table
+
+MANAGE = Path(__file__).parent.parent / "manage.py"
+
+
+@dataclass(frozen=True)
+class Scaling:
+    title: str
+    module: str
+    """Its `measure(size)` fills an empty installation, and prints seconds by name as JSON."""
+    noun: str
+    small: int
+    large: int
+    target: str
+
+    def report(self, scale: float) -> None:
+        sizes = (max(round(self.large * scale), self.small), self.small)
+        large, small = map(self._measure, sizes)
+        headers = (*(f"{size:,} {self.noun}" for size in sizes), "Ratio")
+        table = Table(
+            "",
+            *(Column(header, justify="right") for header in headers),
+            title=self.title + ("" if scale == 1 else f" (at scale {scale:g})"),
+            caption=f"Target: {self.target}",
+        )
+        for name, seconds in large.items():
+            table.add_row(name, f"{seconds:.3f} s", f"{small[name]:.3f} s", f"{seconds / small[name]:.1f}×")
+        Console().print(table)
+
+    def _measure(self, size: int) -> dict[str, float]:
+        """In a process of its own, since Django reads its home once."""
+        with tempfile.TemporaryDirectory(prefix="tagloom-bench-") as home:
+            env = {
+                key: value for key, value in os.environ.items() if not key.startswith(("TAGLOOM_", "DJANGO_"))
+            }
+            script = f"from benchmarks.{self.module} import measure; measure({size})"
+            command = [sys.executable, str(MANAGE), "shell", "--no-imports", "--command", script]
+            return json.loads(subprocess.check_output(command, env=env | {"TAGLOOM_HOME": home}))
+
+
+SCALINGS = [
+    Scaling("Canvas page: 200 nodes in Chromium", "canvas_page", "nodes", 10, 200, "it stays smooth"),
+    Scaling(
+        "Scheduler: 2,000 scheduled jobs and 200,000 past runs",
+        "scheduler",
+        "jobs",
+        20,
+        2000,
+        "Operations page under 0.5 s, a tick under 1 s, a dependent's start within 0.5 s",
+    ),
+]
