@@ -29,10 +29,16 @@ def sign_in(page, username="admin"):
     expect(page.get_by_role("banner")).to_contain_text(username)
 
 
+def type_in_picker(label, typed):
+    """A picker takes keys only once it has opened, a moment after the click."""
+    label.click()
+    expect(label.page.locator(".ts-wrapper.focus.input-active:not(.input-hidden)")).to_be_visible()
+    label.page.keyboard.type(typed)
+
+
 def pick(page, label, typed):
     """Types into a searchable picker, and takes its first offer."""
-    page.locator("label", has_text=label).first.click()
-    page.keyboard.type(typed)
+    type_in_picker(page.locator("label", has_text=label).first, typed)
     page.locator(".ts-dropdown:visible .active", has_text=typed).click()
 
 

@@ -139,8 +139,7 @@ def add_output(studio, point, id, source, name):
     studio.add("Output Dataset", point, id, source)
     studio.type("Name", name)
     expect(studio.panel.get_by_label("Dataset code")).to_have_value(name.lower())
-    studio.panel.get_by_text("Storage location").click()
-    studio.page.keyboard.type("Marts")
+    pages.type_in_picker(studio.panel.get_by_text("Storage location"), "Marts")
     studio.page.keyboard.press("Enter")
     expect(studio.node(id)).to_contain_text(f"Marts/{name}")
 

@@ -41,8 +41,7 @@ def test_conditions_are_ordered_previewed_and_published_with_a_dependency(demo, 
     button(page, "Save and Publish").click()
     holidays = page.get_by_role("listitem", name="Condition 2")
     expect(holidays).to_contain_text("need a calendar")
-    holidays.get_by_text("Calendar", exact=True).click()
-    page.keyboard.type("United States")
+    pages.type_in_picker(holidays.get_by_text("Calendar", exact=True), "United States")
     offered(page, "United States (US)").click()
 
     button(page, "Preview").click()

@@ -44,8 +44,7 @@ def schedule_the_canvas(page):
     button(dialog, "+ Add Scheduling Condition").click()
     condition = dialog.get_by_role("listitem", name="Condition").last
     condition.get_by_label("Condition Name").fill("Holidays")
-    condition.get_by_text("Calendar", exact=True).click()
-    page.keyboard.type("United States")
+    pages.type_in_picker(condition.get_by_text("Calendar", exact=True), "United States")
     page.locator(".ts-dropdown:visible .option", has_text="United States (US)").click()
     pages.add_condition(condition, "holiday", "Equal to")
     button(dialog, "OK").click()
