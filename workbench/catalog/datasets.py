@@ -1,15 +1,16 @@
 """Making, describing and deleting datasets. Their rows change in `writing`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.db import transaction
 
-from workbench.catalog import lookups
+from workbench.catalog import lookups, writing
 from workbench.catalog.models import Dataset, FieldNote, LookupTable
 from workbench.engine.errors import UserError
+from workbench.engine.relation import Relation
 from workbench.engine.types import Field, Kind
 from workbench.projects import access, audit, codes
 from workbench.projects.access import Action
@@ -58,11 +59,41 @@ def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
     )
     dataset.view_of, dataset.view_fields = declared.view_of, list(declared.view_fields)
     dataset.save()
+    _set_notes(dataset, declared.notes)
+    return dataset
+
+
+@transaction.atomic
+def register(
+    project: Project,
+    owner: User,
+    code: str,
+    name: str,
+    folder: str,
+    fields: Sequence[Field],
+    notes: Mapping[str, Note],
+    partition_by: Sequence[str],
+    key: Sequence[str],
+    cause: str,
+) -> Dataset:
+    """An ordinary table with no rows yet. The caller has settled who may make it."""
+    for each in (*partition_by, *key):
+        Relation.scan(fields).column(each)
+    codes.check_free(project, code)
+    codes.take(project, code, codes.LOADED_TABLE)
+    dataset = Dataset.objects.create(
+        project=project, code=code, name=name or code, owner=owner, folder=folder, primary_key=list(key)
+    )
+    _set_notes(dataset, notes)
+    audit.record(owner, project, f"Registered {dataset}")
+    return writing.commit(owner, dataset, writing.Content(tuple(fields), [], partition_by), cause).dataset
+
+
+def _set_notes(dataset: Dataset, notes: Mapping[str, Note]) -> None:
     dataset.notes.all().delete()
     FieldNote.objects.bulk_create(
-        FieldNote(dataset=dataset, name=name, **vars(note)) for name, note in declared.notes.items()
+        FieldNote(dataset=dataset, name=name, **vars(note)) for name, note in notes.items()
     )
-    return dataset
 
 
 def retype(dataset: Dataset, fields: tuple[Field, ...]) -> None:

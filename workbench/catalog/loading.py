@@ -1,6 +1,6 @@
 """Loading a file as a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,9 +17,14 @@ from workbench.engine.appending import match_fields, widen
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.execution import stream
+from workbench.engine.marks import marked, marks_of
+from workbench.engine.plan import DataFile
+from workbench.engine.primary_keys import check_key
 from workbench.engine.reading.files import Reading, read_file
 from workbench.engine.reading.options import ReadLimits
 from workbench.engine.relation import Relation
+from workbench.engine.targets import Target
+from workbench.engine.types import Field
 from workbench.projects import access, audit, codes
 from workbench.projects import services as projects
 from workbench.projects.access import Action
@@ -44,11 +49,11 @@ class Load:
         timezone = self._timezone()
         with self.open(timezone) as reading:
             while True:
-                base = self._base()
+                base, key = self._base(), self._key()
                 with writing.staging(self.budget) as stage:
                     content = self._append(stage, reading, base) if base else self._replace(stage, reading)
                     with transaction.atomic():
-                        if self._base() != base:
+                        if (self._base(), self._key()) != (base, key):
                             continue  # Someone else wrote meanwhile: append to what they made.
                         version = self._commit(content, appended=base is not None)
                         if reading.converted_times:
@@ -98,6 +103,15 @@ class Load:
         table = self._table() if self.order.mode == "append" else None
         return writing.current_version(table) if table else None
 
+    def _key(self) -> list[str]:
+        table = self._table()
+        return table.primary_key if table else []
+
+    def _check_key(self, fields: Sequence[Field], kept: Sequence[DataFile], new: Sequence[DataFile]) -> None:
+        if key := self._key():
+            target = Target(f"{self.project_code}.{self.order.code}", tuple(fields), key)
+            check_key(target, kept, new, self.budget)
+
     def _replace(self, stage: writing.Staging, reading: Reading) -> writing.Content:
         names = [field.name for field in reading.fields]
         partition_by = self.order.partition_by
@@ -107,6 +121,7 @@ class Load:
         for name in partition_by:
             Relation.scan(reading.fields).column(name)
         files = stage.write(reading.fields, reading.tables(), partition_by)
+        self._check_key(reading.fields, [], files)
         return writing.Content(tuple(reading.fields), files, partition_by, reading.notes)
 
     def _append(self, stage: writing.Staging, reading: Reading, base: Version) -> writing.Content:
@@ -115,8 +130,7 @@ class Load:
         match = match_fields(base.fields, reading.fields)
         fields, kept, report = tuple(match.fields), data_files(base), list(reading.notes)
         if fields != base.fields:
-            old_rows = stream(Relation.scan(base.fields, kept).plan, budget=self.budget)
-            kept = stage.write(fields, widen(old_rows, fields), base.partition_by)
+            kept = [wider for file in kept for wider in self._widen(stage, file, base.fields, fields)]
             changes = zip(base.fields, fields, strict=True)
             report += [
                 f"“{new.name}” was widened from {old.type} to {new.type}."
@@ -125,7 +139,15 @@ class Load:
             ]
         new_rows = widen((table.select(list(match.order)) for table in reading.tables()), fields)
         added = stage.write(fields, new_rows, base.partition_by)
+        self._check_key(fields, kept, added)
         return writing.Content(fields, [*kept, *added], base.partition_by, report)
+
+    def _widen(
+        self, stage: writing.Staging, file: DataFile, old: Sequence[Field], new: Sequence[Field]
+    ) -> list[DataFile]:
+        """Not sorted again, since marks go by position."""
+        rows = stream(Relation.scan(old, [file]).plan, budget=self.budget)
+        return marked(stage.write(new, widen(rows, new)), marks_of(file))
 
     def _commit(self, content: writing.Content, appended: bool) -> Version:
         project = projects.ensure_project(self.user, self.project_code)

@@ -43,6 +43,7 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     restricted = models.BooleanField(
         default=False, help_text="It holds data that not all developers may read."
     )
+    primary_key = models.JSONField(default=list, help_text="The fields whose values no two rows share.")
     view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
     view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
 
@@ -71,13 +72,41 @@ class StoredFile(models.Model):
     rows = models.BigIntegerField()
     size = models.BigIntegerField()
     bounds = models.JSONField(help_text="[low, high, nulls] for each column.")
+    marks = models.JSONField(default=list, help_text="[write id, rows] for each run of rows, in order.")
 
     def __str__(self) -> str:
         return self.name
 
 
+class Write(models.Model):
+    """A full or incremental write. It leaves the rows that there were, less `deleted`, plus `added`."""
+
+    class Mode(models.TextChoices):
+        FULL = "full"
+        INCREMENTAL = "incremental"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="writes")
+    writer = models.TextField(help_text="The same for every write that could be a rerun of this one.")
+    business_date = models.DateField()
+    planned_at = models.DateTimeField(null=True)
+    whole_day = models.BooleanField(help_text="It is its writer's only write for that date.")
+    mode = models.CharField(max_length=16, choices=Mode)
+    deleted = models.BigIntegerField(default=0)
+    replaced = models.BigIntegerField(default=0, help_text="Stored rows swapped for one with the same key.")
+    added = models.BigIntegerField(default=0)
+    repeated = models.BigIntegerField(default=0, help_text="New rows whose key a later new row had.")
+    held_back = models.BigIntegerField(default=0, help_text="New rows whose key a later write had written.")
+
+    class Meta:
+        indexes = [models.Index(fields=["dataset", "business_date"], name="writes_by_date")]
+
+    def __str__(self) -> str:
+        return f"the {self.mode} write for {self.business_date}"
+
+
 class Version(Structured):
-    """Never changes. The highest number in a chain is current, so two commits on one base collide."""
+    """Its rows never change. The highest number in a chain is current, so two commits on one base collide."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     business_date = models.DateField(null=True)
@@ -95,6 +124,8 @@ class Version(Structured):
         related_name="+",
         help_text="If a restore made it, the first with its rows.",
     )
+    write = models.ForeignKey(Write, models.RESTRICT, null=True, related_name="versions")
+    undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

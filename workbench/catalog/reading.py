@@ -1,5 +1,6 @@
 """The one read path. Pages, previews, exports and runs all get rows here, on behalf of a user."""
 
+import os
 from dataclasses import dataclass
 from datetime import date
 
@@ -88,14 +89,19 @@ def read_version(user: User, dataset: Dataset, version_id: int) -> Snapshot:
 
 
 def data_files(version: Version) -> list[DataFile]:
+    # Every write and read does this for every file, so it makes no model instances and no paths.
+    parts = version.parts.order_by("position").values_list(
+        "file__name", "file__rows", "file__size", "file__bounds", "file__marks"
+    )
     return [
         DataFile(
-            str(settings.DATA_ROOT / part.file.name),
-            part.file.rows,
-            part.file.size,
-            {column: Bounds(*bounds) for column, bounds in part.file.bounds.items()},
+            f"{settings.DATA_ROOT}{os.sep}{name}",
+            rows,
+            size,
+            {column: Bounds(*each) for column, each in bounds.items()},
+            tuple(map(tuple, marks)),
         )
-        for part in version.parts.select_related("file").order_by("position")
+        for name, rows, size, bounds, marks in parts
     ]
 
 

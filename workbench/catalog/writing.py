@@ -1,5 +1,6 @@
 """The write path: files first, then one transaction that makes them a dataset's current version."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
@@ -9,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
-from workbench.catalog.models import Dataset, StoredFile, Version, VersionFile
+from workbench.catalog.models import Dataset, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
@@ -33,6 +35,7 @@ class Content:
     partition_by: Sequence[str] = ()
     report: Sequence[str] = ()
     revision: int | None = None
+    write: Write | None = None
 
 
 class Staging:
@@ -86,12 +89,13 @@ def commit(
         cause=cause,
         report=list(content.report),
         revision=content.revision,
+        write=content.write,
         author=user,
     )
     version.fields = content.fields
     version.save()
     VersionFile.objects.bulk_create(
-        VersionFile(version=version, file=file, position=position)
+        VersionFile(version_id=version.pk, file_id=file, position=position)
         for position, file in enumerate(_register(dataset, content.files))
     )
     if not dataset.derived:
@@ -100,9 +104,9 @@ def commit(
     return version
 
 
-def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[StoredFile]:
-    by_name = {Path(file.path).name: file for file in files}
-    known = dataset.files.in_bulk(list(by_name), field_name="name")
+def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
+    by_name = {file.path.rpartition(os.sep)[2]: file for file in files}
+    known = dict(StoredFile.objects.filter(name__in=by_name, dataset=dataset).values_list("name", "pk"))
     new = StoredFile.objects.bulk_create(
         StoredFile(
             dataset=dataset,
@@ -110,11 +114,12 @@ def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[StoredFile]:
             rows=file.rows,
             size=file.size,
             bounds={column: astuple(bounds) for column, bounds in file.bounds.items()},
+            marks=file.marks,
         )
         for name, file in by_name.items()
         if name not in known
     )
-    known |= {file.name: file for file in new}
+    known |= {file.name: file.pk for file in new}
     return [known[name] for name in by_name]
 
 
@@ -125,11 +130,41 @@ def restore(user: User, version: Version) -> Version:
     access.require(user, Action.WRITE, dataset)
     if version == current_version(dataset, version.business_date):
         raise UserError(f"Version {version.number} is already the current one.")
+    files = data_files(version)
     content = Content(
-        version.fields, data_files(version), version.partition_by, version.report, version.revision
+        version.fields, files, version.partition_by, version.report, version.revision, version.write
     )
     restored = commit(user, dataset, content, f"Restored version {version.number}", version.business_date)
     restored.original = version.original or version
     restored.save(update_fields=["original"])
+    chain, kept = _chain(restored), _in_effect(restored)
+    before = set(chain.filter(undone=False).values_list("number", flat=True))
+    chain.filter(number__in=before - kept).update(undone=True)
+    chain.filter(number__in=kept - before).update(undone=False)
     audit.record(user, dataset.project, f"Restored {version}")
     return restored
+
+
+def version_before(version: Version) -> Version | None:
+    return _chain(version).filter(number__lt=version.number).last()
+
+
+def dropped_by(version: Version) -> list[Version]:
+    """The versions now in effect that restoring this one would drop, oldest first, less mere restores."""
+    kept = _in_effect(version)
+    found = _chain(version).filter(undone=False, original=None).select_related("write")
+    return [each for each in found if each.number not in kept]
+
+
+def _chain(version: Version) -> QuerySet[Version]:
+    return version.dataset.versions.filter(business_date=version.business_date).order_by("number")
+
+
+def _in_effect(version: Version) -> set[int]:
+    """The numbers of this version and of those that it builds on."""
+    found, greatest = set(), version.number
+    for number, original in _chain(version).reverse().values_list("number", "original__number"):
+        if number <= greatest:
+            found.add(number)
+            greatest = original or number - 1
+    return found

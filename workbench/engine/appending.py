@@ -2,19 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from workbench.engine.arrow import arrow_type
 from workbench.engine.errors import UserError
+from workbench.engine.fitting import INTEGER_DIGITS, Misfit, fit
 from workbench.engine.types import DATE, FLOAT, INTEGER, MAX_PRECISION, TIMESTAMP, Field, Type, decimal
-from workbench.engine.values import value_text
-
-INTEGER_DIGITS = 19
-# A float holds every number of this many digits.
-FLOAT_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -79,46 +72,10 @@ def widen(tables: Iterable[pa.Table], fields: Sequence[Field]) -> Iterator[pa.Ta
 
 
 def _widen(column: pa.ChunkedArray, field: Field) -> pa.ChunkedArray:
-    if column.type == arrow_type(field.type):
-        return column
     try:
-        return _cast(column, field.type)
-    except pa.ArrowInvalid:
+        return fit(column, field.type)
+    except Misfit as misfit:
         raise UserError(
             f"The field “{field.name}” would have to become {field.type}, which cannot hold every digit of "
-            f"{value_text(_first_misfit(column, field.type))}. Choose its type, or replace the table."
+            f"{misfit}. Choose its type, or replace the table."
         ) from None
-
-
-def _cast(column: pa.ChunkedArray, type: Type) -> pa.ChunkedArray:
-    if type == FLOAT:
-        return _to_float(column)
-    if type.is_number and pa.types.is_floating(column.type):
-        # Arrow would round.
-        column = column.cast(pa.string())
-    elif pa.types.is_integer(column.type):
-        column = column.cast(pa.decimal128(INTEGER_DIGITS, 0))
-    if pa.types.is_decimal(column.type):
-        # With twice the digits, moving the point cannot overflow.
-        column = column.cast(pa.decimal256(2 * MAX_PRECISION, column.type.scale))
-    return column.cast(arrow_type(type))
-
-
-def _to_float(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    # Parsing text gives the nearest float, which Arrow's cast from a decimal does not.
-    texts = column.cast(pa.string())
-    for text in texts.filter(pc.greater(pc.binary_length(texts), FLOAT_DIGITS)).unique().to_pylist():
-        if Decimal(repr(float(text))) != Decimal(text):
-            raise pa.ArrowInvalid(text)
-    return texts.cast(pa.float64())
-
-
-def _first_misfit(column: pa.ChunkedArray, type: Type) -> int | Decimal | float:
-    while len(column) > 1:
-        half = len(column) // 2
-        try:
-            _cast(column[:half], type)
-            column = column[half:]
-        except pa.ArrowInvalid:
-            column = column[:half]
-    return column[0].as_py()

@@ -19,8 +19,10 @@ from workbench.engine.expressions import (
     Or,
     ParseDay,
 )
+from workbench.engine.plan import DataFile
 from workbench.engine.trees import conjuncts
 from workbench.engine.types import BOOLEAN
+from workbench.engine.values import parse_value
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,15 @@ class Extent:
 Extents = Mapping[Column, Extent]
 _ONLY_NULL = Extent(values=False)
 _ORDERINGS = {"gt": operator.gt, "ge": operator.ge, "lt": operator.lt, "le": operator.le}
+
+
+def file_extents(file: DataFile, reads: Iterable[tuple[Column, str]]) -> Extents:
+    extents = {}
+    for column, name in reads:
+        if bounds := file.bounds.get(name):
+            low, high = (end and parse_value(end, column.type) for end in (bounds.low, bounds.high))
+            extents[column] = Extent(low, high, values=bounds.nulls < file.rows, nulls=bounds.nulls > 0)
+    return extents
 
 
 def may_hold(predicate: Expression, extents: Extents) -> bool:

@@ -15,6 +15,11 @@ from workbench.engine.trees import bottom_up, grafted
 ROOM_BYTES = 2**30
 
 
+def room_in(budget: Budget) -> int:
+    """The bytes that held rows may take in memory."""
+    return budget.memory // 4 if budget.memory else ROOM_BYTES
+
+
 def hold(tables: Iterator[pa.Table], columns: Sequence[Column], room: int, budget: Budget) -> Held:
     schema = result_schema(columns)
     kept, size = [], 0
@@ -56,8 +61,8 @@ class Results:
     @property
     def room(self) -> int:
         """The bytes that one more result may take in memory."""
-        allowed = self._budget.memory // 4 if self._budget.memory else ROOM_BYTES
-        return allowed - sum(result.resident for result in self._kept.values() if isinstance(result, Held))
+        held = (result for result in self._kept.values() if isinstance(result, Held))
+        return room_in(self._budget) - sum(result.resident for result in held)
 
     def is_used_after(self, plan: Plan, at: int) -> bool:
         return self._last_use[plan] > at

@@ -27,6 +27,10 @@ class Bounds:
     nulls: int
 
 
+Marks = tuple[tuple[str | None, int], ...]
+"""Runs of rows in order: the id of the write that they came from, or None if loaded, and their number."""
+
+
 @dataclass(frozen=True)
 class DataFile:
     """A Parquet file whose columns have the names that `stored_name` gives."""
@@ -35,6 +39,8 @@ class DataFile:
     rows: int
     size: int
     bounds: Mapping[str, Bounds] = field(default_factory=dict, hash=False)
+    marks: Marks = ()
+    """Empty if all its rows were loaded."""
 
 
 def stored_name(position: int) -> str:

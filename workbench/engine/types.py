@@ -57,6 +57,16 @@ def decimal(precision: int, scale: int) -> Type:
     return Type(Kind.DECIMAL, precision, scale)
 
 
+def can_fit(source: Type, target: Type) -> bool:
+    """Whether some value of the source's type, other than NULL, can be stored as the target's."""
+    return (
+        source == target
+        or Kind.TEXT in (source.kind, target.kind)
+        or (source.is_number and target.is_number)
+        or (source.is_temporal and target.is_temporal)
+    )
+
+
 INTEGER = Type(Kind.INTEGER)
 FLOAT = Type(Kind.FLOAT)
 TEXT = Type(Kind.TEXT)

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.engine.appending import FLOAT_DIGITS, INTEGER_DIGITS
 from workbench.engine.arrow import arrow_type
+from workbench.engine.fitting import FLOAT_DIGITS, INTEGER_DIGITS
 from workbench.engine.reading.headers import Header
 from workbench.engine.reading.notation import Cell, Values
 from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, decimal

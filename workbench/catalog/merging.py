@@ -1,0 +1,207 @@
+"""Full and incremental writes into a stored table.
+
+Stage the batch once. Then prepare outside any transaction, commit inside one, and on `Moved` prepare again.
+"""
+
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Literal
+
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from workbench.catalog import reading, writing
+from workbench.catalog.models import Dataset, Version, Write
+from workbench.catalog.writing import Content, Staging
+from workbench.engine.conditions import Condition
+from workbench.engine.errors import Invalid, UserError
+from workbench.engine.expressions import And, Expression, Or
+from workbench.engine.macros import Macros
+from workbench.engine.plan import DataFile, Scan
+from workbench.engine.predicates import bind
+from workbench.engine.relation import Relation
+from workbench.engine.targets import Batch as Batch
+from workbench.engine.targets import Counts as Counts
+from workbench.engine.targets import Samples, no_samples
+from workbench.engine.targets import Target as Target
+from workbench.engine.types import Field
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import User
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Moved(Exception):
+    """Someone else has changed the table since the write was prepared."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    writer: str
+    business_date: date
+    planned_at: datetime | None
+    whole_day: bool
+
+    def precedes(self, write: Write) -> bool:
+        if self.business_date != write.business_date:
+            return self.business_date < write.business_date
+        if self.planned_at is None or write.planned_at is None or (self.whole_day and write.whole_day):
+            return False
+        return self.planned_at < write.planned_at
+
+    def reruns(self, write: Write) -> bool:
+        same_time = self.planned_at == write.planned_at or (self.whole_day and write.whole_day)
+        return same_time and (self.writer, self.business_date) == (write.writer, write.business_date)
+
+
+@dataclass(frozen=True)
+class Rule:
+    mode: Literal["full", "incremental"]
+    origin: Origin
+    clean: Condition | None = None
+    """On the target's fields. None deletes nothing."""
+    macros: Macros | None = None
+    yields: bool = False
+    """For a full write: it must not replace a later date's rows."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    target: Target
+    content: Content
+    """The whole new version. Its `write` is not saved yet."""
+    counts: Counts
+    samples: Samples
+    overtaken_by: Write | None = None
+    """If set, the content is what is stored, and nothing is to be committed."""
+    base: Version | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """For the run's log."""
+        name, counts = self.target.name, self.counts
+        if self.overtaken_by:
+            return [
+                f"{name} was left as it is: it holds a later write, for {self.overtaken_by.business_date}."
+            ]
+        summary = (
+            f"{name}: {_rows(counts.deleted)} deleted, {counts.replaced:,} replaced, {counts.added:,} added."
+        )
+        return [summary, *self.content.report]
+
+
+def stage_batch(
+    stage: Staging,
+    target: Target,
+    fields: Sequence[Field],
+    tables: Iterable["pa.Table"],
+    mapping: Mapping[str, str],
+) -> Batch:
+    """The tables' columns are `fields`, by position. `mapping` leads from those to the target's."""
+    from workbench.engine.batching import make_batch  # Only work on rows imports the data stack.
+
+    return make_batch(stage, target, fields, tables, mapping)
+
+
+def prepare(
+    stage: Staging,
+    batch: Batch,
+    rule: Rule,
+    stored: Sequence[DataFile],
+    last: Write | None = None,
+    dataset: Dataset | None = None,
+    samples: int = 0,
+) -> Prepared:
+    """Saves nothing. To build on a write that is only prepared, pass its content's `files` and `write`."""
+    from workbench.engine.merging import Merge, Removal  # Only work on rows imports the data stack.
+
+    target, origin = batch.target, rule.origin
+    rivals = [last] if last else []
+    if dataset:
+        rivals += dataset.writes.filter(business_date__gte=origin.business_date).order_by("-business_date")
+    later = [write for write in rivals if origin.precedes(write)]
+    relation = Relation.scan(target.fields)
+    if rule.mode == "full":
+        if rule.yields and (overtaker := _first_in_effect(later, stored, last)):
+            unchanged = Content(target.fields, stored, target.partition_by, write=last)
+            return Prepared(target, unchanged, Counts(), no_samples(), overtaker)
+        removal = Removal(relation, And(()))
+    elif target.key:
+        removal = Removal(relation, _cleaning(rule, target, relation), later=_marks(later))
+    else:
+        removal = Removal(
+            relation, _cleaning(rule, target, relation), reruns=_marks(filter(origin.reruns, rivals))
+        )
+    merge, id = Merge(stage, batch, removal, samples), uuid.uuid4()
+    files, counts = merge.run(stored, id.hex)
+    write = Write(id=id, mode=rule.mode, **asdict(origin), **asdict(counts))
+    content = Content(target.fields, files, target.partition_by, _left_out(counts), write=write)
+    return Prepared(target, content, counts, merge.samples)
+
+
+def prepare_for(
+    user: User, dataset: Dataset, stage: Staging, batch: Batch, rule: Rule, samples: int = 0
+) -> Prepared:
+    """On the table's current version."""
+    snapshot = reading.read(user, dataset)
+    base, scan = snapshot.version, snapshot.relation.plan
+    assert isinstance(scan, Scan)  # Of anything but all the stored rows, the write would lose the rest.
+    key = Dataset.objects.values_list("primary_key", flat=True).get(pk=dataset.pk)
+    if Target(str(dataset), base.fields, key, base.partition_by).structure != batch.target.structure:
+        raise UserError(
+            f"The fields, primary key or partition fields of {dataset} changed during the run. "
+            "Check the field mapping, and run again."
+        )
+    return replace(prepare(stage, batch, rule, scan.files, base.write, dataset, samples), base=base)
+
+
+@transaction.atomic
+def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revision: int | None) -> Version:
+    write = prepared.content.write
+    assert write
+    assert prepared.base
+    assert not prepared.overtaken_by
+    access.require(user, Action.WRITE, dataset)
+    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+    if writing.current_version(dataset) != prepared.base or dataset.primary_key != list(prepared.target.key):
+        raise Moved
+    write.dataset = dataset
+    write.save(force_insert=True)
+    return writing.commit(user, dataset, replace(prepared.content, revision=revision), cause)
+
+
+def _marks(writes: Iterable[Write]) -> set[str]:
+    return {write.id.hex for write in writes}
+
+
+def _first_in_effect(writes: Iterable[Write], stored: Sequence[DataFile], last: Write | None) -> Write | None:
+    present = {mark for file in stored for mark, _ in file.marks}
+    return next((write for write in writes if write == last or write.id.hex in present), None)
+
+
+def _cleaning(rule: Rule, target: Target, relation: Relation) -> Expression:
+    if rule.clean is None:
+        return Or(())
+    macros = rule.macros or Macros(rule.origin.business_date)
+    try:
+        # A test that still waits for its parameter would match every row.
+        return bind(rule.clean, relation, replace(macros, parameters=macros.parameters or {}))
+    except Invalid as invalid:
+        causes = " ".join(finding.message for finding in invalid.findings)
+        raise UserError(f"The cleaning rule for {target.name} cannot be applied. {causes}") from None
+
+
+def _left_out(counts: Counts) -> list[str]:
+    reasons = {
+        "a later row of the batch has the same key": counts.repeated,
+        "a run for a later time has already written the same key": counts.held_back,
+    }
+    return [f"Left out {_rows(count)}: {reason}." for reason, count in reasons.items() if count]
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{pluralize(count)}"

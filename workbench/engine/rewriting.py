@@ -1,0 +1,68 @@
+"""Makes new files from stored ones, keeping their rows' order and marks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from typing import Protocol
+
+import pyarrow as pa
+
+from workbench.engine.arrow import Tables
+from workbench.engine.budget import Budget
+from workbench.engine.execution import stream
+from workbench.engine.marks import marked, marks_of
+from workbench.engine.plan import DataFile
+from workbench.engine.primary_keys import Mask
+from workbench.engine.relation import Relation
+from workbench.engine.types import Field
+
+# So many small files in a row become one.
+SMALL_FILES = 16
+SMALL_ROWS = 2**16
+SMALL_BYTES = 2**24
+
+
+class Stage(Protocol):
+    """Where new files wait for their commit."""
+
+    budget: Budget
+
+    def write(
+        self, fields: Sequence[Field], tables: Iterable[pa.Table], partition_by: Sequence[str] = ()
+    ) -> list[DataFile]: ...
+
+
+@dataclass(frozen=True)
+class Rewriter:
+    stage: Stage
+    fields: Sequence[Field]
+
+    def read(self, file: DataFile, wanted: Mask) -> Tables:
+        start = 0
+        for table in self._stream([file]):
+            yield table.filter(wanted[start : start + len(table)])
+            start += len(table)
+
+    def keep(self, file: DataFile, kept: Mask) -> list[DataFile]:
+        if kept.all():
+            return [file]
+        if not kept.any():
+            return []
+        marks = marks_of(file)
+        ends = accumulate(rows for _, rows in marks)
+        left = [
+            (write, int(kept[end - rows : end].sum())) for (write, rows), end in zip(marks, ends, strict=True)
+        ]
+        return marked(self.stage.write(self.fields, self.read(file, kept)), left)
+
+    def compact(self, files: Iterable[DataFile]) -> Iterator[DataFile]:
+        for is_small, adjacent in groupby(
+            files, lambda file: file.rows < SMALL_ROWS and file.size < SMALL_BYTES
+        ):
+            run = list(adjacent)
+            if is_small and len(run) >= SMALL_FILES:
+                run = marked(self.stage.write(self.fields, self._stream(run)), marks_of(*run))
+            yield from run
+
+    def _stream(self, files: Sequence[DataFile]) -> Tables:
+        return stream(Relation.scan(self.fields, files).plan, budget=self.stage.budget)
