@@ -52,6 +52,14 @@ class Scaling:
 SCALINGS = [
     Scaling("Canvas page: 200 nodes in Chromium", "canvas_page", "nodes", 10, 200, "it stays smooth"),
     Scaling(
+        "Incremental write: one day of 100,000 rows into a history",
+        "incremental_write",
+        "days",
+        20,
+        200,
+        "at most 1.5× with a cleaning rule or a growing key",
+    ),
+    Scaling(
         "Scheduler: 2,000 scheduled jobs and 200,000 past runs",
         "scheduler",
         "jobs",

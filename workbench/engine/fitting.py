@@ -59,8 +59,13 @@ def _to_exact(column: pa.Array, type: Type) -> pa.Array:
         _require(pc.or_(in_range, pc.equal(size, 0)))
         # Arrow would round.
         column = column.cast(pa.string())
+    elif _is_text(column) or (pa.types.is_decimal(column.type) and column.type.scale > type.scale):
+        texts = column_text(column)
+        _require(pc.match_substring_regex(texts, _EXACT_TEXT))
+        # To drop zeros Arrow divides, and for some long numbers finds a remainder where there is none.
+        column = pc.replace_substring_regex(texts, r"(\.\d*[1-9])0+$|\.0+$", r"\1")
     else:
-        _require(pc.match_substring_regex(column, _EXACT_TEXT) if _is_text(column) else _is_exact(column))
+        _require(_is_exact(column))
     # With twice the digits, moving the point cannot overflow.
     return column.cast(pa.decimal256(2 * MAX_PRECISION, type.scale)).cast(arrow_type(type))
 
