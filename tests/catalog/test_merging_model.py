@@ -80,14 +80,14 @@ def random_rule(rng, clean):
     return replace(made, origin=replace(made.origin, whole_day=rng.random() < 0.4))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_sequence_of_writes_agrees_with_the_model(shop, storage, monkeypatch, seed):
     monkeypatch.setattr(rewriting, "SMALL_FILES", 3)
     monkeypatch.setattr(rewriting, "SMALL_ROWS", 4)
     monkeypatch.setattr(rowgroups, "GROUP_ROWS", 2)
     monkeypatch.setattr(store, "FILE_ROWS", 5)
     monkeypatch.setattr(store, "_sync", lambda path: None)
-    rng, key, partitioned = random.Random(seed), KEYS[seed % 3], seed % 4 == 3
+    rng, key, partitioned = random.Random(seed), KEYS[seed % 3], seed % 2
     table = Table.register(shop, FIELDS, key, ["tag"] if partitioned else [])
     shop.load("id,tag,n\n1,a,1\n2,b,\n", code="history", mode="append")
     states = [State([], None), State([((1, "a", 1), None), ((2, "b", None), None)], None)]

@@ -32,10 +32,6 @@ class KeyIndex:
         self.keys, self._budget = keys, budget
         self._reads = _reads(target)
         self._speller, self._numbering = Speller(), Numbering()
-        codes = _joined(self._numbering.add(each)[0] for each in self._spelled([keys]))
-        # The place to spare at the end is where ABSENT points.
-        self._last_rows = np.full(self._numbering.size + 1, ABSENT)
-        np.maximum.at(self._last_rows, codes, np.arange(len(codes)))
 
     def last_of_each(self) -> Mask:
         mask = np.zeros(len(self.keys), np.bool_)
@@ -51,7 +47,17 @@ class KeyIndex:
     def find(self, file: DataFile) -> Codes:
         """For each of the file's rows, the new row that has its key, or ABSENT."""
         stored = stream(Scan((file,), self._reads), budget=self._budget)
-        return self._last_rows[_joined(map(self._numbering.find, self._spelled(stored)))]
+        last_rows = self._last_rows  # This fills the numbering, so it comes first.
+        return last_rows[_joined(map(self._numbering.find, self._spelled(stored)))]
+
+    @cached_property
+    def _last_rows(self) -> Codes:
+        """By each key's code. Keys that only grow match no file, and never need it."""
+        codes = _joined(self._numbering.add(each)[0] for each in self._spelled([self.keys]))
+        # The place to spare at the end is where ABSENT points.
+        rows = np.full(self._numbering.size + 1, ABSENT)
+        np.maximum.at(rows, codes, np.arange(len(codes)))
+        return rows
 
     def _spelled(self, tables: Iterable[pa.Table]) -> Iterator[Keys]:
         for batch in (batch for table in tables for batch in table.to_batches(BATCH_ROWS) if len(batch)):
