@@ -8,5 +8,8 @@ class EtlConfig(AppConfig):
 
     def ready(self) -> None:
         from etl.canvas.kind import CanvasKind  # Kinds use models.
+        from etl.node.kind import EtlNode
+        from scheduling.workflows import nodes
 
         registry.register(CanvasKind())
+        nodes.register(EtlNode())

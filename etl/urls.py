@@ -1,18 +1,20 @@
-from django.urls import path
+from django.urls import include, path
 
+from etl.models import Canvas
 from etl.views import editing, pages, previewing
+from scheduling.drawn import views as drawn
 
-urlpatterns = [
-    path("etl/", pages.canvas_list, name="canvases"),
-    path("etl/new-canvas/", pages.new, name="canvas_new"),
-    path("etl/<code>/", pages.show, name="canvas"),
-    path("etl/<code>/edit/", pages.edit, name="canvas_edit"),
-    path("etl/<code>/compare/", pages.compare, name="canvas_compare"),
-    path("etl/<code>/runs/<int:run_id>/", pages.run_steps, name="canvas_run_steps"),
-    path("etl/<code>/details/", editing.details, name="canvas_details"),
-    path("etl/<code>/draft/", editing.save_draft, name="canvas_draft"),
-    path("etl/<code>/publish/", editing.publish, name="canvas_publish"),
-    path("etl/<code>/run/", editing.run, name="canvas_run"),
-    path("etl/<code>/preview/<part>/", previewing.preview, name="canvas_preview"),
-    path("etl/<code>/long-previews/<uuid:preview_id>/", previewing.long_preview, name="canvas_long_preview"),
+ABOUT = "Clean, join and summarise tables on a canvas, and see the rows at every step."
+
+canvases = [
+    path("", drawn.job_list, {"title": "Smart ETL", "about": ABOUT}, "canvases"),
+    *drawn.routes("canvas", noun="ETL"),
+    path("<code>/", pages.show, name="canvas"),
+    path("<code>/edit/", pages.edit, name="canvas_edit"),
+    path("<code>/compare/", pages.compare, name="canvas_compare"),
+    path("<code>/runs/<int:run_id>/", pages.run_steps, name="canvas_run_steps"),
+    path("<code>/draft/", editing.save_draft, name="canvas_draft"),
+    path("<code>/preview/<part>/", previewing.preview, name="canvas_preview"),
+    path("<code>/long-previews/<uuid:preview_id>/", previewing.long_preview, name="canvas_long_preview"),
 ]
+urlpatterns = [path("etl/", include(canvases), {"model": Canvas})]

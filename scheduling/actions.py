@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from scheduling import dispatch
 from scheduling.models import Job, Run
-from scheduling.runs import RunOrder, create_run
+from scheduling.runs import AFRESH, RunOrder, create_run, require_runnable
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.projects import access, audit
@@ -17,12 +17,13 @@ from workbench.projects.models import User
 
 State = Run.State
 MARKABLE = (State.WAITING, State.PAUSED, State.FAILED, State.CANCELLED, State.SKIPPED, State.SUPERSEDED)
+RESUMABLE = (State.FAILED, State.CANCELLED)
 PAUSABLE = (State.WAITING, State.QUEUED)
 
 
 @transaction.atomic
 def _change(user: User, run: Run, verb: str, states: Iterable[str], **changes: Any) -> None:
-    access.require(user, Action.WRITE, run.job)
+    access.require(user, Action.WRITE, run.root.job)
     if not Run.objects.filter(pk=run.pk, state__in=states).update(**changes):
         run.refresh_from_db()
         raise UserError(f"Run {run.pk} cannot be {verb}: its state is now {run.state}.")
@@ -66,8 +67,19 @@ def resume(user: User, run: Run) -> None:
 
 
 @transaction.atomic
+def resume_nodes(user: User, run: Run) -> None:
+    """Takes a workflow up from its failed nodes, on the revision that is published now."""
+    require_runnable(user, run.job)
+    if not run.job.kind.has_nodes:
+        raise UserError(f"{run.job} has no nodes. Rerun it instead.")
+    changes = AFRESH | {"look_at": timezone.now(), "revision": run.job.published}
+    _change(user, run, "resumed", RESUMABLE, **changes)
+
+
+@transaction.atomic
 def rerun(user: User, run: Run, insist: bool = False) -> Run:
     """The same planned time and parameters, on the revision that is published now."""
+    run = run.root
     order = RunOrder(run.business_date, Engine(run.engine), run.parameters, insist)
     again = create_run(user, run.job, order, run.planned_at)
     dispatch.advance()

@@ -1,25 +1,24 @@
 """Executing a run: claim it, compute with a heartbeat, and commit only if the claim still holds."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from scheduling import dispatch
+from scheduling.committing import Commit
 from scheduling.context import RunContext
 from scheduling.definitions import Running
-from scheduling.kinds import Output
-from scheduling.models import Job, Run
+from scheduling.kinds import Result
+from scheduling.models import Run
 from scheduling.staleness.holds import Lack, missing_data
-from workbench.catalog import datasets, writing
+from scheduling.workflows import flow
+from workbench.catalog import merging, writing
 from workbench.catalog.heartbeat import cause_of, heartbeat
-from workbench.catalog.restriction import inherit_restriction
 from workbench.engine.errors import Stopped, UserError
-from workbench.engine.macros import macros_in
-from workbench.projects.models import User
 
 
 class Attempt:
@@ -38,6 +37,7 @@ class Attempt:
             heartbeat_at=now,
             steps={},
             error="",
+            delegated=False,
         )
         return cls(run.select_related("job__project", "revision").get(), echo) if claimed else None
 
@@ -59,7 +59,8 @@ class Attempt:
                 if lack := missing_data(context):
                     self._hold(lack)
                 else:
-                    self._commit(context, job.kind.run(run.revision.definition, context))
+                    results = run.root.job.kind.run(run.definition, context)
+                    self._finish(context, results)
         except Exception as error:
             self.fail(cause_of(error, run), timed_out=isinstance(error, Stopped))
 
@@ -67,8 +68,8 @@ class Attempt:
     def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:
         """Someone who started a run by hand is watching it, so only the others are retried."""
         run, now = self.run, timezone.now()
-        running = Running.parse(run.revision.data.get("running", {}))
-        unwatched = run.trigger != Run.Trigger.MANUAL and not run.foreground
+        running = Running.parse(run.root.revision.data.get("running", {}))
+        unwatched = run.root.trigger != Run.Trigger.MANUAL and not run.foreground
         if unwatched and not final and run.failures < running.retries:
             wait = running.retry_seconds * 2**run.failures
             later = now + timedelta(seconds=wait)
@@ -76,7 +77,7 @@ class Attempt:
             text = f"Failed, and changed nothing. It is tried again in {wait:,} seconds. {cause}"
         else:
             changes = {"state": Run.State.FAILED, "finished_at": now, "timed_out": timed_out}
-            text = f"Failed, and changed nothing. {cause}"
+            text = cause if run.delegated else f"Failed, and changed nothing. {cause}"
         if self.live.update(error=cause, failures=run.failures + 1, **changes):
             run.log.create(text=text)
             dispatch.ended(run)
@@ -84,7 +85,7 @@ class Attempt:
     @transaction.atomic
     def _hold(self, lack: Lack) -> None:
         """Gives the worker back until an input has a new commit. Whoever asked for a run is told now."""
-        if self.run.trigger in (Run.Trigger.MANUAL, Run.Trigger.BACKFILL):
+        if self.run.trigger not in (Run.Trigger.SCHEDULE, Run.Trigger.DATA):
             raise UserError(lack.text)
         held = {"hold": lack.text, "held_version": lack.seen_version, "look_at": None, "started_at": None}
         if self.live.update(state=Run.State.WAITING, **held):
@@ -95,49 +96,33 @@ class Attempt:
         self.run.steps[name] = step
         self.live.update(steps=self.run.steps)
 
+    def _finish(self, context: RunContext, results: Sequence[Result]) -> None:
+        if self.run.job.kind.has_nodes:
+            return self._delegate()
+        while True:
+            context.stage.budget.check()
+            # If another writer came first, the rows are merged again, with what it wrote.
+            with suppress(merging.Moved):
+                return self._commit(context, results)
+
     @transaction.atomic
-    def _commit(self, context: RunContext, outputs: list[Output]) -> None:
-        overtaken_by = self._overtakers().first() if outputs else None
-        state = Run.State.SUPERSEDED if overtaken_by else Run.State.SUCCEEDED
-        if not self.live.update(state=state, finished_at=timezone.now()):
-            return
-        if overtaken_by:
-            newer = f"run {overtaken_by.pk}, for {overtaken_by.business_date}"
-            self._write(f"Nothing was written, since that would replace the newer rows of {newer}.")
-        for output in [] if overtaken_by else outputs:
-            self._store(context.user, output)
-        dispatch.ended(self.run)
+    def _delegate(self) -> None:
+        if self.live.update(delegated=True):
+            flow.begin(self.run)
+            dispatch.ended(self.run)
 
-    def _overtakers(self) -> QuerySet[Run]:
-        """The finished runs whose rows this one must not replace."""
-        run, job = self.run, self.run.job
-        done = job.runs.filter(written__isnull=False).order_by("-finished_at")
-        asked_later = Q(pk__gt=run.pk, created_at__gt=run.started_at)
-        later_time = Q(planned_at__gt=run.planned_at) if run.planned_at and not run.insist else Q(pk=None)
-        has_macros = any(macros_in(job.kind.expandable(run.revision.definition)))
-        same_date = Q(business_date=run.business_date) & (
-            asked_later | later_time if has_macros else asked_later
-        )
-        if not job.outputs().filter(per_date=False).exists():
-            return done.filter(business_date=run.business_date).filter(asked_later)
-        if run.insist or not (has_macros or run.inputs.filter(dataset__per_date=True).exists()):
-            return done.filter(asked_later)
-        # The last to finish wrote what is there now.
-        return done.filter(same_date | Q(business_date__gt=run.business_date), pk__in=done.values("pk")[:1])
-
-    def _store(self, user: User, output: Output) -> None:
-        run = self.run
-        if (dataset := run.job.outputs().filter(code=output.code).first()) is None:
-            raise UserError(f"{run.job} no longer writes {output.code}. Run its published revision.")
-        content = replace(output.content, revision=run.revision.number)
-        version = writing.commit(
-            user, dataset, content, f"Run {run.pk}", run.business_date if dataset.per_date else None
-        )
-        inherit_restriction(dataset, output.sources)
-        if dataset.fields != content.fields and Job.objects.filter(published=run.revision).exists():
-            datasets.retype(dataset, content.fields)
-        run.written.add(version)
-        self._write(f"Wrote {version}: {version.rows:,} rows.")
+    def _commit(self, context: RunContext, results: Sequence[Result]) -> None:
+        lines: list[str] = []
+        commit = Commit(context, results, lines.append)
+        with transaction.atomic():
+            context.stage.budget.check()
+            if not self.live.update(state=Run.State.SUCCEEDED, finished_at=timezone.now()):
+                return
+            if not commit.store():
+                Run.objects.filter(pk=self.run.pk).update(state=Run.State.SUPERSEDED)
+            for line in lines:
+                self._write(line)
+            dispatch.ended(self.run)
 
     def _write(self, text: str) -> None:
         self.run.log.create(text=text)

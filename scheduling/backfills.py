@@ -13,7 +13,7 @@ from scheduling import dispatch
 from scheduling.dependencies import downstream_of
 from scheduling.lineage import name_for
 from scheduling.models import Backfill, Dependency, Job, Run
-from scheduling.runs import check_business_date, may_run, require_runnable
+from scheduling.runs import AFRESH, check_business_date, may_run, require_runnable
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
@@ -121,7 +121,7 @@ def start(
 
 
 def _require_all(user: User, backfill: Backfill) -> None:
-    for job in Job.objects.filter(runs__backfill=backfill).distinct():
+    for job in Job.objects.filter(runs__backfill=backfill, runs__parent=None).distinct():
         if not may_run(user, job):
             raise access.Forbidden(
                 f"{user.username} may not run {name_for(user, job)}, which is part of this."
@@ -144,13 +144,11 @@ def cancel(user: User, backfill: Backfill) -> None:
 def resume(user: User, backfill: Backfill) -> None:
     """Takes up the runs that did not succeed, on the revisions that are published now."""
     _require_all(user, backfill)
-    undone = backfill.runs.filter(state__in=(State.FAILED, State.CANCELLED, State.SKIPPED))
+    undone = backfill.steps.filter(state__in=(State.FAILED, State.CANCELLED, State.SKIPPED))
     if not undone.exists():
         raise UserError("Nothing in it is left to run.")
-    fresh = {"finished_at": None, "look_at": None, "not_before": None, "error": "", "note": "", "hold": ""}
-    counts = {"failures": 0, "deaths": 0, "timed_out": False, "foreground": False}
     for job in Job.objects.filter(pk__in=undone.values("job")):
-        undone.filter(job=job).update(state=State.WAITING, revision=job.published, **fresh, **counts)
+        undone.filter(job=job).update(revision=job.published, **AFRESH)
     audit.record(user, backfill.job.project, f"Resumed {backfill}")
     dispatch.release(backfill, timezone.now())
     dispatch.advance()

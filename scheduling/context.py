@@ -1,9 +1,11 @@
 """What a kind gets while it runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
+from scheduling import parameters
 from scheduling.dependencies import cycle_dates
 from scheduling.lineage import writers_of
 from scheduling.models import Dependency, Run
@@ -14,6 +16,8 @@ from workbench.catalog.writing import Staging
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
+from workbench.projects import access
+from workbench.projects.access import Action
 from workbench.projects.models import User
 
 
@@ -24,30 +28,56 @@ class RunContext:
     stage: Staging
     log: Callable[[str], None]
     report_step: Callable[[str, dict[str, object]], None]
+    read_per_date: bool = field(default=False, init=False)
 
     @property
     def engine(self) -> Engine:
         return Engine(self.run.engine)
 
-    @property
+    @cached_property
     def macros(self) -> Macros:
         run = self.run
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
-        return Macros(run.business_date, planned_at, run.parameters)
+        return parameters.macros_for(run.business_date, planned_at, run.parameters, self._declared)
+
+    @property
+    def follows_date(self) -> bool:
+        """Whether another business date would have given other rows. Asked once the inputs are read."""
+        run = self.run
+        expandable = run.root.job.kind.expandable(run.definition)
+        return parameters.follows_date(expandable, run.parameters, self._declared) or self.read_per_date
+
+    @property
+    def _declared(self) -> dict[str, str]:
+        return self.run.root.job.kind.declared(self.run.definition)
+
+    def record(self, snapshot: reading.Snapshot) -> None:
+        self.run.inputs.get_or_create(dataset=snapshot.dataset, version=snapshot.version)
+
+    def dataset(self, reference: str) -> Dataset:
+        return reading.find_dataset(self.user, self.run.job.project, reference)
+
+    def target(self, reference: str) -> Dataset:
+        """A table to update, which takes more than the right to write it."""
+        access.require(self.user, Action.OWN, table := self.dataset(reference))
+        return table
 
     def find(self, reference: str) -> tuple[Dataset, Dependency | None, date]:
         """An input, the dependency on its writer, and the business date that this gives it."""
-        job, day = self.run.job, self.run.business_date
-        dataset = reading.find_dataset(self.user, job.project, reference)
-        reading.require_vouched(job.owner, dataset)
-        dependency = job.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True).first()
+        run, day, dataset = self.run, self.run.business_date, self.dataset(reference)
+        reading.require_vouched(run.job.owner, dataset)
+        waits = run.root.job if run.job.follows_id else run.job
+        dependencies = waits.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True)
+        # What its own workflow writes is ordered by the edges.
+        dependency = (dependencies.exclude(upstream=run.parent.job) if run.parent else dependencies).first()
         return dataset, dependency, cycle_dates(dependency, day)[-1] if dependency else day
 
     def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
         """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
         dataset, dependency, day = self.find(reference)
         snapshot = reading.read_as_of(self.user, dataset, day)
-        self.run.inputs.get_or_create(dataset=dataset, version=snapshot.version)
+        self.record(snapshot)
+        self.read_per_date |= dataset.per_date
         if (found := snapshot.version.business_date) and found < day:
             if not or_earlier:
                 raise UserError(f"{dataset} has no result for {day}. Run it for that date first.")

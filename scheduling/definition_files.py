@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +11,7 @@ from django.db import transaction
 
 from scheduling import publishing, registry
 from scheduling.definitions import JobDefinition
+from scheduling.publishing_order import in_order
 from scheduling.submission import CheckFailed
 from scheduling.yaml_text import parse_yaml, yaml_text
 from workbench.catalog.lookups import LookupDefinition, lookup_definition, save_lookup
@@ -19,7 +19,6 @@ from workbench.engine.definitions import Code, Definition, Description, Name
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access
 from workbench.projects import services as projects
-from workbench.projects.codes import split_reference
 from workbench.projects.models import Project, Role, User
 
 
@@ -61,14 +60,27 @@ def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
 
 def _publish_all(user: User, project: Project, definitions: list[JobDefinition]) -> list[Outcome]:
     publications = []
-    for definition in _inputs_first(project, definitions):
+    for definition in in_order(project, definitions):
         with _naming(f"{project.code}.{definition.code}"):
             publications.append(publishing.publish_alone(user, project, definition, stamp=None))
+    owners = dict(project.jobs.values_list("code", "owner__username"))
+    for definition in definitions:
+        if definition.owner not in (None, owners[definition.code]):
+            raise UserError(
+                f"{project.code}.{definition.code}: owner: Its workflow goes to {owners[definition.code]}, "
+                f"so it cannot stay with {definition.owner}."
+            )
     # Only now, since the file may mend a reader together with what it reads.
-    for publication in publications:
-        with _naming(str(publication.job)):
-            publishing.refuse_breakages(user, publication)
-    return [Outcome(str(p.job), "published" if p.changed else "unchanged", p.notes) for p in publications]
+    outcomes: dict[str, Outcome] = {}
+    for each in publications:
+        with _naming(str(each.job)):
+            publishing.refuse_breakages(user, each)
+        earlier = outcomes.get(str(each.job))
+        summary = "published" if each.changed else "unchanged"
+        outcomes[str(each.job)] = Outcome(
+            str(each.job), summary, (earlier.notes if earlier else []) + each.notes
+        )
+    return list(outcomes.values())
 
 
 def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[JobDefinition]]:
@@ -96,30 +108,6 @@ def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[J
     ]
 
 
-def _inputs_first(project: Project, definitions: list[JobDefinition]) -> list[JobDefinition]:
-    by_code = {definition.code: definition for definition in definitions}
-    writers = {
-        (project.code, use.reference): d.code for d in definitions for use in registry.kind(d.kind).outputs(d)
-    }
-    existing = set(project.jobs.exclude(published=None).values_list("code", flat=True))
-    order: TopologicalSorter[str] = TopologicalSorter()
-    for definition in definitions:
-        reads = [
-            split_reference(use.reference, project)
-            for use in registry.kind(definition.kind).inputs(definition)
-        ]
-        stated = [split_reference(depends.job, project) for depends in definition.depends]
-        above = {writers[read] for read in reads if read in writers}
-        above |= {
-            code for home, code in stated if home == project.code and code in by_code and code not in existing
-        }
-        order.add(definition.code, *sorted(above - {definition.code}))
-    try:
-        return [by_code[code] for code in order.static_order()]
-    except CycleError as error:
-        raise UserError(f"Dependency Check: these jobs make a loop: {' → '.join(error.args[1])}.") from None
-
-
 @contextmanager
 def _naming(subject: str) -> Iterator[None]:
     try:
@@ -141,5 +129,5 @@ def dump(user: User, project: Project) -> str:
         description=project.description or None,
         timezone=project.timezone,
     )
-    objects = [definition.dump() for definition in (*lookups, *_inputs_first(project, jobs))]
+    objects = [definition.dump() for definition in (*lookups, *in_order(project, jobs))]
     return yaml_text(file.dump() | {"objects": objects})

@@ -1,13 +1,17 @@
 """What every kind's definition has: its names, and its Operations Configuration."""
 
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
 from scheduling.schedules import Schedule, TimeOfDay
 from workbench.engine.definitions import Code, Definition, Description, Name, Reference
 from workbench.engine.errors import UserError
+
+if TYPE_CHECKING:
+    from scheduling.models import Revision
 
 OPERATIONS_KEYS = ("schedule", "depends", "running", "data", "alerts")
 NAMED_CYCLES = ("current", "previous", "last_24_hours")
@@ -85,7 +89,18 @@ class JobDefinition(Definition):
     running: Running = Running()
     data: DataRules = DataRules()
     alerts: Alerts = Alerts()
+    _pins: dict[str, "Revision"] = {}
 
     @property
     def title(self) -> str:
         return self.name or self.code
+
+    @property
+    def pins(self) -> dict[str, "Revision"]:
+        """The revisions of the jobs that it uses, by code. They are stored beside it, not in it."""
+        return self._pins
+
+    def pinned_to(self, revisions: Iterable["Revision"]) -> Self:
+        pinned = self.model_copy()
+        pinned._pins = {revision.job.code: revision for revision in revisions}
+        return pinned

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from scheduling import dependencies, following
 from scheduling.lineage import name_for, readers_of
 from scheduling.models import Job, Link
 from workbench.catalog import datasets
@@ -15,29 +16,39 @@ from workbench.projects.models import User
 
 
 @transaction.atomic
-def delete_job(user: User, job: Job) -> None:
-    """Its results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
+def delete_job(user: User, job: Job) -> list[str]:
+    """Its own results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
     access.require(user, Action.OWN, job)
-    outputs = list(job.outputs())
+    if names := [name_for(user, other) for other in job.used_by()]:
+        raise UserError(f"It is a node of {', '.join(names)}. Remove that node first.")
+    outputs, followers = list(job.own_outputs()), list(job.followers.all())
     job.links.filter(writes=False).delete()
     dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)
     if names := [name_for(user, dependency.job) for dependency in dependents]:
         raise UserError(f"{', '.join(names)} depends on it. Remove that dependency first.")
     _unlink(user, outputs)
+    waiting = following.waiting_on(
+        [job], Dataset.objects.filter(links__job__in=followers, links__writes=True)
+    )
     audit.record(user, job.project, f"Deleted {job}")
     access.clear_grants(job, job.actions)
     codes.release(job.project, job.code)
+    others = [other for other in waiting if other != job]
     job.delete()
     for dataset in outputs:
         datasets.delete(dataset)
+    for other in others:
+        dependencies.refresh(other)
+    return list(map(following.released, followers))
 
 
 @transaction.atomic
-def delete_table(user: User, dataset: Dataset) -> None:
+def delete_table(user: User, dataset: Dataset) -> list[str]:
     datasets.require_jobless(user, dataset, Action.OWN)
     _unlink(user, [dataset])
     audit.record(user, dataset.project, f"Deleted {dataset}")
     datasets.delete(dataset)
+    return []
 
 
 def _unlink(user: User, doomed: Sequence[Dataset]) -> None:

@@ -1,11 +1,12 @@
 """A job's dependencies: those that lineage gives, as its definition changes and adds to them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import TypeVar
 
-from scheduling.definitions import Depends, JobDefinition, Policy
-from scheduling.lineage import writers_of
+from scheduling.definitions import Depends, Policy
+from scheduling.lineage import name_for, writers_of
 from scheduling.models import Dependency, Job
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -18,19 +19,26 @@ LONGEST_GAP_DAYS = 366
 Timed = TypeVar("Timed", bound=tuple)
 
 
-def find_upstream(user: User, job: Job, reference: str) -> Job:
+def find_upstream(user: User | None, job: Job, reference: str) -> Job:
+    """Without a user, it is one that has passed the checks before."""
     key = split_reference(reference, job.project)
     if key == (job.project.code, job.code):
         return job
-    upstream = access.find(Job.objects.all(), user, *key)
+    upstream = access.find(Job.objects.all(), user, *key) if user else _named(*key)
     if upstream.published is None:
         raise UserError(f"{upstream} has only a draft. Publish it first.")
     if not upstream.kind.computes:
         raise UserError(f"{upstream} has no runs of its own. Depend on the job that it reads.")
-    return upstream
+    return upstream.follows or upstream
 
 
-def resolve(user: User, job: Job, definition: JobDefinition, sources: Iterable[Dataset]) -> list[Dependency]:
+def _named(project_code: str, code: str) -> Job:
+    if job := Job.objects.filter(project__code=project_code, code=code).first():
+        return job
+    raise UserError(f"There is no job {project_code}.{code}.")
+
+
+def resolve(job: Job, sources: Iterable[Dataset], stated: Mapping[Job, Depends]) -> list[Dependency]:
     """Unsaved. Reading one's own output means the previous cycle."""
     if not job.kind.computes:
         return []
@@ -38,7 +46,6 @@ def resolve(user: User, job: Job, definition: JobDefinition, sources: Iterable[D
         writer: Depends(job=writer.code, cycle="previous" if writer == job else "current")
         for writer in writers_of(sources)
     }
-    stated = {find_upstream(user, job, depends.job): depends for depends in definition.depends}
     return [
         Dependency(
             job=job,
@@ -48,8 +55,26 @@ def resolve(user: User, job: Job, definition: JobDefinition, sources: Iterable[D
             enabled=depends.enabled,
             automatic=upstream in parsed,
         )
-        for upstream, depends in (parsed | stated).items()
+        for upstream, depends in {**parsed, **stated}.items()
     ]
+
+
+def refresh(job: Job) -> None:
+    """Stores those of the published revision, by who writes its inputs now."""
+    definition, stated = job.shown.definition, {}
+    for depends in definition.depends:
+        with suppress(UserError):  # One in another project can be deleted.
+            stated[find_upstream(None, job, depends.job)] = depends
+    awaited = {split_reference(use.reference, job.project) for use in job.kind.awaited(definition)}
+    sources = [source for source in job.inputs() if (source.project.code, source.code) in awaited]
+    job.dependencies.all().delete()
+    Dependency.objects.bulk_create(resolve(job, sources, stated))
+
+
+def loop_in_words(user: User, path: Sequence[Job]) -> str:
+    names = " → ".join(name_for(user, job) if job.pk else "this job" for job in path)
+    hint = " A job can depend on its own previous cycle." if len(path) == 2 else ""
+    return f"This would make a loop: {names}.{hint}"
 
 
 def loop_through(job: Job, dependency: Dependency) -> list[Job]:
@@ -74,11 +99,11 @@ def _binds(dependency: Dependency) -> bool:
 
 
 def downstream_of(jobs: Iterable[Job]) -> list[Job]:
-    """The jobs themselves, and all that depend on them, directly or not."""
+    """The jobs themselves, and all that depend on them, directly or not. A workflow stands for its own."""
     found = dict.fromkeys(jobs)
     edge = list(found)
     while edge:
-        below = Job.objects.filter(dependencies__upstream__in=edge, dependencies__enabled=True)
+        below = Job.objects.filter(dependencies__upstream__in=edge, dependencies__enabled=True, follows=None)
         edge = [job for job in below.select_related("project", "published").distinct() if job not in found]
         found |= dict.fromkeys(edge)
     return list(found)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from scheduling.models import Backfill, Job, Run
 from scheduling.readiness import blockers
+from scheduling.workflows import flow
 from workbench.catalog.waking import wake
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,8 @@ def advance(now: datetime | None = None) -> None:
 def ended(run: Run, now: datetime | None = None) -> None:
     """Called in the transaction that ends a run, so that its dependents start at once."""
     now = now or timezone.now()
-    nudge(run, now)
+    for each in filter(None, [run, flow.follow(run)]):
+        nudge(each, now)
     advance(now)
 
 
@@ -58,7 +60,7 @@ def nudge(run: Run, now: datetime) -> None:
 
 def release(backfill: Backfill, now: datetime) -> None:
     """Lets the runs of its earliest unfinished dates be looked at."""
-    unfinished = backfill.runs.filter(state__in=(State.WAITING, *Run.ACTIVE))
+    unfinished = backfill.steps.filter(state__in=(State.WAITING, *Run.ACTIVE))
     dates = unfinished.order_by("business_date").values_list("business_date", flat=True).distinct()
     unfinished.filter(state=State.WAITING, business_date__in=list(dates[: backfill.dates_at_once])).update(
         look_at=now
@@ -84,26 +86,33 @@ def _admit(now: datetime) -> None:
     started = Run.objects.filter(
         Q(state=State.RUNNING) | Q(state=State.QUEUED, sent_at__isnull=False), foreground=False
     )
-    going = list(started.values_list("job", "backfill"))
-    of_job = Counter(job for job, _ in going)
+    of_job = Counter(started.values_list("job", flat=True))
+    going = list(started.exclude(state=State.RUNNING, delegated=True).values_list("backfill", flat=True))
     room, backfill_room = settings.RUNS_AT_ONCE - len(going), max(settings.RUNS_AT_ONCE - 1, 1)
-    backfill_room -= sum(backfill is not None for _, backfill in going)
+    backfill_room -= sum(backfill is not None for backfill in going)
     queue = Run.objects.filter(state=State.QUEUED, sent_at=None, foreground=False).select_related(
         "job", "revision"
     )
     queue = queue.order_by(F("backfill").asc(nulls_first=True), "business_date", "planned_at", "pk")
-    passed_over: set[int] = set()
+    passed_over = Q(pk=0)
     while room > 0:
-        run = queue.exclude(job__in=passed_over).first()
+        run = queue.exclude(passed_over).first()
         if run is None or (run.backfill_id and backfill_room <= 0):
             return
-        if of_job[run.job_id] >= run.job.concurrency or _would_overwrite(run):
-            passed_over.add(run.job_id)
+        if _must_wait(run, of_job[run.job_id]):
+            passed_over |= Q(job=run.job_id, parent__isnull=run.parent_id is None)
             continue
         Run.objects.filter(pk=run.pk).update(sent_at=now, heartbeat_at=now)
         send(run)
         of_job[run.job_id] += 1
         room, backfill_room = room - 1, backfill_room - bool(run.backfill_id)
+
+
+def _must_wait(run: Run, going: int) -> bool:
+    """A node's workflow has been through this, and answers for the jobs that follow it."""
+    if run.parent_id:
+        return not run.job.follows_id and going >= run.job.concurrency
+    return going >= run.job.concurrency or _would_overwrite(run)
 
 
 def _would_overwrite(run: Run) -> bool:

@@ -7,6 +7,7 @@ from scheduling.configuring.typed import UNNAMED
 from scheduling.models import Job
 from scheduling.runs import RunOrder
 from workbench.engine.engines import Engine
+from workbench.engine.macros import parameters_in
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
@@ -68,13 +69,17 @@ class RunForm(Form):
 
     def __init__(self, data: Any, job: Job) -> None:
         super().__init__(data)
-        self.names = job.kind.parameters(job.shown.definition)
+        definition = job.shown.definition
+        self.names, unset = parameters_in(job.kind.expandable(definition)), job.kind.parameters(definition)
         for name in self.names:
-            self.fields[f"parameter_{name}"] = forms.CharField(label=f"${{{name}}}", strip=False)
+            hint = "" if name in unset else "Leave it empty for its usual value."
+            self.fields[f"parameter_{name}"] = forms.CharField(
+                label=f"${{{name}}}", strip=False, required=name in unset, help_text=hint
+            )
         if not job.outputs().filter(per_date=False).exists():
             del self.fields["insist"]
 
     def order(self) -> RunOrder:
         data = self.cleaned_data
-        parameters = {name: data[f"parameter_{name}"] for name in self.names}
+        parameters = {name: data[f"parameter_{name}"] for name in self.names if data[f"parameter_{name}"]}
         return RunOrder(data["business_date"], data["engine"], parameters, data.get("insist", False))

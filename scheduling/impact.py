@@ -8,7 +8,7 @@ from django.db import transaction
 from scheduling import publishing
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
-from scheduling.outputs import Breakage, carry_downstream
+from scheduling.outputs import Breakage
 from workbench.catalog.models import Dataset
 from workbench.projects.models import User
 
@@ -27,9 +27,9 @@ class Impact:
 @transaction.atomic
 def impact_of(user: User, job: Job, definition: JobDefinition, stamp: int) -> Impact:
     """Raises what publishing would, except that it lists the jobs that would break."""
-    before = list(job.outputs())
+    before = list(job.own_outputs())
     publication = publishing.publish_alone(user, job.project, definition, stamp)
-    breakages = list(carry_downstream(user, publication.job, publication.dropped))
+    breakages = list(publishing.breakages(user, publication))
     changes = {old.name: list(_changes(old, Dataset.objects.get(pk=old.pk))) for old in before}
     transaction.set_rollback(True)
     return Impact({name: lines for name, lines in changes.items() if lines}, breakages, publication.notes)

@@ -1,20 +1,25 @@
 """What a job kind supplies. Drafts, revisions, runs and schedules are written once, for all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
+from scheduling import parameters
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from workbench.catalog.datasets import Declaration
+from workbench.catalog.merging import Batch
 from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Content
+from workbench.engine.conditions import Condition
 from workbench.engine.errors import Finding, Place
-from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
+
+if TYPE_CHECKING:
+    from scheduling.submission.subject import Submission
 
 D = TypeVar("D", bound=JobDefinition)
 
@@ -40,6 +45,22 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Update:
+    """Rows for a table that keeps its structure."""
+
+    dataset: Dataset
+    batch: Batch
+    mode: Literal["full", "incremental"]
+    clean: Condition | None
+    writer: str
+    """Tells it from the run's other updates, and stays the same in a rerun."""
+    sources: list[Dataset]
+
+
+Result = Output | Update
+
+
+@dataclass(frozen=True)
 class DatedInput:
     """An input whose rows are dated, and the days of it that a run covers."""
 
@@ -53,6 +74,7 @@ class DatedInput:
 class JobKind(ABC, Generic[D]):
     name: str
     label: str
+    icon: str
     definition: type[D]
     list_view: str
     page_view: str
@@ -61,12 +83,35 @@ class JobKind(ABC, Generic[D]):
     """A page that shows a revision's changes better than its text does, if there is one."""
     computes = True
     """False if its output is a view, which has its result as soon as its input has."""
+    has_nodes = False
+    """True if its run only starts other runs, one for each node."""
 
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...
 
+    def awaited(self, definition: D) -> list[Use]:
+        """The inputs on whose writers it depends."""
+        return self.inputs(definition)
+
     def outputs(self, definition: D) -> list[Use]:
+        """The datasets that are its own."""
         return [Use(definition.code, ("code",))]
+
+    def targets(self, definition: D) -> list[Use]:
+        """The other datasets that it writes. Those that do not exist yet, `install` makes."""
+        return []
+
+    def uses(self, definition: D) -> list[Use]:
+        """The jobs of its project whose revisions it pins."""
+        return []
+
+    def led(self, definition: D) -> list[Use]:
+        """Those of them that follow it."""
+        return []
+
+    def groundwork(self, definition: D, missing: Container[str]) -> D | None:
+        """The part of it that can be published before the jobs with these codes are."""
+        return None
 
     @abstractmethod
     def check(self, definition: D, project: Project, sources: Sources) -> list[Finding]:
@@ -76,8 +121,20 @@ class JobKind(ABC, Generic[D]):
     def declare(self, definition: D, project: Project, sources: Sources) -> list[Declaration]:
         """The outputs of a definition that has passed its check and is being published."""
 
+    def check_rights(self, subject: "Submission") -> list[Finding]:
+        """Its own rules on who may do what."""
+        return []
+
+    def install(self, subject: "Submission") -> list[str]:
+        """Does what else publishing it takes, and returns what to tell the user."""
+        return []
+
+    def frozen(self, definition: D) -> list[Use]:
+        """The datasets that it keeps from being written, unless it says that their readers accept that."""
+        return []
+
     @abstractmethod
-    def run(self, definition: D, context: RunContext) -> list[Output]: ...
+    def run(self, definition: D, context: RunContext) -> Sequence[Result]: ...
 
     def dated_inputs(self, definition: D, day: date) -> list[DatedInput]:
         return []
@@ -87,7 +144,12 @@ class JobKind(ABC, Generic[D]):
         return None
 
     def parameters(self, definition: D) -> list[str]:
-        return parameters_in(self.expandable(definition))
+        """Those that only a run by hand can give a value."""
+        return parameters.unset_in(self.expandable(definition))
+
+    def declared(self, definition: D) -> dict[str, str]:
+        """The values that the definition itself gives to parameters."""
+        return {}
 
     def runs_as(self, project: Project, owner: User) -> User:
         return project.service_account

@@ -12,10 +12,10 @@ from workbench.projects.models import User
 
 
 def writers_of(datasets: Iterable[Dataset]) -> QuerySet[Job]:
+    """A job that follows a workflow is not one: the workflow is, if it has it write the dataset."""
     stored = [dataset.view_of_id or dataset.pk for dataset in datasets]
-    return (
-        Job.objects.filter(links__dataset__in=stored, links__writes=True).select_related("project").distinct()
-    )
+    writers = Job.objects.filter(links__dataset__in=stored, links__writes=True, follows=None)
+    return writers.select_related("project").distinct()
 
 
 def readers_of(datasets: Iterable[Dataset]) -> list[Job]:

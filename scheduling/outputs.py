@@ -1,6 +1,6 @@
 """Keeps the catalog in step with what published jobs will write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from scheduling import jobs
@@ -13,8 +13,6 @@ from workbench.catalog.restriction import inherit_restriction
 from workbench.projects import access, codes
 from workbench.projects.models import User
 
-_ADVICE = "Add the new beside the old, move that job over, and then remove the old."
-
 
 @dataclass(frozen=True)
 class Breakage:
@@ -22,21 +20,24 @@ class Breakage:
 
     job: str
     cause: str = ""
+    advice: str = "Add the new beside the old, move that job over, and then remove the old."
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, _ADVICE]))
+        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, self.advice]))
 
 
-def link(job: Job, sources: Sources) -> list[Dataset]:
+def link(job: Job, sources: Sources, targets: Iterable[Dataset]) -> list[Dataset]:
     """Declares the published revision's outputs. Returns those that it no longer has, whose rows stay."""
-    before = set(job.outputs())
-    outputs = _declare(job, sources)
+    before = list(job.own_outputs())
+    own = _declare(job, sources)
     job.links.all().delete()
-    links = [Link(job=job, dataset=dataset, writes=False) for dataset in set(sources.values())]
-    Link.objects.bulk_create(links + [Link(job=job, dataset=dataset, writes=True) for dataset in outputs])
-    dropped = list(before - set(outputs))
-    Dataset.objects.filter(pk__in=[dataset.pk for dataset in dropped]).update(retired=True)
-    return dropped
+    Link.objects.bulk_create(
+        [Link(job=job, dataset=dataset, writes=False) for dataset in set(sources.values())]
+        + [Link(job=job, dataset=each, writes=True, declares=each in own) for each in {*own, *targets}]
+    )
+    retired = [dataset for dataset in before if dataset not in own]
+    Dataset.objects.filter(pk__in=[dataset.pk for dataset in retired]).update(retired=True)
+    return retired
 
 
 def _declare(job: Job, sources: Sources) -> list[Dataset]:
@@ -68,7 +69,7 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
     for dataset in dropped:
         for reader in readers_of([dataset]):
             yield Breakage(name_for(user, reader), f"It reads {dataset}, which would no longer be written.")
-    for reader in readers_of(job.outputs()):
+    for reader in readers_of(job.own_outputs()):
         if reader == job or (sources := published_sources(reader)) is None:
             continue
         if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
@@ -77,7 +78,9 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
                 findings[0].message if access.can(user, access.Action.VIEW, reader) else "",
             )
             continue
-        structures = [(dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in reader.outputs()]
+        structures = [
+            (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in reader.own_outputs()
+        ]
         if structures != [
             (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in _declare(reader, sources)
         ]:

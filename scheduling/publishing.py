@@ -1,18 +1,22 @@
 """Submit, check and publish: the one way in which a definition comes into force."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from scheduling import jobs, outputs, submission
+from scheduling import following, jobs, outputs, submission
 from scheduling.definitions import JobDefinition
-from scheduling.models import Dependency, Draft, Job, Revision, Run
+from scheduling.lineage import name_for, readers_of
+from scheduling.models import Draft, Job, Revision, Run
+from scheduling.outputs import Breakage
 from scheduling.scheduler import reschedule
 from scheduling.submission.subject import Submission
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
-from workbench.engine.errors import Finding, Invalid
+from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
@@ -25,6 +29,8 @@ class Publication:
     notes: list[str]
     dropped: list[Dataset]
     """The outputs that it no longer has."""
+    frozen: list[Dataset]
+    """Other jobs' outputs that it now keeps from being written."""
 
 
 @transaction.atomic
@@ -51,26 +57,62 @@ def publish_alone(
 ) -> Publication:
     """The caller holds a transaction, and calls `refuse_breakages` before it ends."""
     job = jobs.open_for_change(user, project, definition, stamp)
-    subject = submission.run_checks(user, job, definition)
-    notes = _admit_runner(subject)
+    publication = _put_in_force(user, job, definition, comment)
+    if stamp is not None:
+        job.save()
+    return publication
+
+
+def amend(user: User, job: Job, changes: dict[str, Any], stamp: int | None, comment: str = "") -> Publication:
+    """Publishes a change of some keys. A draft stays and takes them too, so that it does not undo them."""
+    before, parse = job.shown, job.kind.definition.parse
+    publication = publish_alone(user, job.project, parse(before.data | changes), stamp, comment)
+    after = publication.job.shown
+    if draft := Draft.objects.filter(job=job).first():
+        carried = {
+            key: value for key, value in changes.items() if before.data.get(key) != after.data.get(key)
+        }
+        draft.data = parse(draft.data | carried).dump()
+        _rebase(draft, before, after)
+    return publication
+
+
+def _rebase(draft: Draft, before: Draft | Revision, after: Draft | Revision) -> None:
+    drafts = Draft.objects.filter(pk=draft.pk)
+    if repr(draft.data) == repr(after.data):
+        drafts.delete()
+    else:
+        drafts.update(data=draft.data, base=after if draft.base == before else draft.base)
+
+
+def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str) -> Publication:
+    notes = []
+    if job.follows and definition.schedule:
+        definition = definition.model_copy(update={"schedule": None})
+        notes.append(f"It follows {name_for(user, job.follows)}, so it has no schedule of its own.")
+    subject = submission.run_checks(user, job, job.pin(definition))
+    notes += _admit_runner(subject)
+    change = following.Change(subject)
+    notes += change.lead(amend)
     name = "" if definition.name == definition.code else definition.name
-    definition = definition.model_copy(update={"owner": subject.owner.username, "name": name})
-    changed = job.published is None or not definition.same_as(job.published.definition)
+    definition = job.pin(definition.model_copy(update={"owner": subject.owner.username, "name": name}))
+    published = job.published and job.published.definition
+    changed = not (published and definition.same_as(published) and definition.pins == published.pins)
     if changed:
         _add_revision(user, job, definition, comment)
         job.name, job.description, job.owner = definition.title, definition.description, subject.owner
-    if changed or stamp is not None:
         job.save()
-    dropped = outputs.link(job, subject.sources)
-    job.dependencies.all().delete()
-    Dependency.objects.bulk_create(subject.dependencies)
-    closed = closed_sources(project, subject.sources.values())
+    notes += job.kind.install(Submission(user, job, definition))
+    subject = Submission(user, job, definition)
+    dropped = outputs.link(job, subject.sources, subject.targets)
+    notes += change.rewire()
+    closed = closed_sources(job.project, subject.sources.values())
     if closed and job.outputs().filter(restricted=False).exists():
         notes.append(
-            f"Not every developer of {project.code} can read {closed[0]}, so only {job.owner}, "
+            f"Not every developer of {job.project.code} can read {closed[0]}, so only {job.owner}, "
             "and those they grant it to, can read what this makes."
         )
-    return Publication(job, changed, notes, dropped)
+    return Publication(job, changed, notes, dropped, change.frozen)
 
 
 def _admit_runner(subject: Submission) -> list[str]:
@@ -87,12 +129,48 @@ def _admit_runner(subject: Submission) -> list[str]:
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:
     number, timetable = job.published.number + 1 if job.published else 1, job.timetable
     job.published = job.revisions.create(number=number, data=definition.dump(), author=user, comment=comment)
+    job.published.pins.set(definition.pins.values())
     reschedule(job, timetable, timezone.now())
     # A run that has not started uses what is published when it does.
-    job.runs.filter(state__in=(Run.State.WAITING, Run.State.PAUSED)).update(revision=job.published)
+    unstarted = job.runs.filter(state__in=(Run.State.WAITING, Run.State.PAUSED), parent=None)
+    unstarted.update(revision=job.published)
     audit.record(user, job.project, f"Published revision {number} of {job}")
 
 
 def refuse_breakages(user: User, publication: Publication) -> None:
-    if broken := list(outputs.carry_downstream(user, publication.job, publication.dropped)):
+    if broken := list(breakages(user, publication)):
         raise Invalid(Finding((), str(breakage)) for breakage in broken)
+
+
+def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
+    """Passes a publication on to the jobs that pin or read it, and yields those that it breaks."""
+    job = publication.job
+    if refused := [each for other in job.used_by() for each in _pin_anew(user, other, job)]:
+        yield from refused
+        return
+    for dataset in publication.frozen:
+        for reader in readers_of([dataset]):
+            if reader.follows != job:
+                cause = f"It reads {dataset}, which would no longer be written."
+                advice = "Point it at another dataset first, or let the node accept frozen data."
+                yield Breakage(name_for(user, reader), cause, advice)
+    yield from outputs.carry_downstream(user, job, publication.dropped)
+
+
+def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
+    """It passes every check again, with the one who changed what it uses as its submitter."""
+    job = Job.objects.select_for_update().get(pk=user_of_it.pk)
+    before = job.shown
+    if job.pin(before.definition).pins == before.definition.pins:
+        return
+    try:
+        with transaction.atomic():
+            access.require(user, Action.WRITE, job)
+            _put_in_force(user, job, before.definition, f"Uses {used.shown}"[:128])
+    except UserError as error:
+        findings = error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
+        causes = dict.fromkeys(finding.message for finding in findings)
+        cause = " ".join(causes) if access.can(user, Action.VIEW, job) else ""
+        yield Breakage(name_for(user, job), cause, "Change that workflow first.")
+    else:
+        Draft.objects.filter(job=job, base=before.pk).update(base=job.published)

@@ -25,8 +25,8 @@ class Awaited(NamedTuple):
 
 
 def blockers(run: Run) -> list[Awaited]:
-    """A run by hand waits for nothing, and one in a backfill only for the others in it."""
-    if run.trigger == Run.Trigger.MANUAL:
+    """A run by hand waits for nothing, nor does a node's, and one in a backfill only for the others in it."""
+    if run.trigger in (Run.Trigger.MANUAL, Run.Trigger.WORKFLOW):
         return []
     found = []
     for dependency in run.job.dependencies.filter(enabled=True).select_related(
@@ -75,7 +75,7 @@ def standing(runs: list[Run]) -> Run:
 
 
 def _within_backfill(dependency: Dependency, run: Run) -> list[Awaited]:
-    together = dependency.upstream.runs.filter(backfill=run.backfill_id).order_by("pk")
+    together = dependency.upstream.runs.filter(backfill=run.backfill_id, parent=None).order_by("pk")
     if dependency.is_own_previous:
         last = together.filter(pk__lt=run.pk).last()
         return [_awaiting(last)] if last else []

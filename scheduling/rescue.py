@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Case, Q, When
 
 from scheduling import dispatch
 from scheduling.attempts import Attempt
@@ -19,8 +20,10 @@ def sweep(now: datetime) -> None:
     runs = Run.objects.select_for_update(of=["self"]).select_related("job__project", "revision")
     for run in runs.filter(state=State.RUNNING):
         assert run.started_at is not None
+        if run.delegated:
+            _limit_workflow(run, now)
         # Measured to its last sign of life, so that downtime is not taken for work.
-        if (
+        elif (
             run.heartbeat_at - run.started_at
         ).total_seconds() >= run.timeout + settings.KILL_AFTER_SECONDS / 2:
             Attempt(run).fail(f"The run was killed at its limit of {run.timeout:,} seconds.", timed_out=True)
@@ -30,6 +33,13 @@ def sweep(now: datetime) -> None:
         Run.objects.filter(pk=run.pk).update(heartbeat_at=now)
         dispatch.send(run)
     _adopt_abandoned(now)
+
+
+def _limit_workflow(run: Run, now: datetime) -> None:
+    assert run.started_at is not None
+    if (limit := run.stated_timeout) and (now - run.started_at).total_seconds() >= limit:
+        cause = f"The workflow was stopped at its limit of {limit:,} seconds."
+        Attempt(run).fail(cause, timed_out=True, final=True)
 
 
 def _rescue(attempt: Attempt) -> None:
@@ -44,10 +54,11 @@ def _rescue(attempt: Attempt) -> None:
 
 
 def _adopt_abandoned(now: datetime) -> None:
-    """The workers finish a backfill whose command was killed."""
+    """The workers finish a backfill or a workflow whose command was killed."""
     left = Run.objects.filter(foreground=True, state__in=Run.OPEN)
-    for backfill in set(left.values_list("backfill", flat=True)) - {None}:
-        if not Run.objects.filter(
-            backfill=backfill, foreground=True, heartbeat_at__gte=silent_since(now)
-        ).exists():
-            left.filter(backfill=backfill).update(foreground=False)
+    for backfill, pk in set(
+        left.filter(parent=None).values_list("backfill", Case(When(backfill=None, then="pk")))
+    ):
+        together = Q(backfill=backfill) if backfill else Q(pk=pk) | Q(parent=pk)
+        if not Run.objects.filter(together, foreground=True, heartbeat_at__gte=silent_since(now)).exists():
+            left.filter(together).update(foreground=False)

@@ -16,6 +16,14 @@ from workbench.projects.access import Action
 from workbench.projects.models import Project, User
 
 EARLIEST = date(1900, 1, 1)
+AFRESH = {
+    "state": Run.State.WAITING,
+    **dict.fromkeys(("finished_at", "look_at", "not_before")),
+    **dict.fromkeys(("error", "note", "hold"), ""),
+    **dict.fromkeys(("failures", "deaths"), 0),
+    **dict.fromkeys(("timed_out", "foreground"), False),
+}
+"""What takes an ended run up again."""
 
 
 def check_business_date(project: Project, day: date) -> None:
@@ -82,6 +90,8 @@ def visible_runs(user: User) -> QuerySet[Run]:
 def may_read_log(user: User, run: Run) -> bool:
     """Logs and errors quote counts and values of the inputs, so they follow the inputs' permissions."""
     sources = [read.dataset for read in run.inputs.select_related("dataset")] or list(run.job.inputs())
+    if run.parent and run.job.follows_id:
+        sources += run.parent.job.inputs()
     return user.is_superuser or all(source and access.can(user, Action.READ, source) for source in sources)
 
 

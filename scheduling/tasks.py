@@ -1,8 +1,10 @@
 from celery import shared_task
 from django.utils import timezone
 
-from scheduling import dispatch, rescue, scheduler
+from scheduling import dispatch, errands, rescue, scheduler
 from scheduling.attempts import Attempt
+from scheduling.models import Trial
+from scheduling.workflows import trials
 
 
 @shared_task
@@ -15,3 +17,13 @@ def execute_run(run_id: int) -> None:
 def tick() -> None:
     for step in (scheduler.start_due_runs, scheduler.follow_new_data, rescue.sweep, dispatch.advance):
         step(timezone.now())
+
+
+@shared_task
+def try_workflow(trial_id: str) -> None:
+    errands.carry_out(Trial, trial_id, trials.work)
+
+
+@shared_task
+def sweep_trials() -> None:
+    errands.sweep(Trial)

@@ -2,7 +2,7 @@ from django.urls import path
 
 from scheduling import actions
 from scheduling.backfills import cancel, resume
-from scheduling.views import backfills, home, jobs, operations, runs
+from scheduling.views import backfills, home, jobs, operations, runs, versions
 
 urlpatterns = [
     path("", home.project_home, name="project"),
@@ -21,6 +21,7 @@ urlpatterns = [
     path("runs/<int:run_id>/cancel/", runs.act, {"action": actions.cancel}, "run_cancel"),
     path("runs/<int:run_id>/pause/", runs.act, {"action": actions.pause}, "run_pause"),
     path("runs/<int:run_id>/resume/", runs.act, {"action": actions.resume}, "run_resume"),
+    path("runs/<int:run_id>/resume-nodes/", runs.act, {"action": actions.resume_nodes}, "run_resume_nodes"),
     path("runs/<int:run_id>/mark-success/", runs.act, {"action": actions.mark_success}, "run_mark_success"),
     path("runs/<int:run_id>/rerun/", runs.rerun, name="run_again"),
     path("jobs/<code>/graph/", operations.job_graph, name="job_graph"),
@@ -35,5 +36,7 @@ urlpatterns = [
     path("jobs/<code>/grants/", jobs.grants, name="job_grants"),
     path("jobs/<code>/delete/", jobs.delete, name="job_delete"),
     path("data/<code>/delete/", jobs.delete_table, name="dataset_delete"),
+    path("data/<code>/versions/<int:version_id>/restore/", versions.restore, name="dataset_restore"),
+    path("data/<code>/versions/<int:version_id>/undo/", versions.restore, {"before": True}, "dataset_undo"),
     path("data/<code>/jobs/", jobs.jobs_of_dataset, name="dataset_jobs"),
 ]

@@ -7,13 +7,14 @@ from django.urls import reverse
 
 from scheduling import backfills
 from scheduling.models import Backfill
-from tests.workshop import DAY, ORDERS, activity, canvas, tag
+from tests.workshop import DAY, ORDERS, activity, canvas, daily, tag, workflow
 from workbench import urls
 from workbench.catalog import lookups, uploads
 from workbench.catalog.orders import LoadOrder
 
 MARKER = "987654"
 TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
+FLOW = {"code": "nightly"}
 # The least of the cast that may use a route, and the route's own keys.
 PAGES = {
     "project": ("visitor", {}),
@@ -69,13 +70,21 @@ PAGES = {
     "canvas_new": ("teammate", {}),
     "canvas_edit": ("teammate", CANVAS),
     "canvas_details": ("teammate", CANVAS),
+    "workflows": ("visitor", {}),
+    "workflow": ("visitor", FLOW),
+    "workflow_run_steps": ("visitor", FLOW | {"run_id": "workflow_run"}),
+    "workflow_new": ("teammate", {}),
+    "workflow_edit": ("teammate", FLOW),
+    "workflow_details": ("teammate", FLOW),
+    "dataset_restore": ("teammate", TABLE | {"version_id": None}),
+    "dataset_undo": ("teammate", {"code": "history", "version_id": "write"}),
     "tags": ("visitor", {}),
     "tag": ("visitor", {"code": "spend"}),
     "tag_edit": ("teammate", {"code": "spend"}),
 }
 ACTIONS = {
     "member_role": ("owner", {"user_id": None}),
-    "dataset_restore": ("teammate", TABLE | {"version_id": None}),
+    "run_resume_nodes": ("teammate", {"run_id": "workflow_run"}),
     "lookup_delete": ("teammate", {"code": "plans"}),
     "run_cancel": ("teammate", {"run_id": None}),
     "run_pause": ("teammate", {"run_id": None}),
@@ -103,9 +112,13 @@ EXCHANGES = {
     "canvas_draft": ("teammate", CANVAS),
     "canvas_publish": ("teammate", CANVAS),
     "canvas_run": ("teammate", CANVAS),
+    **{
+        f"workflow_{name}": ("teammate", FLOW)
+        for name in ("draft", "publish", "run", "choices", "macros", "start_trial")
+    },
 }
 ROUTES = PAGES | ACTIONS | EXCHANGES
-PRIVATE = ("upload", "upload_discard", "canvas_long_preview")
+PRIVATE = ("upload", "upload_discard", "canvas_long_preview", "workflow_trial")
 CAST = ("visitor", "teammate", "owner")
 
 
@@ -122,6 +135,12 @@ def address(shop):
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
 
     known["canvas_run"] = shop.run("clean").pk
+    shop.publish(canvas(code="copy", into="copied", name=hostile))
+    shop.publish(workflow(daily(etl="copy", name=hostile, description=f"</script>{hostile}"), name=hostile))
+    known["workflow_run"], known["write"] = (
+        shop.run("nightly").pk,
+        shop.dataset("history").versions.latest("pk").pk,
+    )
     steps = backfills.plan(shop.user, shop.job(), DAY, DAY, downstream=False)
     known["backfill_id"] = backfills.start(shop.user, steps, Backfill.Purpose.BACKFILL).pk
 
@@ -137,8 +156,14 @@ def address(shop):
 
 
 def test_every_route_has_a_rule():
-    routes = {route.name for app in urls.inside_project for route in app.url_patterns}
-    assert routes == {*ROUTES, *PRIVATE}
+    def names(routes):
+        return {
+            name
+            for each in routes
+            for name in (names(each.url_patterns) if hasattr(each, "url_patterns") else [each.name])
+        }
+
+    assert names(urls.inside_project) == {*ROUTES, *PRIVATE}
 
 
 @pytest.mark.parametrize("who", ["outsider", *CAST])
@@ -203,7 +228,9 @@ def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
     assert client.get("/sign-in/", headers={"Host": "rebound.example"}).status_code == 400
 
 
-@pytest.mark.parametrize("name", ["datasets", "offline_datasets", "canvases", "tags", "runs", "project"])
+@pytest.mark.parametrize(
+    "name", ["datasets", "offline_datasets", "canvases", "workflows", "tags", "runs", "project"]
+)
 def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_assert_max_num_queries, name):
     client = browse(shop.user)
     client.get(address(name, {}))

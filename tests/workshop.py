@@ -23,6 +23,7 @@ ORDERS = """customer,day,amount,region
 ,2024-03-10,13,west
 2,2024-03-11,17,west
 """
+TODAY = {"field": "day", "op": "eq", "value": "${bizdate}"}
 SPEND = {"name": "spend", "function": "sum", "field": "amount", "window": 7}
 
 
@@ -57,6 +58,21 @@ def canvas(*steps, source="orders", into="sales", **changes):
     ]
     chained = [nodes[0], *(node | {"from": [before["id"]]} for before, node in pairwise(nodes))]
     return {"kind": "etl", "code": "clean", "nodes": chained} | changes
+
+
+def daily(id="add", into="history", **changes):
+    """A Smart ETL node that adds the business date's rows to a table. `into` may be the whole replacement."""
+    target = {"dataset": into} if isinstance(into, str) else {"dataset": "history"} | into
+    return {
+        "id": id,
+        "etl": "clean",
+        "inputs": {"raw": {"filter": TODAY}},
+        "outputs": {"out": target},
+    } | changes
+
+
+def workflow(*nodes, **changes):
+    return {"kind": "workflow", "code": "nightly", "nodes": list(nodes) or [daily()]} | changes
 
 
 def definition(data):
@@ -101,6 +117,12 @@ class Workshop:
     def run(self, *arguments, **options):
         run = self.queue(*arguments, **options)
         Attempt.claim(run.pk).execute()
+        return self.finish(run)
+
+    def finish(self, run):
+        """Executes the nodes that are ready, and those that they let start."""
+        while ready := run.children.filter(state="queued").order_by("pk").first():
+            Attempt.claim(ready.pk).execute()
         run.refresh_from_db()
         return run
 

@@ -230,6 +230,7 @@ CELERY_BEAT_SCHEDULE = {
         "scheduling.alerts.tasks.watch": 2,
         "scheduling.staleness.tasks.watch": 2,
         "etl.tasks.sweep_previews": 10,
+        "scheduling.tasks.sweep_trials": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
     }.items()
 }

@@ -18,12 +18,14 @@ NAVIGATION = (
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),
+    ("workflows", "Workflows", "git-fork", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
     ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
     ("calendars", "Calendars", "calendar", "", ()),
+    ("parameters", "Global Parameters", "variable", "", ()),
     ("members", "Settings", "settings", "", ("settings", "audit")),
 )
-SITE_WIDE = ("calendars",)
+SITE_WIDE = ("calendars", "parameters")
 
 
 @dataclass(frozen=True)

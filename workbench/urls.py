@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.auth import views as auth
 from django.urls import include, path, reverse_lazy
 
+from scheduling.views import parameters
 from workbench import views
 from workbench.projects import views as projects
 
@@ -13,6 +14,7 @@ PROJECT_APPS = (
     "scheduling",
     "scheduling.configuring",
     "scheduling.staleness",
+    "scheduling.workflows",
     "etl",
     "tags",
 )
@@ -29,6 +31,10 @@ urlpatterns = [
     path("projects/new/", projects.project_new, name="project_new"),
     path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
     path("", include("scheduling.alerts.urls")),
+    path("parameters/", parameters.parameter_list, name="parameters"),
+    path("parameters/new/", parameters.edit, name="parameter_new"),
+    path("parameters/<int:pk>/", parameters.edit, name="parameter"),
+    path("parameters/<int:pk>/delete/", parameters.delete, name="parameter_delete"),
     path("calendars/", include("scheduling.calendars.urls")),
     path("p/<project>/", include(inside_project)),
     path("admin/", admin.site.urls),

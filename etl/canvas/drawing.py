@@ -10,13 +10,12 @@ from etl.operators import OPERATORS
 from etl.operators.base import Scope, Table
 from etl.operators.controls import Control
 from scheduling import jobs
+from scheduling.drawn import drawing
 from scheduling.models import Job
 from workbench.engine.errors import Finding, UserError
 from workbench.engine.macros import parameters_in
 from workbench.projects import codes
 from workbench.ui.conditions import field_config
-
-EXACT_IN_JAVASCRIPT = 2**53
 
 
 def operators() -> dict[str, Any]:
@@ -40,14 +39,12 @@ def _control(control: Control) -> dict[str, Any]:
 
 
 def document(definition: CanvasDefinition) -> dict[str, Any]:
-    """The page keeps a node's settings apart from its place on the canvas."""
-    header = {key: value for key, value in definition.dump().items() if key not in ("nodes", "notes")}
-    notes = [note.model_dump(mode="json") for note in definition.notes]
-    return {"header": header, "nodes": list(map(drawn_node, definition.nodes)), "notes": notes}
+    return drawing.document(definition, list(map(drawn_node, definition.nodes)))
 
 
 def drawn_node(node: Node) -> dict[str, Any]:
-    settings = _exact(OPERATORS[node.op].for_form(node.settings))
+    """The page keeps a node's settings apart from its place on the canvas."""
+    settings = drawing.exact(OPERATORS[node.op].for_form(node.settings))
     placed = {
         "id": node.id,
         "op": node.op,
@@ -56,15 +53,6 @@ def drawn_node(node: Node) -> dict[str, Any]:
         "position": node.position,
     }
     return placed | {"settings": settings}
-
-
-def _exact(value: Any) -> Any:
-    """Long integers travel as text, which every setting reads as the same value."""
-    if isinstance(value, dict):
-        return {key: _exact(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_exact, value))
-    return str(value) if isinstance(value, int) and abs(value) > EXACT_IN_JAVASCRIPT else value
 
 
 def parameters(nodes: Sequence[Node]) -> list[str]:

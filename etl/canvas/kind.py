@@ -1,29 +1,19 @@
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 from etl.canvas.definition import CanvasDefinition, Node
-from etl.canvas.resolution import Resolved, check_canvas, feeding_outputs, resolve, upstream
-from etl.canvas.scopes import data_scope, structure_scope
+from etl.canvas.resolution import check_canvas, feeding_outputs, resolve
+from etl.canvas.results import CanvasRun, declaration
+from etl.canvas.scopes import structure_scope
 from etl.operators import OPERATORS
-from etl.operators.base import Remark
-from etl.operators.output import OutputSettings
 from scheduling.context import RunContext
-from scheduling.kinds import JobKind, Output, Sources, Use
+from scheduling.kinds import JobKind, Result, Sources, Use
 from workbench.catalog.datasets import Declaration
-from workbench.catalog.models import Dataset
-from workbench.catalog.reading import Snapshot
-from workbench.catalog.writing import Content
 from workbench.engine.errors import Finding
 from workbench.projects.models import Project, User
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 class CanvasKind(JobKind[CanvasDefinition]):
     name = "etl"
     label = "Smart ETL"
+    icon = "schema"
     definition = CanvasDefinition
     list_view = "canvases"
     page_view = "canvas"
@@ -41,10 +31,10 @@ class CanvasKind(JobKind[CanvasDefinition]):
 
     def declare(self, definition: CanvasDefinition, project: Project, sources: Sources) -> list[Declaration]:
         resolved = resolve(_working(definition), structure_scope(sources.__getitem__))
-        return [_declaration(node, project) for node in resolved.values() if node.node.op == "output"]
+        return [declaration(node, project) for node in resolved.values() if node.node.op == "output"]
 
-    def run(self, definition: CanvasDefinition, context: RunContext) -> list[Output]:
-        return _CanvasRun(_working(definition), context).outputs()
+    def run(self, definition: CanvasDefinition, context: RunContext) -> list[Result]:
+        return CanvasRun(_working(definition), context).results()
 
     def expandable(self, definition: CanvasDefinition) -> object:
         return [node.settings.get(OPERATORS[node.op].expands) for node in _working(definition)]
@@ -66,61 +56,3 @@ def _uses(definition: CanvasDefinition, op: str) -> list[Use]:
         for at, node in enumerate(definition.nodes)
         if node.op == op and (reference := str(node.settings.get("dataset") or ""))
     ]
-
-
-def _declaration(output: Resolved, project: Project) -> Declaration:
-    settings, table = output.settings, output.table
-    assert isinstance(settings, OutputSettings)
-    assert table
-    # A lookup table serves its own project alone, which must stay free to delete it.
-    notes = {
-        name: note
-        if note.lookup is None or note.lookup.project_id == project.pk
-        else replace(note, lookup=None)
-        for name, note in table.notes.items()
-    }
-    name, folder = settings.name or settings.dataset, settings.folder
-    return Declaration(settings.dataset, name, "", table.relation.fields, notes, folder, settings.accelerate)
-
-
-class _CanvasRun:
-    def __init__(self, nodes: list[Node], context: RunContext) -> None:
-        self.nodes, self.context = nodes, context
-        self.sources: dict[str, Dataset] = {}
-        self.made: list[Output] = []
-
-    def outputs(self) -> list[Output]:
-        from etl.canvas.running import NodeFailed, run_canvas  # Only work on rows imports the data stack.
-
-        context = self.context
-        try:
-            resolved = resolve(self.nodes, data_scope(self._read, context.macros))
-            run_canvas(
-                resolved, self._write, context.engine, context.stage.budget, self._report, self._remark
-            )
-        except NodeFailed as failure:
-            context.report_step(failure.node_id, {"error": failure.cause})
-            raise
-        return self.made
-
-    def _read(self, reference: str) -> Snapshot:
-        snapshot = self.context.read(reference)
-        self.sources[reference] = snapshot.dataset
-        return snapshot
-
-    def _write(self, output: Resolved, tables: Iterator["pa.Table"]) -> None:
-        declared = _declaration(output, self.context.run.job.project)
-        files = self.context.stage.write(declared.fields, tables, declared.partition_by)
-        above = upstream(self.nodes, output.node.id)
-        sources = [
-            self.sources[n.settings["dataset"]] for n in self.nodes if n.op == "input" and n.id in above
-        ]
-        self.made.append(
-            Output(declared.code, Content(declared.fields, files, declared.partition_by), sources)
-        )
-
-    def _report(self, node_id: str, rows: int, seconds: float) -> None:
-        self.context.report_step(node_id, {"rows": rows, "seconds": round(seconds, 3)})
-
-    def _remark(self, node_id: str, remark: Remark) -> None:
-        self.context.log(f"{node_id}: {remark.text}")

@@ -15,6 +15,7 @@ from etl.canvas.scopes import data_scope
 from etl.canvas.sight import Sight
 from etl.operators.base import Remark, Table
 from scheduling.models import Job
+from scheduling.parameters import macros_for
 from scheduling.runs import check_business_date
 from workbench.catalog import datasets
 from workbench.catalog.reading import Snapshot
@@ -24,7 +25,6 @@ from workbench.engine.engines import Engine
 from workbench.engine.errors import Stopped, UserError
 from workbench.engine.execution import rows
 from workbench.engine.failures import OutOfMemory
-from workbench.engine.macros import Macros
 from workbench.engine.profiles import profile, suggest
 from workbench.engine.relation import Relation
 from workbench.engine.stages import materialised
@@ -75,7 +75,7 @@ class NodePreview:
         nodes = self.job.shown.definition.nodes if question.nodes is None else question.nodes
         if question.node not in {node.id for node in nodes}:
             raise UserError("This node is no longer on the canvas. Reload the page.")
-        macros = Macros(question.business_date, parameters=question.parameters)
+        macros = macros_for(question.business_date, given=question.parameters)
         return resolve(nodes, data_scope(self._read, macros), only=question.node)
 
     @property

@@ -1,9 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_update
-from django.conf import settings
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -11,53 +8,28 @@ from django.views.decorators.cache import never_cache
 from etl.canvas import drawing
 from etl.canvas.comparing import overlay
 from etl.canvas.definition import CanvasDefinition
-from etl.canvas.kind import CanvasKind
 from etl.canvas.scopes import structure_scope
 from etl.canvas.sight import Sight
-from etl.models import Canvas
 from etl.operators import OPERATORS
-from etl.views.exchange import open_canvas
-from scheduling import jobs, runs
-from scheduling.forms import JobForm
-from scheduling.models import Run
-from scheduling.views.jobs import JobTable, job_header, listed
-from workbench.catalog import folders, reading
+from scheduling import runs
+from scheduling.drawn.drawing import offers
+from scheduling.drawn.exchange import open_drawn
+from scheduling.drawn.views import draws_canvas
+from scheduling.models import Job, Run
+from scheduling.views.jobs import job_header
 from workbench.engine.language.functions import FUNCTIONS
 from workbench.projects import access
 from workbench.projects.access import Action
-from workbench.projects.models import Project, Role
+from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
 from workbench.ui.conditions import builder_config
-from workbench.ui.htmx import go_to
-from workbench.ui.lists import listing
-
-# X6 and Ace write style elements. Scripts stay as strict as everywhere.
-draws_canvas = csp_update({"style-src": [SELF, UNSAFE_INLINE]})
-
-
-@project_page(Role.VISITOR)
-def canvas_list(request: Request, project: Project) -> HttpResponse:
-    found = listed(Canvas.objects.filter(project=project))
-    return render(request, "etl/list.html", {"listing": listing(request, JobTable, found, ["name", "code"])})
-
-
-@project_page(Role.DEVELOPER)
-def new(request: Request, project: Project) -> HttpResponse:
-    form = JobForm(request.POST or None, project, None, JobForm.values_of(None, request.user), noun="ETL")
-    if form.is_valid():
-        with form.catching():
-            definition = CanvasDefinition.parse(form.header() | {"kind": CanvasKind.name, "nodes": []})
-            return go_to(
-                request, jobs.save_draft(request.user, project, definition, jobs.NEW).url("canvas_edit")
-            )
-    return render(request, "etl/_details.html", {"form": form, "is_new": True})
 
 
 @draws_canvas
 @project_page(None)
-def show(request: Request, project: Project, code: str) -> HttpResponse:
+def show(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     """Read-only, and what is published. With `?run=`, that run's counts stand on the nodes."""
-    canvas = open_canvas(request, code)
+    canvas = open_drawn(request, model, code)
     sight = Sight.of(request.user, canvas, published=canvas.published is not None)
     found = canvas.runs.filter(revision=canvas.published).order_by("-pk")
     wanted = request.GET.get("run", "")
@@ -70,20 +42,9 @@ def show(request: Request, project: Project, code: str) -> HttpResponse:
 @never_cache
 @draws_canvas
 @project_page(None)
-def edit(request: Request, project: Project, code: str) -> HttpResponse:
-    canvas = open_canvas(request, code, Action.WRITE)
-    readable = (
-        reading.readable(request.user).exclude(pk__in=canvas.outputs()).order_by("project__name", "name")
-    )
-    editing = {
-        "stamp": canvas.stamp,
-        "datasets": [
-            {"value": d.reference_from(project), "text": d.name, "project": d.project.name} for d in readable
-        ],
-        "folders": folders.folders_of(project),
-        "functions": list(map(asdict, FUNCTIONS)),
-        "maxNodes": settings.CANVAS_NODES,
-    }
+def edit(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
+    canvas = open_drawn(request, model, code, Action.WRITE)
+    editing = offers(request.user, canvas) | {"functions": list(map(asdict, FUNCTIONS))}
     sight = Sight.of(request.user, canvas, published=False)
     context = _drawn(request, canvas, canvas.latest.definition, sight, mode="edit", **editing)
     return render(request, "etl/edit.html", context)
@@ -91,8 +52,8 @@ def edit(request: Request, project: Project, code: str) -> HttpResponse:
 
 @draws_canvas
 @project_page(None)
-def compare(request: Request, project: Project, code: str) -> HttpResponse:
-    canvas, number = open_canvas(request, code), request.GET.get("number", "")
+def compare(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
+    canvas, number = open_drawn(request, model, code), request.GET.get("number", "")
     new = get_object_or_404(canvas.revisions, number=number if number.isdecimal() else 0)
     old = canvas.revisions.filter(number=new.number - 1).first()
     both, changes = overlay(
@@ -103,7 +64,7 @@ def compare(request: Request, project: Project, code: str) -> HttpResponse:
 
 
 def _drawn(
-    request: Request, canvas: Canvas, definition: CanvasDefinition, sight: Sight | None, **more: Any
+    request: Request, canvas: Job, definition: CanvasDefinition, sight: Sight | None, **more: Any
 ) -> dict[str, Any]:
     header = job_header(request, canvas)
     config = {
@@ -115,12 +76,17 @@ def _drawn(
         "parameters": drawing.parameters(definition.nodes),
     }
     others = access.people().filter(memberships__project=canvas.project).exclude(pk=request.user.pk)
-    return header | {"config": config | more, "operators": OPERATORS.values(), "others": others}
+    return header | {
+        "config": config | more,
+        "operators": OPERATORS.values(),
+        "offered": OPERATORS.values(),
+        "others": others,
+    }
 
 
 @project_page(None)
-def run_steps(request: Request, project: Project, code: str, run_id: int) -> HttpResponse:
-    run: Run = get_object_or_404(open_canvas(request, code).runs, pk=run_id)
+def run_steps(request: Request, project: Project, model: type[Job], code: str, run_id: int) -> HttpResponse:
+    run: Run = get_object_or_404(open_drawn(request, model, code).runs, pk=run_id)
     state = {
         "state": run.state,
         "open": run.is_open,

@@ -6,8 +6,9 @@ from django.shortcuts import get_object_or_404
 
 from etl.canvas import answers, long_previews
 from etl.canvas.previews import NodePreview, Question
-from etl.models import Canvas, LongPreview
-from etl.views.exchange import canvas_exchange, open_canvas
+from etl.models import LongPreview
+from scheduling.drawn.exchange import exchange, open_drawn
+from scheduling.models import Job
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
@@ -16,8 +17,8 @@ from workbench.ui.budgets import Gate, preview_budget
 PREVIEWS = Gate(3, "previews")
 
 
-@canvas_exchange(Action.VIEW)
-def preview(request: Request, canvas: Canvas, posted: object, part: str) -> dict[str, Any]:
+@exchange(Action.VIEW)
+def preview(request: Request, canvas: Job, posted: object, part: str) -> dict[str, Any]:
     question = Question.parse(posted)
     if part == "on-worker":
         return {"url": long_previews.start(request.user, canvas, question).get_absolute_url()}
@@ -30,8 +31,12 @@ def preview(request: Request, canvas: Canvas, posted: object, part: str) -> dict
 
 
 @project_page(None)
-def long_preview(request: Request, project: Project, code: str, preview_id: UUID) -> HttpResponse:
-    wanted = get_object_or_404(LongPreview, pk=preview_id, job=open_canvas(request, code), user=request.user)
+def long_preview(
+    request: Request, project: Project, model: type[Job], code: str, preview_id: UUID
+) -> HttpResponse:
+    wanted = get_object_or_404(
+        LongPreview, pk=preview_id, job=open_drawn(request, model, code), user=request.user
+    )
     if request.method == "DELETE":
         wanted.delete()
         return JsonResponse({})

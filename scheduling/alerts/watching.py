@@ -40,7 +40,9 @@ def _new_failures(now: datetime) -> QuerySet[Run]:
     known = Incident.objects.filter(
         run=OuterRef("pk"), kind__in=raising.FAILURES, attempt=OuterRef("attempt")
     )
-    return Run.objects.filter(~Exists(known), state=Run.State.FAILED, finished_at__gte=now - NEWS)
+    return Run.objects.filter(
+        ~Exists(known), state=Run.State.FAILED, finished_at__gte=now - NEWS, parent=None
+    )
 
 
 def _report_failure(run: Run, now: datetime) -> None:

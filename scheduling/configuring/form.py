@@ -57,7 +57,7 @@ class OperationsForm(Form):
 
     def draw_as(self, user: User, definition: JobDefinition) -> None:
         assert self.job
-        inputs = [use.reference for use in self.job.kind.inputs(definition)]
+        inputs = [use.reference for use in self.job.kind.awaited(definition)]
         try:
             dated = bool(self.job.kind.dated_inputs(definition, self.project.yesterday()))
         except UserError:

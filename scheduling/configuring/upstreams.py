@@ -10,8 +10,7 @@ from django.db.models import Q
 from scheduling import registry
 from scheduling.configuring import typed
 from scheduling.definitions import JobDefinition
-from scheduling.dependencies import find_upstream, loop_through, resolve
-from scheduling.lineage import name_for
+from scheduling.dependencies import find_upstream, loop_in_words, loop_through, resolve
 from scheduling.models import Dependency, Job, Link
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
@@ -33,7 +32,7 @@ class Edited:
 
     def survey(self, depends: object) -> dict[str, Any]:
         """The dependencies that lineage gives, the jobs that are named, and what is wrong with them."""
-        parsed = resolve(self.user, self.job, typed.parse({}), self._sources())
+        parsed = resolve(self.job, self._sources(), {})
         try:
             stated, findings = self._stated(typed.parse({"depends": depends}))
         except Invalid as invalid:
@@ -44,7 +43,7 @@ class Edited:
             effective[str(dependency.upstream)] = dependency
         for dependency in effective.values():
             if path := loop_through(self.job, dependency):
-                findings.append(Finding(("depends",), self._loop(path)))
+                findings.append(Finding(("depends",), loop_in_words(self.user, path)))
         seen = [d.upstream for d in effective.values() if self._may_view(d.upstream)]
         shown = [dependency for dependency in parsed if dependency.upstream in seen]
         return {
@@ -78,11 +77,6 @@ class Edited:
                 stated.append(Dependency(job=self.job, upstream=upstream, cycle=cycle, enabled=enabled))
         return stated, findings
 
-    def _loop(self, path: list[Job]) -> str:
-        names = " → ".join(name_for(self.user, job) if job.pk else "this job" for job in path)
-        hint = " A job can depend on its own previous cycle." if len(path) == 2 else ""
-        return f"This would make a loop: {names}.{hint}"
-
     def _may_view(self, job: Job) -> bool:
         return job == self.job or access.can(self.user, Action.VIEW, job)
 
@@ -97,7 +91,7 @@ def _describe(job: Job) -> dict[str, str]:
 
 def offers(user: User, project: Project, text: str) -> list[dict[str, str]]:
     """Published jobs, and the tables that stand for the jobs that write them."""
-    visible = access.restrict(Job.objects.filter(published__isnull=False), user, Action.VIEW)
+    visible = access.restrict(Job.objects.filter(published__isnull=False, follows=None), user, Action.VIEW)
     kinds = [
         kind
         for kind in visible.values_list("kind_name", flat=True).distinct()

@@ -1,10 +1,14 @@
-from scheduling.models.jobs import Dependency, Draft, Job, KindManager, Link, Revision, UnsavedForm
+from scheduling.models.errands import Errand, Trial
+from scheduling.models.jobs import Dependency, Draft, Job, KindManager, Link, Revision, UnsavedForm, Workflow
+from scheduling.models.parameters import GlobalParameter
 from scheduling.models.runs import Backfill, LogLine, Run, RunInput
 
 __all__ = [
     "Backfill",
     "Dependency",
     "Draft",
+    "Errand",
+    "GlobalParameter",
     "Job",
     "KindManager",
     "Link",
@@ -12,5 +16,7 @@ __all__ = [
     "Revision",
     "Run",
     "RunInput",
+    "Trial",
     "UnsavedForm",
+    "Workflow",
 ]

@@ -32,6 +32,9 @@ class Job(Asset):
         null=True, help_text="If it follows its inputs, the last commit seen."
     )
     paused_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    follows = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="followers", help_text="The workflow that runs it."
+    )
 
     class Meta(Asset.Meta):
         default_permissions = ("view", "write", "own")
@@ -81,6 +84,21 @@ class Job(Asset):
     def outputs(self) -> models.QuerySet[Dataset]:
         return Dataset.objects.filter(links__job=self, links__writes=True).select_related("project")
 
+    def own_outputs(self) -> models.QuerySet[Dataset]:
+        return Dataset.objects.filter(links__job=self, links__declares=True).select_related("project")
+
+    def used_by(self) -> models.QuerySet["Job"]:
+        """The published jobs that pin a revision of it."""
+        return Job.objects.filter(published__pins__job=self).select_related("project").order_by("pk")
+
+    def pin(self, definition: JobDefinition, among: models.QuerySet["Job"] | None = None) -> Any:
+        """The definition with what is now published of the jobs that it uses."""
+        if not (codes := [use.reference for use in self.kind.uses(definition)]):
+            return definition
+        used = (Job.objects.all() if among is None else among).filter(project=self.project, code__in=codes)
+        current = Revision.objects.filter(pk__in=used.values("published"))
+        return definition.pinned_to(current.select_related("job__project", "job__owner"))
+
 
 class KindManager(models.Manager):
     """The manager of a kind's proxy model."""
@@ -91,6 +109,14 @@ class KindManager(models.Manager):
 
     def get_queryset(self) -> Any:
         return super().get_queryset().filter(kind_name=self.kind_name)
+
+
+class Workflow(Job):
+    objects = KindManager("workflow")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
 
 
 class SavedDefinition(models.Model):
@@ -104,7 +130,10 @@ class SavedDefinition(models.Model):
     @cached_property
     def definition(self) -> Any:
         definition: type[JobDefinition] = registry.kind(self.data["kind"]).definition
-        return definition.parse(self.data)
+        return self._pinned(definition.parse(self.data))
+
+    def _pinned(self, definition: JobDefinition) -> JobDefinition:
+        raise NotImplementedError
 
 
 class Draft(SavedDefinition):
@@ -114,6 +143,9 @@ class Draft(SavedDefinition):
     def __str__(self) -> str:
         return f"The draft of {self.job}"
 
+    def _pinned(self, definition: JobDefinition) -> JobDefinition:
+        return self.job.pin(definition)
+
 
 class Revision(SavedDefinition):
     """Never changes."""
@@ -121,12 +153,18 @@ class Revision(SavedDefinition):
     job = models.ForeignKey(Job, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     comment = models.CharField(max_length=128, blank=True)
+    pins = models.ManyToManyField("self", symmetrical=False, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "number"], name="one_revision_per_number")]
 
     def __str__(self) -> str:
         return f"Revision {self.number} of {self.job}"
+
+    def _pinned(self, definition: JobDefinition) -> JobDefinition:
+        if not registry.kind(definition.kind).uses(definition):
+            return definition
+        return definition.pinned_to(self.pins.select_related("job__project", "job__owner"))
 
 
 class UnsavedForm(models.Model):
@@ -152,6 +190,7 @@ class Link(models.Model):
     job = models.ForeignKey(Job, models.CASCADE, related_name="links")
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="links")
     writes = models.BooleanField()
+    declares = models.BooleanField(default=False, help_text="The dataset is the job's own, and goes with it.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "dataset", "writes"], name="one_link_each_way")]

@@ -1,4 +1,6 @@
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -10,6 +12,7 @@ from scheduling.models.jobs import Job, Revision
 from scheduling.schedules import RunType
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.engines import Engine
+from workbench.engine.names import NAME_LENGTH
 from workbench.projects.models import User
 
 
@@ -36,6 +39,11 @@ class Backfill(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("backfill", args=[self.job.project.code, self.pk])
 
+    @property
+    def steps(self) -> models.QuerySet["Run"]:
+        """Its runs, less those of their nodes."""
+        return self.runs.filter(parent=None)
+
 
 class Run(models.Model):
     class State(models.TextChoices):
@@ -54,7 +62,10 @@ class Run(models.Model):
         DATA = "data", "New data"
         MANUAL = "manual"
         BACKFILL = "backfill"
+        WORKFLOW = "workflow"
 
+    PROHIBITED = "prohibited"
+    """The type of a node's run that was skipped for its running flag."""
     ACTIVE = (State.QUEUED, State.RUNNING)
     OPEN = (State.WAITING, State.PAUSED, *ACTIVE)
 
@@ -67,6 +78,11 @@ class Run(models.Model):
     trigger = models.CharField(max_length=16, choices=Trigger, default=Trigger.MANUAL)
     type = models.CharField(max_length=16, default=RunType.NORMAL.value)
     backfill = models.ForeignKey(Backfill, models.SET_NULL, null=True, related_name="runs")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    node = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="Its id in the parent's workflow.")
+    set_aside = models.BooleanField(default=False, help_text="Its workflow was resumed, and runs it anew.")
+    delegated = models.BooleanField(default=False, help_text="Its nodes do the work, so it holds no worker.")
+    limit = models.PositiveIntegerField(null=True, help_text="Its node's timeout, in seconds.")
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     parameters = models.JSONField(default=dict)
     engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
@@ -98,13 +114,17 @@ class Run(models.Model):
     error = models.TextField(blank=True)
     timed_out = models.BooleanField(default=False)
     steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
+    undone = models.BooleanField(default=False, help_text="A restore has dropped what it wrote.")
     written = models.ManyToManyField(Version, related_name="runs")
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
                 fields=["job", "planned_at"], condition=Q(trigger="schedule"), name="one_run_per_planned_time"
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["parent", "node"], condition=Q(set_aside=False), name="one_run_per_node"
+            ),
         ]
         indexes = [
             models.Index(fields=["state", "look_at"]),
@@ -127,11 +147,23 @@ class Run(models.Model):
         return self.planned_at or self.created_at
 
     @property
-    def timeout(self) -> int:
+    def root(self) -> "Run":
+        return self.parent or self
+
+    @cached_property
+    def definition(self) -> Any:
+        """What it carries out, which is of its root's kind: for a node, its workflow with that node alone."""
+        definition = self.root.revision.definition
+        return definition.only(self.node) if self.parent else definition
+
+    @property
+    def stated_timeout(self) -> int | None:
         """Read without parsing, so that a run can be given up whatever its definition."""
-        return min(
-            self.revision.data.get("running", {}).get("timeout") or settings.RUN_SECONDS, settings.RUN_SECONDS
-        )
+        return self.limit or self.revision.data.get("running", {}).get("timeout")
+
+    @property
+    def timeout(self) -> int:
+        return min([settings.RUN_SECONDS, *filter(None, [self.stated_timeout, self.root.stated_timeout])])
 
     @property
     def duration(self) -> timedelta | None:

@@ -57,6 +57,8 @@ class Progress(Tally):
 
 def progress_by(runs: QuerySet[Run], key: Literal["backfill", "job"]) -> dict[int, Progress]:
     found: dict[int, Progress] = defaultdict(Progress)
-    for pk, state, run_type, count in runs.values_list(key, "state", "type").annotate(Count("pk")):
-        found[pk].add(status_of(state, run_type), count)
+    for pk, state, run_type, undone, count in (
+        runs.filter(parent=None).values_list(key, "state", "type", "undone").annotate(Count("pk"))
+    ):
+        found[pk].add(status_of(state, run_type, undone), count)
     return found

@@ -31,23 +31,33 @@ STATUSES = {
         Status("queued", "Queued", "clock"),
         Status("waiting", "Waiting", "hourglass"),
         Status("cancelled", "Cancelled", "ban"),
+        Status("undone", "Undone", "arrow-back-up"),
         Status("succeeded", "Succeeded", "check"),
         Status("superseded", "Superseded", "stack-2"),
         Status("dry_run", "Dry run", "droplet-off"),
         Status("skipped", "Skipped", "player-skip-forward"),
     )
 }
-"""A run's state, with dry runs told apart. What most needs attention comes first."""
+"""A run's state, with dry runs and undone ones told apart. What most needs attention comes first."""
 PLANNED = Status("planned", "Planned", "calendar-time")
 
 
-def status_of(state: str, run_type: str) -> Status:
+def status_of(state: str, run_type: str, undone: bool) -> Status:
+    if undone and state == State.SUCCEEDED:
+        return STATUSES["undone"]
     return STATUSES["dry_run" if (state, run_type) == (State.SUCCEEDED, RunType.DRY_RUN) else state]
 
 
 def with_status(runs: QuerySet[Run], name: str) -> QuerySet[Run]:
-    dry = Q(state=State.SUCCEEDED, type=RunType.DRY_RUN)
-    return runs.filter(dry) if name == "dry_run" else runs.filter(~dry, state=name)
+    apart = {
+        "dry_run": Q(state=State.SUCCEEDED, type=RunType.DRY_RUN),
+        "undone": Q(state=State.SUCCEEDED, undone=True),
+    }
+    return (
+        runs.filter(apart[name])
+        if name in apart
+        else runs.filter(~apart["dry_run"], ~apart["undone"], state=name)
+    )
 
 
 def unreplaced(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -59,7 +69,7 @@ def unreplaced(runs: QuerySet[Run]) -> QuerySet[Run]:
     again = Exists(later.filter(of_whole_date | Q(planned_at=OuterRef("planned_at")))) | (
         of_whole_date & Exists(later)
     )
-    return runs.filter(Q(state__in=(State.SUCCEEDED, *Run.OPEN)) | ~again)
+    return runs.filter(Q(state__in=(State.SUCCEEDED, *Run.OPEN), undone=False) | ~again)
 
 
 @dataclass
@@ -92,9 +102,9 @@ class Tally:
 def tally_by_date(runs: QuerySet[Run]) -> dict[tuple[int, date], Tally]:
     """By job and business date."""
     tallies: dict[tuple[int, date], Tally] = defaultdict(Tally)
-    groups = unreplaced(runs).values_list("job", "business_date", "state", "type")
-    for job_id, day, state, run_type, count, last in groups.annotate(Count("pk"), Max("pk")):
-        tallies[job_id, day].add(status_of(state, run_type), count, last)
+    groups = unreplaced(runs).values_list("job", "business_date", "state", "type", "undone")
+    for job_id, day, state, run_type, undone, count, last in groups.annotate(Count("pk"), Max("pk")):
+        tallies[job_id, day].add(status_of(state, run_type, undone), count, last)
     return dict(tallies)
 
 

@@ -32,9 +32,12 @@ def trends(user: User, job: Job) -> list[Trend]:
     labels = [str(run.business_date) for run in runs]
     seconds = [None if run.duration is None else round(run.duration.total_seconds(), 2) for run in runs]
     readable = access.restrict(job.outputs(), user, access.Action.READ)
-    written = Version.objects.filter(runs__in=runs, dataset__in=readable).order_by("dataset__code")
+    writer = "runs__parent" if job.kind.has_nodes else "runs"
+    written = Version.objects.filter(**{f"{writer}__in": runs}, dataset__in=readable).order_by(
+        "dataset__code"
+    )
     counts: dict[str, dict[int, int]] = {}
-    for code, run_id, count in written.values_list("dataset__code", "runs", "rows"):
+    for code, run_id, count in written.values_list("dataset__code", writer, "rows"):
         counts.setdefault(code, {})[run_id] = count
     rows: dict[str, list[float | None]] = {
         code: [by_run.get(run.pk) for run in runs] for code, by_run in counts.items()

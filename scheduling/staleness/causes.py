@@ -14,6 +14,8 @@ from workbench.catalog.models import Version
 
 def causes_of(result: Version, run: Run, fingerprints: Fingerprints) -> list[Cause]:
     """Unsaved. A job is not made stale by its own write, nor by a source that it may no longer read."""
+    if result.write and run.parameters:
+        return []  # A repair could not give them, and so would add its rows beside these.
     own = set(run.written.values_list("dataset", "business_date"))
     found = []
     for read in reads_of(run):
@@ -55,6 +57,9 @@ class _Input:
             for day, digest in whole.changes.items()
             if day != NO_DAY and covers(read.dated.spans, date.fromisoformat(day))
         }
+        if self._result.write and self._result.write.mode == "incremental":
+            # A history is there to keep the days that its source lets go.
+            changes = {day: digest for day, digest in changes.items() if day not in whole.removed}
         return Difference(changes, whole.removed.intersection(changes))
 
     def _changed_by(self, now: Version, differs: Difference) -> Version:

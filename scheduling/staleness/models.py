@@ -44,15 +44,23 @@ class Fingerprint(models.Model):
         return f"A fingerprint of {self.file}"
 
 
+def results_in_force() -> models.QuerySet[Version]:
+    """The current versions, and the incremental writes before them whose rows nothing has since redone."""
+    later = Version.objects.filter(dataset=OuterRef("dataset"), number__gt=OuterRef("number"))
+    replaced = Q(Exists(later.filter(business_date=OuterRef("business_date"))))
+    replaced |= Q(business_date=None) & Q(Exists(later))
+    rerun = Q(write__writer=OuterRef("write__writer"), write__business_date=OuterRef("write__business_date"))
+    redone = later.filter(Q(write=None) | Q(write__mode="full") | rerun, undone=False, original=None)
+    adds = Q(write__mode="incremental")
+    return Version.objects.filter(
+        (~adds & ~replaced) | (adds & Q(~Exists(redone), undone=False, original=None))
+    )
+
+
 class MarkQuerySet(models.QuerySet["Mark"]):
     def standing(self) -> "MarkQuerySet":
         """A new result ends the mark in the transaction that commits it."""
-        later = Version.objects.filter(
-            dataset=OuterRef("version__dataset"), number__gt=OuterRef("version__number")
-        )
-        replaced = Q(Exists(later.filter(business_date=OuterRef("version__business_date"))))
-        replaced |= Q(version__business_date=None) & Q(Exists(later))
-        return self.filter(~replaced, dismissed_by=None)
+        return self.filter(Exists(results_in_force().filter(pk=OuterRef("version"))), dismissed_by=None)
 
 
 class Mark(models.Model):

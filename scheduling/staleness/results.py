@@ -1,11 +1,12 @@
 """A result is a version that a run computed. These find what it read, and what read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from scheduling.kinds import DatedInput
 from scheduling.models import Run
+from scheduling.staleness.models import results_in_force
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset, Version
 from workbench.projects.access import Forbidden
@@ -27,11 +28,11 @@ def maker_of(version: Version) -> Run | None:
 
 def reads_of(run: Run) -> list[Read]:
     """By the revision that it ran, whatever has been published since."""
-    job = run.job
-    dated = {
-        split_reference(each.reference, job.project): each
-        for each in job.kind.dated_inputs(run.revision.definition, run.business_date)
-    }
+    job, dated = run.root.job, dict[tuple[str, str], DatedInput]()
+    for each in job.kind.dated_inputs(run.definition, run.business_date):
+        first = dated.setdefault(key := split_reference(each.reference, job.project), each)
+        if first is not each and first.field == each.field:
+            dated[key] = replace(first, spans=first.spans + each.spans)
     inputs = run.inputs.select_related("dataset__project", "version__dataset__project").order_by("pk")
     return [
         Read(read.dataset, read.version, dated.get((read.dataset.project.code, read.dataset.code)))
@@ -49,7 +50,7 @@ def may_read(user: User, dataset: Dataset) -> bool:
 
 
 def results_below(version: Version) -> set[int]:
-    """The current results wherever a run that read its dataset for its date has written."""
+    """The results in force wherever a run that read its dataset for its date has written."""
     made = Version.objects.filter(
         runs__inputs__version__dataset=version.dataset_id,
         runs__inputs__version__business_date=version.business_date,
@@ -59,9 +60,4 @@ def results_below(version: Version) -> set[int]:
     chains = Version.objects.filter(
         Q(business_date__in=dates) | Q(business_date=None), dataset__in=made.values("dataset")
     )
-    later = Version.objects.filter(dataset=OuterRef("dataset"), number__gt=OuterRef("number"))
-    current = chains.filter(
-        ~Exists(later.filter(business_date=OuterRef("business_date"))),
-        Q(business_date__isnull=False) | ~Exists(later),
-    )
-    return set(current.values_list("pk", flat=True))
+    return set(results_in_force().filter(pk__in=chains).values_list("pk", flat=True))

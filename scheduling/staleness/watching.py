@@ -10,9 +10,8 @@ from django.utils import timezone
 from scheduling.staleness import marks
 from scheduling.staleness.causes import causes_of
 from scheduling.staleness.fingerprints import Fingerprints
-from scheduling.staleness.models import Recheck, Watch
+from scheduling.staleness.models import Recheck, Watch, results_in_force
 from scheduling.staleness.results import maker_of, results_below
-from workbench.catalog import writing
 from workbench.catalog.heartbeat import heartbeat, silent_since
 from workbench.catalog.models import Version
 from workbench.catalog.waking import wake
@@ -85,11 +84,14 @@ def _examine_result(version_id: int, fingerprints: Fingerprints) -> None:
     """One result that cannot be examined holds up no other."""
     found = Version.objects.filter(pk=version_id).select_related("dataset")
     result = found.first()
-    if result is None or result != writing.current_version(result.dataset, result.business_date):
+    if result is None or not results_in_force().filter(pk=version_id).exists():
         return
     try:
         if run := maker_of(result):
-            marks.record(result, run, causes_of(result, run, fingerprints))
+            # A job that follows a workflow is repaired by running that.
+            marks.record(
+                result, run.root if run.job.follows_id else run, causes_of(result, run, fingerprints)
+            )
     except Stopped:
         raise
     except Exception:

@@ -26,7 +26,9 @@ def _operations(subject: Submission) -> Iterator[Finding]:
             finding.under("schedule") for finding in check_conditions(definition.schedule, find_calendar)
         )
         if unset := kind.parameters(definition):
-            message = f"A scheduled run has no value for ${{{unset[0]}}}. Correct it, or make the job manual."
+            message = (
+                f"A scheduled run has no value for ${{{unset[0]}}}. Give it one, or make the job manual."
+            )
             yield Finding(("schedule",), message)
     if (definition.running.timeout or 0) > settings.RUN_SECONDS:
         yield Finding(

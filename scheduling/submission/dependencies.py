@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from scheduling import jobs
-from scheduling.dependencies import find_upstream, loop_through
-from scheduling.lineage import name_for
+from scheduling.dependencies import find_upstream, loop_in_words, loop_through
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding, Place, UserError
 from workbench.projects import codes
@@ -38,7 +37,5 @@ def _stated(subject: Submission) -> Iterator[Finding]:
 def _loops(subject: Submission) -> Iterator[Finding]:
     for dependency in subject.dependencies:
         if path := loop_through(subject.job, dependency):
-            names = " → ".join(name_for(subject.user, job) for job in path)
-            hint = " A job can depend on its own previous cycle." if len(path) == 2 else ""
             place: Place = subject.inputs[0].place if dependency.automatic else ("depends",)
-            yield Finding(place, f"This would make a loop: {names}.{hint}")
+            yield Finding(place, loop_in_words(subject.user, path))

@@ -11,6 +11,7 @@ from workbench.projects.models import Asset, User
 
 def check(subject: Submission) -> Iterator[Finding]:
     user = subject.user
+    yield from subject.job.kind.check_rights(subject)
     for use in subject.inputs:
         source = subject.sources[use.reference]
         yield from _need(user, Action.READ, source, use.place)
@@ -19,11 +20,13 @@ def check(subject: Submission) -> Iterator[Finding]:
                 yield from _need(reader, Action.READ, source, use.place)
     job, named = subject.job, [use.reference for use in subject.outputs]
     # An output that it once had, or that a deleted job of its name had, is taken over with its old rows.
-    outputs = {*job.outputs(), *job.project.datasets.filter(code__in=named, retired=True)}
+    outputs = {*job.own_outputs(), *job.project.datasets.filter(code__in=named, retired=True)}
     for dataset in outputs:
         yield from _need(user, Action.WRITE, dataset, ())
         if dataset.owner != subject.owner:
             yield from _need(user, Action.OWN, dataset, ("owner",))
+    for dataset in subject.targets:
+        yield from _need(user, Action.WRITE, dataset, ())
     if job.published and subject.owner != job.owner:
         yield from _need(user, Action.OWN, job, ("owner",))
 

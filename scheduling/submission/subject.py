@@ -8,6 +8,7 @@ from scheduling.models import Dependency, Job
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import UserError
+from workbench.projects.codes import split_reference, taken_codes
 from workbench.projects.models import User
 from workbench.projects.services import possible_owners
 
@@ -20,9 +21,20 @@ class Submission:
     job: Job
     definition: JobDefinition
 
-    @property
+    @cached_property
     def inputs(self) -> list[Use]:
-        return self.job.kind.inputs(self.definition)
+        """Less the tables that publishing it will make."""
+        job = self.job
+        targets = {split_reference(use.reference, job.project) for use in job.kind.targets(self.definition)}
+        taken = taken_codes(job.project) if targets else set()
+        unmade = {(home, code) for home, code in targets if home == job.project.code and code not in taken}
+        uses = job.kind.inputs(self.definition)
+        return [use for use in uses if split_reference(use.reference, job.project) not in unmade]
+
+    @property
+    def targets(self) -> set[Dataset]:
+        uses = self.job.kind.targets(self.definition)
+        return {self.sources[use.reference] for use in uses if use.reference in self.sources}
 
     @property
     def outputs(self) -> list[Use]:
@@ -44,7 +56,12 @@ class Submission:
 
     @cached_property
     def dependencies(self) -> list[Dependency]:
-        return dependencies.resolve(self.user, self.job, self.definition, self.sources.values())
+        job, definition = self.job, self.definition
+        awaited = {use.reference for use in job.kind.awaited(definition)}
+        stated = {dependencies.find_upstream(self.user, job, each.job): each for each in definition.depends}
+        return dependencies.resolve(
+            job, [self.sources[each] for each in awaited & self.sources.keys()], stated
+        )
 
     def readers_of(self, source: Dataset) -> set[User]:
         """Who must be able to read it when the job runs."""

@@ -9,4 +9,8 @@ register = template.Library()
 @register.filter
 def status(subject: Run | str) -> Status:
     """Of a run, or of a bare state."""
-    return status_of(subject.state, subject.type) if isinstance(subject, Run) else STATUSES[subject]
+    return (
+        status_of(subject.state, subject.type, subject.undone)
+        if isinstance(subject, Run)
+        else STATUSES[subject]
+    )

@@ -87,9 +87,11 @@ def backfill_page(request: Request, project: Project, backfill_id: int) -> HttpR
     backfill = get_object_or_404(_visible(request, project), pk=backfill_id)
     progress = progress_by(backfill.runs.all(), "backfill")[backfill.pk]
     of_job = progress_by(backfill.runs.all(), "job")
-    order = backfill.runs.values_list("job").annotate(first=Min("pk")).order_by("first")
+    order = backfill.steps.values_list("job").annotate(first=Min("pk")).order_by("first")
     jobs = runnable_jobs(request.user).in_bulk(list(of_job))
-    found = run_listing(request, runs.visible_runs(request.user).filter(backfill=backfill).order_by("pk"))
+    found = run_listing(
+        request, runs.visible_runs(request.user).filter(backfill=backfill, parent=None).order_by("pk")
+    )
     found.table.exclude = ("trigger", "requested_by", "created_at")
     context = {
         "backfill": backfill,

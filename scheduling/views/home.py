@@ -18,7 +18,10 @@ UNSTARTED = (Run.State.WAITING, Run.State.PAUSED, Run.State.QUEUED)
 
 @project_page(Role.VISITOR)
 def project_home(request: Request, project: Project) -> HttpResponse:
-    found, due = runs.visible_runs(request.user).filter(job__project=project), timezone.now() - LATE
+    found, due = (
+        runs.visible_runs(request.user).filter(job__project=project, parent=None),
+        timezone.now() - LATE,
+    )
     scheduled = runnable_jobs(request.user).filter(project=project).order_by("next_run_at", "name")
     upcoming = scheduled.filter(next_run_at__gte=due)[:SHOWN]
     recent = list(found.filter(pk__in=found.values("pk")[:SHOWN]))

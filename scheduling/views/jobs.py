@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from scheduling import deleting, jobs, publishing, runs
-from scheduling.lineage import name_for, readers_of
+from scheduling.lineage import name_for, readers_of, writers_of
 from scheduling.misfits import misfit_of, misfits_reading
 from scheduling.models import Job, Run
 from scheduling.yaml_text import difference
@@ -128,7 +128,7 @@ def grants(request: Request, project: Project, code: str) -> HttpResponse:
 @project_page(None)
 def delete(request: Request, project: Project, code: str) -> HttpResponse:
     job = open_job(request, project, code, Action.OWN)
-    return _confirm_deletion(request, job, list(job.outputs()), deleting.delete_job, job.kind.list_view)
+    return _confirm_deletion(request, job, list(job.own_outputs()), deleting.delete_job, job.kind.list_view)
 
 
 @project_page(None)
@@ -138,7 +138,7 @@ def delete_table(request: Request, project: Project, code: str) -> HttpResponse:
 
 
 def _confirm_deletion(
-    request: Request, asset: Asset, doomed: list[Dataset], delete: Callable[..., None], list_view: str
+    request: Request, asset: Asset, doomed: list[Dataset], delete: Callable[..., list[str]], list_view: str
 ) -> HttpResponse:
     readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
     context = {
@@ -149,8 +149,8 @@ def _confirm_deletion(
     }
     if request.method == "POST":
         try:
-            delete(request.user, asset)
-            messages.success(request, f"{asset.name} is deleted.")
+            notes = delete(request.user, asset)
+            messages.success(request, " ".join([f"{asset.name} is deleted.", *notes]))
             return go_to(request, list_view, request.project.code)
         except UserError as error:
             context["error"] = str(error)
@@ -163,9 +163,11 @@ def jobs_of_dataset(request: Request, project: Project, code: str) -> HttpRespon
     dataset = open_dataset(request, project, code)
     visible = access.restrict(Job.objects.select_related("project"), request.user, Action.VIEW)
     readers = visible.filter(links__dataset=dataset, links__writes=False)
+    writers = visible.filter(links__dataset=dataset, links__writes=True)
     context = {
-        "writers": visible.filter(links__dataset=dataset, links__writes=True),
-        "readers": readers,
+        "writers": writers,
+        "readers": readers.exclude(pk__in=writers),
+        "frozen": dataset.has_job and not writers_of([dataset]).exists(),
         "misfits": misfits_reading(request.user, dataset),
         "hidden": dataset.links.filter(writes=False).count() - len(readers),
     }

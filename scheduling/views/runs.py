@@ -19,6 +19,8 @@ from scheduling.operations.trends import trends
 from scheduling.reasons import reasons
 from scheduling.views.jobs import job_header, open_job
 from scheduling.views.run_tables import run_listing
+from scheduling.workflows.progress import progress_of, writes_of
+from workbench.catalog.models import Version
 from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -75,15 +77,29 @@ def _open_run(request: Request, project: Project, run_id: int) -> Run:
 
 
 def _offers(user: User, run: Run) -> dict[str, bool]:
-    if not access.can(user, Action.WRITE, run.job):
+    if not access.can(user, Action.WRITE, run.root.job):
         return {}
+    may_run = not run.is_open and not run.parent and runs.may_run(user, run.job)
     return {
         "cancel": run.is_open,
-        "mark": run.state in actions.MARKABLE,
+        "mark": run.state in actions.MARKABLE and not (run.parent and run.state == State.SKIPPED),
         "pause": run.state in actions.PAUSABLE,
         "resume": run.state == State.PAUSED or (run.state == State.WAITING and bool(run.hold)),
-        "rerun": not run.is_open and runs.may_run(user, run.job),
+        "resume_nodes": may_run and run.job.kind.has_nodes and run.state in actions.RESUMABLE,
+        "rerun": may_run,
     }
+
+
+def _writes(user: User, run: Run) -> list[tuple[Version, bool]]:
+    """Those that the user may count, and whether they may undo each."""
+    return [
+        (
+            version,
+            version.number > 1 and not version.undone and access.can(user, Action.WRITE, version.dataset),
+        )
+        for version in writes_of(run)
+        if access.can(user, Action.READ, version.dataset)
+    ]
 
 
 @project_page(None)
@@ -93,6 +109,8 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "may_read_log": runs.may_read_log(request.user, run),
+        "nodes": progress_of(run) if run.job.kind.has_nodes else [],
+        "writes": _writes(request.user, run),
         "offers": _offers(request.user, run),
         "reasons": reasons(request.user, run) if run.is_open else [],
         "unheard": sent_at and (timezone.now() - sent_at).total_seconds() > UNHEARD_SECONDS,
@@ -121,7 +139,7 @@ def act(request: Request, project: Project, run_id: int, action: Callable[[User,
 
 @project_page(None)
 def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
-    run, user, insist = _open_run(request, project, run_id), request.user, "insist" in request.POST
+    run, user, insist = _open_run(request, project, run_id).root, request.user, "insist" in request.POST
     runs.require_runnable(user, run.job)
     context: dict[str, Any] = {"run": run, "overwrites": run.job.outputs().filter(per_date=False).exists()}
     if request.method == "POST" and "downstream" not in request.POST:

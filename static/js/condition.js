@@ -35,6 +35,7 @@ class ConditionBuilder extends HTMLElement {
 
   // A page whose values are not at an address puts its own function in place of this one.
   async suggest(field, typed) {
+    if (!this.config.suggestionsUrl) return [];
     const url = new URL(this.config.suggestionsUrl, location);
     url.searchParams.set("field", field);
     url.searchParams.set("q", typed);
@@ -107,6 +108,17 @@ class ConditionBuilder extends HTMLElement {
     return element("button", { type: "button", class: `btn btn-icon btn-ghost-secondary ${size}`, "aria-label": `Remove this ${noun}`, onclick }, "✕");
   }
 
+  // For a page that sets `pickMacro`, which resolves to the chosen text, or to nothing.
+  macroButtons(node, takes) {
+    const ends = { one: ["the value"], list: ["a value"], range: ["From", "To"] }[takes] ?? [];
+    return ends.map((end, at) => {
+      const shaped = (text) => (takes === "one" ? text : takes === "list" ? [...(node.value ?? []), text] : (node.value ?? ["", ""]).with(at, text));
+      const onclick = () => this.pickMacro().then((text) => text && this.edit(() => (node.value = shaped(text)), node, `[data-macro="${at}"]`));
+      const label = `Choose a parameter or macro for ${end}`;
+      return element("button", { type: "button", class: "btn macro", "data-macro": at, title: label, "aria-label": label, onclick }, ends.length > 1 ? `\${${end}}` : "${…}");
+    });
+  }
+
   test(node, parent) {
     const fields = this.config.fields;
     const kindOf = (name) => fields.find((field) => field.name === name)?.kind ?? "text";
@@ -137,6 +149,7 @@ class ConditionBuilder extends HTMLElement {
       select({ "aria-label": "Field", "data-field": true, onchange: chooseField }, choices, node.field),
       node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.op),
       node.field && valueEditor(node, kindOf(node.field), takes(), (typed) => this.suggest(node.field, typed), setValue),
+      node.field && this.pickMacro && this.macroButtons(node, takes()),
       this.remover(node, parent, "condition"),
     );
     this.drawn.set(node, drawn);

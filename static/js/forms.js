@@ -28,6 +28,8 @@ function follow(code) {
   const name = code.form.elements[code.dataset.follows];
   const suggested = () => (name.value.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("_").replace(/^[0-9_]+/, "");
   let last = suggested();
+  // The name may have been typed before this script had loaded.
+  if (name.value !== name.defaultValue) code.value ||= last;
   name.addEventListener("input", () => {
     if (!code.disabled && [last, ""].includes(code.value)) code.value = suggested();
     last = suggested();

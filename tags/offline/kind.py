@@ -29,6 +29,7 @@ class OfflineDefinition(Logic, _Header):
 class OfflineKind(JobKind[OfflineDefinition]):
     name = "dataset"
     label = "Offline dataset"
+    icon = "sum"
     definition = OfflineDefinition
     list_view = "offline_datasets"
     page_view = "offline_dataset"

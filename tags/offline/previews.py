@@ -7,6 +7,7 @@ from datetime import date
 from django.conf import settings
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.parameters import macros_for
 from tags.offline import computation
 from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import DateField, Logic
@@ -14,7 +15,6 @@ from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
 from workbench.engine.errors import Invalid, UserError
-from workbench.engine.macros import Macros
 from workbench.engine.profiles import suggest
 from workbench.projects.models import Project, User
 from workbench.ui.budgets import preview_budget
@@ -36,7 +36,7 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     if findings := check_logic(logic, project, source):
         raise Invalid(findings)
     computed = computation.preview(
-        logic, relation, Macros(day), settings.PREVIEW_ROWS, preview_budget(), find_calendar
+        logic, relation, macros_for(day), settings.PREVIEW_ROWS, preview_budget(), find_calendar
     )
     notes = field_notes(logic, project, source)
     headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]

@@ -23,6 +23,7 @@ class TagDefinition(JobDefinition):
 class TagKind(JobKind[TagDefinition]):
     name = "tag"
     label = "Tag"
+    icon = "tag"
     definition = TagDefinition
     list_view = "tags"
     page_view = "tag"

@@ -78,7 +78,7 @@ def test_an_old_version_can_be_seen_and_restored(client, shop):
     shop.load("n\n2\n")
     page = client.get(old.get_absolute_url())
     assert (shown(page), page.context["is_current"]) == ([["1"]], False)
-    client.post(f"{URL}versions/{old.pk}/restore/")
+    client.post(f"{URL}versions/{old.pk}/restore/", {"seen": 2})
     assert shown(client.get(URL)) == [["1"]]
 
 

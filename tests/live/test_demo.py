@@ -139,7 +139,8 @@ def test_the_grid_sorts_and_pages_in_place(page):
 def test_a_slow_press_cancels_a_run_and_the_page_follows_a_run_to_its_end(page, demo):
     def reopen():
         # A heartbeat from the future keeps the sweep away.
-        demo.query("UPDATE scheduling_run SET state = 'running', heartbeat_at = '2999-01-01' WHERE id = 1")
+        times = "started_at = '2999-01-01', heartbeat_at = '2999-01-01'"
+        demo.query(f"UPDATE scheduling_run SET state = 'running', {times} WHERE id = 1")
         page.goto("/p/demo/runs/1/")
 
     reopen()

@@ -107,6 +107,9 @@ def retype(dataset: Dataset, fields: tuple[Field, ...]) -> None:
 
 
 def notes_of(dataset: Dataset) -> dict[str, Note]:
+    """One that is only planned has none."""
+    if dataset.pk is None:
+        return {}
     return {
         note.name: Note(note.comment, note.is_identifier, note.lookup)
         for note in dataset.notes.select_related("lookup")

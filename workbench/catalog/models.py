@@ -144,6 +144,16 @@ class Version(Structured):
     def get_absolute_url(self) -> str:
         return f"{self.dataset.get_absolute_url()}?version={self.pk}"
 
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        """The rows that a run deleted, replaced and added to make it."""
+        if self.write:
+            return self.write.deleted, self.write.replaced, self.write.added
+        before = self.dataset.versions.filter(
+            business_date=self.business_date, number=self.number - 1
+        ).first()
+        return before.rows if before else 0, 0, self.rows
+
 
 class VersionFile(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, related_name="parts")

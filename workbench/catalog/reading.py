@@ -112,9 +112,14 @@ def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Snaps
             f"{dataset} has no result{wanted if dataset.per_date else ''}. Run {dataset.stored} first."
         )
     relation = Relation.scan(version.fields, data_files(version))
-    if dataset.view_of:
-        if missing := [name for name in dataset.view_fields if name not in relation.names]:
-            raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
-        names = (field.name for field in dataset.fields)
-        relation = relation.select(dict(zip(names, dataset.view_fields, strict=True)))
-    return Snapshot(dataset, version, relation)
+    if missing := [name for name in dataset.view_fields if dataset.view_of and name not in relation.names]:
+        raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
+    return Snapshot(dataset, version, as_shown(dataset, relation))
+
+
+def as_shown(dataset: Dataset, stored: Relation) -> Relation:
+    if not dataset.view_of:
+        return stored
+    return stored.select(
+        dict(zip((field.name for field in dataset.fields), dataset.view_fields, strict=True))
+    )

@@ -12,7 +12,6 @@ urlpatterns = [
     path("data/<code>/fields/", datasets.fields, name="dataset_fields"),
     path("data/<code>/fields/note/", datasets.field_note, name="dataset_note"),
     path("data/<code>/versions/", datasets.versions, name="dataset_versions"),
-    path("data/<code>/versions/<int:version_id>/restore/", datasets.restore, name="dataset_restore"),
     path("data/<code>/grants/", datasets.grants, name="dataset_grants"),
     path("data/<code>/details/", datasets.details, name="dataset_details"),
     path("uploads/", uploads.choose_file, name="upload_new"),

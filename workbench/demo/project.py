@@ -46,7 +46,7 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
     first, last = project.yesterday() - timedelta(RUN_DAYS - 1), project.yesterday()
     for code in ("sales_reports", "customer_activity"):
         steps = backfills.plan(user, project.jobs.get(code=code), first, last, downstream=True)
-        work_through(backfills.start(user, steps, Backfill.Purpose.BACKFILL, foreground=True))
+        work_through(backfills.start(user, steps, Backfill.Purpose.BACKFILL, foreground=True).runs.all())
 
 
 def _load_orders(user: User, project: Project) -> None:

@@ -36,11 +36,11 @@ class Macros:
             return "$"
         if self.parameters and macro[1] in self.parameters:
             return self.parameters[macro[1]]
-        if not _is_parameter(macro[1]):
+        if not is_parameter(macro[1]):
             return _stamp("yyyyMMdd" if macro[1] == "bizdate" else macro[1], midnight)
         if self.parameters is None:
             raise ParameterPending
-        raise UserError(f"{macro[0]} has no value: only a run by hand can give a parameter one.")
+        raise UserError(f"The parameter {macro[0]} has no value. Give it one in the run, or a default.")
 
 
 class ParameterPending(Exception):
@@ -57,7 +57,7 @@ def macros_in(data: object) -> Iterator[re.Match[str]]:
 
 
 def parameters_in(data: object) -> list[str]:
-    return list(dict.fromkeys(macro[1] for macro in macros_in(data) if _is_parameter(macro[1] or "")))
+    return list(dict.fromkeys(macro[1] for macro in macros_in(data) if is_parameter(macro[1] or "")))
 
 
 def escape(text: str) -> str:
@@ -65,7 +65,7 @@ def escape(text: str) -> str:
     return re.sub(r"\$(?=[{\[])", f"${{{DOLLAR}}}", text)
 
 
-def _is_parameter(name: str) -> bool:
+def is_parameter(name: str) -> bool:
     is_format = re.fullmatch(r"(yyyy|yy|mm|mi|dd|hh|ss|_)+", name, re.IGNORECASE)
     return name.isidentifier() and name != "bizdate" and not is_format
 

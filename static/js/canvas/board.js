@@ -1,7 +1,7 @@
 // Draws the model with X6, and keeps the drawing in step with it.
 import { editable } from "./config.js";
 import { NODE } from "./edits.js";
-import { faceOf, lineStyle, linesOf, portItems } from "./faces.js";
+import { faceOf, lineLabels, lineStyle, linesOf, portItems } from "./faces.js";
 
 const LINE_REACH = 30;
 const CONNECTOR = { name: "smooth", args: { direction: "H" } };
@@ -69,11 +69,11 @@ export class Board {
   }
 
   drawLine(id, line) {
-    const ends = { source: { cell: line.source, port: "out" }, target: { cell: line.target, port: `in${line.port}` } };
+    const ends = { source: { cell: line.source, port: "out" }, target: { cell: line.target, port: `in${line.dot}` } };
     const cell = this.graph.getCellById(id);
-    const look = { vertices: line.vertices, connector: line.vertices.length ? ROUNDED : CONNECTOR, attrs: lineStyle(line.state) };
+    const look = { vertices: line.vertices, connector: line.vertices.length ? ROUNDED : CONNECTOR, attrs: lineStyle(line.state), labels: lineLabels(line.state) };
     if (!cell) this.graph.addEdge({ id, ...ends, zIndex: 1, data: line, ...look });
-    else if (JSON.stringify(cell.getData()) !== JSON.stringify(line)) cell.replaceData(line).setVertices(look.vertices).setConnector(look.connector).setAttrs(look.attrs);
+    else if (JSON.stringify(cell.getData()) !== JSON.stringify(line)) cell.replaceData(line).setVertices(look.vertices).setConnector(look.connector).setAttrs(look.attrs).setLabels(look.labels);
   }
 
   showSelection() {

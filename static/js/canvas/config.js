@@ -1,6 +1,8 @@
 // What the server told the page, and the way back to it.
 export const config = JSON.parse(document.getElementById("canvas-config").textContent);
 export const editable = config.mode === "edit";
+// Where a kind of canvas differs from Smart ETL, its page replaces these.
+export const dialect = { nameOf: () => "", outcomes: {} };
 
 const TROUBLE = "Tagloom did not answer. Check that it is running, and that you are still signed in.";
 

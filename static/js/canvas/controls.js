@@ -5,37 +5,9 @@ import { action } from "./banner.js";
 import { Code } from "./code.js";
 import { config } from "./config.js";
 import { Comments, Lines, Selection } from "./lists.js";
+import { datasetOffers, fieldOffers, folderPicker, searchable, slug } from "./searchable.js";
 
-const create = ({ input }) => element("div", { class: "create" }, `Use “${input}”`);
 const fieldsFor = ({ form, control }) => form.fields(control.input);
-
-// A searchable picker over {value, text, aside}. A chosen value that is no longer offered stays.
-function searchable({ form, id, value, set }, offered, options = {}) {
-  const chosen = [value ?? []].flat().map(String);
-  const many = "maxItems" in options;
-  const input = element("select", { id, class: many ? "form-control" : "form-select", multiple: many });
-  const missing = chosen.filter((each) => !offered.some(({ value }) => value === each)).map((value) => ({ value, text: value }));
-  const option = ({ text, aside }) => element("div", {}, element("span", {}, text), aside && element("span", { class: "code" }, aside));
-  form.starters.push(() => {
-    const control = new TomSelect(input, {
-      options: [...offered, ...missing],
-      items: chosen,
-      searchField: ["text", "value"],
-      placeholder: "Choose…",
-      hidePlaceholder: true,
-      maxOptions: 300,
-      refreshThrottle: 0,
-      delimiter: "\n",
-      createOnBlur: true,
-      plugins: many ? ["remove_button"] : [],
-      render: { option, option_create: create },
-      onItemAdd: () => control.setTextboxValue(""),
-      onChange: () => set(many ? [...control.items] : control.items[0], { renames: options.renames }),
-      ...options,
-    });
-  });
-  return element("div", {}, input);
-}
 
 function valuePicker(slot, many) {
   const { form, control, holder, value, set } = slot;
@@ -50,8 +22,6 @@ function valuePicker(slot, many) {
   });
   return { box, all: () => form.values("all-values", field()).then((answer) => ({ ...answer, values: offered(answer) })) };
 }
-
-const slug = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("_").replace(/^[0-9_]+/, "");
 
 export const CONTROLS = {
   Code,
@@ -99,7 +69,7 @@ export const CONTROLS = {
     return select({ id, onchange: ({ target }) => set(target.value) }, choices, value ?? "");
   },
 
-  FieldChoices: (slot) => searchable(slot, fieldsFor(slot).map(({ name, type }) => ({ value: name, text: name, aside: type })), { maxItems: slot.control.most }),
+  FieldChoices: (slot) => searchable(slot, fieldOffers(fieldsFor(slot)), { maxItems: slot.control.most }),
 
   ValueChoice: (slot) => valuePicker(slot, false).box,
 
@@ -126,7 +96,7 @@ export const CONTROLS = {
     return builder;
   },
 
-  DatasetChoice: (slot) => searchable(slot, (config.datasets ?? []).map(({ value, text }) => ({ value, text, aside: value === text ? "" : value }))),
+  DatasetChoice: (slot) => searchable(slot, datasetOffers(config.datasets)),
 
-  Folder: (slot) => searchable(slot, (config.folders ?? []).map((value) => ({ value, text: value })), { create: true, placeholder: "Data (type to make a folder)" }),
+  Folder: folderPicker,
 };

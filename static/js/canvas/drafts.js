@@ -1,7 +1,6 @@
 // Sends each edit to the server, which keeps the draft and says what is now wrong with it.
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
-import { stored } from "./model.js";
 
 const PAUSE_MS = 300;
 const RETRY_MS = 5000;
@@ -67,8 +66,8 @@ export class Drafts {
     Object.assign(this, { stamp: answer.stamp, saved: sent, failed: false });
     const { nodes } = JSON.parse(sent);
     this.moveOn(Object.keys(renamed).filter((id) => answer.status[id]?.fields !== null), nodes);
-    this.carry(answer.carried, nodes);
-    if (answer.warnings.length) say(answer.warnings.join(" "), "warning");
+    this.carry(answer.carried ?? [], nodes);
+    if (answer.warnings?.length) say(answer.warnings.join(" "), "warning");
     this.model.learn({ status: answer.status, parameters: answer.parameters });
     return true;
   }
@@ -84,7 +83,7 @@ export class Drafts {
 
   // A renaming reaches the nodes below as part of the same undo step, except those edited in the meantime.
   carry(carried, sent) {
-    const untouched = (node) => JSON.stringify(stored(node)) === JSON.stringify(sent.find(({ id }) => id === node.id));
+    const untouched = (node) => JSON.stringify(this.model.stored(node)) === JSON.stringify(sent.find(({ id }) => id === node.id));
     const change = () => {
       for (const { id, settings } of carried) {
         const node = this.model.node(id);

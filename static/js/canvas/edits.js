@@ -2,7 +2,8 @@
 import { config } from "./config.js";
 
 export const NODE = { width: 160, height: 60 };
-export const GAP = { x: 40, y: 28 };
+// A workflow's edges need room for their labels.
+export const GAP = { x: Object.values(config.operators)[0].onePort ? 88 : 40, y: 28 };
 
 export function portsOf(node) {
   const { ports, takesMore } = config.operators[node.op];
@@ -37,6 +38,7 @@ export function connect(source, target, port) {
   if (!ports) return;
   const free = [...Array(ports).keys()].find((at) => !target.from[at]);
   const at = port ?? free ?? ports - 1;
+  if (config.operators[target.op].onePort && target.from.includes(source?.id)) return;
   rewire(target, Object.assign([...target.from], { [at]: source?.id ?? null }));
 }
 
@@ -45,6 +47,8 @@ function rewire(node, inputs) {
   const moved = new Map(node.from.map((id, port) => [id, inputs[port]]).filter(([id, now]) => id && now && !inputs.includes(id)));
   const table = /'[^']*'|(?<=\b(?:from|join)\s+)\w+|\w+(?=\.)/gi;
   if (node.settings.sql) node.settings = { ...node.settings, sql: String(node.settings.sql).replace(table, (word) => moved.get(word.toLowerCase()) ?? word) };
+  // A workflow's edge keeps its kind.
+  if (node.on) node.on = Object.fromEntries(Object.entries(node.on).map(([id, on]) => [moved.get(id) ?? id, on]).filter(([id]) => inputs.includes(id)));
   node.from = inputs;
   tidyInputs(node);
 }
@@ -52,6 +56,7 @@ function rewire(node, inputs) {
 function tidyInputs(node) {
   node.from = Array.from(node.from, (id) => id ?? null);
   if (config.operators[node.op].takesMore) node.from = node.from.filter(Boolean);
+  if (config.operators[node.op].onePort) node.from = [...new Set(node.from)];
   while (node.from.at(-1) === null) node.from.pop();
 }
 
@@ -62,6 +67,8 @@ export const canInsert = (content, node) =>
 export function insert(content, node, target, port) {
   const source = content.nodes.find(({ id }) => id === target.from[port]);
   connect(source, node);
+  if (target.on?.[source.id]) node.on = { [source.id]: target.on[source.id] };
+  delete target.on?.[source.id];
   connect(node, target, port);
   const step = NODE.width + GAP.x;
   const shift = source.position[0] + 2 * step - target.position[0];
@@ -78,6 +85,7 @@ export function remove(content, ids) {
     const gone = content.nodes.find((node) => node.id === id);
     const bridge = gone?.from.length === 1 ? gone.from[0] : null;
     content.nodes = content.nodes.filter((node) => node !== gone);
+    for (const node of gone?.on?.[bridge] ? content.nodes : []) node.on = { ...node.on, [id]: gone.on[bridge] };
     for (const node of content.nodes) rewire(node, node.from.map((input) => (input !== id ? input : bridge === node.id ? null : bridge)));
   }
   content.notes = content.notes.filter(({ id }) => !ids.includes(id));
@@ -131,4 +139,5 @@ export function placeAll(content) {
     note.size ??= [200, 96];
     note.position ??= [at * 220, -note.size[1] - GAP.y];
   });
+  return content;
 }

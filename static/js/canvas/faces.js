@@ -5,7 +5,8 @@ import { GAP, NODE, givesRows, portsOf } from "./edits.js";
 import { titleOf } from "./model.js";
 
 const CHANGES = { added: "Added", removed: "Removed", changed: "Changed" };
-const LINES = { sound: "#8a91a3", broken: "#c2410c", added: "#1f8a3b", removed: "#b42323" };
+const LINES = { sound: "#8a91a3", broken: "#c2410c", added: "#1f8a3b", removed: "#b42323", success: "#1f8a3b", failure: "#b42323", always: "#4350d6" };
+export const EDGES = { success: "On success", failure: "On failure", always: "Always" };
 
 const dot = (magnet) => ({ circle: { r: 6, magnet, fill: "#fff", stroke: LINES.sound, strokeWidth: 1.5 } });
 X6.Shape.HTML.register({
@@ -30,16 +31,17 @@ export function faceOf(model, node) {
     title: titleOf(node),
     state: problem ? "broken" : blocker ? "blocked" : (config.changes?.[node.id].change ?? ""),
     text: problem ?? (blocker ? `Waits for ${titleOf(blocker)}` : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? (config.changes ? "Unchanged" : ""),
-    figures: step?.rows === undefined ? "" : `${counted(step.rows, "row")} · ${step.seconds.toFixed(2)} s`,
+    figures: step?.figures ?? (step?.rows === undefined ? "" : `${counted(step.rows, "row")} · ${step.seconds.toFixed(2)} s`),
+    progress: step?.state ?? "",
     accelerated: [node.settings.accelerate ?? []].flat(),
   };
 }
 
-function nodeFace({ op, title, state, text, figures, accelerated }) {
+function nodeFace({ op, title, state, text, figures, progress, accelerated }) {
   const acceleration = accelerated.length ? `Acceleration fields: ${accelerated.join(", ")}` : "Set acceleration fields";
   return element(
     "div",
-    { class: `face ${state}`, "data-group": config.operators[op].group, title: text },
+    { class: `face ${state} ${progress}`, "data-group": config.operators[op].group, title: text },
     element("span", { class: "mark" }, icon(state === "broken" ? "warning" : op)),
     element("div", {}, element("strong", {}, title), element("span", { class: "says" }, text)),
     figures && element("span", { class: "figures" }, figures),
@@ -49,7 +51,7 @@ function nodeFace({ op, title, state, text, figures, accelerated }) {
 }
 
 export function portItems(node) {
-  const inputs = [...Array(portsOf(node)).keys()].map((at) => ({ id: `in${at}`, group: "in" }));
+  const inputs = [...Array(config.operators[node.op].onePort ? 1 : portsOf(node)).keys()].map((at) => ({ id: `in${at}`, group: "in" }));
   return givesRows(node) ? [...inputs, { id: "out", group: "out" }] : inputs;
 }
 
@@ -58,6 +60,11 @@ export function lineStyle(state) {
   const dashed = ["broken", "removed"].includes(state);
   const line = { stroke: LINES[state], strokeWidth: 1.75, strokeDasharray: dashed ? "6 5" : "none", targetMarker: { name: "block", size: 7 } };
   return { line, wrap: { strokeWidth: 18 } };
+}
+
+export function lineLabels(state) {
+  const attrs = { label: { text: state, fill: LINES[state], fontSize: 11, fontWeight: 500 }, body: { fill: "#f8f9fb" } };
+  return state in EDGES ? [{ attrs }] : [];
 }
 
 // Points that lead a line round the nodes in its way, behind which it would seem to end.
@@ -81,13 +88,16 @@ export function linesOf(model) {
     ids.forEach((source, port) => {
       if (!model.node(source)) return;
       const vertices = detour(model.nodes, model.node(source), target);
-      lines.set(`${source}>${target.id}:${port}`, { source, target: target.id, port, vertices, state: stateOf(source, port) });
+      const dot = config.operators[target.op].onePort ? 0 : port;
+      lines.set(`${source}>${target.id}:${port}`, { source, target: target.id, port, dot, vertices, state: stateOf(source, port) });
     });
   for (const node of model.nodes) {
     const { before, after } = config.changes?.[node.id] ?? {};
     if (before) {
       add(node, before, () => "removed");
       add(node, after, (source, port) => (before[port] === source ? "sound" : "added"));
+    } else if (config.operators[node.op].onePort) {
+      add(node, node.from, (source) => node.on?.[source] ?? "success");
     } else {
       add(node, node.from, (source) => (model.status[source]?.fields === null || model.steps[source]?.error ? "broken" : "sound"));
     }

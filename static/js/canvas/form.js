@@ -2,6 +2,7 @@
 import { element } from "../dom.js";
 import { config, editable } from "./config.js";
 import { CONTROLS } from "./controls.js";
+import { markFindings } from "./findings.js";
 
 let ids = 0;
 const isBlank = (value) => value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
@@ -96,19 +97,8 @@ export class Form {
     );
   }
 
-  // Each finding goes beside the nearest control on its path, or else above the form.
   mark(findings = []) {
     this.findings = findings;
-    for (const old of this.root.querySelectorAll(".finding")) old.remove();
-    const handed = new Map([...this.markers.keys()].map((key) => [key, []]));
-    for (const finding of findings) {
-      const length = [...finding.place.keys()].map((at) => at + 1).findLast((length) => this.at(finding.place.slice(0, length)));
-      const place = finding.place.slice(0, length ?? 0);
-      const key = place.join(".");
-      handed.get(key)?.push({ ...finding, place: finding.place.slice(place.length) });
-      if (this.markers.get(key)?.showsText) continue;
-      (length ? this.at(place) : this.problems).append(element("div", { class: "error finding" }, finding.message));
-    }
-    for (const [key, marker] of this.markers) marker.mark(handed.get(key));
+    markFindings(this.root, this.problems, findings, this.markers);
   }
 }

@@ -1,5 +1,5 @@
 // Turns what the mouse does on the board into edits.
-import { editable } from "./config.js";
+import { config, editable } from "./config.js";
 import { canInsert, connect, insert } from "./edits.js";
 
 export function followMouse(model, board) {
@@ -42,7 +42,7 @@ export function followMouse(model, board) {
 
   graph.on("edge:connected", ({ edge }) => {
     const [source, target] = [edge.getSourceCellId(), edge.getTargetCellId()].map((id) => model.node(id));
-    const port = edge.getTargetPortId()?.slice("in".length);
+    const port = config.operators[target.op].onePort ? undefined : edge.getTargetPortId()?.slice("in".length);
     // X6 still holds the dragged line until this event has passed.
     queueMicrotask(() => {
       edge.remove();

@@ -1,30 +1,27 @@
 // The panel on the right: the chosen node's settings, or what can be done with several.
-import { element, select } from "../dom.js";
+import { element } from "../dom.js";
 import { config, counted, editable, icon } from "./config.js";
-import { changeId, connect, givesRows, portsOf } from "./edits.js";
-import { Form } from "./form.js";
 import { titleOf } from "./model.js";
 
 const panel = document.getElementById("inspector");
-const command = (name, label) => element("button", { class: "btn btn-sm", "data-command": name }, label);
-const tools = () => editable && element("div", { class: "btn-list" }, command("duplicate", "Duplicate"), command("remove", "Delete"));
+export const command = (name, label) => element("button", { class: "btn btn-sm", "data-command": name }, label);
+export const tools = () => editable && element("div", { class: "btn-list" }, command("duplicate", "Duplicate"), command("remove", "Delete"));
 
+// Each kind of canvas adds `nodePanel`, which may set `form`, and then calls `update`.
 export class Inspector {
-  constructor(model, board, preview) {
-    Object.assign(this, { model, preview });
+  constructor(model, board) {
+    this.model = model;
     for (const name of ["select", "change", "status"]) model.on(name, (detail) => this.update(detail));
     model.on("reveal", ({ key }) => this.reveal(key));
     panel.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && !event.defaultPrevented) board.sheet.focus();
     });
-    this.update({});
   }
 
   // All that the panel is drawn from. Its own edits are on it already, and drawing again would disturb typing.
   basis() {
     const { chosen, selected } = this.model;
-    const inputs = chosen?.from?.map((_, port) => this.model.inputFields(chosen, port));
-    return JSON.stringify([selected, chosen?.label, chosen?.text, chosen?.from, chosen?.settings, inputs]);
+    return JSON.stringify([selected, chosen?.label, chosen?.text, chosen?.from, chosen?.settings]);
   }
 
   update({ own }) {
@@ -33,7 +30,7 @@ export class Inspector {
     this.drawnFrom = basis;
     const { chosen, status, steps } = this.model;
     const failure = steps[chosen?.id]?.error;
-    this.form?.mark([...(status[chosen.id]?.findings ?? []), ...(failure ? [{ place: [], message: failure }] : [])]);
+    this.form?.mark([...(status[chosen?.id]?.findings ?? []), ...(failure ? [{ place: [], message: failure }] : [])]);
   }
 
   draw() {
@@ -71,51 +68,14 @@ export class Inspector {
     return [element("h2", {}, "Note"), element("div", { class: "note-text" }, area), tools()];
   }
 
-  nodePanel(node) {
+  header(node) {
     const operator = config.operators[node.op];
     const oninput = ({ target }) => this.model.edit(() => (this.model.chosen.label = target.value), { own: true, run: `label ${node.id}` });
-    const label = { class: "title", value: node.label, placeholder: operator.label, maxlength: 64, "aria-label": "Node name", title: "Name this node", disabled: !editable, oninput };
-    const head = [element("header", { "data-group": operator.group }, element("span", { class: "mark" }, icon(node.op)), element("input", label))];
-    head.push(element("p", { class: "muted small" }, operator.help, " ", element("span", { class: "code", title: "Its id, by which SQL names it" }, node.id)));
-    if (config.changes) return [...head, this.difference(config.changes[node.id].lines)];
-    this.form = new Form(node, this.model, this.preview, (settings, detail) => this.commit(settings, detail));
-    return [...head, this.inputs(node), this.form.root, tools()];
-  }
-
-  commit(settings, detail) {
-    const { model } = this;
-    const node = model.chosen;
-    const before = node.settings;
-    const change = (content) => {
-      node.settings = settings;
-      // SQL names its inputs by id, so an input is better known by its dataset.
-      if (node.op !== "input" || !settings.dataset || !/^input_\d+$/.test(node.id)) return;
-      changeId(content, node, settings.dataset.split(".").at(-1));
-      model.selected = [node.id];
-    };
-    const id = node.id;
-    model.edit(change, { own: true, node: id, before, ...detail, run: detail.run && `${id} ${detail.run}` });
-    if (node.id === id) return;
-    Object.assign(this, { drawnFrom: null, shown: node.id });
-    queueMicrotask(() => model.tell("select"));
-  }
-
-  inputs(node) {
-    const { model } = this;
-    const { ports } = config.operators[node.op];
-    const sources = model.nodes.filter((other) => other.id !== node.id && givesRows(other));
-    const choices = [["", "Not connected"], ...sources.map((other) => [other.id, `${titleOf(other)} · ${other.id}`])];
-    const picker = (port) => {
-      const name = ports[port] ?? `Input ${port + 1}`;
-      const onchange = ({ target }) => model.edit(() => connect(model.node(target.value), model.chosen, port));
-      const attributes = { class: "form-select form-select-sm", "aria-label": name, disabled: !editable, onchange };
-      return element("div", { class: "port", "data-place": `from.${port}` }, element("span", {}, name), select(attributes, choices, node.from[port] ?? ""));
-    };
-    return portsOf(node) > 0 && element("div", {}, [...Array(portsOf(node)).keys()].map(picker));
-  }
-
-  difference(lines) {
-    const line = ([sign, text]) => element({ "+": "ins", "-": "del" }[sign] ?? "span", {}, `${sign} ${text}`);
-    return element("pre", { class: "diff" }, lines.map(line));
+    const placeholder = titleOf({ ...node, label: "" });
+    const label = { class: "title", value: node.label, placeholder, maxlength: 64, "aria-label": "Node name", title: "Name this node", disabled: !editable, oninput };
+    return [
+      element("header", { "data-group": operator.group }, element("span", { class: "mark" }, icon(node.op)), element("input", label)),
+      element("p", { class: "muted small" }, operator.help, " ", element("span", { class: "code", title: "Its id, by which SQL and logs name it" }, node.id)),
+    ];
   }
 }

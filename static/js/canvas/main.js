@@ -1,29 +1,12 @@
-import "../condition.js";
+// The Smart ETL canvas.
 import { Board } from "./board.js";
-import { offerCommands } from "./commands.js";
-import { config, editable } from "./config.js";
-import { Drafts } from "./drafts.js";
-import { placeAll } from "./edits.js";
-import { followMouse } from "./gestures.js";
-import { Inspector } from "./inspector.js";
-import { showMinimap } from "./minimap.js";
+import { config } from "./config.js";
 import { Model } from "./model.js";
-import { offerOperators } from "./palette.js";
-import { Preview, makeResizable } from "./preview.js";
-import { publishingCommands } from "./publishing.js";
-import { forgetStepsOnEdit, watchRun } from "./runs.js";
+import { OperatorInspector } from "./operator-inspector.js";
+import { Preview } from "./preview.js";
+import { openStudio } from "./studio.js";
 
 const model = new Model();
-placeAll(model.content);
 const board = new Board(model);
-const preview = config.changes ? null : new Preview(model);
-new Inspector(model, board, preview);
-followMouse(model, board);
-showMinimap(model, board);
-offerCommands(model, board, editable ? publishingCommands(model, board, new Drafts(model), preview) : {});
-if (editable) offerOperators(model, board);
-if (editable) forgetStepsOnEdit(model);
-if (preview) makeResizable();
-if (config.run) watchRun(model, config.run);
-board.graph.resize(board.sheet.clientWidth, board.sheet.clientHeight);
-board.fit();
+new OperatorInspector(model, board, config.changes ? null : new Preview(model));
+openStudio(model, board);

@@ -1,10 +1,11 @@
 // The canvas's content and its history. Every edit goes through `edit`, and every view listens to "change".
-import { config } from "./config.js";
+import { config, dialect } from "./config.js";
+import { placeAll } from "./edits.js";
 
 const HISTORY = 200;
 
 export class Model extends EventTarget {
-  content = config.document;
+  content = placeAll(config.document);
   status = config.status;
   steps = {};
   selected = [];
@@ -101,9 +102,12 @@ export class Model extends EventTarget {
   // As the server keeps it: a node's settings stand beside its id.
   get definition() {
     const { header, nodes, notes } = this.content;
-    return { ...header, nodes: nodes.map(stored), notes };
+    return { ...header, nodes: nodes.map(this.stored), notes };
+  }
+
+  stored({ settings, ...placed }) {
+    return { ...placed, ...settings };
   }
 }
 
-export const stored = ({ settings, ...placed }) => ({ ...placed, ...settings });
-export const titleOf = (node) => node.label || config.operators[node.op].label;
+export const titleOf = (node) => node.label || dialect.nameOf(node) || config.operators[node.op].label;

@@ -17,6 +17,7 @@ export function offerOperators(model, board) {
     model.select([node.id]);
     board.reveal(node.id);
     board.sheet.focus();
+    model.tell("added");
   }
 
   function addAfterChosen(op) {

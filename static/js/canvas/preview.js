@@ -2,10 +2,11 @@
 import { element } from "../dom.js";
 import { action } from "./banner.js";
 import { ask, config, editable, pause } from "./config.js";
-import { stored, titleOf } from "./model.js";
+import { titleOf } from "./model.js";
+import { moment } from "./panel.js";
 
 const RETRY_MS = 700;
-const [facts, shown, date, viewAs, parameters] = ["facts", "shown", "business-date", "view-as", "parameters"].map((id) => document.getElementById(id));
+const [facts, shown, viewAs] = ["facts", "shown", "view-as"].map((id) => document.getElementById(id));
 const hint = (...content) => element("div", { class: "hint" }, content);
 
 export class Preview {
@@ -14,10 +15,8 @@ export class Preview {
   constructor(model) {
     this.model = model;
     for (const name of ["select", "settled"]) model.on(name, () => this.refresh());
-    model.on("status", () => this.offerParameters());
     document.querySelector(".preview .bar").addEventListener("change", () => this.refresh());
     for (const button of document.querySelectorAll("[data-tab]")) button.addEventListener("click", () => this.chooseTab(button));
-    this.offerParameters();
     this.refresh();
   }
 
@@ -28,23 +27,10 @@ export class Preview {
     else this.refresh();
   }
 
-  offerParameters() {
-    const names = this.model.parameters ?? config.parameters;
-    const inputs = [...parameters.querySelectorAll("input")];
-    if (names.join() === inputs.map(({ name }) => name).join()) return;
-    const input = (name) => inputs.find((each) => each.name === name) ?? element("input", { class: "form-control form-control-sm", name, size: 8 });
-    parameters.replaceChildren(...names.map((name) => element("label", {}, `\${${name}}`, input(name))));
-  }
-
-  moment() {
-    const given = [...parameters.querySelectorAll("input")].filter(({ value }) => value).map(({ name, value }) => [name, value]);
-    return { business_date: date.value || date.defaultValue, parameters: Object.fromEntries(given) };
-  }
-
   // Outside the editor no nodes are sent: the server uses the published ones.
   question(id) {
     const nodes = editable ? this.model.above(id).map((node) => stored({ ...node, position: null })) : null;
-    return { node: id, nodes, view_as: viewAs?.value ?? "", ...this.moment() };
+    return { node: id, nodes, view_as: viewAs?.value ?? "", ...moment() };
   }
 
   async ask(part, question, signal) {
@@ -139,19 +125,4 @@ export class Preview {
     }
     if (!signal.aborted) this.show((this.finished = answer));
   }
-}
-
-// The line between the board and the preview can be dragged, or moved by the arrow keys.
-export function makeResizable() {
-  const [grip, studio] = ["grip", "studio"].map((id) => document.getElementById(id));
-  const setShare = (share) => {
-    grip.ariaValueNow = Math.round(Math.min(80, Math.max(10, share)));
-    studio.style.setProperty("--preview", `${grip.ariaValueNow}%`);
-  };
-  grip.addEventListener("pointerdown", ({ pointerId }) => grip.setPointerCapture(pointerId));
-  grip.addEventListener("pointermove", ({ pointerId, clientY }) => {
-    const { bottom, height } = studio.getBoundingClientRect();
-    if (grip.hasPointerCapture(pointerId)) setShare(((bottom - clientY) / height) * 100);
-  });
-  grip.addEventListener("keydown", ({ key }) => setShare(Number(grip.ariaValueNow) + ({ ArrowUp: 5, ArrowDown: -5 }[key] ?? 0)));
 }

@@ -2,11 +2,12 @@
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
 import { titleOf } from "./model.js";
+import { moment } from "./panel.js";
 import { watchRun } from "./runs.js";
 
 const dialog = document.getElementById("dialog");
 
-export function publishingCommands(model, board, drafts, preview) {
+export function publishingCommands(model, board, drafts) {
   async function publish(confirmed = false) {
     const answer = await drafts.inTurn(async () => {
       const answer = await ask("publish/", { definition: model.definition, stamp: drafts.stamp, confirmed });
@@ -31,7 +32,7 @@ export function publishingCommands(model, board, drafts, preview) {
   }
 
   async function run() {
-    const { business_date, parameters } = preview.moment();
+    const { business_date, parameters } = moment();
     const answer = await ask("run/", { business_date, parameters });
     if (answer.error) say(`It is published, but did not start. ${answer.error}`, "danger");
     return answer.id;

@@ -1,10 +1,13 @@
 // Follows a run, and puts each node's rows and time on it as they come.
 import { element } from "../dom.js";
-import { say } from "./banner.js";
-import { ask, pause } from "./config.js";
+import { action, say } from "./banner.js";
+import { ask, dialect, pause } from "./config.js";
 
 const POLL_MS = 400;
 const STATES = {
+  waiting: ["waits to start…", "info"],
+  paused: ["is paused.", "warning"],
+  skipped: ["was skipped.", "warning"],
   queued: ["waits for its turn…", "info"],
   running: ["is going on…", "info"],
   succeeded: ["succeeded.", "success"],
@@ -23,7 +26,8 @@ export async function watchRun(model, id) {
     if (watched === id) model.learn({ steps: run.steps });
     const [words, level] = STATES[run.state];
     const link = element("a", { href: run.url }, run.open ? "See its log, or cancel it" : "See its log");
-    if (told !== run.state) say(`The run for ${run.date} ${words} ${run.error ?? ""}`, level, link);
+    const resume = run.resume && action("Resume from failed nodes", () => ask(run.resume, {}, { redirect: "manual" }).then(() => watchRun(model, id)));
+    if (told !== run.state) say(`The run for ${run.date} ${dialect.outcomes[run.state] ?? words} ${run.error ?? ""}`, level, link, resume);
     told = run.state;
     if (!run.open) return;
     await pause(POLL_MS);

@@ -80,7 +80,7 @@ def test_outputs_commit_together(shop, monkeypatch):
         if not next(allowed, False):
             raise UserError("Refused.")
 
-    monkeypatch.setattr("scheduling.attempts.inherit_restriction", refuse_the_second)
+    monkeypatch.setattr("scheduling.committing.inherit_restriction", refuse_the_second)
     assert shop.run("clean").error == "Refused."
     assert [shop.dataset(code).versions.count() for code in ("sales", "copy")] == [0, 0]
 

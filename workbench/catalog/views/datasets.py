@@ -3,18 +3,15 @@
 from typing import Any
 
 import django_tables2 as tables
-from django.contrib import messages
 from django.db.models import Case, Exists, OuterRef, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import render
 
-from workbench.catalog import datasets, folders, reading, writing
+from workbench.catalog import datasets, folders, reading
 from workbench.catalog.forms import DetailsForm, NoteForm
 from workbench.catalog.models import Dataset, Upload, Version
 from workbench.catalog.views.browsing import browse, open_dataset
-from workbench.engine.errors import UserError
 from workbench.engine.types import Field
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -94,26 +91,15 @@ def versions(request: Request, project: Project, code: str) -> HttpResponse:
     later = dataset.stored.versions.filter(number__gt=OuterRef("number"))
     if dataset.per_date:
         later = later.filter(business_date=OuterRef("business_date"))
-    found = reading.versions(request.user, dataset).select_related("author").annotate(outdated=Exists(later))
+    found = (
+        reading.versions(request.user, dataset)
+        .select_related("author", "write")
+        .annotate(outdated=Exists(later))
+    )
     table = listing(request, VersionTable, found, search=["cause", "business_date"])
     if not dataset.per_date:
         table.table.columns.hide("business_date")
     return render(request, "catalog/versions.html", {"listing": table} | _header(request, dataset))
-
-
-@require_POST
-@project_page(None)
-def restore(request: Request, project: Project, code: str, version_id: int) -> HttpResponse:
-    dataset = open_dataset(request, project, code, Action.WRITE)
-    version = get_object_or_404(dataset.versions, pk=version_id)
-    try:
-        restored = writing.restore(request.user, version)
-        messages.success(
-            request, f"The rows of version {version.number} are back, as version {restored.number}."
-        )
-    except UserError as error:
-        messages.error(request, str(error))
-    return redirect(dataset.url("dataset_versions"))
 
 
 @project_page(None)

@@ -34,8 +34,8 @@ class Command(UserCommand):
             user, steps, Backfill.Purpose.BACKFILL, insist=options["force"], foreground=True
         )
         with interruptible(lambda: backfills.cancel(user, backfill)):
-            work_through(backfill, lambda run: self.say(runs.outcome(user, run)))
-        undone = backfill.runs.exclude(state__in=(State.SUCCEEDED, State.SUPERSEDED)).order_by("pk")
+            work_through(backfill.runs.all(), lambda run: self.say(runs.outcome(user, run)))
+        undone = backfill.steps.exclude(state__in=(State.SUCCEEDED, State.SUPERSEDED)).order_by("pk")
         if undone:
             causes = "\n".join(runs.outcome(user, run) for run in undone[:20])
             raise UserError(f"{len(undone):,} of {len(steps):,} runs did not succeed.\n{causes}")

@@ -2,10 +2,10 @@ from argparse import ArgumentParser, ArgumentTypeError
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
+from django.db.models import Q
 
 from scheduling import actions, runs
-from scheduling.attempts import Attempt
+from scheduling.foreground import work_through
 from scheduling.models import Job, Run
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -39,12 +39,12 @@ class Command(UserCommand):
             self._execute(user, job, order, planned_at)
 
     def _execute(self, user: User, job: Job, order: runs.RunOrder, planned_at: datetime | None) -> None:
-        with transaction.atomic():
-            run = runs.create_run(user, job, order, planned_at, foreground=True)
-            attempt = Attempt.claim(run.pk, echo=self.say if runs.may_read_log(user, run) else None)
-        assert attempt is not None
+        run = runs.create_run(user, job, order, planned_at, foreground=True)
         with interruptible(lambda: actions.cancel(user, run)):
-            attempt.execute()
+            work_through(
+                Run.objects.filter(Q(pk=run.pk) | Q(parent=run)),
+                echo=self.say if runs.may_read_log(user, run) else None,
+            )
         run.refresh_from_db()
         if run.state not in (Run.State.SUCCEEDED, Run.State.SUPERSEDED):
             raise UserError(runs.outcome(user, run))

@@ -24,7 +24,8 @@ class Command(UserCommand):
     def act(self, user: User, /, **options: Any) -> None:
         job = access.find(Job.objects.all(), user, *options["name"])
         first, count = options["first"], (options["last"] - options["first"]).days + 1
-        if not 1 <= count <= (most := 10 * settings.BACKFILL_DATES):
+        most = 10 * settings.BACKFILL_DATES
+        if not 1 <= count <= most:
             raise UserError(f"--from {first} --to {options['last']} must span 1 to {most:,} dates.")
         timetable = job.timetable
         lines = list(_lines(timetable, first, count)) if timetable else []

@@ -1,4 +1,4 @@
-"""The canvas page and the server exchange JSON."""
+"""A canvas's page and the server exchange JSON."""
 
 import json
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import Any
 from django.http import HttpResponseBase, JsonResponse
 from django.views.decorators.http import require_POST
 
-from etl.models import Canvas
 from scheduling.jobs import Conflict
+from scheduling.models import Job
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -18,19 +18,21 @@ from workbench.projects.pages import Request, View, project_page
 from workbench.ui.budgets import Busy
 
 
-def open_canvas(request: Request, code: str, action: Action = Action.VIEW) -> Canvas:
-    return access.find(Canvas.objects.all(), request.user, request.project.code, code, action)
+def open_drawn(request: Request, model: type[Job], code: str, action: Action = Action.VIEW) -> Job:
+    return access.find(model.objects.all(), request.user, request.project.code, code, action)
 
 
-def canvas_exchange(action: Action) -> Callable[[Callable[..., dict[str, Any]]], View]:
-    """Gives the view its canvas and what was posted, and answers a refusal as JSON too."""
+def exchange(action: Action) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    """Gives the view its job and what was posted, and answers a refusal as JSON too."""
 
     def decorate(view: Callable[..., dict[str, Any]]) -> View:
         @wraps(view)
-        def exchange(request: Request, project: Project, code: str, **keys: Any) -> HttpResponseBase:
-            canvas = open_canvas(request, code, action)
+        def answer(
+            request: Request, project: Project, model: type[Job], code: str, **keys: Any
+        ) -> HttpResponseBase:
+            job = open_drawn(request, model, code, action)
             try:
-                return JsonResponse(view(request, canvas, _posted(request), **keys))
+                return JsonResponse(view(request, job, _posted(request), **keys))
             except Conflict as conflict:
                 return JsonResponse({"error": str(conflict), "theirStamp": conflict.job.stamp}, status=409)
             except UserError as error:
@@ -38,7 +40,7 @@ def canvas_exchange(action: Action) -> Callable[[Callable[..., dict[str, Any]]],
                 refusal = {"error": str(error), "findings": [vars(finding) for finding in findings]}
                 return JsonResponse(refusal, status=_status(error))
 
-        return require_POST(project_page(None)(exchange))
+        return require_POST(project_page(None)(answer))
 
     return decorate
 

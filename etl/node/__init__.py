@@ -1,0 +1,1 @@
+"""The Smart ETL node of a workflow."""

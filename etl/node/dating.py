@@ -1,0 +1,55 @@
+"""The days of an input that a node's filter covers, where that depends on the business date."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from scheduling.kinds import DatedInput
+from workbench.engine.conditions import AllOf, Node, Op, Test
+from workbench.engine.errors import UserError
+from workbench.engine.macros import Macros
+
+FORMATS = {"yyyymmdd": "%Y%m%d", "yyyy-mm-dd": "%Y-%m-%d"}
+DAY = timedelta(days=1)
+
+
+def dated_input(reference: str, condition: Node, macros: Macros) -> DatedInput | None:
+    """From the first field whose last day a macro sets."""
+    limits: dict[str, list[tuple[date | None, date | None, str]]] = {}
+    for test in _required(condition):
+        with suppress(UserError, StopIteration, OverflowError):
+            if (texts := [macros.expand(text) for text in test.texts]) != test.texts:
+                days, formats = zip(*(next(_days(text)) for text in texts), strict=True)
+                limits.setdefault(test.field, []).append((*_span(test.op, days[0], days[-1]), formats[0]))
+    for field, spans in limits.items():
+        if lasts := [last for _, last, _ in spans if last]:
+            first = max((first for first, _, _ in spans if first), default=None)
+            return DatedInput(reference, field, spans[0][2], ((first, min(lasts)),))
+    return None
+
+
+def _required(condition: Node) -> Iterator[Test]:
+    if isinstance(condition, Test):
+        yield condition
+    elif isinstance(condition, AllOf):
+        for member in condition.all:
+            yield from _required(member)
+
+
+def _days(text: str) -> Iterator[tuple[date, str]]:
+    for format, pattern in FORMATS.items():
+        with suppress(ValueError):
+            if len(text) == len(format):
+                yield datetime.strptime(text, pattern).date(), format
+
+
+def _span(op: Op, first: date, last: date) -> tuple[date | None, date | None]:
+    spans = {
+        Op.EQ: (first, last),
+        Op.BETWEEN: (first, last),
+        Op.GE: (first, None),
+        Op.GT: (first + DAY, None),
+        Op.LE: (None, last),
+        Op.LT: (None, last - DAY),
+    }
+    return spans.get(op, (None, None))

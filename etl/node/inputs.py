@@ -1,0 +1,57 @@
+"""Gives a canvas's Input Datasets the rows that a node has chosen for them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from etl.node.settings import InputChange
+from etl.operators.base import Table
+from etl.operators.findings import at
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding, Invalid
+from workbench.engine.macros import Macros
+from workbench.engine.predicates import bind
+from workbench.engine.types import Field
+
+
+def changed(table: Table, change: InputChange, expected: Sequence[Field] | None, macros: Macros) -> Table:
+    """`expected` are the fields of the input that it replaces. Those that it lacks are left out."""
+    relation = table.relation
+    if change.filter:
+        with at("filter"):
+            relation = relation.where(bind(change.filter, relation, macros))
+    if expected is None:
+        return replace(table, relation=relation)
+    for name, source in change.fields.items():
+        with at("fields", name):
+            _ = source is None or relation.column(source)
+    wanted = {field.name: change.fields.get(field.name, field.name) for field in expected}
+    sources = {name: source for name, source in wanted.items() if source and source in relation.names}
+    if not sources:
+        raise Invalid([Finding(("fields",), "It has none of the fields of the ETL's own input. Map them.")])
+    notes = {name: table.notes[source] for name, source in sources.items() if source in table.notes}
+    return Table(relation.select(sources), notes)
+
+
+def mismatches(change: InputChange, original: Dataset, replacement: Dataset) -> Iterator[Finding]:
+    types = {field.name: field.type for field in replacement.fields}
+    for field in original.fields:
+        place, source = ("fields", field.name), change.fields.get(field.name, field.name)
+        if source is None or (source not in types and field.name in change.fields):
+            continue
+        if source not in types:
+            yield Finding(
+                place, f"{replacement} has no field “{source}”. Map another to it, or leave it out."
+            )
+        elif not _alike(Field(source, types[source]), field):
+            yield Finding(
+                place, f"“{source}” is {types[source]} in {replacement}, but the ETL expects {field.type}."
+            )
+    for name, source in change.fields.items():
+        if source and name not in {field.name for field in original.fields}:
+            yield Finding(("fields", name), f"{original}, the ETL's own input, has no field “{name}”.")
+
+
+def _alike(one: Field, other: Field) -> bool:
+    """Whatever else a difference breaks, the ETL's own nodes report."""
+    a, b = one.type, other.type
+    return a.kind is b.kind or (a.is_number and b.is_number) or (a.is_temporal and b.is_temporal)

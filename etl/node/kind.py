@@ -1,0 +1,112 @@
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from etl.canvas.kind import CanvasKind
+from etl.canvas.resolution import Resolved
+from etl.canvas.results import CanvasRun
+from etl.node import targets
+from etl.node.adapting import Adapted
+from etl.node.dating import dated_input
+from etl.node.examining import Examiner
+from etl.node.settings import EtlSettings, Replacement
+from etl.operators import OPERATORS
+from etl.operators.base import Scope
+from scheduling.context import RunContext
+from scheduling.kinds import DatedInput, Result, Update, Use
+from scheduling.models import Job
+from scheduling.workflows.nodes import Examination, NodeKind, Step, Tables
+from workbench.catalog import merging
+from workbench.engine.errors import UserError
+from workbench.engine.macros import Macros
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+EtlStep = Step[EtlSettings]
+
+
+class EtlNode(NodeKind[EtlSettings]):
+    key = CanvasKind.name
+    noun = CanvasKind.label
+    help = "Runs a canvas, if you like on other inputs and into other datasets."
+    settings = EtlSettings
+    leads = True
+
+    def refusal(self, job: Job) -> str:
+        return "" if job.kind_name == self.key else f"{job} is not a Smart ETL. Name it with the key “job”."
+
+    def reads(self, step: EtlStep) -> list[Use]:
+        if not step.pinned:
+            named = {id: change.dataset for id, change in step.settings.inputs.items()}
+        else:
+            named = {node.id: node.settings["dataset"] for node in _adapted(step).nodes if node.op == "input"}
+        return [Use(reference, ("inputs", id, "dataset")) for id, reference in named.items() if reference]
+
+    def writes(self, step: EtlStep) -> list[Use]:
+        if not step.pinned:
+            return []
+        adapted = _adapted(step)
+        own = (node for node in adapted.of_op("output") if adapted.settlement(node) == "own")
+        return [Use(node.settings["dataset"], ("outputs", node.id)) for node in own]
+
+    def targets(self, step: EtlStep) -> list[Use]:
+        return [
+            Use(wanted.dataset, ("outputs", id, "dataset"))
+            for id, wanted in step.settings.outputs.items()
+            if isinstance(wanted, Replacement)
+        ]
+
+    def accepts_frozen(self, step: EtlStep) -> bool:
+        return step.settings.accept_frozen
+
+    def examine(self, step: EtlStep, tables: Tables) -> Examination:
+        examination = Examiner(_adapted(step), tables).examine()
+        if tables.foresees(step.job):
+            drafted = Adapted(step.job, step.job.draft.definition.nodes, step.settings)
+            examination.details["drafted"] = Examiner(drafted, tables).examine().details["outputs"]
+        return examination
+
+    def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
+        return _NodeRun(_adapted(step), context).results()
+
+    def expandable(self, step: EtlStep) -> object:
+        adapted, dumped = _adapted(step), step.settings.dump()
+        return [
+            [node.settings.get(OPERATORS[node.op].expands) for node in adapted.nodes],
+            [dumped.get("inputs", {}).get(node.id, {}).get("filter") for node in adapted.nodes],
+            [wanted.dump().get("clean") for _, wanted in adapted.replacements()],
+        ]
+
+    def dated_inputs(self, step: EtlStep, macros: Macros) -> list[DatedInput]:
+        adapted = _adapted(step)
+        filters = ((node, adapted.change(node).filter) for node in adapted.nodes if node.op == "input")
+        dated = (dated_input(node.settings["dataset"], rule, macros) for node, rule in filters if rule)
+        return list(filter(None, dated))
+
+
+def _adapted(step: EtlStep) -> Adapted:
+    return Adapted(step.job, step.revision.definition.nodes, step.settings)
+
+
+class _NodeRun(CanvasRun):
+    def __init__(self, adapted: Adapted, context: RunContext) -> None:
+        super().__init__(adapted.nodes, context)
+        self.adapted = adapted
+
+    def resolve(self, scope: Scope) -> dict[str, Resolved]:
+        return self.adapted.resolve(self.nodes, scope)
+
+    def write(self, output: Resolved, tables: Iterator["pa.Table"]) -> None:
+        wanted = self.adapted.settlement(output.node)
+        if not isinstance(wanted, Replacement):
+            super().write(output, tables)
+            return
+        assert output.table
+        table, fields = self.context.target(wanted.dataset), output.table.relation.fields
+        if findings := list(targets.misfits(wanted, fields, table)):
+            raise UserError(" ".join(finding.message for finding in findings))
+        names = targets.mapping(wanted, fields)
+        batch = merging.stage_batch(self.context.stage, merging.Target.of(table), fields, tables, names)
+        self.made.append(
+            Update(table, batch, wanted.mode, wanted.clean, output.node.id, self.sources_of(output))
+        )

@@ -1,0 +1,96 @@
+"""Makes what a run has computed the current versions of its datasets, all in one transaction."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from django.db.models import Q
+
+from scheduling.context import RunContext
+from scheduling.kinds import Output, Result, Update
+from scheduling.models import Job, Run
+from workbench.catalog import datasets, merging, writing
+from workbench.catalog.models import Dataset, Version
+from workbench.catalog.restriction import inherit_restriction
+from workbench.engine.errors import UserError
+
+
+def rule_for(update: Update, context: RunContext) -> merging.Rule:
+    """A rerun has the same node, planned time and given parameters."""
+    run, root = context.run, context.run.root
+    writer = json.dumps([root.job_id, run.node, update.writer, run.parameters], sort_keys=True)
+    # A job that runs once a day is rerun for its date, even if its time of day has been changed since.
+    timetable = root.job.timetable
+    by_clock = not (timetable and timetable.schedule.on_data)
+    whole_day = by_clock and len(timetable.times(run.business_date) if timetable else ()) <= 1
+    origin = merging.Origin(writer, run.business_date, run.planned_at, whole_day or not run.planned_at)
+    yields = context.follows_date and not run.insist
+    return merging.Rule(update.mode, origin, update.clean, context.macros, yields)
+
+
+class Commit:
+    """Made outside any transaction, since it merges each update with the rows that are stored now."""
+
+    def __init__(self, context: RunContext, results: Sequence[Result], log: Callable[[str], None]) -> None:
+        self.context, self.run, self.log = context, context.run, log
+        self.outputs = [result for result in results if isinstance(result, Output)]
+        self.updates = [(each, self._prepare(each)) for each in results if isinstance(each, Update)]
+
+    def _prepare(self, update: Update) -> merging.Prepared:
+        context = self.context
+        rule = rule_for(update, context)
+        return merging.prepare_for(context.user, update.dataset, context.stage, update.batch, rule)
+
+    def store(self) -> bool:
+        """False if a write gave way to newer rows. Raises `merging.Moved` if it has to be made again."""
+        overtaker = self._overtaker() if self.outputs else None
+        for output in self.outputs:
+            if overtaker:
+                newer = f"the newer rows of run {overtaker.pk}, for {overtaker.business_date}"
+                self.log(f"Nothing was written to {output.code}, since that would replace {newer}.")
+            else:
+                self._replace(output)
+        for update, prepared in self.updates:
+            for note in prepared.notes:
+                self.log(note)
+            if not prepared.overtaken_by:
+                self._update(update, prepared)
+        return not overtaker and not any(prepared.overtaken_by for _, prepared in self.updates)
+
+    def _overtaker(self) -> Run | None:
+        """A finished run whose rows this one must not replace."""
+        run, job = self.run, self.run.job
+        written = job.own_outputs().filter(code__in=[output.code for output in self.outputs])
+        done = job.runs.filter(written__dataset__in=written, written__undone=False).order_by("-finished_at")
+        asked_later = Q(pk__gt=run.pk, created_at__gt=run.started_at)
+        if not written.filter(per_date=False).exists():
+            return done.filter(asked_later, business_date=run.business_date).first()
+        if run.insist or not self.context.follows_date:
+            return done.filter(asked_later).first()
+        later_time = Q(planned_at__gt=run.planned_at) if run.planned_at else Q(pk=None)
+        same_date = Q(business_date=run.business_date) & (asked_later | later_time)
+        # The last to finish wrote what is there now.
+        newer = same_date | Q(business_date__gt=run.business_date)
+        return done.filter(newer, pk__in=done.values("pk")[:1]).first()
+
+    def _replace(self, output: Output) -> None:
+        run = self.run
+        if (dataset := run.job.own_outputs().filter(code=output.code).first()) is None:
+            raise UserError(f"{run.job} no longer writes {output.code}. Run its published revision.")
+        content = replace(output.content, revision=run.revision.number)
+        day = run.business_date if dataset.per_date else None
+        version = writing.commit(self.context.user, dataset, content, f"Run {run.pk}", day)
+        if dataset.fields != content.fields and Job.objects.filter(published=run.revision).exists():
+            datasets.retype(dataset, content.fields)
+        self._record(dataset, version, output.sources)
+
+    def _update(self, update: Update, prepared: merging.Prepared) -> None:
+        root = self.run.root
+        cause = f"Run {root.pk} of {root.job.code} for {root.business_date}"
+        version = merging.commit(self.context.user, update.dataset, prepared, cause, None)
+        self._record(update.dataset, version, update.sources)
+
+    def _record(self, dataset: Dataset, version: Version, sources: list[Dataset]) -> None:
+        inherit_restriction(dataset, sources)
+        self.run.written.add(version)
+        self.log(f"Wrote {version}: {version.rows:,} rows.")

@@ -1,0 +1,1 @@
+"""What the job kinds that are drawn on a canvas share."""

@@ -1,0 +1,112 @@
+"""The pages and exchanges that all drawn kinds have. `routes` gives each kind its own."""
+
+from datetime import date
+from typing import Any
+
+from csp.constants import SELF, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path
+
+from scheduling import jobs, publishing, registry, runs
+from scheduling.drawn.exchange import exchange, open_drawn
+from scheduling.forms import JobForm
+from scheduling.impact import impact_of
+from scheduling.kinds import JobKind
+from scheduling.models import Job, KindManager
+from scheduling.views.jobs import JobTable, listed
+from workbench.engine.definitions import Definition
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role
+from workbench.projects.pages import Request, project_page
+from workbench.ui.htmx import go_to, tell_page
+from workbench.ui.lists import listing
+
+# X6 and Ace write style elements. Scripts stay as strict as everywhere.
+draws_canvas = csp_update({"style-src": [SELF, UNSAFE_INLINE]})
+
+
+class Saving(Definition):
+    definition: dict[str, Any]
+    stamp: int
+    renamed: dict[str, dict[str, Any]] = {}
+    """The settings that each node had before one of its fields was given another name."""
+
+    def of(self, job: Job) -> Any:
+        return job.kind.definition.parse(self.definition | {"kind": job.kind_name, "code": job.code})
+
+
+class Publishing(Saving):
+    confirmed: bool = False
+
+
+class Running(Definition):
+    business_date: date
+    parameters: dict[str, str] = {}
+
+
+def routes(name: str, noun: str) -> list[URLPattern]:
+    """They are included with the key `model`, which is the kind's proxy."""
+    return [
+        path("new-canvas/", new, {"noun": noun}, f"{name}_new"),
+        path("<code>/details/", details, {"noun": noun}, f"{name}_details"),
+        path("<code>/publish/", publish, name=f"{name}_publish"),
+        path("<code>/run/", run, name=f"{name}_run"),
+    ]
+
+
+@project_page(Role.VISITOR)
+def job_list(request: Request, project: Project, model: type[Job], title: str, about: str) -> HttpResponse:
+    found = listing(request, JobTable, listed(model.objects.filter(project=project)), ["name", "code"])
+    words = {"title": title, "about": about, "none_yet": f"No {title} yet"}
+    return render(request, "drawn/list.html", words | {"listing": found, "kind": _kind_of(model)})
+
+
+def _kind_of(model: type[Job]) -> JobKind[Any]:
+    assert isinstance(model.objects, KindManager)
+    return registry.kind(model.objects.kind_name)
+
+
+@project_page(Role.DEVELOPER)
+def new(request: Request, project: Project, model: type[Job], noun: str) -> HttpResponse:
+    made = _kind_of(model)
+    form = JobForm(request.POST or None, project, None, JobForm.values_of(None, request.user), noun)
+    if form.is_valid():
+        with form.catching():
+            definition = made.definition.parse(form.header() | {"kind": made.name})
+            return go_to(
+                request, jobs.save_draft(request.user, project, definition, jobs.NEW).url(made.edit_view)
+            )
+    return render(request, "drawn/_details.html", {"form": form, "kind": made, "is_new": True})
+
+
+@project_page(None)
+def details(request: Request, project: Project, model: type[Job], noun: str, code: str) -> HttpResponse:
+    """The page makes the answer part of its draft, as it does any edit."""
+    job = open_drawn(request, model, code, Action.WRITE)
+    form = JobForm(request.POST or None, project, job, JobForm.values_of(job, request.user), noun)
+    if form.is_valid():
+        return tell_page("details-chosen", form.header())
+    form.draw_as(request.user, job.latest.definition)
+    return render(request, "drawn/_details.html", {"form": form, "job": job})
+
+
+@exchange(Action.WRITE)
+def publish(request: Request, job: Job, posted: object) -> dict[str, Any]:
+    """Unless it is confirmed, anything that others would notice is shown first."""
+    asked = Publishing.parse(posted)
+    definition = asked.of(job)
+    if not asked.confirmed and (impact := impact_of(request.user, job, definition, asked.stamp)):
+        return {"impact": render_to_string("drawn/_impact.html", {"impact": impact})}
+    job = publishing.publish(request.user, job.project, definition, asked.stamp).job
+    assert job.published
+    return {"stamp": job.stamp, "revision": job.published.number}
+
+
+@exchange(Action.WRITE)
+def run(request: Request, job: Job, posted: object) -> dict[str, Any]:
+    asked = Running.parse(posted)
+    order = runs.RunOrder(asked.business_date, parameters=asked.parameters)
+    return {"id": runs.start_run(request.user, job, order).pk}

@@ -1,0 +1,96 @@
+"""A job that follows a workflow has its owner and no schedule, and its readers wait for the workflow."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from scheduling import dependencies
+from scheduling.lineage import name_for, writers_of
+from scheduling.models import Job
+from scheduling.submission import CheckFailed
+from scheduling.submission.subject import Submission
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects.models import User
+
+Amend = Callable[[User, Job, dict[str, Any], None, str], object]
+
+
+def refusal(user: User, workflow: Job, owner: User, job: Job) -> str:
+    """Why a job cannot follow a workflow that is to be `owner`'s, or nothing."""
+    if job.follows and job.follows != workflow:
+        return f"{job} is used by another workflow, {name_for(user, job.follows)}."
+    goes_along = job.follows == workflow and job.owner == workflow.owner
+    if job.owner != owner and not goes_along:
+        return f"The owner of {job} is {job.owner.username}, but that of the workflow is {owner.username}."
+    return ""
+
+
+def released(job: Job) -> str:
+    return f"{job} no longer follows a workflow. It is manual now: give it a schedule if it needs one."
+
+
+def waiting_on(jobs: Iterable[Job], datasets: Iterable[Dataset]) -> list[Job]:
+    """Those whose dependencies may change when these jobs, or the writers of these datasets, do."""
+    reads = Q(links__dataset__in=datasets) | Q(links__dataset__view_of__in=datasets)
+    found = Job.objects.filter(reads, links__writes=False) | Job.objects.filter(
+        dependencies__upstream__in=jobs
+    )
+    return list(Job.objects.filter(pk__in=found.values("pk")).select_related("project", "published"))
+
+
+class Change:
+    """What a submission that has passed its checks changes in who follows, and so in who waits for whom."""
+
+    def __init__(self, subject: Submission) -> None:
+        self.subject, job, definition = subject, subject.job, subject.definition
+        self.led = job.project.jobs.filter(code__in=[use.reference for use in job.kind.led(definition)])
+        self.followers, self.written = set(job.followers.all()), set(job.outputs())
+        self.read = set(job.inputs())
+        unwritten = job.project.datasets.filter(
+            code__in=[use.reference for use in job.kind.frozen(definition)]
+        )
+        self.frozen = [dataset for dataset in unwritten if writers_of([dataset]).exists()]
+
+    def lead(self, amend: Amend) -> list[str]:
+        user, workflow, owner = self.subject.user, self.subject.job, self.subject.owner
+        notes = []
+        # Looked at again under the lock, since two workflows may be published at once.
+        for job in self.led.select_for_update().order_by("pk"):
+            if cause := refusal(user, workflow, owner, job):
+                raise CheckFailed("Permission Check", [Finding((), cause)])
+            if job.follows is None:
+                notes.append(f"The update method of {job} becomes “Follow workflow update”.")
+            if job.owner != owner:
+                notes.append(f"{job} goes to {owner} with its workflow.")
+            if job.owner != owner or job.shown.definition.schedule:
+                try:
+                    changes = {"owner": owner.username, "schedule": None}
+                    amend(user, job, changes, None, f"Follows {workflow}"[:128])
+                except UserError as error:
+                    cause = error.findings[0].message if isinstance(error, Invalid) else str(error)
+                    raise Invalid([Finding((), f"{job} cannot follow it. {cause}")]) from None
+        self.led.update(follows=workflow)
+        gone = workflow.followers.exclude(pk__in=self.led)
+        notes += map(released, gone)
+        gone.update(follows=None)
+        return notes
+
+    def rewire(self) -> list[str]:
+        """Once the job's links are stored. Raises if the dependencies now make a loop."""
+        user, job = self.subject.user, self.subject.job
+        moved = self.followers ^ set(job.followers.all())
+        written = (self.written ^ set(job.outputs())).union(*(each.outputs() for each in moved))
+        for each in {*waiting_on([job, *moved] if moved else [], written)} - {job}:
+            dependencies.refresh(each)
+        dependencies.refresh(job)
+        for dependency in job.dependencies.select_related("upstream__project"):
+            if path := dependencies.loop_through(job, dependency):
+                raise CheckFailed("Dependency Check", [Finding((), dependencies.loop_in_words(user, path))])
+        newly_read = [each for each in job.inputs() if each not in self.read and each.stored.has_job]
+        return [
+            f"The rows of {dataset} are frozen: the workflow that runs its job does not write it."
+            for dataset in newly_read
+            if not writers_of([dataset]).exists()
+        ]

@@ -1,0 +1,76 @@
+"""A parameter's value is the run's, else the node's, the workflow's, or the global one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+from scheduling.models import GlobalParameter
+from workbench.engine.errors import UserError
+from workbench.engine.macros import Macros, is_parameter, macros_in, parameters_in
+from workbench.engine.names import NAME_LENGTH
+from workbench.engine.values import value_text
+
+VALUE_LENGTH = 10_000
+
+
+def check_name(name: str) -> str:
+    if not is_parameter(name) or len(name) > NAME_LENGTH:
+        raise UserError(
+            f"“{name[:80]}” cannot name a parameter. Use up to {NAME_LENGTH} letters, digits and "
+            "underscores that do not spell a time macro, such as bizdate or yyyy."
+        )
+    return name
+
+
+def check_value(value: object) -> str | None:
+    if value is None:
+        return None
+    if not isinstance(value, str | int | float | Decimal | date):
+        raise UserError("A parameter has one value: a text, a number or a date.")
+    if len(text := value_text(value)) > VALUE_LENGTH:
+        raise UserError(f"A value has at most {VALUE_LENGTH:,} characters; this has {len(text):,}.")
+    if inner := parameters_in(text):
+        raise UserError(f"A value can hold time macros, but no parameter such as ${{{inner[0]}}}.")
+    Macros(date(2000, 1, 1)).expand(text)
+    return text
+
+
+Parameters = dict[
+    Annotated[str, AfterValidator(check_name)], Annotated[str | None, BeforeValidator(check_value)]
+]
+"""One with no value must get it from the run."""
+
+
+def defaults(declared: Mapping[str, str] | None = None) -> dict[str, str]:
+    """With their time macros still in them."""
+    return dict(GlobalParameter.objects.values_list("name", "value")) | dict(declared or {})
+
+
+def macros_for(
+    day: date,
+    planned_at: datetime | None = None,
+    given: Mapping[str, str] | None = None,
+    declared: Mapping[str, str] | None = None,
+) -> Macros:
+    """What a run gives is taken as it is."""
+    times = Macros(day, planned_at)
+    values = {name: times.expand(value) for name, value in defaults(declared).items()}
+    return replace(times, parameters=values | dict(given or {}))
+
+
+def unset_in(expandable: object, declared: Mapping[str, str] | None = None) -> list[str]:
+    names = parameters_in(expandable)
+    known = defaults(declared) if names else {}
+    return [name for name in names if name not in known]
+
+
+def follows_date(expandable: object, given: Mapping[str, str], declared: Mapping[str, str]) -> bool:
+    """Whether it expands to something else on another date."""
+    names = parameters_in(expandable)
+    known = defaults(declared) if names else {}
+    values = [known.get(name) for name in names if name not in given]
+    return any(macro[1] not in names for macro in macros_in([expandable, values]))

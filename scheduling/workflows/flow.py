@@ -1,0 +1,118 @@
+"""Moves a workflow's run along its edges. A node gets its run once it can start, or never can."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+from django.utils import timezone
+
+from scheduling.models import Run
+
+if TYPE_CHECKING:
+    from scheduling.workflows.nodes import Step
+
+State = Run.State
+PROHIBITED = "Skipped, since its running flag prohibits execution."
+
+
+class End(Enum):
+    SUCCESS = auto()
+    FAILURE = auto()
+    NEITHER = auto()
+    """It was skipped, or gave way to a later date's rows, which the next nodes must not take for its."""
+
+
+def end_of(node: Run) -> End | None:
+    if node.is_open:
+        return None
+    if node.state == State.SUCCEEDED or node.type == Run.PROHIBITED:
+        return End.SUCCESS
+    return End.FAILURE if node.state in (State.FAILED, State.CANCELLED) else End.NEITHER
+
+
+def unmet(after: Mapping[str, str], ends: Mapping[str, End | None]) -> str:
+    """Why a node with these edges can no longer start, or nothing."""
+    for id, edge in after.items():
+        if ends.get(id) and edge != "always" and ends[id] is not End[edge.upper()]:
+            return f"Skipped, since “{id}” did not {'succeed' if edge == 'success' else 'fail'}."
+    return ""
+
+
+def nodes_of(run: Run) -> dict[str, Run]:
+    return {node.node: node for node in run.children.filter(set_aside=False).order_by("pk")}
+
+
+def begin(run: Run) -> None:
+    """If it is being resumed, a node keeps its run only if that and all before it ended as they should."""
+    nodes, before = nodes_of(run), run.definition.before()
+    edges = {node.id: node.after for node in run.definition.nodes}
+    ends = {id: end_of(node) for id, node in nodes.items()}
+    # A failure may have been marked as a success, which lets those after it start.
+    anew = (edges.keys() - nodes.keys()) | {
+        id
+        for id in edges.keys() & nodes.keys()
+        if ends[id] is End.FAILURE or (ends[id] is End.NEITHER and not unmet(edges[id], ends))
+    }
+    kept = [id for id in edges if id not in anew and not before[id] & anew]
+    run.children.exclude(node__in=kept).update(set_aside=True)
+
+
+def follow(run: Run) -> Run | None:
+    """Called in the transaction that changes a run. Returns its workflow's run, if that has now ended."""
+    if not (run.parent_id or run.job.kind.has_nodes):
+        return None
+    # The lock makes two nodes that end together see each other.
+    parent = Run.objects.select_for_update().get(pk=run.parent_id or run.pk)
+    if not parent.is_open:
+        note = f"Its workflow {'was cancelled' if parent.state == State.CANCELLED else 'was given up'}."
+        left = parent.children.filter(state__in=Run.OPEN)
+        left.update(state=State.CANCELLED, finished_at=timezone.now(), note=note)
+    elif parent.state == State.RUNNING and parent.delegated and _advance(parent):
+        return parent
+    return None
+
+
+def _advance(parent: Run) -> bool:
+    definition, nodes = parent.definition, nodes_of(parent)
+    edges = {node.id: node.after for node in definition.nodes}
+    ends = {id: end_of(node) for id, node in nodes.items()}
+    for step in (steps := definition.steps()):
+        reason = unmet(edges[step.id], ends)
+        if step.id not in nodes and (reason or all(ends.get(id) for id in edges[step.id])):
+            nodes[step.id] = _make(parent, step, reason)
+            ends[step.id] = end_of(nodes[step.id])
+    if all(ends.get(step.id) for step in steps):
+        _end(parent, nodes)
+        return True
+    return False
+
+
+def _make(parent: Run, step: "Step[Any]", reason: str) -> Run:
+    inherited = ("business_date", "planned_at", "backfill_id", "requested_by_id", "parameters", "engine")
+    node = Run(**{name: getattr(parent, name) for name in (*inherited, "insist", "foreground")})
+    node.parent, node.node, node.trigger = parent, step.id, Run.Trigger.WORKFLOW
+    node.job, node.revision, node.limit, node.state = (
+        step.job,
+        step.revision,
+        step.settings.timeout,
+        State.QUEUED,
+    )
+    if not reason and step.settings.flag == "prohibit":
+        node.type, reason = Run.PROHIBITED, PROHIBITED
+    if reason:
+        node.state, node.note, node.finished_at = State.SKIPPED, reason, timezone.now()
+    node.save()
+    parent.log.create(text=f"Node “{step.id}”: {reason or f'run {node.pk}.'}")
+    return node
+
+
+def _end(parent: Run, nodes: Mapping[str, Run]) -> None:
+    failed = [node for node in nodes.values() if end_of(node) is End.FAILURE]
+    gave_way = any(node.state == State.SUPERSEDED for node in nodes.values())
+    state = State.FAILED if failed else State.SUPERSEDED if gave_way else State.SUCCEEDED
+    error = "\n".join(f"Node “{node.node}”: {node.error or 'It was cancelled.'}" for node in failed)
+    timed_out = any(node.timed_out for node in failed)
+    Run.objects.filter(pk=parent.pk).update(
+        state=state, error=error, timed_out=timed_out, finished_at=timezone.now()
+    )
+    parent.log.create(text=f"Every node has ended: {state}.")

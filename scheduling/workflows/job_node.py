@@ -1,0 +1,52 @@
+"""A node that runs another job as it is. That job keeps its own schedule, outputs and permissions."""
+
+from collections.abc import Sequence
+
+from scheduling.context import RunContext
+from scheduling.kinds import DatedInput, Result, Use
+from scheduling.models import Job
+from scheduling.runs import require_runnable
+from scheduling.workflows.nodes import NODE_KINDS, Examination, NodeKind, NodeSettings, Step, Tables
+from workbench.engine.definitions import Code
+from workbench.engine.macros import Macros
+
+
+class JobSettings(NodeSettings):
+    job: Code
+
+
+class JobNode(NodeKind[JobSettings]):
+    key = noun = "job"
+    help = "Runs a published job as it is. The job keeps its own schedule."
+    settings = JobSettings
+
+    def refusal(self, job: Job) -> str:
+        if job.kind.has_nodes:
+            return f"{job} is a workflow, which cannot be a node. Make one depend on the other."
+        if job.kind_name in NODE_KINDS:
+            return f"{job} is a {job.kind.label}. Name it with the key “{job.kind_name}”."
+        return ""
+
+    def reads(self, step: Step[JobSettings]) -> list[Use]:
+        uses = step.job.kind.inputs(step.revision.definition) if step.pinned else []
+        return [Use(use.reference, ("job",)) for use in uses]
+
+    def writes(self, step: Step[JobSettings]) -> list[Use]:
+        computes = step.pinned and step.job.kind.computes
+        uses = step.job.kind.outputs(step.revision.definition) if computes else []
+        return [Use(use.reference, ("job",)) for use in uses]
+
+    def examine(self, step: Step[JobSettings], tables: Tables) -> Examination:
+        names = {"reads": self.reads(step), "writes": self.writes(step)}
+        details = {key: sorted({use.reference for use in uses}) for key, uses in names.items()}
+        return Examination(summary=step.job.kind.label, details=details)
+
+    def run(self, step: Step[JobSettings], context: RunContext) -> Sequence[Result]:
+        require_runnable(context.run.root.job.owner, step.job)
+        return step.job.kind.run(step.revision.definition, context)
+
+    def expandable(self, step: Step[JobSettings]) -> object:
+        return step.job.kind.expandable(step.revision.definition)
+
+    def dated_inputs(self, step: Step[JobSettings], macros: Macros) -> list[DatedInput]:
+        return step.job.kind.dated_inputs(step.revision.definition, macros.business_date)

@@ -1,0 +1,56 @@
+"""What a workflow's owner, and whoever submits it, must be allowed to do with its nodes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from scheduling import following
+from scheduling.models import Job
+from scheduling.runs import require_runnable
+from scheduling.workflows.nodes import Step
+from workbench.catalog.reading import find_dataset
+from workbench.engine.errors import Finding, UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Role, User
+
+
+def sees_too_little(user: User, job: Job) -> bool:
+    """What is said of a node names the fields of its job's own inputs, even where it replaces them."""
+    return job.inputs().exclude(pk__in=access.restrict(job.inputs(), user, Action.VIEW)).exists()
+
+
+def refusal(user: User, workflow: Job, owner: User, job: Job, leads: bool) -> str:
+    """Why the user cannot make the job a node of a workflow that is to be `owner`'s, or nothing."""
+    try:
+        if leads:
+            access.require(user, Action.WRITE, job)
+            if sees_too_little(user, job):
+                return f"{job} reads a dataset that {user.username} may not see."
+            return following.refusal(user, workflow, owner, job)
+        for person in (user, owner):
+            require_runnable(person, job)
+    except UserError as error:
+        return str(error)
+    return ""
+
+
+def lacking(user: User, workflow: Job, owner: User, step: Step[Any]) -> Iterator[Finding]:
+    """Places are within the node."""
+    if step.pinned and (cause := refusal(user, workflow, owner, step.job, step.kind.leads)):
+        yield Finding((step.kind.key,), cause)
+    for use in step.kind.targets(step):
+        try:
+            target = find_dataset(user, workflow.project, use.reference)
+        except access.NotFound:
+            if access.role_in(user, workflow.project) not in Role.DEVELOPER.and_above():
+                yield Finding(
+                    use.place, f"Only a developer of {workflow.project.code} can register a dataset."
+                )
+            continue
+        # When it changes hands, whoever owns the table can let the new owner in.
+        is_handed_over = owner != workflow.owner and target in workflow.outputs()
+        if not any(access.can(each, Action.OWN, target) for each in (owner, *[user] * is_handed_over)):
+            message = (
+                f"The workflow's owner, {owner.username}, does not own {target}. Choose one that they do."
+            )
+            yield Finding(use.place, message)

@@ -1,0 +1,38 @@
+"""A workflow as one person may see it, whether or not it is saved."""
+
+from functools import cached_property
+
+from scheduling.models import Job
+from scheduling.workflows import rights
+from scheduling.workflows.definition import WorkflowDefinition
+from scheduling.workflows.examining import examine
+from scheduling.workflows.nodes import Examination
+from workbench.catalog.models import Dataset
+from workbench.catalog.reading import find_dataset
+from workbench.engine.errors import Finding
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import User
+
+
+class Sight:
+    def __init__(self, user: User, workflow: Job, definition: WorkflowDefinition) -> None:
+        """A definition that pins nothing yet takes what is published now."""
+        self.user, self.workflow = user, workflow
+        pins = (definition.pins or workflow.pin(definition).pins).values()
+        visible = access.restrict(Job.objects.filter(pk__in=[pin.job_id for pin in pins]), user, Action.VIEW)
+        self.definition = definition.pinned_to(pin for pin in pins if pin.job in visible)
+
+    def find(self, reference: str) -> Dataset:
+        return find_dataset(self.user, self.workflow.project, reference)
+
+    def _has_draft(self, job: Job) -> bool:
+        return hasattr(job, "draft") and access.can(self.user, Action.WRITE, job)
+
+    @cached_property
+    def examined(self) -> dict[str, Examination]:
+        examined = examine(self.definition, self.workflow.project, self.find, self._has_draft)
+        for step in self.definition.steps():
+            if step.pinned and rights.sees_too_little(self.user, step.job):
+                examined[step.id] = Examination([Finding((), "It reads a dataset that you may not see.")])
+        return examined

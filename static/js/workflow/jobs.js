@@ -1,0 +1,38 @@
+// Choosing the job that a node runs.
+import { element } from "../dom.js";
+import { ask, config } from "../canvas/config.js";
+import { put } from "./parts.js";
+import { askIn } from "./asking.js";
+
+export async function chooseJob(model, { id, op }) {
+  const { label, key } = config.operators[op];
+  const code = await askIn(`Choose the ${label}`, (choose) => {
+    const search = element("input", { class: "form-control mb-2", type: "search", placeholder: "Search", "aria-label": `Search for the ${label}` });
+    const list = element("div", { class: "offers" }, "Loading…");
+    const offer = ({ code, name, owner, refusal }) =>
+      element(
+        "button",
+        { class: "offer", "aria-disabled": Boolean(refusal) && "true", onclick: () => refusal || choose(code) },
+        element("span", {}, element("strong", {}, name), " ", element("span", { class: "code" }, code)),
+        element("span", { class: "muted" }, `Owner: ${owner}`),
+        refusal && element("span", { class: "why" }, refusal),
+      );
+    ask("choices/", { definition: model.definition, op }).then(({ jobs = [], error }) => {
+      const show = () => {
+        const found = jobs.filter(({ name, code }) => `${name} ${code}`.toLowerCase().includes(search.value.trim().toLowerCase()));
+        const none = error ?? (jobs.length ? "Nothing matches." : `There is no ${label} here that you can choose. Make and publish one first.`);
+        list.replaceChildren(...(found.length ? found.map(offer) : [element("p", { class: "muted" }, none)]));
+      };
+      search.addEventListener("input", show);
+      show();
+    });
+    return [search, list];
+  });
+  const settings = model.node(id)?.settings;
+  if (!code || !settings || code === settings[key]) return;
+  model.edit(() => {
+    // These name the nodes of the ETL that it ran before.
+    for (const name of ["inputs", "outputs", "accept_frozen"]) put(settings, name, null);
+    settings[key] = code;
+  });
+}

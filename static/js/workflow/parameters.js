@@ -1,0 +1,39 @@
+// The parameters of a workflow or of one node, as lines of a name and a value.
+import { element } from "../dom.js";
+import { action } from "../canvas/banner.js";
+import { pickMacro } from "./macros.js";
+
+const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+
+export function parameterLines(model, values, set) {
+  const lines = Object.entries(values ?? {}).map(([name, value]) => ({ name, value: value ?? "" }));
+  const [box, problem] = [element("div", {}), element("div", { class: "error" })];
+  const faultOf = ({ name }, at) => {
+    if (name && !NAME.test(name)) return `“${name}” cannot name a parameter. Use letters, digits and underscores.`;
+    return name && lines.findIndex((line) => line.name === name) < at ? `“${name}” is there twice.` : "";
+  };
+  const save = () => {
+    problem.textContent = lines.map(faultOf).find(Boolean) ?? "";
+    set(Object.fromEntries(lines.filter((line, at) => line.name && !faultOf(line, at)).map(({ name, value }) => [name, value || null])));
+  };
+  const drawLine = (line, at) => {
+    const input = (key, label, placeholder) => {
+      const onchange = ({ target }) => [(line[key] = key === "name" ? target.value.trim() : target.value), save()];
+      return element("input", { class: "form-control form-control-sm", value: line[key], "aria-label": `${label} ${at + 1}`, placeholder, autocomplete: "off", onchange });
+    };
+    const value = input("value", "Value of parameter", "Given by each run");
+    const pick = () => pickMacro(model, "", { onlyTimes: true }).then((text) => text && [(line.value = value.value = text), save()]);
+    return element(
+      "div",
+      { class: "parameter" },
+      input("name", "Name of parameter", "name"),
+      value,
+      element("button", { class: "btn btn-sm macro", "aria-label": `Choose a time macro for parameter ${at + 1}`, onclick: pick }, "${…}"),
+      element("button", { class: "tool", "aria-label": `Remove parameter ${at + 1}`, onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
+    );
+  };
+  const add = () => [lines.push({ name: "", value: "" }), draw(), box.querySelector(".parameter:last-of-type input").focus()];
+  const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action("+ Add parameter", add));
+  draw();
+  return box;
+}

@@ -1,0 +1,233 @@
+"""How a workflow's run moves along its edges."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from scheduling import actions, backfills, rescue
+from scheduling.alerts import watching
+from scheduling.alerts.models import Alert
+from scheduling.attempts import Attempt
+from scheduling.models import Backfill, GlobalParameter, Run
+from scheduling.tasks import execute_run
+from scheduling.workflows.flow import nodes_of
+from tests.scheduling.nights import march
+from tests.workflows.support import FAILING, amounts, etl, refusal, states
+from tests.workshop import DAY, activity, canvas, daily, tag, workflow
+
+
+def after(node, **edges):
+    return node | {"after": edges}
+
+
+def begun(shop, **options):
+    Attempt.claim((run := shop.queue("nightly", **options)).pk).execute()
+    return run
+
+
+def test_each_edge_is_met_by_its_own_outcome_and_a_failure_fails_the_workflow(shop):
+    shop.publish(
+        workflow(
+            etl(shop, "bad", FAILING),
+            after(etl(shop, "next"), bad="success"),
+            after(etl(shop, "later"), next="success"),
+            after(etl(shop, "mend"), bad="failure"),
+            after(etl(shop, "unneeded"), mend="failure"),
+            after(etl(shop, "tidy"), later="always", mend="success"),
+        )
+    )
+    run = shop.run("nightly")
+    skipped = dict.fromkeys(("next", "later", "unneeded"), "skipped")
+    assert states(run) == {"bad": "failed", "mend": "succeeded", "tidy": "succeeded"} | skipped
+    assert run.state == "failed"
+    assert run.error.startswith("Node “bad”: ")
+    assert "east" in run.error
+
+
+def test_a_prohibited_node_is_skipped_and_the_next_goes_on_as_after_success(shop):
+    prohibited = etl(shop, "bad", FAILING) | {"flag": "prohibit"}
+    shop.publish(workflow(prohibited, after(daily(), bad="success"), after(etl(shop, "mend"), bad="failure")))
+    run = shop.run("nightly")
+    assert (run.state, states(run)) == (
+        "succeeded",
+        {"bad": "skipped", "add": "succeeded", "mend": "skipped"},
+    )
+
+
+def test_independent_nodes_are_sent_side_by_side_and_the_workflow_holds_no_place(shop, nights, settings):
+    settings.RUNS_AT_ONCE = 2
+    shop.publish(
+        workflow(daily("a"), daily("b", "other"), after(etl(shop, "last"), a="success", b="success"))
+    )
+    run = begun(shop, day=march(9))
+    assert [sent.node for sent in nights.sent()] == ["a", "b"]
+    execute_run(nights.sent()[0].pk)
+    assert "last" not in states(run)
+    nights.work()
+    assert nights.states("nightly") == ["succeeded"]
+
+
+def test_resuming_runs_what_failed_and_what_comes_after_it_on_the_mended_etl(shop, nights):
+    nodes = [
+        daily(),
+        after(etl(shop, "bad", FAILING), add="success"),
+        after(etl(shop, "next"), bad="success"),
+    ]
+    shop.publish(workflow(*nodes, after(etl(shop, "tidy"), bad="always")))
+    run = shop.run("nightly", march(9))
+    before = nodes_of(run)
+    etl(shop, "bad")
+    actions.resume_nodes(shop.user, run)
+    nights.work()
+    run.refresh_from_db()
+    assert (run.state, run.error, set(states(run).values())) == ("succeeded", "", {"succeeded"})
+    assert [id for id, node in nodes_of(run).items() if node == before[id]] == ["add"]
+    assert "cannot be resumed" in refusal(actions.resume_nodes, shop.user, run)
+
+
+def test_a_failed_node_that_is_marked_as_a_success_is_not_run_again(shop, nights):
+    shop.publish(workflow(etl(shop, "bad", FAILING), after(daily(), bad="success")))
+    run = shop.run("nightly", march(9))
+    actions.mark_success(shop.user, nodes_of(run)["bad"])
+    actions.resume_nodes(shop.user, run)
+    nights.work()
+    assert (nights.states("nightly"), nights.states("bad"), amounts(shop)) == (
+        ["succeeded"],
+        ["succeeded"],
+        [7],
+    )
+
+
+def test_cancelling_a_workflow_stops_its_nodes_and_starts_no_more(shop):
+    shop.publish(workflow(daily(), after(etl(shop, "tidy"), add="always")))
+    run = begun(shop)
+    attempt = Attempt.claim(nodes_of(run)["add"].pk)
+    actions.cancel(shop.user, run)
+    attempt.execute()
+    assert (states(run), shop.rows("history")) == ({"add": "cancelled"}, [])
+
+
+def test_a_node_past_its_timeout_writes_nothing(shop):
+    slow = {
+        "id": "slow",
+        "op": "sql",
+        "sql": "SELECT max(a.range * b.range) AS n FROM raw, range(1000000) a, range(1000000) b",
+    }
+    shop.publish(canvas(slow))
+    shop.publish(workflow(daily(timeout=1)))
+    run = shop.run("nightly")
+    assert (run.state, run.timed_out, shop.rows("history")) == ("failed", True, [])
+    assert "limit of 1 second" in run.error
+
+
+def test_a_workflow_is_not_taken_for_dead_but_is_stopped_at_its_own_limit(shop):
+    shop.publish(workflow(running={"timeout": 3600}))
+    run = begun(shop)
+    for minutes, state in ((30, "running"), (61, "failed")):
+        rescue.sweep(timezone.now() + timedelta(minutes=minutes))
+        assert Run.objects.get(pk=run.pk).state == state
+    assert states(run) == {"add": "cancelled"}
+
+
+def test_the_workers_finish_a_workflow_whose_command_was_killed(shop, nights):
+    shop.publish(workflow(daily(), after(etl(shop, "next"), add="success")))
+    Run.objects.filter(pk=(run := shop.queue("nightly", march(9))).pk).update(foreground=True)
+    Attempt.claim(run.pk).execute()
+    nights.at("10T00:30:05")
+    assert states(run) == {"add": "queued"}
+    nights.at("10T00:35")
+    assert nights.states("nightly") == ["succeeded"]
+
+
+def test_a_scheduled_node_is_retried_alone_and_only_the_workflow_raises_an_alert(shop, nights):
+    nodes = [daily(), after(etl(shop, "bad", FAILING), add="success")]
+    shop.publish(workflow(*nodes, schedule={"at": "01:00"}, running={"retries": 1}))
+    nights.at("10T01:00")
+    assert nights.states("nightly") == ["running"]
+    nights.at("10T01:02")
+    watching.watch(timezone.now())
+    assert (nights.last("bad").attempt, nights.last("clean").attempt) == (2, 1)
+    assert [incident.run.job.code for alert in Alert.objects.all() for incident in alert.incidents.all()] == [
+        "nightly"
+    ]
+
+
+def test_nodes_of_other_kinds_run_in_order_on_what_the_etl_has_added(shop, nights):
+    shop.publish(workflow())
+    shop.publish(activity(source="history"))
+    shop.publish(tag())
+    metrics = {"id": "metrics", "job": "activity", "after": {"add": "success"}}
+    shop.publish(workflow(daily(), metrics, {"id": "tag", "job": "spend", "after": {"metrics": "success"}}))
+    assert shop.run("nightly").state == "succeeded"
+    assert shop.rows("spend", DAY) == [(2, 11)]
+    assert "writes at the same time" in refusal(shop.publish, workflow(daily(), metrics | {"after": {}}))
+
+
+def test_a_backfill_counts_workflows_and_resumes_them_from_their_failed_nodes(shop, nights):
+    shop.publish(workflow(daily(), after(etl(shop, "bad", FAILING), add="success")))
+    steps = backfills.plan(shop.user, shop.job("nightly"), march(8), march(9), downstream=True)
+    started = backfills.start(shop.user, steps, Backfill.Purpose.BACKFILL)
+    nights.work()
+    assert [run.state for run in started.steps] == ["failed"] * 2
+    etl(shop, "bad")
+    backfills.resume(shop.user, started)
+    nights.work()
+    assert [run.state for run in started.steps] == nights.states("clean") == ["succeeded"] * 2
+
+
+def test_the_node_after_a_superseded_one_does_not_take_a_later_dates_rows(shop):
+    shop.publish(workflow(daily(into={"dataset": "stage", "mode": "full"})))
+    second = after(etl(shop, "keep", source="stage"), add="success") | {
+        "outputs": {"out": {"dataset": "history"}}
+    }
+    shop.publish(workflow(daily(into={"dataset": "stage", "mode": "full"}), second))
+    assert [shop.run("nightly", march(day)).state for day in (9, 1)] == ["succeeded", "superseded"]
+    assert amounts(shop) == [7]
+
+
+@pytest.mark.parametrize(
+    ("layers", "expected"),
+    [(1, [5]), (2, [7]), (3, [11, 13]), (4, [17])],
+    ids=["global", "workflow", "node", "run"],
+)
+def test_the_nearest_value_of_a_parameter_counts(shop, layers, expected):
+    GlobalParameter.objects.create(name="day", value="${yyyy-MM}-01")
+    values = [
+        {"day": value} if at < layers else {}
+        for at, value in enumerate(["", "${bizdate}", "2024-03-10", "20240311"])
+    ]
+    node = daily(
+        inputs={"raw": {"filter": {"field": "day", "op": "eq", "value": "${day}"}}}, parameters=values[2]
+    )
+    shop.publish(workflow(node, parameters=values[1]))
+    shop.run("nightly", march(9), parameters=values[3])
+    assert amounts(shop) == expected
+
+
+def test_an_unset_parameter_fails_before_any_node_starts_and_cannot_be_scheduled(shop):
+    clean = {"field": "region", "op": "eq", "value": "${region}"}
+    nodes = [daily("first"), after(daily(into={"dataset": "other", "clean": clean}), first="success")]
+    shop.publish(workflow(*nodes, parameters={"region": None}))
+    run = shop.run("nightly")
+    assert (run.state, states(run), shop.rows("history")) == ("failed", {}, [])
+    assert "${region}" in run.error
+    assert "${region}" in refusal(shop.publish, workflow(*nodes, schedule={"at": "01:00"}))
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"nodes": []}, "has no node"),
+        ({"nodes": [after(daily(), gone="success")]}, "no node “gone”"),
+        ({"nodes": [after(daily("a"), b="always"), after(daily("b"), a="always")]}, "form a cycle"),
+        ({"nodes": [after(daily(), add="sometimes")]}, "'success', 'failure' or 'always'"),
+        ({"nodes": [daily(), daily()]}, "2 nodes have the id"),
+        ({"nodes": [{"id": "me", "job": "inner"}]}, "cannot be a node"),
+        ({"parameters": {"bizdate": "x"}}, "cannot name a parameter"),
+        ({"parameters": {"a": "${b}"}}, "no parameter such as ${b}"),
+    ],
+)
+def test_a_wrong_graph_or_parameter_is_refused(shop, changes, cause):
+    shop.publish(workflow(etl(shop, "own"), code="inner"))
+    assert cause in refusal(shop.publish, workflow() | changes)
