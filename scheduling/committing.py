@@ -18,7 +18,7 @@ from workbench.engine.errors import UserError
 def rule_for(update: Update, context: RunContext) -> merging.Rule:
     """A rerun has the same node, planned time and given parameters."""
     run, root = context.run, context.run.root
-    writer = json.dumps([root.job_id, run.node, update.writer, run.parameters], sort_keys=True)
+    writer = json.dumps([update.writer, run.parameters], sort_keys=True)
     # A job that runs once a day is rerun for its date, even if its time of day has been changed since.
     timetable = root.job.timetable
     by_clock = not (timetable and timetable.schedule.on_data)

@@ -53,7 +53,7 @@ class Update:
     mode: Literal["full", "incremental"]
     clean: Condition | None
     writer: str
-    """Tells it from the run's other updates, and stays the same in a rerun."""
+    """Names the job or node that makes it, and stays the same in a rerun."""
     sources: list[Dataset]
 
 

@@ -30,7 +30,11 @@ def test_every_link_leads_to_a_file():
 
 @pytest.mark.parametrize(
     ("page", "job", "result"),
-    [("command-line", "customer_activity", "orders"), ("smart-etl", "clean_sales", "sales")],
+    [
+        ("command-line", "customer_activity", "orders"),
+        ("smart-etl", "clean_sales", "sales"),
+        ("workflows", "nightly", "history"),
+    ],
 )
 def test_an_example_definition_file_runs(shop, page, job, result):
     retail = shop.elsewhere(shop.user, "retail")

@@ -107,6 +107,5 @@ class _NodeRun(CanvasRun):
             raise UserError(" ".join(finding.message for finding in findings))
         names = targets.mapping(wanted, fields)
         batch = merging.stage_batch(self.context.stage, merging.Target.of(table), fields, tables, names)
-        self.made.append(
-            Update(table, batch, wanted.mode, wanted.clean, output.node.id, self.sources_of(output))
-        )
+        writer = f"{self.context.run.root.job} {self.context.run.node}"
+        self.made.append(Update(table, batch, wanted.mode, wanted.clean, writer, self.sources_of(output)))

@@ -76,12 +76,16 @@ def status(sight: Sight, editing: bool) -> dict[str, Any]:
         pinned = sight.definition.pins.get(str(node.settings[node.kind.key]))
         found[node.id] = {
             "findings": [vars(finding) for finding in (*lacking, *examined.findings)],
-            "summary": node.description or examined.summary,
+            "summary": _summary(node, examined.summary),
             "job": pinned and {"name": pinned.job.name, "url": pinned.job.get_absolute_url()},
             "details": known.examined[node.id].details or None,
             "readers": _readers(sight, step) if step and step.pinned and step.kind.leads and editing else {},
         }
     return found
+
+
+def _summary(node: Node, work: str) -> str:
+    return "Execution is prohibited" if node.settings.get("flag") == "prohibit" else node.description or work
 
 
 def _readers(sight: Sight, step: Step[Any]) -> dict[str, list[str]]:

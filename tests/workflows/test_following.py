@@ -177,6 +177,9 @@ def test_deleting_a_workflow_keeps_its_history(shop):
     assert "shop.nightly" in refusal(deleting.delete_table, shop.user, shop.dataset("history"))
     deleting.delete_job(shop.user, shop.job("nightly"))
     assert amounts(shop) == [11, 13]
+    shop.publish(workflow())
+    shop.run("nightly")
+    assert amounts(shop) == [11, 13]
 
 
 def test_a_scheduled_workflow_waits_for_a_day_that_its_filter_needs(shop, nights):

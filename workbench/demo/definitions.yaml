@@ -67,3 +67,32 @@ objects:
       at: "01:00"
       conditions: [{name: Sunday, when: {field: weekday, op: eq, value: 7}, type: dry_run}]
     data: {wait_for_day: false}
+
+  - kind: etl
+    code: order_totals
+    name: Order totals
+    description: One row for each order. Its workflow runs it on one day's orders.
+    nodes:
+      - {id: orders, op: input, dataset: orders}
+      - id: totals
+        op: group
+        from: [orders]
+        by: [order_id, channel]
+        metrics:
+          - {name: ordered_at, function: min, field: ordered_at}
+          - {name: total, function: sum, field: amount}
+      - {id: out, op: output, from: [totals], dataset: all_order_totals}
+
+  - kind: workflow
+    code: nightly_orders
+    name: Nightly orders
+    description: Adds each day's orders to a history.
+    nodes:
+      - id: add_day
+        etl: order_totals
+        inputs:
+          orders: {filter: {field: ordered_at, op: eq, value: "${bizdate}"}}
+        outputs:
+          out: {dataset: order_history, name: Order history, folder: Reports, key: [order_id]}
+    schedule: {at: "01:30"}
+    data: {wait_for_day: false}

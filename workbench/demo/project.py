@@ -44,7 +44,7 @@ def ensure_demo(user: User, say: Callable[[str], None]) -> None:
         _annotate(user, project)
         definition_files.apply(user, definitions)
     first, last = project.yesterday() - timedelta(RUN_DAYS - 1), project.yesterday()
-    for code in ("sales_reports", "customer_activity"):
+    for code in ("sales_reports", "nightly_orders", "customer_activity"):
         steps = backfills.plan(user, project.jobs.get(code=code), first, last, downstream=True)
         work_through(backfills.start(user, steps, Backfill.Purpose.BACKFILL, foreground=True).runs.all())
 

@@ -1,7 +1,7 @@
 // Follows a run, and puts each node's rows and time on it as they come.
 import { element } from "../dom.js";
 import { action, say } from "./banner.js";
-import { ask, dialect, pause } from "./config.js";
+import { ask, dialect, editable, pause } from "./config.js";
 
 const POLL_MS = 400;
 const STATES = {
@@ -26,7 +26,7 @@ export async function watchRun(model, id) {
     if (watched === id) model.learn({ steps: run.steps });
     const [words, level] = STATES[run.state];
     const link = element("a", { href: run.url }, run.open ? "See its log, or cancel it" : "See its log");
-    const resume = run.resume && action("Resume from failed nodes", () => ask(run.resume, {}, { redirect: "manual" }).then(() => watchRun(model, id)));
+    const resume = run.resume && action("Resume from failed nodes", () => ask(run.resume, {}, { redirect: "manual" }).then(() => (editable ? watchRun(model, id) : location.reload())));
     if (told !== run.state) say(`The run for ${run.date} ${dialect.outcomes[run.state] ?? words} ${run.error ?? ""}`, level, link, resume);
     told = run.state;
     if (!run.open) return;

@@ -1,6 +1,7 @@
 // Choosing the job that a node runs.
 import { element } from "../dom.js";
 import { ask, config } from "../canvas/config.js";
+import { changeId } from "../canvas/edits.js";
 import { put } from "./parts.js";
 import { askIn } from "./asking.js";
 
@@ -30,9 +31,13 @@ export async function chooseJob(model, { id, op }) {
   });
   const settings = model.node(id)?.settings;
   if (!code || !settings || code === settings[key]) return;
-  model.edit(() => {
+  const node = model.node(id);
+  model.edit((content) => {
+    // Logs and errors name a node by its id. Later it stays, since a rerun is known by it.
+    if (!settings[key]) changeId(content, node, code);
     // These name the nodes of the ETL that it ran before.
     for (const name of ["inputs", "outputs", "accept_frozen"]) put(settings, name, null);
     settings[key] = code;
   });
+  model.select([node.id]);
 }

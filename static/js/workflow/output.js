@@ -75,14 +75,14 @@ export function openOutput(model, node, { id, label, dataset }) {
       when(wanted, isNew, () => setting("way", "Target dataset", () => radios(ways, isNew() ? "new" : "old", chooseWay))),
       when(wanted, isNew, () => (isNew() ? registration() : setting("dataset", "Dataset to update", existing, "The tables that the workflow's owner owns."))),
       when(target, () => [target().fields, target().stored && target().code], () => setting("key", "Primary key", key, "Optional. A new row replaces the stored one that has its key.")),
-      when(target, () => [known().fields, drafted(), target().stored && target().fields], () => setting("fields", "Field Mapping", () => fieldMapping(wanted, known(), drafted(), change))),
-      when(() => target() && unfed().length > 0, unfed, () => setting("empty", "Fields that get no value", () => element("div", {}, unfed().map(leaveEmpty)))),
       when(wanted, () => wanted().mode ?? "", () => setting("mode", "Subsequent update method", () => radios(MODES, wanted().mode ?? "incremental", chooseMode))),
       when(
         () => target() && wanted().mode !== "full",
         () => target().fields,
         () => setting("clean", "Predecessor cleaning rules", cleaning, "The stored rows that match are deleted before the new ones are added. With no rule, none is."),
       ),
+      when(target, () => [known().fields, drafted(), target().stored && target().fields], () => setting("fields", "Field Mapping", () => fieldMapping(wanted, known(), drafted(), change))),
+      when(() => target() && unfed().length > 0, unfed, () => setting("empty", "Fields that get no value", () => element("div", {}, unfed().map(leaveEmpty)))),
     ];
   });
 }
