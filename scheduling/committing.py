@@ -11,18 +11,26 @@ from scheduling.kinds import Output, Result, Update
 from scheduling.models import Job, Run
 from workbench.catalog import datasets, merging, writing
 from workbench.catalog.models import Dataset, Version
-from workbench.catalog.restriction import inherit_restriction
+from workbench.catalog.restriction import check_keeper, inherit_restriction
 from workbench.engine.errors import UserError
+from workbench.engine.macros import parameters_in
 
 
 def rule_for(update: Update, context: RunContext) -> merging.Rule:
     """A rerun has the same node, planned time and given parameters."""
     run, root = context.run, context.run.root
-    writer = json.dumps([update.writer, run.parameters], sort_keys=True)
-    # A job that runs once a day is rerun for its date, even if its time of day has been changed since.
-    timetable = root.job.timetable
-    by_clock = not (timetable and timetable.schedule.on_data)
-    whole_day = by_clock and len(timetable.times(run.business_date) if timetable else ()) <= 1
+    kind, timetable = root.job.kind, root.job.timetable
+    used = parameters_in(kind.expandable(run.definition))
+    writer = json.dumps(
+        [update.writer, {name: value for name, value in run.parameters.items() if name in used}],
+        sort_keys=True,
+    )
+    if timetable and timetable.schedule.on_data:
+        # New data is a batch of its own, unless the job picks the date's rows out of it again.
+        whole_day = context.read_per_date or bool(kind.dated_inputs(run.definition, run.business_date))
+    else:
+        # A job that runs once a day is rerun for its date, even if its time has been changed since.
+        whole_day = not timetable or len(timetable.times(run.business_date)) <= 1
     origin = merging.Origin(writer, run.business_date, run.planned_at, whole_day or not run.planned_at)
     yields = context.follows_date and not run.insist
     return merging.Rule(update.mode, origin, update.clean, context.macros, yields)
@@ -86,6 +94,7 @@ class Commit:
 
     def _update(self, update: Update, prepared: merging.Prepared) -> None:
         root = self.run.root
+        check_keeper(self.run.job.owner, Dataset.objects.get(pk=update.dataset.pk), update.sources)
         cause = f"Run {root.pk} of {root.job.code} for {root.business_date}"
         version = merging.commit(self.context.user, update.dataset, prepared, cause, None)
         self._record(update.dataset, version, update.sources)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from scheduling import dependencies, following
 from scheduling.lineage import name_for, readers_of
-from scheduling.models import Job, Link
+from scheduling.models import Job, Link, Run
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -21,6 +21,8 @@ def delete_job(user: User, job: Job) -> list[str]:
     access.require(user, Action.OWN, job)
     if names := [name_for(user, other) for other in job.used_by()]:
         raise UserError(f"It is a node of {', '.join(names)}. Remove that node first.")
+    if Run.objects.filter(state__in=Run.OPEN, revision__pins__job=job).exists():
+        raise UserError("It is a node of a workflow's run that has not ended. Wait for that, or cancel it.")
     outputs, followers = list(job.own_outputs()), list(job.followers.all())
     job.links.filter(writes=False).delete()
     dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)

@@ -1,6 +1,6 @@
 """A job that follows a workflow has its owner and no schedule, and its readers wait for the workflow."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from django.db.models import Q
@@ -10,8 +10,10 @@ from scheduling.lineage import name_for, writers_of
 from scheduling.models import Job
 from scheduling.submission import CheckFailed
 from scheduling.submission.subject import Submission
+from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects import access
 from workbench.projects.models import User
 
 Amend = Callable[[User, Job, dict[str, Any], None, str], object]
@@ -31,9 +33,9 @@ def released(job: Job) -> str:
     return f"{job} no longer follows a workflow. It is manual now: give it a schedule if it needs one."
 
 
-def waiting_on(jobs: Iterable[Job], datasets: Iterable[Dataset]) -> list[Job]:
-    """Those whose dependencies may change when these jobs, or the writers of these datasets, do."""
-    reads = Q(links__dataset__in=datasets) | Q(links__dataset__view_of__in=datasets)
+def waiting_on(jobs: Iterable[Job], tables: Iterable[Dataset]) -> list[Job]:
+    """Those whose dependencies may change when these jobs, or the writers of these tables, do."""
+    reads = Q(links__dataset__in=tables) | Q(links__dataset__view_of__in=tables)
     found = Job.objects.filter(reads, links__writes=False) | Job.objects.filter(
         dependencies__upstream__in=jobs
     )
@@ -71,11 +73,21 @@ class Change:
                 except UserError as error:
                     cause = error.findings[0].message if isinstance(error, Invalid) else str(error)
                     raise Invalid([Finding((), f"{job} cannot follow it. {cause}")]) from None
+        notes += self._hand_over_tables()
         self.led.update(follows=workflow)
         gone = workflow.followers.exclude(pk__in=self.led)
         notes += map(released, gone)
         gone.update(follows=None)
         return notes
+
+    def _hand_over_tables(self) -> Iterator[str]:
+        """Those that the former owner has, and that no other job writes."""
+        user, job, owner = self.subject.user, self.subject.job, self.subject.owner
+        for table in self.subject.targets if owner != job.owner else ():
+            is_shared = table.derived or writers_of([table]).exclude(pk=job.pk).exists()
+            if table.owner == job.owner and not is_shared and access.can(user, access.Action.OWN, table):
+                datasets.describe(user, table, table.name, table.description, owner, table.folder)
+                yield f"{table} goes to {owner} too."
 
     def rewire(self) -> list[str]:
         """Once the job's links are stored. Raises if the dependencies now make a loop."""

@@ -158,19 +158,21 @@ def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
 
 
 def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
-    """It passes every check again, with the one who changed what it uses as its submitter."""
+    """It passes every check again. A follower runs on its inputs, so that one's editor is the submitter."""
     job = Job.objects.select_for_update().get(pk=user_of_it.pk)
     before = job.shown
     if job.pin(before.definition).pins == before.definition.pins:
         return
     try:
         with transaction.atomic():
-            access.require(user, Action.WRITE, job)
-            _put_in_force(user, job, before.definition, f"Uses {used.shown}"[:128])
+            submitter = user if used.follows_id == job.pk else job.owner
+            access.require(submitter, Action.WRITE, job)
+            _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:
         findings = error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
+        may_know = all(access.can(user, Action.VIEW, each) for each in (job, *job.inputs()))
         causes = dict.fromkeys(finding.message for finding in findings)
-        cause = " ".join(causes) if access.can(user, Action.VIEW, job) else ""
+        cause = " ".join(causes) if may_know else ""
         yield Breakage(name_for(user, job), cause, "Change that workflow first.")
     else:
         Draft.objects.filter(job=job, base=before.pk).update(base=job.published)

@@ -21,7 +21,7 @@ AFRESH = {
     **dict.fromkeys(("finished_at", "look_at", "not_before")),
     **dict.fromkeys(("error", "note", "hold"), ""),
     **dict.fromkeys(("failures", "deaths"), 0),
-    **dict.fromkeys(("timed_out", "foreground"), False),
+    **dict.fromkeys(("timed_out", "foreground", "undone"), False),
 }
 """What takes an ended run up again."""
 

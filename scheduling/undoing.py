@@ -4,15 +4,22 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from scheduling.models import Run
-from workbench.catalog import writing
+from workbench.catalog import merging, writing
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.errors import UserError
+from workbench.projects import access
 from workbench.projects.models import User
 
 
-@transaction.atomic
 def restore(user: User, version: Version, seen: int) -> Version:
     """`seen` is the number that was current when the user was shown what it drops."""
+    access.require(user, access.Action.READ, version.dataset)
+    merging.check_stored_key(version.dataset, version)
+    return _restore(user, version, seen)
+
+
+@transaction.atomic
+def _restore(user: User, version: Version, seen: int) -> Version:
     dataset = Dataset.objects.select_for_update().get(pk=version.dataset_id)
     current = writing.current_version(dataset, version.business_date)
     if current and current.number != seen:

@@ -56,6 +56,14 @@ class EtlNode(NodeKind[EtlSettings]):
             if isinstance(wanted, Replacement)
         ]
 
+    def replaces(self, step: EtlStep) -> list[Use]:
+        full = [
+            each
+            for each in step.settings.outputs.values()
+            if isinstance(each, Replacement) and each.mode == "full"
+        ]
+        return self.writes(step) + [Use(each.dataset, ()) for each in full]
+
     def accepts_frozen(self, step: EtlStep) -> bool:
         return step.settings.accept_frozen
 
@@ -67,6 +75,9 @@ class EtlNode(NodeKind[EtlSettings]):
         return examination
 
     def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
+        run = context.run
+        if run.pk and run.root.revision.definition.owner != context.user.username:
+            raise UserError(f"{step.job} has changed hands since this run was made. Run the workflow again.")
         return _NodeRun(_adapted(step), context).results()
 
     def expandable(self, step: EtlStep) -> object:

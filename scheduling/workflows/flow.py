@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.utils import timezone
 
 from scheduling.models import Run
+from scheduling.staleness.models import results_in_force
+from workbench.projects.codes import split_reference
 
 if TYPE_CHECKING:
     from scheduling.workflows.nodes import Step
@@ -43,18 +46,36 @@ def nodes_of(run: Run) -> dict[str, Run]:
 
 
 def begin(run: Run) -> None:
-    """If it is being resumed, a node keeps its run only if that and all before it ended as they should."""
+    """If it is being resumed, what failed or was undone is run anew, and so is all that comes after that."""
     nodes, before = nodes_of(run), run.definition.before()
+    steps = {step.id: step for step in run.definition.steps()}
     edges = {node.id: node.after for node in run.definition.nodes}
     ends = {id: end_of(node) for id, node in nodes.items()}
-    # A failure may have been marked as a success, which lets those after it start.
     anew = (edges.keys() - nodes.keys()) | {
         id
         for id in edges.keys() & nodes.keys()
-        if ends[id] is End.FAILURE or (ends[id] is End.NEITHER and not unmet(edges[id], ends))
+        if ends[id] is End.FAILURE
+        or nodes[id].undone
+        or (ends[id] is End.NEITHER and not unmet(edges[id], ends))
     }
-    kept = [id for id in edges if id not in anew and not before[id] & anew]
-    run.children.exclude(node__in=kept).update(set_aside=True)
+    # Where another run has since rewritten what a node made, those that read it need it made again.
+    rewritten = {id: _rewritten(node) for id, node in nodes.items() if id in edges}
+    while True:
+        anew |= {id for id in edges if before[id] & anew}
+        read = {
+            split_reference(use.reference, run.job.project)
+            for id in anew
+            for use in steps[id].kind.reads(steps[id])
+        }
+        if not (needed := {id for id, tables in rewritten.items() if tables & read} - anew):
+            break
+        anew |= needed
+    run.children.exclude(node__in=edges.keys() - anew).update(set_aside=True)
+
+
+def _rewritten(node: Run) -> set[tuple[str, str]]:
+    lost = node.written.filter(business_date=None).exclude(pk__in=results_in_force())
+    return set(lost.values_list("dataset__project__code", "dataset__code"))
 
 
 def follow(run: Run) -> Run | None:
@@ -78,6 +99,10 @@ def _advance(parent: Run) -> bool:
     ends = {id: end_of(node) for id, node in nodes.items()}
     for step in (steps := definition.steps()):
         reason = unmet(edges[step.id], ends)
+        # The failure that had it skipped may since have been marked as a success.
+        if not reason and ends.get(step.id) is End.NEITHER and nodes[step.id].state == State.SKIPPED:
+            parent.children.filter(pk=nodes.pop(step.id).pk).update(set_aside=True)
+            del ends[step.id]
         if step.id not in nodes and (reason or all(ends.get(id) for id in edges[step.id])):
             nodes[step.id] = _make(parent, step, reason)
             ends[step.id] = end_of(nodes[step.id])
@@ -90,11 +115,12 @@ def _advance(parent: Run) -> bool:
 def _make(parent: Run, step: "Step[Any]", reason: str) -> Run:
     inherited = ("business_date", "planned_at", "backfill_id", "requested_by_id", "parameters", "engine")
     node = Run(**{name: getattr(parent, name) for name in (*inherited, "insist", "foreground")})
+    limit = step.settings.timeout or (settings.RUN_SECONDS if step.kind.leads else None)
     node.parent, node.node, node.trigger = parent, step.id, Run.Trigger.WORKFLOW
     node.job, node.revision, node.limit, node.state = (
         step.job,
         step.revision,
-        step.settings.timeout,
+        limit,
         State.QUEUED,
     )
     if not reason and step.settings.flag == "prohibit":

@@ -4,9 +4,7 @@ from datetime import date
 from typing import Any
 
 from scheduling import parameters
-from scheduling.calendars.finding import find_calendar
 from scheduling.models import GlobalParameter
-from scheduling.timetable import Timetable
 from scheduling.workflows.sight import Sight
 from workbench.engine.errors import UserError
 
@@ -26,8 +24,7 @@ TIME_MACROS = {
 def offers(sight: Sight, day: date, node_id: str, typed: str) -> dict[str, Any]:
     definition, zone = sight.definition, sight.workflow.project.zone
     step = next((step for step in definition.steps() if step.id == node_id), None)
-    times = Timetable(definition.schedule, zone, find_calendar).times(day) if definition.schedule else []
-    planned_at = times[0].astimezone(zone).replace(tzinfo=None) if times else None
+    planned_at = (first := sight.first_time(day)) and first.astimezone(zone).replace(tzinfo=None)
     macros = parameters.macros_for(day, planned_at, declared=definition.declared(step))
 
     def offer(text: str, about: str = "") -> dict[str, str]:

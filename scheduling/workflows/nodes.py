@@ -11,7 +11,7 @@ from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, Result, Use
 from scheduling.models import Job, Revision
 from scheduling.parameters import Parameters
-from workbench.catalog import datasets
+from workbench.catalog import datasets, merging, writing
 from workbench.catalog.datasets import Note
 from workbench.catalog.models import Dataset
 from workbench.engine.definitions import Definition
@@ -29,7 +29,7 @@ def _seconds(value: object) -> object:
 class NodeSettings(Definition):
     flag: Literal["normal", "prohibit"] = "normal"
     timeout: Annotated[int | None, BeforeValidator(_seconds)] = None
-    """In seconds. Left out, the job's own or else the site's."""
+    """In seconds. Left out, the site's, or that of a job which does not follow the workflow."""
     parameters: Parameters = Field(default={})
 
 
@@ -76,6 +76,7 @@ class Registration:
         """Returns what to tell the user."""
         table = self.dataset
         if table.pk:
+            merging.check_stored_key(table, writing.current_version(table))
             table.save(update_fields=["primary_key"])
             key = ", ".join(table.primary_key)
             return f"The primary key of {table} becomes {key}." if key else f"{table} loses its primary key."
@@ -144,6 +145,10 @@ class NodeKind(ABC, Generic[S]):
     def targets(self, step: Step[S]) -> list[Use]:
         """The tables that it updates in their place."""
         return []
+
+    def replaces(self, step: Step[S]) -> list[Use]:
+        """Those of both whose rows it replaces, all of them."""
+        return self.writes(step)
 
     def accepts_frozen(self, step: Step[S]) -> bool:
         """Whether jobs may go on reading those of the job's own outputs that it does not write."""

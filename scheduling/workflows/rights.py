@@ -1,13 +1,16 @@
 """What a workflow's owner, and whoever submits it, must be allowed to do with its nodes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from scheduling import following
 from scheduling.models import Job
 from scheduling.runs import require_runnable
 from scheduling.workflows.nodes import Step
+from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
+from workbench.catalog.restriction import check_keeper
 from workbench.engine.errors import Finding, UserError
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -54,3 +57,14 @@ def lacking(user: User, workflow: Job, owner: User, step: Step[Any]) -> Iterator
                 f"The workflow's owner, {owner.username}, does not own {target}. Choose one that they do."
             )
             yield Finding(use.place, message)
+        elif not is_handed_over:
+            try:
+                check_keeper(owner, target, _sources(user, workflow, step))
+            except UserError as error:
+                yield Finding(use.place, str(error))
+
+
+def _sources(user: User, workflow: Job, step: Step[Any]) -> Iterator[Dataset]:
+    for use in step.kind.reads(step):
+        with suppress(access.NotFound):
+            yield find_dataset(user, workflow.project, use.reference)

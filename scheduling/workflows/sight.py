@@ -1,8 +1,11 @@
 """A workflow as one person may see it, whether or not it is saved."""
 
+from datetime import date, datetime
 from functools import cached_property
 
+from scheduling.calendars.finding import find_calendar
 from scheduling.models import Job
+from scheduling.timetable import Timetable
 from scheduling.workflows import rights
 from scheduling.workflows.definition import WorkflowDefinition
 from scheduling.workflows.examining import examine
@@ -25,6 +28,11 @@ class Sight:
 
     def find(self, reference: str) -> Dataset:
         return find_dataset(self.user, self.workflow.project, reference)
+
+    def first_time(self, day: date) -> datetime | None:
+        schedule = self.definition.schedule
+        times = Timetable(schedule, self.workflow.project.zone, find_calendar).times(day) if schedule else []
+        return times[0] if times else None
 
     def _has_draft(self, job: Job) -> bool:
         return hasattr(job, "draft") and access.can(self.user, Action.WRITE, job)

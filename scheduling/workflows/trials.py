@@ -51,7 +51,7 @@ def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, list[int]]:
     sight = question.seen_by(trial.user, trial.job)
     definition, day = sight.definition, question.business_date
     planned = {str(r.dataset): r.dataset for each in sight.examined.values() for r in each.registrations}
-    shared = {"business_date": day, "planned_at": runs.planned_times(trial.job, day)[0]}
+    shared = {"business_date": day, "planned_at": sight.first_time(day)}
     parent, so_far = Run(job=trial.job, parameters=question.parameters, **shared), Rehearsed(planned)
     nodes, report = {node.id: node for node in definition.nodes}, []
     ends: dict[str, End | None] = {}

@@ -3,6 +3,8 @@
 import csv
 import gzip
 import io
+import json
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 from playwright.sync_api import expect
@@ -11,6 +13,7 @@ from tests.live import pages
 from tests.live.pages import button, link
 from tests.live.retail import REAL, retail_file
 from tests.live.studio import Studio
+from tests.workshop import canvas, workflow
 
 FIRST, LAST = "2011-12-01", "2011-12-09"
 DEFINITIONS = """
@@ -72,6 +75,18 @@ def test_from_a_canvas_to_a_history(site, open_page):
     assert sorted(Decimal(row["amount"]) for row in history) == sorted(expected)
     undo_the_last_two(page)
     time_out_and_resume(studio)
+
+
+def test_of_two_workflows_that_take_one_etl_at_once_only_one_gets_it(site):
+    site.define(canvas())
+    for code in ("a", "b"):
+        (site.folder / f"{code}.json").write_text(
+            json.dumps({"project": "shop", "objects": [workflow(code=code)]})
+        )
+    with ThreadPoolExecutor() as pool:
+        applied = list(pool.map(lambda code: site.tagloom("apply", f"{code}.json", check=False), "ab"))
+    assert sorted("used by another workflow" in each.stderr for each in applied) == [False, True]
+    assert site.query("SELECT count(*) FROM scheduling_job WHERE kind_name = 'workflow'") == [(1,)]
 
 
 def add_node(studio, code, point):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from scheduling import actions, backfills, rescue
+from scheduling import actions, backfills, deleting, rescue, undoing
 from scheduling.alerts import watching
 from scheduling.alerts.models import Alert
 from scheduling.attempts import Attempt
@@ -97,6 +97,68 @@ def test_a_failed_node_that_is_marked_as_a_success_is_not_run_again(shop, nights
         ["succeeded"],
         [7],
     )
+
+
+def test_marking_a_node_while_others_run_lets_those_after_it_start(shop, nights):
+    shop.publish(workflow(etl(shop, "bad", FAILING), etl(shop, "slow"), after(daily(), bad="success")))
+    run = begun(shop, day=march(9))
+    execute_run(nodes_of(run)["bad"].pk)
+    actions.mark_success(shop.user, nodes_of(run)["bad"])
+    assert (shop.finish(run).state, amounts(shop)) == ("succeeded", [7])
+
+
+def test_resuming_never_takes_another_dates_rows_from_a_table_between_two_nodes(shop, nights):
+    shop.publish(workflow(stage := daily(into={"dataset": "stage", "mode": "full"})))
+    keep = after(etl(shop, "keep", source="stage"), add="success") | {
+        "outputs": {"out": {"dataset": "history"}}
+    }
+    shop.publish(workflow(stage, keep))
+    run = begun(shop, day=march(9))
+    execute_run(nodes_of(run)["add"].pk)
+    actions.cancel(shop.user, run)
+    shop.run("nightly")
+    actions.resume_nodes(shop.user, run)
+    nights.work()
+    assert (states(run), amounts(shop)) == ({"add": "superseded", "keep": "skipped"}, [11, 13])
+
+
+def test_resuming_writes_again_what_was_undone(shop, nights):
+    shop.publish(workflow(daily(), etl(shop, "bad", FAILING)))
+    run = shop.run("nightly", march(9))
+    undoing.restore(shop.user, shop.dataset("history").versions.get(number=1), 2)
+    etl(shop, "bad")
+    actions.resume_nodes(shop.user, run)
+    nights.work()
+    run.refresh_from_db()
+    assert (run.state, run.undone, amounts(shop)) == ("succeeded", False, [7])
+
+
+def test_a_job_cannot_be_deleted_from_under_a_run(shop):
+    shop.publish(workflow(daily(), after(etl(shop, "next"), add="success")))
+    run = begun(shop)
+    shop.publish(workflow())
+    assert "has not ended" in refusal(deleting.delete_job, shop.user, shop.job("next"))
+    assert shop.finish(run).state == "succeeded"
+    deleting.delete_job(shop.user, shop.job("next"))
+
+
+def test_a_full_write_must_be_ordered_with_the_tables_other_writers_unless_only_one_can_run(shop):
+    nodes = [daily("a"), daily("b", {"mode": "full"})]
+    assert "It replaces history, which the node “a”" in refusal(shop.publish, workflow(*nodes))
+    shop.publish(
+        workflow(etl(shop, "first"), after(nodes[0], first="success"), after(nodes[1], first="failure"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected"), [(daily()["inputs"], [2]), ({}, [1, 2])], ids=["dated", "whole"]
+)
+def test_new_data_is_a_batch_of_its_own_unless_the_node_picks_a_date(shop, nights, inputs, expected):
+    shop.publish(workflow(daily(inputs=inputs), schedule={"on_data": True}))
+    for amount in (1, 2):
+        shop.load(f"customer,day,amount,region\n1,2024-03-09,{amount},east\n")
+        nights.at(f"10T0{amount}:00")
+    assert amounts(shop) == expected
 
 
 def test_cancelling_a_workflow_stops_its_nodes_and_starts_no_more(shop):

@@ -3,6 +3,7 @@
 import pytest
 
 from scheduling import backfills, definition_files, deleting, following, jobs, publishing
+from scheduling.attempts import Attempt
 from scheduling.impact import impact_of
 from scheduling.models import Job
 from scheduling.staleness import repairs, watching
@@ -103,7 +104,7 @@ def test_an_etl_changes_hands_only_with_its_workflow(shop, teammate):
     assert "break shop.nightly. Node “add”: The owner" in refusal(shop.publish, canvas(owner="teammate"))
     assert "cannot stay with owner" in refusal(apply, shop, canvas(owner="owner"), workflow(owner="teammate"))
     assert "shop.clean goes to teammate" in notes(shop, workflow(owner="teammate"))
-    assert shop.job("clean").owner == teammate
+    assert shop.job("clean").owner == shop.dataset("history").owner == teammate
     assert shop.by(teammate).run("nightly").state == "succeeded"
 
 
@@ -123,6 +124,35 @@ def test_nobody_gains_data_by_editing_the_etl_of_a_workflow_that_reads_more(shop
     shop.run("nightly")
     assert not access.can(teammate, Action.READ, shop.dataset("history"))
     assert "break shop.nightly" in refusal(shop.by(teammate).publish, canvas(description="Mine now"))
+
+
+def test_restricted_rows_go_into_no_table_of_someone_who_would_gain_them(shop, teammate):
+    shop.elsewhere(shop.user, "secret").load(code="payroll")
+    shop.by(teammate).load(code="history")
+    secret = workflow(daily(inputs={"raw": {"dataset": "secret.payroll"}}))
+    assert "That of shop.history is teammate" in refusal(shop.publish, secret)
+    shop.project.datasets.filter(code="history").update(owner=shop.user)
+    shop.publish(secret)
+    shop.project.datasets.filter(code="history").update(owner=teammate)
+    assert "That of shop.history is teammate" in shop.run("nightly").error
+
+
+def test_a_queued_node_does_not_run_as_the_etls_new_owner(shop, teammate):
+    shop.publish(workflow())
+    Attempt.claim((run := shop.queue("nightly")).pk).execute()
+    shop.publish(workflow(etl(shop, "other")))
+    shop.publish(canvas(owner="teammate"))
+    assert "changed hands" in shop.finish(run).error
+
+
+def test_the_owner_of_a_job_that_is_a_node_needs_no_rights_to_the_rest_of_the_workflow(shop, teammate):
+    shop.elsewhere(shop.user, "secret").load(code="payroll")
+    shop.by(teammate).publish(activity())
+    shop.publish(
+        workflow(daily(inputs={"raw": {"dataset": "secret.payroll"}}), {"id": "j", "job": "activity"})
+    )
+    shop.by(teammate).publish(activity(name="Mine"))
+    assert shop.job("nightly").published.definition.pins["activity"].number == 2
 
 
 def test_a_republished_etl_is_pinned_anew_and_disturbs_no_open_editor(shop):

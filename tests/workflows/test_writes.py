@@ -234,11 +234,55 @@ def test_two_writers_that_merged_with_the_same_rows_both_keep_theirs(shop, monke
     assert amounts(shop) == [5, 7]
 
 
-def test_a_duplicate_message_writes_once(shop):
+def test_an_attempt_that_was_given_up_writes_nothing_beside_its_successor(shop):
     shop.publish(workflow())
-    node = shop.run("nightly").children.get()
-    assert Attempt.claim(node.pk) is None
-    assert shop.dataset("history").versions.count() == 2
+    Attempt.claim((run := shop.queue("nightly")).pk).execute()
+    given_up = Attempt.claim(run.children.get().pk)
+    run.children.update(state="queued")
+    shop.finish(run)
+    given_up.execute()
+    assert (shop.dataset("history").versions.count(), amounts(shop)) == (2, [11, 13])
+
+
+def test_a_parameter_that_is_empty_cleans_nothing_and_one_that_is_unused_changes_no_rerun(shop):
+    shop.publish(workflow(daily(into={"clean": {"field": "region", "op": "contains", "value": "${part}"}})))
+    for more in ({}, {"typo": "1"}):
+        shop.run("nightly", parameters={"part": "x"} | more)
+    assert "${part} has no value" in shop.run("nightly", march(9), parameters={"part": ""}).error
+    assert amounts(shop) == [11, 13]
+
+
+def test_a_key_is_neither_set_nor_restored_over_rows_that_break_it(shop):
+    shop.load("customer,day,amount,region\n1,2024-03-01,5,east\n1,2024-03-02,5,east\n", "history")
+    keyed = workflow(daily(into={"key": ["customer"]}))
+    assert "customer = " in refusal(shop.publish, keyed)
+    shop.load("customer,day,amount,region\n1,2024-03-01,5,east\n", "history")
+    shop.publish(keyed)
+    assert "customer = " in refusal(
+        undoing.restore, shop.user, shop.dataset("history").versions.get(number=1), 2
+    )
+
+
+def test_a_registered_table_has_its_name_path_key_and_the_outputs_comments_and_sharding(shop):
+    shop.publish(
+        canvas(
+            nodes=[
+                canvas()["nodes"][0],
+                canvas()["nodes"][1] | {"accelerate": ["day"], "comments": {"day": "When"}},
+            ]
+        )
+    )
+    shop.publish(
+        workflow(daily(into={"name": "Kept", "folder": "A/B", "key": ["on"], "fields": {"day": "on"}}))
+    )
+    table = shop.dataset("history")
+    assert (table.name, table.folder, table.primary_key, table.partition_by) == (
+        "Kept",
+        "A/B",
+        ["on"],
+        ["on"],
+    )
+    assert table.notes.get(name="on").comment == "When"
 
 
 def test_undoing_a_write_marks_the_runs_that_it_drops_and_can_be_taken_back(shop):

@@ -30,6 +30,7 @@ from workbench.engine.types import Field
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import User
+from workbench.ui.budgets import work_budget
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -174,6 +175,15 @@ def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revisio
     return writing.commit(user, dataset, replace(prepared.content, revision=revision), cause)
 
 
+def check_stored_key(dataset: Dataset, version: Version | None) -> None:
+    """Refuses rows that its primary key does not hold for. The caller may read them."""
+    if version and dataset.primary_key:
+        from workbench.engine.primary_keys import check_key  # Only work on rows imports the data stack.
+
+        target = Target(str(dataset), version.fields, dataset.primary_key, version.partition_by)
+        check_key(target, [], reading.data_files(version), work_budget())
+
+
 def _marks(writes: Iterable[Write]) -> set[str]:
     return {write.id.hex for write in writes}
 
@@ -188,8 +198,9 @@ def _cleaning(rule: Rule, target: Target, relation: Relation) -> Expression:
         return Or(())
     macros = rule.macros or Macros(rule.origin.business_date)
     try:
-        # A test that still waits for its parameter would match every row.
-        return bind(rule.clean, relation, replace(macros, parameters=macros.parameters or {}))
+        # A test that waits for its parameter, or looks for an empty text, would match every row.
+        given = {name: value for name, value in (macros.parameters or {}).items() if value}
+        return bind(rule.clean, relation, replace(macros, parameters=given))
     except Invalid as invalid:
         causes = " ".join(finding.message for finding in invalid.findings)
         raise UserError(f"The cleaning rule for {target.name} cannot be applied. {causes}") from None

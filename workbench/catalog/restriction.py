@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
 from workbench.projects import access, audit
 from workbench.projects.access import Action
-from workbench.projects.models import Project, Role
+from workbench.projects.models import Project, Role, User
 
 
 def closed_sources(project: Project, sources: Iterable[Dataset]) -> list[Dataset]:
@@ -18,6 +19,15 @@ def closed_sources(project: Project, sources: Iterable[Dataset]) -> list[Dataset
         for source in current
         if source.restricted or not all(access.can(user, Action.READ, source) for user in developers)
     ]
+
+
+def check_keeper(owner: User, table: Dataset, sources: Iterable[Dataset]) -> None:
+    """A table that closes stays open to its owner alone, who must then be the owner of the job."""
+    if table.owner != owner and (closed := closed_sources(table.project, sources)):
+        raise UserError(
+            f"Not every developer can read {closed[0]}, so its rows go only into a table whose owner is "
+            f"{owner.username}. That of {table} is {table.owner.username}."
+        )
 
 
 def inherit_restriction(dataset: Dataset, sources: Iterable[Dataset]) -> None:

@@ -130,7 +130,8 @@ function timeout(form) {
   const isCustom = "timeout" in form.settings;
   const set = (seconds, run) => form.edit((settings) => (settings.timeout = seconds), run);
   const choose = (way) => (way === "custom" ? set(Math.min(USUAL_SECONDS, config.globalTimeout)) : form.edit((settings) => delete settings.timeout));
-  const ways = [["global", `Follow the global timeout, ${config.globalTimeout.toLocaleString("en")} s`], ["custom", "Custom"]];
+  const usual = "job" in form.settings ? "The job's own, or the global one" : `Follow the global timeout, ${config.globalTimeout.toLocaleString("en")} s`;
+  const ways = [["global", usual], ["custom", "Custom"]];
   const oninput = ({ target }) => set(target.value && Number(target.value), "timeout");
   const box = element("input", { class: "form-control form-control-sm", type: "number", min: 1, value: form.settings.timeout, "aria-label": "Timeout in seconds", oninput });
   return setting("timeout", "Timeout", () => element("div", {}, radios(ways, isCustom ? "custom" : "global", choose), isCustom && element("label", { class: "seconds" }, box, "seconds")));

@@ -21,7 +21,7 @@ export function parameterLines(model, values, set) {
       const onchange = ({ target }) => [(line[key] = key === "name" ? target.value.trim() : target.value), save()];
       return element("input", { class: "form-control form-control-sm", value: line[key], "aria-label": `${label} ${at + 1}`, placeholder, autocomplete: "off", onchange });
     };
-    const value = input("value", "Value of parameter", "Given by each run");
+    const value = input("value", "Value of parameter", "Global, or the run's");
     const pick = () => pickMacro(model, "", { onlyTimes: true }).then((text) => text && [(line.value = value.value = text), save()]);
     return element(
       "div",
