@@ -59,6 +59,7 @@ SCALINGS = [
         200,
         "at most 1.5× with a cleaning rule or a growing key",
     ),
+    Scaling("Lineage page: 100,000 records stored", "lineage_page", "records", 1000, 100_000, "under 0.5 s"),
     Scaling(
         "Scheduler: 2,000 scheduled jobs and 200,000 past runs",
         "scheduler",

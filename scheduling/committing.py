@@ -8,7 +8,9 @@ from django.db.models import Q
 
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Update
+from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Run
+from scheduling.outputs import published_sources
 from workbench.catalog import datasets, merging, writing
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.restriction import inherit_restriction
@@ -82,6 +84,8 @@ class Commit:
         version = writing.commit(self.context.user, dataset, content, f"Run {run.pk}", day)
         if dataset.fields != content.fields and Job.objects.filter(published=run.revision).exists():
             datasets.retype(dataset, content.fields)
+            if sources := published_sources(run.job):
+                record_lineage(run.job, sources)
         self._record(dataset, version, output.sources)
 
     def _update(self, update: Update, prepared: merging.Prepared) -> None:

@@ -1,7 +1,7 @@
 """What a job kind supplies. Drafts, revisions, runs and schedules are written once, for all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
@@ -16,6 +16,7 @@ from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Content
 from workbench.engine.conditions import Condition
 from workbench.engine.errors import Finding, Place
+from workbench.engine.lineage import Flow
 from workbench.projects.models import Project, User
 
 if TYPE_CHECKING:
@@ -120,6 +121,10 @@ class JobKind(ABC, Generic[D]):
     @abstractmethod
     def declare(self, definition: D, project: Project, sources: Sources) -> list[Declaration]:
         """The outputs of a definition that has passed its check and is being published."""
+
+    def lineage(self, definition: D, project: Project, sources: Sources) -> Iterable[Flow]:
+        """Of a definition that has passed its check. A kind with a plan gets it from `lineage.trace`."""
+        return []
 
     def check_rights(self, subject: "Submission") -> list[Finding]:
         """Its own rules on who may do what."""

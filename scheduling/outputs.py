@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from scheduling import jobs
 from scheduling.kinds import Sources
 from scheduling.lineage import name_for, readers_of
+from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Link
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
@@ -78,6 +79,7 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
                 findings[0].message if access.can(user, access.Action.VIEW, reader) else "",
             )
             continue
+        record_lineage(reader, sources)
         structures = [
             (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in reader.own_outputs()
         ]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from scheduling import following, jobs, outputs, submission
 from scheduling.definitions import JobDefinition
 from scheduling.lineage import name_for, readers_of
+from scheduling.lineages.recording import record_lineage
 from scheduling.models import Draft, Job, Revision, Run
 from scheduling.outputs import Breakage
 from scheduling.scheduler import reschedule
@@ -106,6 +107,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     subject = Submission(user, job, definition)
     dropped = outputs.link(job, subject.sources, subject.targets)
     notes += change.rewire()
+    notes += record_lineage(job, subject.sources)
     closed = closed_sources(job.project, subject.sources.values())
     if closed and job.outputs().filter(restricted=False).exists():
         notes.append(

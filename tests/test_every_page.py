@@ -26,6 +26,8 @@ PAGES = {
     "dataset_fields": ("visitor", TABLE),
     "dataset_grants": ("visitor", TABLE),
     "dataset_jobs": ("visitor", TABLE),
+    "dataset_lineage": ("visitor", TABLE),
+    "job_lineage": ("visitor", CANVAS),
     "dataset_profile": ("teammate", TABLE),
     "dataset_values": ("teammate", TABLE),
     "dataset_download": ("teammate", TABLE | {"format": "csv"}),

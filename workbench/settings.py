@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "scheduling",
     "scheduling.alerts",
     "scheduling.calendars",
+    "scheduling.lineages",
     "scheduling.staleness",
     "etl",
     "tags",

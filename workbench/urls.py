@@ -13,6 +13,7 @@ PROJECT_APPS = (
     "workbench.catalog",
     "scheduling",
     "scheduling.configuring",
+    "scheduling.lineages",
     "scheduling.staleness",
     "scheduling.workflows",
     "etl",

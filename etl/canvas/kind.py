@@ -1,12 +1,15 @@
+from collections.abc import Iterable
+
 from etl.canvas.definition import CanvasDefinition, Node
 from etl.canvas.resolution import check_canvas, feeding_outputs, resolve
 from etl.canvas.results import CanvasRun, declaration
-from etl.canvas.scopes import structure_scope
+from etl.canvas.scopes import scanned, structure_scope
 from etl.operators import OPERATORS
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from workbench.catalog.datasets import Declaration
 from workbench.engine.errors import Finding
+from workbench.engine.lineage import Flow, trace
 from workbench.projects.models import Project, User
 
 
@@ -32,6 +35,12 @@ class CanvasKind(JobKind[CanvasDefinition]):
     def declare(self, definition: CanvasDefinition, project: Project, sources: Sources) -> list[Declaration]:
         resolved = resolve(_working(definition), structure_scope(sources.__getitem__))
         return [declaration(node, project) for node in resolved.values() if node.node.op == "output"]
+
+    def lineage(self, definition: CanvasDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
+        nodes, scope = _working(definition), structure_scope(sources.__getitem__)
+        outputs = (each for each in resolve(nodes, scope).values() if each.node.op == "output")
+        written = ((each.settings.dataset, each.table.relation) for each in outputs if each.table)
+        return trace(written, scanned(nodes, scope))
 
     def run(self, definition: CanvasDefinition, context: RunContext) -> list[Result]:
         return CanvasRun(_working(definition), context).results()

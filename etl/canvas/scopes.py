@@ -1,13 +1,15 @@
 """Where a canvas's Input Datasets come from: their structure alone, or their rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 
+from etl.canvas.definition import Node
 from etl.operators.base import Scope, Table
 from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
+from workbench.engine.lineage import Named
 from workbench.engine.macros import Macros
 
 # Whether a macro fits its place does not depend on the date.
@@ -21,6 +23,12 @@ def structure_scope(find: Callable[[str], Dataset]) -> Scope:
         return Table(reading.structure(dataset), datasets.notes_of(dataset))
 
     return Scope(ANY_RUN, open_dataset)
+
+
+def scanned(nodes: Iterable[Node], scope: Scope) -> Named:
+    """What the inputs read. A scope opens each dataset once, so these are what their plans are built on."""
+    references = {node.settings["dataset"] for node in nodes if node.op == "input"}
+    return [(reference, scope.open_dataset(reference).relation) for reference in references]
 
 
 def data_scope(read: Callable[[str], reading.Snapshot], macros: Macros) -> Scope:

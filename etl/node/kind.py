@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from etl.canvas.kind import CanvasKind
@@ -9,14 +9,16 @@ from etl.node.adapting import Adapted
 from etl.node.dating import dated_input
 from etl.node.examining import Examiner
 from etl.node.settings import EtlSettings, Replacement
+from etl.node.tracing import flows_of
 from etl.operators import OPERATORS
 from etl.operators.base import Scope
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Update, Use
+from scheduling.kinds import DatedInput, Result, Sources, Update, Use
 from scheduling.models import Job
 from scheduling.workflows.nodes import Examination, NodeKind, Step, Tables
 from workbench.catalog import merging
 from workbench.engine.errors import UserError
+from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 
 if TYPE_CHECKING:
@@ -65,6 +67,9 @@ class EtlNode(NodeKind[EtlSettings]):
             drafted = Adapted(step.job, step.job.draft.definition.nodes, step.settings)
             examination.details["drafted"] = Examiner(drafted, tables).examine().details["outputs"]
         return examination
+
+    def lineage(self, step: EtlStep, sources: Sources) -> Iterable[Flow]:
+        return flows_of(_adapted(step), sources)
 
     def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
         return _NodeRun(_adapted(step), context).results()

@@ -32,4 +32,4 @@ def sort_keys(table: Table, orderings: Sequence[Ordering], key: str) -> tuple[So
 
 def row_order(table: Table) -> tuple[SortKey, ...]:
     """The order of a `Window` that follows the table's rows: all its columns, if their order is undefined."""
-    return () if table.ordered else tuple(map(SortKey, table.relation.plan.columns))
+    return () if table.ordered else tuple(SortKey(c, breaks_ties=True) for c in table.relation.plan.columns)

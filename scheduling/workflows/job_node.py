@@ -1,13 +1,14 @@
 """A node that runs another job as it is. That job keeps its own schedule, outputs and permissions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Use
+from scheduling.kinds import DatedInput, Result, Sources, Use
 from scheduling.models import Job
 from scheduling.runs import require_runnable
 from scheduling.workflows.nodes import NODE_KINDS, Examination, NodeKind, NodeSettings, Step, Tables
 from workbench.engine.definitions import Code
+from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 
 
@@ -40,6 +41,10 @@ class JobNode(NodeKind[JobSettings]):
         names = {"reads": self.reads(step), "writes": self.writes(step)}
         details = {key: sorted({use.reference for use in uses}) for key, uses in names.items()}
         return Examination(summary=step.job.kind.label, details=details)
+
+    def lineage(self, step: Step[JobSettings], sources: Sources) -> Iterable[Flow]:
+        kind = step.job.kind
+        return kind.lineage(step.revision.definition, step.project, sources) if kind.computes else []
 
     def run(self, step: Step[JobSettings], context: RunContext) -> Sequence[Result]:
         require_runnable(context.run.root.job.owner, step.job)

@@ -13,6 +13,7 @@ from scheduling.workflows.traffic import outside_reads
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, UserError
+from workbench.engine.lineage import Flow
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
@@ -79,6 +80,9 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
         self, definition: WorkflowDefinition, project: Project, sources: Sources
     ) -> list[Declaration]:
         return []
+
+    def lineage(self, definition: WorkflowDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
+        return (flow for step in _working(definition) for flow in step.kind.lineage(step, sources))
 
     def install(self, subject: "Submission") -> list[str]:
         definition, job, notes = _definition_of(subject), subject.job, []

@@ -1,14 +1,14 @@
 """What a kind of node supplies. Each app registers its own when it is ready."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Use
+from scheduling.kinds import DatedInput, Result, Sources, Use
 from scheduling.models import Job, Revision
 from scheduling.parameters import Parameters
 from workbench.catalog import datasets
@@ -16,6 +16,7 @@ from workbench.catalog.datasets import Note
 from workbench.catalog.models import Dataset
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import Finding, Place, UserError
+from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 from workbench.projects.models import Project
 
@@ -151,6 +152,9 @@ class NodeKind(ABC, Generic[S]):
 
     @abstractmethod
     def examine(self, step: Step[S], tables: Tables) -> Examination: ...
+
+    @abstractmethod
+    def lineage(self, step: Step[S], sources: Sources) -> Iterable[Flow]: ...
 
     @abstractmethod
     def run(self, step: Step[S], context: RunContext) -> Sequence[Result]: ...

@@ -15,6 +15,7 @@ from workbench.catalog import reading
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.writing import Content
 from workbench.engine.errors import Finding, UserError
+from workbench.engine.lineage import Flow
 from workbench.projects.models import Project, User
 
 
@@ -51,6 +52,11 @@ class OfflineKind(JobKind[OfflineDefinition]):
                 definition.code, definition.title, definition.description, fields, notes, per_date=True
             )
         ]
+
+    def lineage(self, definition: OfflineDefinition, project: Project, sources: Sources) -> list[Flow]:
+        entity = definition.entity.field
+        pairs = [(entity, entity), *((metric.field, metric.name) for metric in definition.metrics)]
+        return [Flow(definition.source, field, definition.code, name) for field, name in pairs]
 
     def run(self, definition: OfflineDefinition, context: RunContext) -> list[Output]:
         from tags.offline.computation import compute  # Only work on rows imports the data stack.

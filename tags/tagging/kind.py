@@ -10,6 +10,7 @@ from workbench.catalog import datasets
 from workbench.catalog.datasets import Declaration
 from workbench.engine.definitions import Reference
 from workbench.engine.errors import Finding, UserError
+from workbench.engine.lineage import Flow
 from workbench.engine.types import Field
 from workbench.projects.models import Project
 
@@ -48,7 +49,7 @@ class TagKind(JobKind[TagDefinition]):
     def declare(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Declaration]:
         source = sources[definition.dataset]
         types, notes = {field.name: field.type for field in source.fields}, datasets.notes_of(source)
-        shows = {"id": source.fields[0].name, "value": definition.metric}
+        shows = _shows(definition, sources)
         declaration = Declaration(
             definition.code,
             definition.title,
@@ -61,6 +62,10 @@ class TagKind(JobKind[TagDefinition]):
         )
         return [declaration]
 
+    def lineage(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Flow]:
+        shows = _shows(definition, sources)
+        return [Flow(definition.dataset, shown, definition.code, name) for name, shown in shows.items()]
+
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         """Confirms that the result is there."""
         snapshot = context.read(definition.dataset, or_earlier=False)
@@ -70,3 +75,8 @@ class TagKind(JobKind[TagDefinition]):
             )
         context.log("A metric tag shows its dataset's result, so there is nothing to write.")
         return []
+
+
+def _shows(definition: TagDefinition, sources: Sources) -> dict[str, str]:
+    """For each field of the tag, that of its dataset."""
+    return {"id": sources[definition.dataset].fields[0].name, "value": definition.metric}

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from workbench.engine.arrow import stored_schema
 from workbench.engine.engines import Engine
 from workbench.engine.expressions import Column, Formula
+from workbench.engine.lineage import trace
 from workbench.engine.plan import Bounds, DataFile, Project, Sql, stored_name
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
@@ -71,3 +72,12 @@ def query(text, types, *inputs):
 
 def nulls_last(row):
     return [(value is None, value) for value in row]
+
+
+def origins(relation, scanned):
+    """Its lineage, as in “x: t.a t.b; y:”."""
+    flows = sorted(set(trace([("out", relation)], scanned.items())))
+    return "; ".join(
+        " ".join([f"{name}:", *(f"{f.source}.{f.source_column}" for f in flows if f.target_column == name)])
+        for name in relation.names
+    )

@@ -191,3 +191,17 @@ def test_suggestions_follow_a_typed_date_format_and_an_odd_field_name(page):
     expect(page.get_by_label("Metric Name")).to_have_value("amt_count_7d")
     button(page, "Data Preview").click()
     expect(page.locator("#preview")).to_contain_text("1 row for 2024-03-05")
+
+
+def test_a_tags_value_is_followed_back_to_its_source_by_keyboard(page):
+    page.goto("/p/demo/tags/spend_30d/")
+    link(page, "Lineage").click()
+    value = page.get_by_role("region", name="demo.spend_30d").get_by_role("link", name="value")
+    value.press("Enter")
+    expect(page.get_by_role("table", name="Steps of the path")).to_contain_text("amount in demo.orders")
+    expect(page.locator("tl-lineage .flows")).to_have_count(2)
+    expect(value).to_be_focused()
+    link(page, "2 more downstream").press("Enter")
+    expect(page.get_by_role("region", name="demo.top_products")).to_be_visible()
+    expect(page.get_by_role("region", name="demo.orders")).to_be_focused()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1280

@@ -197,6 +197,8 @@ class Aggregate:
 class SortKey:
     column: Column
     descending: bool = False
+    breaks_ties: bool = False
+    """No user chose it, so it is no source of a window's values."""
 
 
 @dataclass(frozen=True, eq=False)

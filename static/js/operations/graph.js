@@ -1,16 +1,10 @@
 import { element } from "../dom.js";
+import { arrowhead, curve, shape } from "../lines.js";
 
 const NODE = { width: 212, height: 52 };
 const LABEL = { width: 70, height: 14 };
 const LEAST_ZOOM = 0.75;
 const PADDING = 48;
-
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
 
 function layOut(edges) {
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 18, ranksep: 48 });
@@ -37,11 +31,7 @@ function drawEdge(graph, { from, to, label }) {
   const edge = graph.edge(from, to);
   const side = (Math.sign(end.x - start.x) * NODE.width) / 2;
   const points = [{ x: start.x + side, y: start.y }, ...edge.points.slice(2, -2), { x: end.x - side, y: end.y }];
-  const curves = points.slice(1).map(({ x, y }, at) => {
-    const middle = (points[at].x + x) / 2;
-    return `C${middle},${points[at].y} ${middle},${y} ${x},${y}`;
-  });
-  return arrow(`M${points[0].x},${points[0].y} ${curves.join(" ")}`, label, edge.x, edge.y);
+  return arrow(curve(points), label, edge.x, edge.y);
 }
 
 // Places copies of the nodes that the server wrote into #graph-source, and joins them.
@@ -69,9 +59,7 @@ class JobGraph extends HTMLElement {
 
   joined(graph, nodes, edges) {
     const { width, height } = graph.graph();
-    const head = shape("path", { d: "M0,0 L6,3 L0,6z" });
-    const marker = shape("marker", { id: "arrowhead", markerWidth: 6, markerHeight: 6, refX: 6, refY: 3, orient: "auto" }, head);
-    const lines = shape("svg", { width, height, "aria-hidden": true }, marker, ...edges.flatMap((edge) => drawEdge(graph, edge)));
+    const lines = shape("svg", { width, height, "aria-hidden": true }, arrowhead("arrowhead"), ...edges.flatMap((edge) => drawEdge(graph, edge)));
     const board = element("div", { class: "joined" }, lines);
     for (const at of graph.nodes()) {
       const { x, y } = graph.node(at);

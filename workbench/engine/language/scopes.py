@@ -220,9 +220,9 @@ def _aliased(fields: Sequence[Output] | None, names: Sequence[str]) -> Sequence[
 
 def _merged(left: Output, right: Output) -> Output:
     passes = left.passes if left.passes == right.passes else None
-    return replace(
-        left, definitions=tuple(dict.fromkeys(left.definitions + right.definitions)), passes=passes
-    )
+    # Terms that are spelled alike are equal, though they read different tables.
+    distinct = {id(each): each for each in left.definitions + right.definitions}
+    return replace(left, definitions=tuple(distinct.values()), passes=passes)
 
 
 def _stacked(

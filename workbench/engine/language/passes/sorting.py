@@ -9,6 +9,8 @@ from workbench.engine.language.scopes import cte_of
 
 IN_ORDER = "in_order"
 """Marks a table that is an input whose rows have an order."""
+BREAKS_TIES = "breaks_ties"
+"""Marks a sort key that the user did not write."""
 
 
 def is_ordered(node: exp.Expr) -> bool:
@@ -42,7 +44,10 @@ def own(select: exp.Select, *kinds: type[exp.Expr]) -> list[exp.Expr]:
 
 
 def ascending(keys: Iterable[exp.Expr]) -> list[exp.Ordered]:
-    return [exp.Ordered(this=key, nulls_first=False) for key in keys]
+    terms = [exp.Ordered(this=key, nulls_first=False) for key in keys]
+    for term in terms:
+        term.meta[BREAKS_TIES] = True
+    return terms
 
 
 def sort_also_by(node: exp.Expr, keys: Iterable[exp.Expr]) -> None:

@@ -1,0 +1,29 @@
+import csv
+from argparse import ArgumentParser
+from typing import Any
+
+from scheduling.lineages.recording import MAX_RECORDS
+from scheduling.lineages.sight import Sight
+from scheduling.models import Job
+from workbench.engine.errors import UserError
+from workbench.engine.lineage import Flow
+from workbench.management.base import UserCommand, full_name
+from workbench.projects import access
+from workbench.projects.models import User
+
+
+class Command(UserCommand):
+    help = "Prints, as CSV, the columns whose values flow into each output column of a published job."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", type=full_name, help="project.code")
+
+    def act(self, user: User, /, **options: Any) -> None:
+        job, sight = access.find(Job.objects.all(), user, *options["name"]), Sight(user)
+        if not job.published:
+            raise UserError(f"{job} is not published, so it has no lineage yet.")
+        csv.writer(self.stdout, lineterminator="\n").writerows([Flow._fields, *sight.flows_of(job)])
+        if not (stored := job.derivations.count()):
+            self.say(f"No lineage is stored for {job}. None is for a job with over {MAX_RECORDS:,} records.")
+        elif stored > sight.derivations.filter(job=job).count():
+            self.say(f"What concerns datasets that {user.username} may not view is left out.")
