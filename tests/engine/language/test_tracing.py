@@ -51,6 +51,7 @@ CASES = {
     "FROM t NATURAL RIGHT JOIN u": "k: u.k; a: u.a; b: t.b; c: u.c",
     "FROM t FULL JOIN u USING (k, a)": "k: t.k u.k; a: t.a u.a; b: t.b; c: u.c",
     "SELECT x FROM t, LATERAL (SELECT c + b AS x FROM u WHERE u.k = t.k)": "x: t.b u.c",
+    "SELECT j.c, b FROM (t JOIN u USING (k)) AS j": "c: u.c; b: t.b",
     # Subqueries and CTEs
     "SELECT y FROM (SELECT a + b, k FROM t) s(y, z)": "y: t.a t.b",
     "SELECT (SELECT max(c) FROM u WHERE u.k = t.k) AS x FROM t": "x: u.c",

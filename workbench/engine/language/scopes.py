@@ -130,7 +130,7 @@ class Scopes:
                 yield self._unpivoted(parent.this or parent.parent or parent)
             elif isinstance(parent, exp.Select) and (in_join or node.arg_key not in ("with_", "from_")):
                 for source, _ in _tables_of(parent):
-                    if not table or source.alias_or_name.lower() == table.lower():
+                    if not table or _alias_of(source) == table.lower():
                         yield self.fields(source)
                 if not table and not in_join:
                     earlier = parent.expressions[: node.index if node.arg_key == "expressions" else None]
@@ -163,7 +163,7 @@ class Scopes:
         star, table = (term.this, term.table.lower()) if isinstance(term, exp.Column) else (term, "")
         fields: list[Output] = []
         for source in self.sources(select):
-            alias = source.node.alias_or_name.lower()
+            alias = _alias_of(source.node)
             if not source.is_visible or table not in ("", alias):
                 continue
             if source.fields is None:
@@ -200,6 +200,11 @@ def _joined(table: exp.Expr, join: exp.Join | None) -> Iterator[tuple[exp.Expr, 
         yield table, join
     for inner in table.args.get("joins") or ():
         yield from _joined(inner.this, inner)
+
+
+def _alias_of(source: exp.Expr) -> str:
+    pivots = source.args.get("pivots")
+    return ((pivots and pivots[-1].alias) or source.alias_or_name).lower()
 
 
 def _is_shared(name: str, join: exp.Join | None) -> bool:

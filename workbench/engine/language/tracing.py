@@ -13,7 +13,7 @@ from workbench.engine.expressions import Column
 from workbench.engine.language.calls import called
 from workbench.engine.language.expanding import expand_columns
 from workbench.engine.language.inference import Types
-from workbench.engine.language.passes.sorting import BREAKS_TIES, own
+from workbench.engine.language.passes.sorting import BREAKS_TIES
 from workbench.engine.language.scopes import Definition, InputField, Output, Scopes, cte_of, find
 from workbench.engine.plan import Sql, sql_table
 from workbench.engine.types import Field
@@ -110,7 +110,8 @@ class _Tracer(Scopes):
     def _as_joined(self, select: exp.Select, field: Output) -> Output:
         """A key of USING has the values of the side whose rows are all kept."""
         if id(select) not in self._outer_keys:
-            sides = {id(join): join.side for join in own(select, exp.Join) if join.side in ("RIGHT", "FULL")}
+            joins = (join for join in select.find_all(exp.Join) if join.parent_select is select)
+            sides = {id(join): join.side for join in joins if join.side in ("RIGHT", "FULL")}
             keys = self.shared_keys(select) if sides else ()
             found = [(sides[id(right.join)], key) for _, _, right, key in keys if id(right.join) in sides]
             self._outer_keys[id(select)] = found
@@ -119,6 +120,13 @@ class _Tracer(Scopes):
                 left = field.definitions if side == "FULL" else ()
                 field = replace(field, definitions=left + key.definitions)
         return field
+
+    def _unpivoted(self, node: exp.Expr) -> Sequence[Output] | None:
+        """A join in brackets has the fields of all its tables."""
+        joins = node.this.args.get("joins") if isinstance(node.this, exp.Table) else None
+        joined = [field for join in joins or () for field in self.fields(join.this) or ()]
+        fields = super()._unpivoted(node)
+        return fields and [*fields, *(field for field in joined if not find(field.name, fields))]
 
     def _of_cte(self, cte: exp.CTE, table: exp.Table) -> Sequence[Output] | None:
         """A recursive one reads what its own later rounds give, too."""
