@@ -42,7 +42,7 @@ class Table:
     makers: list[Job | None]
     """None stands for those that the user may not view."""
     columns: list[tuple[Spot, str]]
-    """Each with its type."""
+    """Each with the kind of its type."""
     folded: int
     beyond: list[Beyond]
 
@@ -96,7 +96,7 @@ class Graph:
     def _table(self, dataset: Dataset) -> Table:
         pk = dataset.pk
         columns = [
-            (Spot(pk, name), type)
+            (Spot(pk, name), type.partition("(")[0])
             for at, (name, type) in enumerate(dataset.schema)
             if at < FIRST_COLUMNS or pk in self.wishes.unfolded or (pk, name) in self.path
         ]
