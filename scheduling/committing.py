@@ -15,18 +15,13 @@ from workbench.catalog import datasets, merging, writing
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.restriction import check_keeper, inherit_restriction
 from workbench.engine.errors import UserError
-from workbench.engine.macros import parameters_in
 
 
 def rule_for(update: Update, context: RunContext) -> merging.Rule:
     """A rerun has the same node, planned time and given parameters."""
     run, root = context.run, context.run.root
     kind, timetable = root.job.kind, root.job.timetable
-    used = parameters_in(kind.expandable(run.definition))
-    writer = json.dumps(
-        [update.writer, {name: value for name, value in run.parameters.items() if name in used}],
-        sort_keys=True,
-    )
+    writer = json.dumps([update.writer, context.unusual_parameters], sort_keys=True)
     if timetable and timetable.schedule.on_data:
         # New data is a batch of its own, unless the job picks the date's rows out of it again.
         whole_day = context.read_per_date or bool(kind.dated_inputs(run.definition, run.business_date))

@@ -15,7 +15,7 @@ from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Staging
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
-from workbench.engine.macros import Macros
+from workbench.engine.macros import Macros, parameters_in
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import User
@@ -36,9 +36,21 @@ class RunContext:
 
     @cached_property
     def macros(self) -> Macros:
+        return self._macros(self.run.parameters)
+
+    def _macros(self, given: dict[str, str]) -> Macros:
         run = self.run
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
-        return parameters.macros_for(run.business_date, planned_at, run.parameters, self._declared)
+        return parameters.macros_for(run.business_date, planned_at, given, self._declared)
+
+    @property
+    def unusual_parameters(self) -> dict[str, str]:
+        """Those of the run's that it uses, and that differ from what it would have had without them."""
+        run, usual = self.run, self._macros({}).parameters or {}
+        used = parameters_in(run.root.job.kind.expandable(run.definition))
+        return {
+            name: value for name, value in run.parameters.items() if name in used and value != usual.get(name)
+        }
 
     @property
     def follows_date(self) -> bool:

@@ -72,7 +72,7 @@ class RunForm(Form):
         definition = job.shown.definition
         self.names, unset = parameters_in(job.kind.expandable(definition)), job.kind.parameters(definition)
         for name in self.names:
-            hint = "" if name in unset else "Leave it empty for its usual value."
+            hint = "" if name in unset else "Left empty, it has the value that the job or the site gives it."
             self.fields[f"parameter_{name}"] = forms.CharField(
                 label=f"${{{name}}}", strip=False, required=name in unset, help_text=hint
             )

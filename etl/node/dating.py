@@ -17,10 +17,13 @@ def dated_input(reference: str, condition: Node, macros: Macros) -> DatedInput |
     """From the first field whose last day a macro sets."""
     limits: dict[str, list[tuple[date | None, date | None, str]]] = {}
     for test in _required(condition):
-        with suppress(UserError, StopIteration, OverflowError):
-            if (texts := [macros.expand(text) for text in test.texts]) != test.texts:
-                days, formats = zip(*(next(_days(text)) for text in texts), strict=True)
-                limits.setdefault(test.field, []).append((*_span(test.op, days[0], days[-1]), formats[0]))
+        with suppress(UserError, OverflowError):
+            texts = [macros.expand(text) for text in test.texts]
+            days = list(filter(None, map(_day, texts)))
+            if texts != test.texts and len(days) == len(texts):
+                limits.setdefault(test.field, []).append(
+                    (*_span(test.op, days[0][0], days[-1][0]), days[0][1])
+                )
     for field, spans in limits.items():
         if lasts := [last for _, last, _ in spans if last]:
             first = max((first for first, _, _ in spans if first), default=None)
@@ -36,11 +39,13 @@ def _required(condition: Node) -> Iterator[Test]:
             yield from _required(member)
 
 
-def _days(text: str) -> Iterator[tuple[date, str]]:
+def _day(text: str) -> tuple[date, str] | None:
+    """With the format in which the text spells it."""
     for format, pattern in FORMATS.items():
         with suppress(ValueError):
             if len(text) == len(format):
-                yield datetime.strptime(text, pattern).date(), format
+                return datetime.strptime(text, pattern).date(), format
+    return None
 
 
 def _span(op: Op, first: date, last: date) -> tuple[date | None, date | None]:

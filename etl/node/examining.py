@@ -76,7 +76,7 @@ class Examiner:
         if must_settle and node.id not in adapted.settings.outputs:
             message = (
                 f"An input above the output “{node.id}” is replaced or filtered, so say where it goes: "
-                f"another dataset, {node.settings.get('dataset')} all the same (own), or nowhere (skip)."
+                f"to another dataset, to its own {node.settings.get('dataset')}, or skip it."
             )
             self._add([Finding((), message)], "outputs", node.id)
         elif resolved.table and isinstance(wanted, Replacement):

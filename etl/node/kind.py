@@ -17,7 +17,7 @@ from scheduling.kinds import DatedInput, Result, Sources, Update, Use
 from scheduling.models import Job
 from scheduling.workflows.nodes import Examination, NodeKind, Step, Tables
 from workbench.catalog import merging
-from workbench.engine.errors import UserError
+from workbench.engine.errors import Invalid, UserError
 from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 
@@ -110,6 +110,14 @@ class _NodeRun(CanvasRun):
         self.adapted = adapted
 
     def resolve(self, scope: Scope) -> dict[str, Resolved]:
+        for node in (node for node in self.nodes if node.op == "input"):
+            try:
+                self.adapted.table(node, scope)
+            except Invalid as invalid:
+                found, reference = invalid.findings[0], node.settings["dataset"]
+                part = {"filter": "The filter", "fields": "The field mapping"}.get(str(found.place[0]))
+                cause = f"{part} of {reference} cannot be applied. {found.message}" if part else found.message
+                raise UserError(cause) from None
         return self.adapted.resolve(self.nodes, scope)
 
     def write(self, output: Resolved, tables: Iterator["pa.Table"]) -> None:

@@ -46,7 +46,14 @@ def table_for(
         return table, None
     if tables.is_shared(table):
         key = f"the primary key {', '.join(table.primary_key)}" if table.primary_key else "no primary key"
-        raise Invalid([Finding(("key",), f"{table} has {key}, and another node writes it so.")])
+        raise Invalid(
+            [
+                Finding(
+                    ("key",),
+                    f"{table} has {key}, which its other writers rely on. Keep to that.",
+                )
+            ]
+        )
     table = copy(table)
     table.primary_key = wanted.key
     return table, Registration(table, {})

@@ -33,9 +33,9 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
     sight = Sight.of(request.user, canvas, published=canvas.published is not None)
     found = canvas.runs.filter(revision=canvas.published).order_by("-pk")
     wanted = request.GET.get("run", "")
-    run = (found.filter(pk=wanted) if wanted.isdecimal() else found).first()
+    run = (found.filter(pk=wanted) if wanted.isdecimal() else found.filter(parent=None)).first()
     context = _drawn(request, canvas, canvas.shown.definition, sight, mode="view", run=run and run.pk)
-    context |= {"as_owner": sight.readers != (request.user,), "old_run": wanted and not run}
+    context |= {"as_owner": sight.readers != (request.user,), "old_run": wanted and not run, "run": run}
     return render(request, "etl/canvas.html", context | {"outputs": canvas.outputs()})
 
 

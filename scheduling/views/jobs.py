@@ -141,6 +141,8 @@ def _confirm_deletion(
     request: Request, asset: Asset, doomed: list[Dataset], delete: Callable[..., list[str]], list_view: str
 ) -> HttpResponse:
     readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
+    if isinstance(asset, Job):
+        readers = list(dict.fromkeys(readers + [name_for(request.user, other) for other in asset.used_by()]))
     context = {
         "asset": asset,
         "readers": readers,

@@ -12,6 +12,7 @@ from scheduling.workflows import rights
 from scheduling.workflows.definition import Node, WorkflowDefinition
 from scheduling.workflows.nodes import NODE_KINDS, Step
 from scheduling.workflows.sight import Sight
+from workbench.engine.errors import Finding
 from workbench.engine.macros import parameters_in
 from workbench.projects import access
 from workbench.projects.models import Role, User
@@ -70,16 +71,20 @@ def status(sight: Sight, editing: bool) -> dict[str, Any]:
         if unfinished
         else sight
     )
+    known_steps = {step.id: step for step in known.definition.steps()}
+    unwritten = {use.reference for use in sight.workflow.kind.frozen(known.definition)}
     for node in sight.definition.nodes:
         examined, step = sight.examined[node.id], steps.get(node.id)
         lacking = rights.lacking(sight.user, sight.workflow, owner, step) if step and editing else ()
         pinned = sight.definition.pins.get(str(node.settings[node.kind.key]))
+        readers = _readers(sight, known_steps.get(node.id)) if editing else {}
+        frozen = (_frozen(code, names) for code, names in readers.items() if names and code in unwritten)
         found[node.id] = {
-            "findings": [vars(finding) for finding in (*lacking, *examined.findings)],
+            "findings": [vars(finding) for finding in (*lacking, *examined.findings, *frozen)],
             "summary": _summary(node, examined.summary),
             "job": pinned and {"name": pinned.job.name, "url": pinned.job.get_absolute_url()},
             "details": known.examined[node.id].details or None,
-            "readers": _readers(sight, step) if step and step.pinned and step.kind.leads and editing else {},
+            "readers": readers,
         }
     return found
 
@@ -88,14 +93,24 @@ def _summary(node: Node, work: str) -> str:
     return "Execution is prohibited" if node.settings.get("flag") == "prohibit" else node.description or work
 
 
-def _readers(sight: Sight, step: Step[Any]) -> dict[str, list[str]]:
+def _frozen(code: str, readers: list[str]) -> Finding:
+    advice = "Point that elsewhere first, or accept frozen data in the output's settings."
+    return Finding(
+        ("outputs",), f"{code} would no longer be written, but is read by {', '.join(readers)}. {advice}"
+    )
+
+
+def _readers(sight: Sight, step: Step[Any] | None) -> dict[str, list[str]]:
     """For each of its job's own outputs that is still written, the published jobs that read it."""
+    if not (step and step.pinned and step.kind.leads):
+        return {}
     return {
         dataset.code: [
             reader.name
             if access.can(sight.user, access.Action.VIEW, reader)
             else "a job that you may not see"
             for reader in readers_of([dataset])
+            if sight.workflow not in (reader, reader.follows) and reader.code not in sight.definition.pins
         ]
         for dataset in step.job.own_outputs()
         if writers_of([dataset]).exists()

@@ -1,10 +1,11 @@
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from scheduling import parameters
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Result, Sources, Use
+from scheduling.models import Job
 from scheduling.workflows import rights
 from scheduling.workflows.definition import WorkflowDefinition
 from scheduling.workflows.examining import examine, findings_of, in_node
@@ -93,7 +94,7 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
             if (table := subject.sources.get(use.reference)) and not access.can(job.owner, Action.OWN, table):
                 access.grant(subject.user, table, job.owner, Action.OWN)
                 notes.append(f"{job.owner} gets a grant to own {table}, without which this cannot run.")
-        return notes
+        return notes + list(_orphaned_rows(definition, job))
 
     def run(self, definition: WorkflowDefinition, context: RunContext) -> Sequence[Result]:
         """Of one node, or of the whole, which only makes sure that no node will lack a parameter."""
@@ -139,6 +140,21 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
 def _definition_of(subject: "Submission") -> WorkflowDefinition:
     assert isinstance(subject.definition, WorkflowDefinition)
     return subject.definition
+
+
+def _orphaned_rows(definition: WorkflowDefinition, job: Job) -> Iterator[str]:
+    """Warns of a node that takes a table over from one with another id."""
+    before = job.revisions.exclude(pk=job.shown.pk).order_by("number").last()
+    ids = {node.id for node in definition.nodes}
+    for old in before.definition.steps() if before else ():
+        for use in old.kind.targets(old) if old.id not in ids else ():
+            if use.reference in {
+                each.reference for step in definition.steps() for each in step.kind.targets(step)
+            }:
+                yield (
+                    f"The node “{old.id}” is gone, so no rerun replaces its rows in {use.reference}. "
+                    "Without a key or a cleaning rule, running their dates again adds them twice."
+                )
 
 
 def _working(definition: WorkflowDefinition) -> list[Step[Any]]:

@@ -1,5 +1,7 @@
 """A trial run of a workflow, published or not, for one business date."""
 
+import time
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -18,7 +20,7 @@ from workbench.catalog import writing
 from workbench.catalog.heartbeat import cause_of
 from workbench.engine.budget import Budget
 from workbench.engine.definitions import Definition
-from workbench.engine.errors import Invalid, Stopped
+from workbench.engine.errors import Invalid
 from workbench.engine.types import Type
 from workbench.projects import access
 from workbench.projects.models import User
@@ -57,8 +59,12 @@ def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, list[int]]:
     ends: dict[str, End | None] = {}
     with writing.staging(budget) as stage:
         for step in definition.steps():
+            budget.check()
             run = Run(job=step.job, parent=parent, node=step.id, parameters=question.parameters, **shared)
             run.definition = definition.only(step.id)
+            stage.budget = replace(
+                budget, seconds=step.settings.timeout or budget.seconds, began=time.monotonic()
+            )
             context = Rehearsal(run, trial.user, stage, _ignore, _ignore, so_far)
             ends[step.id], told = _try(step, context, flow.unmet(nodes[step.id].after, ends))
             report.append({"id": step.id, "title": nodes[step.id].name or step.job.name} | told)
@@ -77,8 +83,6 @@ def _try(step: Step[Any], context: Rehearsal, unmet: str) -> tuple[End, dict[str
     before = dict(context.so_far.written)
     try:
         writes = list(map(context.write, step.kind.run(step, context)))
-    except Stopped:
-        raise
     except Exception as error:
         context.so_far.written = before
         return End.FAILURE, {"state": "failed", "note": cause_of(error, f"A trial run of {step.job}")}

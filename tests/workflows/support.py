@@ -8,6 +8,11 @@ from tests.workshop import canvas
 from workbench.engine.errors import UserError
 
 FAILING = {"id": "bad", "op": "formula", "columns": {"n": "CAST(region AS INTEGER)"}}
+ENDLESS = {
+    "id": "slow",
+    "op": "sql",
+    "sql": "SELECT max(a.range * b.range) AS n FROM range(1000000) a, range(1000000) b",
+}
 
 
 def amounts(shop, code="history"):

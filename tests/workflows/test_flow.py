@@ -13,7 +13,7 @@ from scheduling.models import Backfill, GlobalParameter, Run
 from scheduling.tasks import execute_run
 from scheduling.workflows.flow import nodes_of
 from tests.scheduling.nights import march
-from tests.workflows.support import FAILING, amounts, etl, refusal, states
+from tests.workflows.support import ENDLESS, FAILING, amounts, etl, refusal, states
 from tests.workshop import DAY, activity, canvas, daily, tag, workflow
 
 
@@ -171,12 +171,7 @@ def test_cancelling_a_workflow_stops_its_nodes_and_starts_no_more(shop):
 
 
 def test_a_node_past_its_timeout_writes_nothing(shop):
-    slow = {
-        "id": "slow",
-        "op": "sql",
-        "sql": "SELECT max(a.range * b.range) AS n FROM raw, range(1000000) a, range(1000000) b",
-    }
-    shop.publish(canvas(slow))
+    shop.publish(canvas(ENDLESS))
     shop.publish(workflow(daily(timeout=1)))
     run = shop.run("nightly")
     assert (run.state, run.timed_out, shop.rows("history")) == ("failed", True, [])

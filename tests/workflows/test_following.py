@@ -201,6 +201,11 @@ def test_one_file_can_move_an_etl_to_another_workflow_or_give_it_a_schedule(shop
     assert (shop.job("clean").follows.code, shop.job("free").timetable.schedule.at) == ("second", "01:00")
 
 
+def test_giving_a_node_another_id_warns_of_the_rows_that_no_rerun_will_replace(shop):
+    shop.publish(workflow())
+    assert "“add” is gone" in notes(shop, workflow(daily("renamed")))
+
+
 def test_deleting_a_workflow_keeps_its_history(shop):
     shop.publish(workflow())
     shop.run("nightly")

@@ -8,7 +8,7 @@ import pytest
 from scheduling.models import GlobalParameter, Trial
 from scheduling.tasks import try_workflow
 from tests.scheduling.nights import march
-from tests.workflows.support import FAILING, amounts, etl
+from tests.workflows.support import ENDLESS, FAILING, amounts, etl
 from tests.workshop import TODAY, activity, canvas, daily, workflow
 from workbench.catalog.models import StoredFile
 from workbench.projects import access, services
@@ -75,6 +75,11 @@ def test_in_a_trial_each_node_sees_what_those_before_it_would_write(shop, trial)
     assert not shop.project.datasets.filter(code="unmade").exists()
 
 
+def test_a_trial_keeps_to_a_nodes_timeout(shop, trial):
+    told = trial(workflow(etl(shop, "slow", ENDLESS) | {"timeout": 1}, daily(after={"slow": "always"})))
+    assert re.search("Would fail .*limit of 1 second.* Would succeed", told)
+
+
 def test_a_trial_shows_only_what_the_one_who_asks_may_read(shop, trial, teammate):
     table = shop.elsewhere(shop.user, "secret").load(
         "customer,day,amount,region\n1,2024-03-10,987,x\n", "pay"
@@ -108,6 +113,15 @@ def test_an_unfinished_node_is_saved_and_still_lists_its_inputs_and_outputs(shop
     ]
     assert status["new"]["findings"][0]["message"] == "Choose the Smart ETL that it runs."
     assert shop.job("nightly").draft.definition.nodes[0].settings["outputs"] == node["outputs"]
+
+
+def test_a_node_says_who_reads_the_output_that_it_would_freeze(shop, ask):
+    node = etl(shop, "other")
+    shop.publish(activity(source="other_out"))
+    skipping = node | {"outputs": {"out": "skip"}}
+    [finding] = ask("draft", workflow(skipping))["status"]["other"]["findings"]
+    assert "is read by activity" in finding["message"]
+    assert ask("draft", workflow(skipping | {"accept_frozen": True}))["status"]["other"]["findings"] == []
 
 
 def test_the_picker_lists_ones_own_etls_and_for_an_administrator_all_with_reasons(

@@ -67,9 +67,13 @@ def _bind_test(test: Test, column: Column, macros: Macros) -> Expression:
         raise UserError("The value is not valid text: it has a broken character. Type it again.")
     if test.op.takes == "range" and texts == test.texts:
         _check_range(column, *texts)
-    if test.op in _NEGATED:
-        return Not(_affirm(_NEGATED[test.op], column, texts))
-    return _affirm(test.op, column, texts)
+    try:
+        affirmed = _affirm(_NEGATED.get(test.op, test.op), column, texts)
+    except UserError as error:
+        if texts == test.texts:
+            raise
+        raise UserError(f"{test.field} is compared with {', '.join(test.texts)}. {error}") from None
+    return Not(affirmed) if test.op in _NEGATED else affirmed
 
 
 def _check_range(column: Column, start: str, end: str) -> None:

@@ -76,7 +76,8 @@ export function insert(content, node, target, port) {
   node.position = [source.position[0] + step, node.position[1]];
   const below = new Set([target]);
   for (const each of below) for (const next of content.nodes) if (next.from.includes(each.id)) below.add(next);
-  for (const each of below) each.position = [each.position[0] + shift, each.position[1]];
+  const settled = content.nodes.filter((each) => !below.has(each));
+  for (const each of below) each.position = freePlace({ nodes: settled }, [each.position[0] + shift, each.position[1]]);
 }
 
 // A line that ran through a removed node, by its only input, is joined up again.

@@ -29,7 +29,7 @@ export class Preview {
 
   // Outside the editor no nodes are sent: the server uses the published ones.
   question(id) {
-    const nodes = editable ? this.model.above(id).map((node) => stored({ ...node, position: null })) : null;
+    const nodes = editable ? this.model.above(id).map((node) => this.model.stored({ ...node, position: null })) : null;
     return { node: id, nodes, view_as: viewAs?.value ?? "", ...moment() };
   }
 

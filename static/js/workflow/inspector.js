@@ -98,7 +98,8 @@ function datasets(form) {
   // A link, since a read-only form disables its buttons.
   const line = (place, name, about, open) => {
     const onclick = (event) => [event.preventDefault(), open()];
-    const opener = element("a", { href: "#", class: "opener", role: "button", "aria-label": `${editable ? "Modify" : "See"} ${place.replace("s.", " ")}`, onclick }, editable ? "Modify" : "Details");
+    const onkeydown = (event) => event.key === " " && onclick(event);
+    const opener = element("a", { href: "#", class: "opener", role: "button", "aria-label": `${editable ? "Modify" : "See"} ${place.replace("s.", " ")}`, onclick, onkeydown }, editable ? "Modify" : "Details");
     return element("div", { "data-place": place }, element("div", { class: "summary" }, element("div", {}, element("strong", {}, name), element("div", { class: "muted small" }, about)), opener));
   };
   const input = (each) => {

@@ -1,5 +1,6 @@
 // Choosing the job that a node runs.
 import { element } from "../dom.js";
+import { say } from "../canvas/banner.js";
 import { ask, config } from "../canvas/config.js";
 import { changeId } from "../canvas/edits.js";
 import { put } from "./parts.js";
@@ -25,6 +26,7 @@ export async function chooseJob(model, { id, op }) {
         list.replaceChildren(...(found.length ? found.map(offer) : [element("p", { class: "muted" }, none)]));
       };
       search.addEventListener("input", show);
+      search.addEventListener("keydown", (event) => event.key === "Enter" && [event.preventDefault(), list.querySelector(".offer:not([aria-disabled])")?.click()]);
       show();
     });
     return [search, list];
@@ -32,6 +34,7 @@ export async function chooseJob(model, { id, op }) {
   const settings = model.node(id)?.settings;
   if (!code || !settings || code === settings[key]) return;
   const node = model.node(id);
+  if (settings.inputs || settings.outputs) say(`The inputs and outputs that were set for ${settings[key]} are dropped. Undo brings them back.`, "warning");
   model.edit((content) => {
     // Logs and errors name a node by its id. Later it stays, since a rerun is known by it.
     if (!settings[key]) changeId(content, node, code);

@@ -31,9 +31,16 @@ export function openOutput(model, node, { id, label, dataset }) {
     const chosen = () => (wanted() ? "replace" : (settled() ?? (known().mustSettle ? "" : "own")));
     const choose = (value) => [(last = wanted() ?? last), settle(value === "replace" ? last : value)];
 
-    const isNew = () => wanted()?.new && !target()?.stored;
+    // What was registered when the workflow was last published is updated from then on.
+    let registering = last.new && !target()?.stored;
+    const isNew = () => wanted() && registering;
     const ways = [["new", "Register data"], ["old", "Update data"]];
-    const chooseWay = (way) => settle({ dataset: "", mode: wanted().mode, clean: wanted().clean, ...(way === "new" && { new: true }) });
+    const aside = {};
+    const chooseWay = (way) => {
+      aside[registering ? "new" : "old"] = wanted();
+      registering = way === "new";
+      settle(aside[way] ?? { dataset: "", mode: wanted().mode, clean: wanted().clean, ...(registering && { new: true }) });
+    };
     const registration = () => {
       const code = element("input", { class: "form-control font-monospace", value: wanted().dataset, autocomplete: "off", oninput: () => change((own) => (own.dataset = code.value), "code") });
       const oninput = ({ target: { value } }) =>

@@ -108,7 +108,7 @@ export class Parts {
   }
 }
 
-// Its edits count at once, as on the canvas. It shows the node's findings that lie under `place`.
+// Its edits count at once, as on the canvas, until Cancel takes them back. It shows the node's findings that lie under `place`.
 export function openParts(model, id, place, title, parts) {
   const form = new Parts(model, id, parts);
   const listening = new AbortController();
@@ -117,13 +117,15 @@ export function openParts(model, id, place, title, parts) {
     form.mark(own.map((finding) => ({ ...finding, place: finding.place.slice(place.length) })));
   };
   const dialog = document.getElementById("dialog");
+  const before = structuredClone(form.settings);
+  const cancel = () => [(form.closed = true), listening.abort(), model.edit(() => (model.node(id).settings = before))];
   dialog.replaceChildren(
     element(
       "div",
       { class: "card wide node-dialog" },
       element("div", { class: "card-header" }, element("h2", { class: "card-title", id: "dialog-title" }, title)),
       element("div", { class: "card-body" }, form.root),
-      element("div", { class: "card-footer" }, element("button", { class: "btn btn-primary", "data-close": true }, editable ? "Done" : "Close")),
+      element("div", { class: "card-footer" }, editable && element("button", { class: "btn", "data-close": true, onclick: cancel }, "Cancel"), element("button", { class: "btn btn-primary", "data-close": true }, editable ? "Done" : "Close")),
     ),
   );
   for (const name of ["change", "status"]) model.addEventListener(name, update, { signal: listening.signal });
