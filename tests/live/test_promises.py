@@ -4,21 +4,18 @@ import os
 import signal
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from tests.live.site import Site, wait_for
-from tests.workshop import activity
-
-RESULT = "customer,spend\n1,7\n2,11\n"
+from tests.workshop import ORDERS, activity, canvas
 
 
 def states(site):
     return site.query("SELECT state, attempt FROM scheduling_run ORDER BY id")
 
 
-def hold_the_source(site):
+def hold_the_source(site, code="orders"):
     """Opening a pipe that nobody writes to holds a run in native code. Returns how to put the file back."""
-    [(name,)] = site.query("SELECT name FROM catalog_storedfile ORDER BY id LIMIT 1")
+    of_table = "dataset_id = (SELECT id FROM catalog_dataset WHERE code = ?)"
+    [(name,)] = site.query(f"SELECT name FROM catalog_storedfile WHERE {of_table}", code)
     source = site.home / "data" / name
     kept = source.rename(site.folder / name)
     os.mkfifo(source)
@@ -34,28 +31,44 @@ def queue_again(site):
     site.query(f"UPDATE scheduling_run SET {changes}, finished_at = NULL")
 
 
-@pytest.mark.parametrize("victim", ["worker", "beat and worker", "everything"])
-def test_a_run_is_retried_after_kill_9_and_readers_keep_the_old_result(site, victim):
-    site.define(activity())
-    site.tagloom("run", "shop.activity", "--date", "2024-03-10")
-    put_back = hold_the_source(site)
+def staged(site):
+    stored = {name for (name,) in site.query("SELECT name FROM catalog_storedfile")}
+    return {path.name for path in (site.home / "data").glob("*.parquet")} - stored
+
+
+def test_a_run_is_retried_after_each_kill_9_and_readers_keep_the_old_result(site):
+    """It is held in its second output, when the files of its first are written."""
+    second = [
+        {"id": "slow", "op": "input", "dataset": "slow"},
+        {"id": "copy", "op": "output", "from": ["slow"], "dataset": "copy"},
+    ]
+    (site.folder / "new.csv").write_text(new := ORDERS.replace("east", "north"))
+    site.tagloom("load", "new.csv", "shop.slow")
+    site.define(canvas(nodes=canvas()["nodes"] + second))
+    site.tagloom("run", "shop.clean", "--date", "2024-03-10")
+    site.tagloom("load", "new.csv", "shop.orders")
+    put_back = hold_the_source(site, "slow")
     queue_again(site)
     site.env["TAGLOOM_SILENCE_SECONDS"] = "4"
     site.start()
     beat, worker = sorted(family := site.family(), key=lambda leader: len(family[leader]))
-    beating = "SELECT 1 FROM scheduling_run WHERE state = 'running' AND heartbeat_at > started_at"
-    wait_for(lambda: site.query(beating), "a heartbeat")
-    if victim == "everything":
-        site.stop(signal.SIGKILL)
-    else:
-        for leader in [worker] if victim == "worker" else [beat, worker]:
-            os.killpg(leader, signal.SIGKILL)
+    first = wait_for(lambda: staged(site), "the first output's files")
+
+    os.killpg(beat, signal.SIGKILL)
+    wait_for(lambda: beat not in site.family(), "a new beat")
+    assert states(site) == [("running", 1)]
+
+    os.killpg(worker, signal.SIGKILL)
+    wait_for(lambda: staged(site) - first, "the new beat to have it tried again")
+    assert states(site) == [("running", 2)]
+
+    site.stop(signal.SIGKILL)
     put_back()
-    assert site.tagloom("export", "shop.activity").stdout == RESULT
-    if victim == "everything":
-        site.start()
-    wait_for(lambda: states(site) == [("succeeded", 2)], "the retry")
-    assert site.query("SELECT count(*) FROM catalog_version WHERE business_date IS NOT NULL") == [(2,)]
+    assert site.tagloom("export", "shop.sales").stdout == ORDERS
+    site.start()
+    wait_for(lambda: states(site) == [("succeeded", 3)], "the last retry")
+    assert site.tagloom("export", "shop.sales").stdout == new
+    assert site.query("SELECT count(*) FROM catalog_version WHERE cause LIKE 'Run %'") == [(4,)]
 
 
 def test_a_timeout_kills_native_code_and_frees_the_only_worker(site):
