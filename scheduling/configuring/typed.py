@@ -4,11 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from django.conf import settings
-
-from scheduling.calendars.finding import find_calendar
-from scheduling.day_conditions import check_conditions
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
+from scheduling.submission.configuration import check_on_site
 from workbench.engine.errors import Finding, Invalid, Place, UserError
 
 UNNAMED = "this_job_itself"
@@ -53,14 +50,7 @@ def parse(typed: dict[str, Any]) -> JobDefinition:
         definition = JobDefinition.parse(_BLANK.dump() | stated)
     except Invalid as invalid:
         raise Invalid(findings + [_plainer(finding, stated) for finding in invalid.findings]) from None
-    if definition.schedule:
-        findings += (
-            found.under("schedule") for found in check_conditions(definition.schedule, find_calendar)
-        )
-    if (definition.running.timeout or 0) > settings.RUN_SECONDS:
-        findings.append(
-            Finding(("running", "timeout"), f"This site allows {settings.RUN_SECONDS:,} at most.")
-        )
+    findings += check_on_site(definition)
     if findings:
         raise Invalid(findings)
     return definition
