@@ -11,6 +11,7 @@ from urllib.parse import urlsplit, urlunsplit
 from scheduling.alerts import wording
 from scheduling.alerts.errors import Undelivered
 from scheduling.alerts.models import Delivery, Webhook
+from scheduling.models import Job
 
 TIMEOUT_SECONDS = 5
 
@@ -37,7 +38,7 @@ def _content(delivery: Delivery, webhook: Webhook) -> dict[str, Any]:
     if delivery.alert is None or delivery.run is None:
         return {"event": "test", "text": "A test from Tagloom."}
     if webhook.projects.filter(pk=delivery.alert.job.project_id).exists():
-        story = wording.in_full(delivery.alert)
+        story = wording.in_full(delivery.alert, Job.objects.filter(project__webhooks=webhook))
     elif webhook.projects.filter(pk=delivery.run.job.project_id).exists():
         story = wording.as_held_up(delivery.run)
     else:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
 from scheduling.alerts.models import Alert, Notice
-from scheduling.models import Run
+from scheduling.models import Job, Run
 from scheduling.runs import may_read_log
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -41,11 +42,11 @@ class Story:
         return settings.SITE_URL + self.run.get_absolute_url() if self.run and settings.SITE_URL else ""
 
 
-def in_full(alert: Alert) -> Story:
+def in_full(alert: Alert, visible: QuerySet[Job]) -> Story:
     kind, run = Kind(alert.kind), alert.run
     within = f" in a {run.backfill.purpose}" if run.backfill else ""
     title = f"{run.job} for {run.business_date} {_VERBS[kind]}{within}"
-    return Story(kind, title, run, alert.incidents.count(), alert.held_up.count())
+    return Story(kind, title, run, alert.incidents.count(), alert.held_up.filter(job__in=visible).count())
 
 
 def as_held_up(run: Run) -> Story:
@@ -55,7 +56,7 @@ def as_held_up(run: Run) -> Story:
 
 def story_of(notice: Notice) -> Story:
     if access.can(notice.user, Action.VIEW, notice.alert.job):
-        return in_full(notice.alert)
+        return in_full(notice.alert, access.restrict(Job.objects.all(), notice.user, Action.VIEW))
     if access.can(notice.user, Action.VIEW, notice.run.job):
         return as_held_up(notice.run)
     return Story(Kind(notice.alert.kind), "A job that you may no longer view")

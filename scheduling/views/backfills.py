@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HTMX_STOP_POLLING
 
 from scheduling import backfills, runs
-from scheduling.models import Backfill, Job, Run
+from scheduling.models import Backfill, Job
 from scheduling.operations.progress import by_job, progress_by
 from scheduling.operations.statuses import runnable_jobs
 from scheduling.views.forms import BackfillForm
@@ -49,7 +49,7 @@ def backfill_list(request: Request, project: Project) -> HttpResponse:
     search = ["job__name", "job__code", "purpose", "requested_by__username"]
     found = listing(request, BackfillTable, _visible(request, project).order_by("-pk"), search)
     shown = [row.record for row in found.table.paginated_rows]
-    progress = progress_by(Run.objects.filter(backfill__in=shown), "backfill")
+    progress = progress_by(runs.visible_runs(request.user).order_by().filter(backfill__in=shown), "backfill")
     for backfill in shown:
         backfill.progress = progress[backfill.pk]
     return render(request, "scheduling/backfills.html", {"listing": found})
@@ -85,13 +85,12 @@ def _plan_or_start(request: Request, project: Project, job: Job | None) -> HttpR
 @project_page(None)
 def backfill_page(request: Request, project: Project, backfill_id: int) -> HttpResponse:
     backfill = get_object_or_404(_visible(request, project), pk=backfill_id)
-    progress = progress_by(backfill.runs.all(), "backfill")[backfill.pk]
+    visible = runs.visible_runs(request.user).filter(backfill=backfill, parent=None)
+    progress = progress_by(visible.order_by(), "backfill")[backfill.pk]
     of_job = progress_by(backfill.runs.all(), "job")
     order = backfill.steps.values_list("job").annotate(first=Min("pk")).order_by("first")
     jobs = runnable_jobs(request.user).in_bulk(list(of_job))
-    found = run_listing(
-        request, runs.visible_runs(request.user).filter(backfill=backfill, parent=None).order_by("pk")
-    )
+    found = run_listing(request, visible.order_by("pk"))
     found.table.exclude = ("trigger", "requested_by", "created_at")
     context = {
         "backfill": backfill,

@@ -6,8 +6,9 @@ import pytest
 
 from scheduling.alerts import pulses, wording
 from scheduling.alerts.models import Alert, Delivery, Notice
-from scheduling.models import Backfill
+from scheduling.models import Backfill, Job
 from scheduling.submission import CheckFailed
+from tests.workshop import activity
 from workbench.projects import access
 
 
@@ -93,7 +94,7 @@ def test_the_root_cause_alone_alerts_and_counts_what_it_holds_up(
     for hours in (0, 6, 9, 20):
         night.watch(hours)
     assert (alerts(), told()) == ([("a", kind)], ["owner", "teammate"])
-    assert wording.in_full(Alert.objects.get()).extent == "It holds up 3 runs."
+    assert wording.in_full(Alert.objects.get(), Job.objects.all()).extent == "It holds up 3 runs."
 
 
 def test_a_failure_at_once_tells_the_owners_of_its_own_dates_dependents(night, teammate):
@@ -134,7 +135,7 @@ def test_a_day_of_failures_is_one_alert_and_the_next_day_another(night):
     for step in range(40):
         night.run(job, "failed", hours=step / 2)
         night.watch(step / 2)
-    assert wording.in_full(Alert.objects.get()).runs == 40
+    assert wording.in_full(Alert.objects.get(), Job.objects.all()).runs == 40
     night.run(job, "failed", hours=24)
     night.watch(24)
     assert len(alerts()) == 2
@@ -216,3 +217,17 @@ def test_submission_names_unknown_people_and_webhooks(night, outsider, visitor, 
         night.job("b", alerts={"notify": ["visitor", "nobody", "outsider"], "webhooks": ["pager"]})
     places = [finding.place[1:] for finding in refusal.value.findings]
     assert places == [("notify", 1), ("notify", 2), ("webhooks", 0)]
+
+
+def test_an_alert_counts_only_the_runs_that_its_reader_may_see(night, shop, teammate):
+    top = night.job("top", alerts={"notify": ["teammate"]})
+    other = shop.elsewhere(shop.user, "secret")
+    other.load()
+    night.run(other.publish(activity(code="hush", depends=[{"job": "shop.top"}])))
+    night.run(night.job("below", "top"))
+    night.run(top, "failed")
+    night.watch()
+    assert {each.user: wording.story_of(each).held_up for each in Notice.objects.all()} == {
+        shop.user: 2,
+        teammate: 1,
+    }
