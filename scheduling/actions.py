@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from scheduling import dispatch
@@ -55,15 +56,24 @@ def mark_success(user: User, run: Run) -> None:
 
 
 def pause(user: User, run: Run) -> None:
-    _change(user, run, "paused", PAUSABLE, state=State.PAUSED, sent_at=None, note=f"{user} paused it.")
+    note = f"{user} paused it."
+    _change(user, run, "paused", PAUSABLE, state=State.PAUSED, paused_with_job=False, sent_at=None, note=note)
 
 
 def resume(user: User, run: Run) -> None:
-    """Also lets a run that is held for its source's data go on with what there is."""
-    changes = {"state": State.WAITING, "look_at": timezone.now(), "note": "", "hold": "", "not_before": None}
+    """Its source may have had commits meanwhile, so a hold is looked at anew."""
     _change(
-        user, run, "resumed", (State.PAUSED, State.WAITING), waived=bool(run.hold) or run.waived, **changes
+        user, run, "resumed", [State.PAUSED], state=State.WAITING, look_at=timezone.now(), note="", hold=""
     )
+
+
+@transaction.atomic
+def waive(user: User, run: Run, seen: int) -> None:
+    """Lets a held run go on with what there is. `seen` is the attempt whose hold the user was shown."""
+    access.require(user, Action.WRITE, run.root.job)
+    if not Run.objects.filter(pk=run.pk, attempt=seen).exclude(hold="").update(hold="", waived=True):
+        raise UserError(f"Run {run.pk} has changed since you looked. Here is how it stands now.")
+    _change(user, run, "resumed", [State.WAITING], look_at=timezone.now())
 
 
 @transaction.atomic
@@ -90,14 +100,12 @@ def rerun(user: User, run: Run, insist: bool = False) -> Run:
 def set_paused(user: User, job: Job, paused: bool) -> None:
     """While a job is paused, its scheduled runs are made but do not start. Resuming starts them in order."""
     access.require(user, Action.WRITE, job)
-    Job.objects.filter(pk=job.pk).update(paused_by=user if paused else None)
+    job.paused_by = user if paused else None
+    job.save(update_fields=["paused_by"])
     audit.record(user, job.project, f"{'Paused' if paused else 'Resumed'} {job}")
-    automatic = job.runs.filter(trigger__in=(Run.Trigger.SCHEDULE, Run.Trigger.DATA))
     if paused:
-        note = f"It is paused, since {user} paused the job."
-        automatic.filter(state__in=PAUSABLE).update(state=State.PAUSED, sent_at=None, note=note)
+        dispatch.pause_with(job, job.runs.filter(trigger__in=Run.AUTOMATIC))
     else:
-        automatic.filter(state=State.PAUSED, type="normal").update(
-            state=State.WAITING, look_at=timezone.now(), note=""
-        )
+        own = Run.objects.filter(Q(job=job, parent=None) | Q(parent__job=job), state=State.PAUSED)
+        own.filter(paused_with_job=True).update(state=State.WAITING, look_at=timezone.now(), note="", hold="")
     dispatch.advance()

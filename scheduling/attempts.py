@@ -13,7 +13,7 @@ from scheduling.committing import Commit
 from scheduling.context import RunContext
 from scheduling.definitions import Running
 from scheduling.kinds import Result
-from scheduling.models import Run
+from scheduling.models import Job, Run, RunInput
 from scheduling.staleness.holds import Lack, missing_data
 from scheduling.workflows import flow
 from workbench.catalog import merging, writing
@@ -39,7 +39,11 @@ class Attempt:
             error="",
             delegated=False,
         )
-        return cls(run.select_related("job__project", "revision").get(), echo) if claimed else None
+        if not claimed:
+            return None
+        # A result is judged by what its own attempt read.
+        RunInput.objects.filter(run=run_id).delete()
+        return cls(run.select_related("job__project", "revision").get(), echo)
 
     @property
     def live(self) -> QuerySet[Run]:
@@ -66,12 +70,8 @@ class Attempt:
 
     @transaction.atomic
     def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:
-        """Someone who started a run by hand is watching it, so only the others are retried."""
         run, now = self.run, timezone.now()
-        running = Running.parse(run.root.revision.data.get("running", {}))
-        unwatched = run.root.trigger != Run.Trigger.MANUAL and not run.foreground
-        if unwatched and not final and run.failures < running.retries:
-            wait = running.retry_seconds * 2**run.failures
+        if not final and (wait := self._retry_seconds()) is not None:
             later = now + timedelta(seconds=wait)
             changes = {"state": Run.State.WAITING, "not_before": later, "look_at": later}
             text = f"Failed, and changed nothing. It is tried again in {wait:,} seconds. {cause}"
@@ -80,16 +80,37 @@ class Attempt:
             text = cause if run.delegated else f"Failed, and changed nothing. {cause}"
         if self.live.update(error=cause, failures=run.failures + 1, **changes):
             run.log.create(text=text)
+            self.heed_pause()
             dispatch.ended(run)
+
+    def _retry_seconds(self) -> int | None:
+        """Someone who started a run by hand is watching it, so only the others are retried."""
+        run = self.run
+        try:
+            running = Running.parse(run.root.revision.data.get("running", {}))
+        except UserError:
+            return None
+        unwatched = run.root.trigger != Run.Trigger.MANUAL and not run.foreground
+        return (
+            running.retry_seconds * 2**run.failures if unwatched and run.failures < running.retries else None
+        )
+
+    def heed_pause(self) -> None:
+        """Pausing a job lets an attempt end, but no other begin."""
+        root = self.run.root
+        paused = Job.objects.filter(pk=root.job_id, paused_by__isnull=False)
+        if root.trigger in Run.AUTOMATIC and (job := paused.first()):
+            dispatch.pause_with(job, Run.objects.filter(pk=self.run.pk))
 
     @transaction.atomic
     def _hold(self, lack: Lack) -> None:
         """Gives the worker back until an input has a new commit. Whoever asked for a run is told now."""
-        if self.run.trigger not in (Run.Trigger.SCHEDULE, Run.Trigger.DATA):
+        if self.run.trigger not in Run.AUTOMATIC:
             raise UserError(lack.text)
         held = {"hold": lack.text, "held_version": lack.seen_version, "look_at": None, "started_at": None}
         if self.live.update(state=Run.State.WAITING, **held):
             self.run.log.create(text=f"Waiting. {lack.text}")
+            self.heed_pause()
             dispatch.ended(self.run)
 
     def _report_step(self, name: str, step: dict[str, object]) -> None:
@@ -108,6 +129,8 @@ class Attempt:
     @transaction.atomic
     def _delegate(self) -> None:
         if self.live.update(delegated=True):
+            for dataset in self.run.job.inputs():
+                self.run.log_sources.get_or_create(dataset=dataset)
             flow.begin(self.run)
             dispatch.ended(self.run)
 
@@ -116,10 +139,12 @@ class Attempt:
         commit = Commit(context, results, lines.append)
         with transaction.atomic():
             context.stage.budget.check()
-            if not self.live.update(state=Run.State.SUCCEEDED, finished_at=timezone.now()):
+            if not self.live.update(
+                state=Run.State.SUCCEEDED, finished_at=timezone.now(), follows_date=context.follows_date
+            ):
                 return
-            if not commit.store():
-                Run.objects.filter(pk=self.run.pk).update(state=Run.State.SUPERSEDED)
+            if stayed := commit.store():
+                Run.objects.filter(pk=self.run.pk).update(state=Run.State.SUPERSEDED, gave_way_to=stayed)
             for line in lines:
                 self._write(line)
             dispatch.ended(self.run)

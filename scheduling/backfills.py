@@ -1,7 +1,7 @@
 """Running many jobs and dates in dependency order: a backfill, a rerun with downstream, or a repair."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from graphlib import TopologicalSorter
 
@@ -15,6 +15,7 @@ from scheduling.lineage import name_for
 from scheduling.models import Backfill, Dependency, Job, Run
 from scheduling.runs import AFRESH, check_business_date, may_run, require_runnable
 from workbench.catalog.models import Dataset
+from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
@@ -29,28 +30,34 @@ class Step:
     job: Job
     business_date: date
     planned_at: datetime | None
+    engine: str = Engine.PANDAS
+    parameters: dict[str, str] = field(default_factory=dict)
 
 
-def plan(
-    user: User, job: Job, first: date, last: date, downstream: bool, even_unplanned: bool = False
-) -> list[Step]:
+def plan(user: User, job: Job, first: date, last: date, downstream: bool) -> list[Step]:
     """Each planned time of each date, whatever the schedule's type. It starts nothing upstream."""
     require_runnable(user, job)
     _check_range(job.project, first, last)
-    jobs = downstream_of([job]) if downstream else [job]
-    for other in jobs:
-        if not may_run(user, other):
-            raise access.Forbidden(
-                f"{user.username} may not run {name_for(user, other)}, which is downstream."
-            )
-        if unset := other.kind.parameters(other.shown.definition):
-            raise UserError(f"{other} needs a value for ${{{unset[0]}}}, which a backfill cannot give.")
     days = [first + timedelta(n) for n in range((last - first).days + 1)]
-    wanted = [(each, day) for day in days for each in jobs if day <= each.project.today()]
-    steps = steps_for(wanted, even_unplanned={job} if even_unplanned else ())
-    if not steps:
+    if not (steps := _checked_steps(user, downstream_of([job]) if downstream else [job], days)):
         raise UserError(f"The schedule of {job} plans no run from {first} to {last}.")
     return steps
+
+
+def plan_rerun(user: User, run: Run) -> list[Step]:
+    """That one run as it was asked for, and then its whole date for the jobs downstream."""
+    require_runnable(user, run.job)
+    again = Step(run.job, run.business_date, run.planned_at, run.engine, run.parameters)
+    return [again, *_checked_steps(user, downstream_of([run.job])[1:], [run.business_date])]
+
+
+def _checked_steps(user: User, jobs: Sequence[Job], days: Sequence[date]) -> list[Step]:
+    for job in jobs:
+        if not may_run(user, job):
+            raise access.Forbidden(f"{user.username} may not run {name_for(user, job)}, which is downstream.")
+        if unset := job.kind.parameters(job.shown.definition):
+            raise UserError(f"{job} needs a value for ${{{unset[0]}}}, which a backfill cannot give.")
+    return steps_for((job, day) for day in days for job in jobs if day <= job.project.today())
 
 
 def _check_range(project: Project, first: date, last: date) -> None:
@@ -100,7 +107,7 @@ def start(
     """`steps` are those of `plan`, or others that the caller has checked. No user means that Tagloom asks."""
     jobs = {step.job for step in steps}
     first = {job.pk: job for job in jobs}[next(iter(_upstream_first(jobs)))]
-    # A table that each date overwrites must be read for one date before the next is begun.
+    # Dates write a table in order, since an earlier one would give way to a later.
     overwrites = Dataset.objects.filter(links__job__in=jobs, links__writes=True, per_date=False).exists()
     backfill = Backfill.objects.create(
         job=first,
@@ -144,7 +151,7 @@ def cancel(user: User, backfill: Backfill) -> None:
 def resume(user: User, backfill: Backfill) -> None:
     """Takes up the runs that did not succeed, on the revisions that are published now."""
     _require_all(user, backfill)
-    undone = backfill.steps.filter(state__in=(State.FAILED, State.CANCELLED, State.SKIPPED))
+    undone = backfill.steps.filter(state__in=Run.UNSUCCESSFUL)
     if not undone.exists():
         raise UserError("Nothing in it is left to run.")
     for job in Job.objects.filter(pk__in=undone.values("job")):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 
 from django.db.models import Q
 
@@ -24,8 +25,17 @@ def rule_for(update: Update, context: RunContext) -> merging.Rule:
     by_clock = not (timetable and timetable.schedule.on_data)
     whole_day = by_clock and len(timetable.times(run.business_date) if timetable else ()) <= 1
     origin = merging.Origin(writer, run.business_date, run.planned_at, whole_day or not run.planned_at)
-    yields = context.follows_date and not run.insist
+    current = Version.objects.filter(dataset=update.dataset.pk).order_by("-number")[:1]
+    stored = Run.objects.filter(written__in=current)
+    yields = context.follows_date and not run.insist and not stored.filter(_premature(run)).exists()
     return merging.Rule(update.mode, origin, update.clean, context.macros, yields)
+
+
+def _premature(run: Run) -> Q:
+    """The runs for later times that were started by hand before this one's came. Their rows are older."""
+    if run.planned_at and run.started_at and run.planned_at <= run.started_at:
+        return Q(planned_at__gt=run.planned_at, started_at__lt=run.planned_at)
+    return Q(pk=None)
 
 
 class Commit:
@@ -41,8 +51,8 @@ class Commit:
         rule = rule_for(update, context)
         return merging.prepare_for(context.user, update.dataset, context.stage, update.batch, rule)
 
-    def store(self) -> bool:
-        """False if a write gave way to newer rows. Raises `merging.Moved` if it has to be made again."""
+    def store(self) -> date | None:
+        """The date of the newer rows, if a write gave way. Raises `merging.Moved` to be made again."""
         overtaker = self._overtaker() if self.outputs else None
         for output in self.outputs:
             if overtaker:
@@ -55,7 +65,8 @@ class Commit:
                 self.log(note)
             if not prepared.overtaken_by:
                 self._update(update, prepared)
-        return not overtaker and not any(prepared.overtaken_by for _, prepared in self.updates)
+        stayed = [overtaker, *(prepared.overtaken_by for _, prepared in self.updates)]
+        return max((each.business_date for each in stayed if each), default=None)
 
     def _overtaker(self) -> Run | None:
         """A finished run whose rows this one must not replace."""
@@ -71,7 +82,7 @@ class Commit:
         same_date = Q(business_date=run.business_date) & (asked_later | later_time)
         # The last to finish wrote what is there now.
         newer = same_date | Q(business_date__gt=run.business_date)
-        return done.filter(newer, pk__in=done.values("pk")[:1]).first()
+        return done.filter(newer, pk__in=done.values("pk")[:1]).exclude(_premature(run)).first()
 
     def _replace(self, output: Output) -> None:
         run = self.run

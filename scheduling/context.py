@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
+from django.db.models import Q
+
 from scheduling import parameters
 from scheduling.dependencies import cycle_dates
-from scheduling.lineage import writers_of
+from scheduling.lineage import name_for, writers_of
 from scheduling.models import Dependency, Run
 from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
-from workbench.catalog.models import Dataset
+from workbench.catalog.models import Dataset, Version
 from workbench.catalog.writing import Staging
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -19,6 +21,9 @@ from workbench.engine.macros import Macros
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import User
+
+DATED = Q(runs__follows_date=True) & (Q(write=None) | Q(write__mode="full"))
+"""The versions of a table that hold one business date's rows."""
 
 
 @dataclass
@@ -54,17 +59,23 @@ class RunContext:
     def record(self, snapshot: reading.Snapshot) -> None:
         self.run.inputs.get_or_create(dataset=snapshot.dataset, version=snapshot.version)
 
+    def _may_quote(self, dataset: Dataset) -> None:
+        if self.run.pk:  # A trial's run is not saved.
+            self.run.log_sources.get_or_create(dataset=dataset)
+
     def dataset(self, reference: str) -> Dataset:
         return reading.find_dataset(self.user, self.run.job.project, reference)
 
     def target(self, reference: str) -> Dataset:
         """A table to update, which takes more than the right to write it."""
         access.require(self.user, Action.OWN, table := self.dataset(reference))
+        self._may_quote(table)
         return table
 
     def find(self, reference: str) -> tuple[Dataset, Dependency | None, date]:
         """An input, the dependency on its writer, and the business date that this gives it."""
         run, day, dataset = self.run, self.run.business_date, self.dataset(reference)
+        self._may_quote(dataset)
         reading.require_vouched(run.job.owner, dataset)
         waits = run.root.job if run.job.follows_id else run.job
         dependencies = waits.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True)
@@ -72,12 +83,37 @@ class RunContext:
         dependency = (dependencies.exclude(upstream=run.parent.job) if run.parent else dependencies).first()
         return dataset, dependency, cycle_dates(dependency, day)[-1] if dependency else day
 
+    def open(self, dataset: Dataset, day: date) -> reading.Snapshot:
+        """Of a table that each date overwrites, the version written for that date or the latest before it."""
+        versions = reading.versions(self.user, dataset).filter(undone=False)
+        last = None if dataset.per_date else versions.filter(runs__isnull=False).first()
+        if last and _is_dated(last) and self._joins_by_date(dataset):
+            dated = versions.filter(DATED, runs__business_date__lte=day)
+            if version := dated.order_by("-runs__business_date", "-number").first():
+                return reading.read_version(self.user, dataset, version.pk)
+            # What was loaded or restored since belongs to no run's date.
+            if last == versions.first():
+                writer = name_for(self.run.job.owner, last.runs.get().root.job)
+                raise reading.NoRows(
+                    f"{dataset} has no rows made for {day} or earlier. Run {writer} for that date first."
+                )
+        return reading.read_as_of(self.user, dataset, day)
+
+    def _joins_by_date(self, table: Dataset) -> bool:
+        """A run that starts nothing upstream reads tables as they are now."""
+        root, writers = self.run.root, writers_of([table])
+        if root.backfill:
+            return root.backfill.runs.filter(job__in=writers).exists()
+        return root.trigger in Run.AUTOMATIC and writers.exists()
+
     def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:
         """With `or_earlier`, an earlier date's result stands in for one that was never planned."""
         dataset, dependency, day = self.find(reference)
-        snapshot = reading.read_as_of(self.user, dataset, day)
+        snapshot = self.open(dataset, day)
         self.record(snapshot)
-        self.read_per_date |= dataset.per_date
+        made = snapshot.version.original or snapshot.version
+        is_dated = dataset.per_date or _is_dated(made)
+        self.read_per_date |= is_dated
         if (found := snapshot.version.business_date) and found < day:
             if not or_earlier:
                 raise UserError(f"{dataset} has no result for {day}. Run it for that date first.")
@@ -85,9 +121,15 @@ class RunContext:
                 raise UserError(
                     f"{dependency.upstream} has no result for {day}, though one is planned. Run it first."
                 )
-        made_for = found or snapshot.version.runs.values_list("business_date", flat=True).first()
+        made_for = found or made.runs.values_list("business_date", flat=True).first()
         if made_for and made_for < day:
             age = f"{(day - made_for).days:,} day{'s' * ((day - made_for).days > 1)}"
             self.log(f"{dataset} has nothing for {day}. The one used is for {made_for}, {age} older.")
+        elif made_for and made_for > day and is_dated:
+            self.log(f"{dataset} is read as it is now. It was made for {made_for}, a later date than {day}.")
         self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
         return snapshot
+
+
+def _is_dated(version: Version) -> bool:
+    return Version.objects.filter(DATED, pk=version.pk).exists()

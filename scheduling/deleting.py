@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils import timezone
 
 from scheduling import dependencies, following
 from scheduling.lineage import name_for, readers_of
-from scheduling.models import Job, Link
+from scheduling.models import Job, Link, Run
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -34,6 +35,9 @@ def delete_job(user: User, job: Job) -> list[str]:
     access.clear_grants(job, job.actions)
     codes.release(job.project, job.code)
     others = [other for other in waiting if other != job]
+    Run.objects.filter(backfill__job=job, state__in=Run.OPEN).update(
+        state=Run.State.CANCELLED, finished_at=timezone.now(), note="Its backfill was deleted with its job."
+    )
     job.delete()
     for dataset in outputs:
         datasets.delete(dataset)

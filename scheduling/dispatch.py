@@ -1,20 +1,18 @@
 """Moves runs from waiting to a worker. The database holds the queue, so limits and priorities are ours."""
 
-import logging
 from collections import Counter
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from scheduling.guarding import guarded
 from scheduling.models import Backfill, Job, Run
 from scheduling.readiness import blockers
 from scheduling.workflows import flow
 from workbench.catalog.waking import wake
-
-logger = logging.getLogger(__name__)
 
 State = Run.State
 TASK = "scheduling.tasks.execute_run"
@@ -31,11 +29,7 @@ def advance(now: datetime | None = None) -> None:
     for run in due.select_related("job__project", "job__published").order_by(
         "look_at", "business_date", "pk"
     )[:LOOKS_AT_ONCE]:
-        try:
-            with transaction.atomic():
-                _look(run, now)
-        except Exception:
-            logger.exception("%s could not be looked at.", run)
+        if not guarded(_look, run, now):
             Run.objects.filter(pk=run.pk).update(look_at=now + LOOK_AGAIN)
     _admit(now)
 
@@ -65,6 +59,15 @@ def release(backfill: Backfill, now: datetime) -> None:
     unfinished.filter(state=State.WAITING, business_date__in=list(dates[: backfill.dates_at_once])).update(
         look_at=now
     )
+
+
+def pause_with(job: Job, runs: QuerySet[Run]) -> None:
+    unstarted = runs.filter(state__in=(State.WAITING, State.QUEUED))
+    unstarted.update(state=State.PAUSED, paused_with_job=True, sent_at=None, note=pause_note(job))
+
+
+def pause_note(job: Job) -> str:
+    return f"It is paused, since {job.paused_by} paused the job."
 
 
 def _look(run: Run, now: datetime) -> None:
@@ -109,20 +112,8 @@ def _admit(now: datetime) -> None:
 
 
 def _must_wait(run: Run, going: int) -> bool:
-    """A node's workflow has been through this, and answers for the jobs that follow it."""
-    if run.parent_id:
-        return not run.job.follows_id and going >= run.job.concurrency
-    return going >= run.job.concurrency or _would_overwrite(run)
-
-
-def _would_overwrite(run: Run) -> bool:
-    """When dates are made up, a table must be read for one date before it is written for the next."""
-    overwritten = run.job.outputs().filter(per_date=False)
-    reads_it = Job.objects.filter(pk=OuterRef("job"), links__dataset__in=overwritten, links__writes=False)
-    earlier = Run.objects.filter(
-        state__in=Run.ACTIVE, business_date__lt=run.business_date, backfill=run.backfill_id
-    )
-    return earlier.filter(Exists(reads_it), foreground=False).exists()
+    """A workflow answers for the jobs that follow it."""
+    return not (run.parent_id and run.job.follows_id) and going >= run.job.concurrency
 
 
 def send(run: Run) -> None:

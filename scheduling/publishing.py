@@ -134,6 +134,7 @@ def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str)
     # A run that has not started uses what is published when it does.
     unstarted = job.runs.filter(state__in=(Run.State.WAITING, Run.State.PAUSED), parent=None)
     unstarted.update(revision=job.published)
+    unstarted.exclude(hold="").update(hold="", look_at=timezone.now())
     audit.record(user, job.project, f"Published revision {number} of {job}")
 
 

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
+from scheduling.arrivals import new_dates
 from scheduling.dependencies import cycle_dates, pick
 from scheduling.models import Dependency, Job, Run
 from scheduling.schedules import RunType
+from workbench.engine.errors import UserError
 
 State = Run.State
 
@@ -18,10 +22,12 @@ class Awaited(NamedTuple):
     job: Job
     business_date: date
     run: Run | None
+    why: str = ""
+    """Why it has no run, if that is not for the clock."""
 
     @property
     def is_done(self) -> bool:
-        return self.run is not None and self.run.state == State.SUCCEEDED
+        return self.run is not None and self.run.is_done
 
 
 def blockers(run: Run) -> list[Awaited]:
@@ -29,23 +35,40 @@ def blockers(run: Run) -> list[Awaited]:
     if run.trigger in (Run.Trigger.MANUAL, Run.Trigger.WORKFLOW):
         return []
     found = []
-    for dependency in run.job.dependencies.filter(enabled=True).select_related(
-        "upstream__project", "upstream__published"
-    ):
-        found += (_within_backfill if run.backfill_id else _by_schedule)(dependency, run)
-    return [awaited for awaited in found if not awaited.is_done]
+    for dependency in _dependencies(run.job):
+        if run.backfill_id:
+            found += _within_backfill(dependency, run)
+        elif dependency.is_own_previous:
+            found += _own_previous(run)
+        else:
+            found += _by_schedule(dependency, run.business_date, run.moment)
+    return [awaited for awaited in dict.fromkeys(found) if not awaited.is_done]
 
 
-def _by_schedule(dependency: Dependency, run: Run) -> list[Awaited]:
-    upstream = dependency.upstream
-    if dependency.is_own_previous:
-        earlier = upstream.runs.filter(trigger=run.trigger, planned_at__lt=run.moment)
-        last = (
-            earlier.exclude(type=RunType.DRY_RUN).exclude(state=State.SKIPPED).order_by("-planned_at").first()
-        )
-        return [a for a in _working(upstream, last.business_date) if a.at == last.planned_at] if last else []
-    days = cycle_dates(dependency, run.business_date)
-    planned = pick(dependency, [awaited for day in days for awaited in _working(upstream, day)], run.moment)
+def _dependencies(job: Job) -> QuerySet[Dependency]:
+    return job.dependencies.filter(enabled=True).select_related("upstream__project", "upstream__published")
+
+
+def _own_previous(run: Run) -> list[Awaited]:
+    """New data for a date mends that date's own failure, so such a run waits for the date before."""
+    earlier = run.job.runs.filter(trigger=run.trigger).exclude(type=RunType.DRY_RUN)
+    if run.trigger == Run.Trigger.DATA:
+        last = earlier.filter(business_date__lt=run.business_date).order_by("business_date").last()
+        return _last_for_data(run.job, last.business_date) if last else []
+    last = (
+        earlier.filter(planned_at__lt=run.moment).exclude(state=State.SKIPPED).order_by("planned_at").last()
+    )
+    return [a for a in _working(run.job, last.business_date) if a.at == last.planned_at] if last else []
+
+
+def _by_schedule(dependency: Dependency, own_day: date, moment: datetime) -> list[Awaited]:
+    upstream, days = dependency.upstream, cycle_dates(dependency, own_day)
+    try:
+        planned = pick(dependency, [awaited for day in days for awaited in _working(upstream, day)], moment)
+        if upstream.follows_data:
+            planned += [awaited for day in days for awaited in _following_data(upstream, day, moment)]
+    except UserError:
+        return [Awaited(moment, upstream, days[-1], None, "cannot be scheduled until it is mended")]
     # With nothing planned nothing waits, but a result that is being made is worth the moment.
     under_way = upstream.runs.filter(business_date__in=days, state__in=Run.ACTIVE)
     return planned or list(map(_awaiting, under_way))
@@ -69,9 +92,27 @@ def _working(job: Job, day: date) -> Iterator[Awaited]:
         yield from (Awaited(at, job, day, None) for at in timetable.planned(day) if at > job.scheduled_until)
 
 
+def _following_data(job: Job, day: date, moment: datetime) -> Iterator[Awaited]:
+    """Its run for a date is as good as planned once that of a job which feeds it is."""
+    yield from _last_for_data(job, day)
+    timetable = job.timetable
+    if timetable and timetable.covers(day) and timetable.verdict(day).type is not RunType.DRY_RUN:
+        for dependency in _dependencies(job):
+            if dependency.feeds:
+                yield from _by_schedule(dependency, day, moment)
+        if day in new_dates(job):
+            yield Awaited(moment, job, day, None, "is about to run")
+
+
+def _last_for_data(job: Job, day: date) -> list[Awaited]:
+    runs = job.runs.filter(business_date=day).order_by("pk")
+    last = runs.filter(trigger=Run.Trigger.DATA).last()
+    return [_awaiting(standing(list(runs.filter(pk__gte=last.pk))))] if last else []
+
+
 def standing(runs: list[Run]) -> Run:
     """Of the runs for one planned time, in order, the one that counts. A failed rerun undoes no success."""
-    return max(reversed(runs), key=lambda run: (run.state in Run.ACTIVE, run.state == State.SUCCEEDED))
+    return max(reversed(runs), key=lambda run: (run.state in Run.ACTIVE, run.is_done))
 
 
 def _within_backfill(dependency: Dependency, run: Run) -> list[Awaited]:

@@ -59,9 +59,8 @@ def _waits_for(user: User, awaited: Awaited, others: int) -> Reason:
     if not access.can(user, access.Action.VIEW, awaited.job):
         return Reason(f"It waits for {name_for(user, awaited.job)}{more}.")
     run = awaited.run
-    verb = (
-        _VERBS[State(run.state)] if run else f"is planned for {timezone.localtime(awaited.at):%Y-%m-%d %H:%M}"
-    )
+    planned = f"is planned for {timezone.localtime(awaited.at):%Y-%m-%d %H:%M}"
+    verb = _VERBS[State(run.state)] if run else awaited.why or planned
     return Reason(f"It waits for {awaited.job} for {awaited.business_date}{more}, which {verb}.", run)
 
 

@@ -8,7 +8,8 @@ from django.db.models import Case, Q, When
 
 from scheduling import dispatch
 from scheduling.attempts import Attempt
-from scheduling.models import Run
+from scheduling.guarding import guarded
+from scheduling.models import Backfill, Run
 from workbench.catalog.heartbeat import silent_since
 
 State = Run.State
@@ -19,20 +20,24 @@ MAX_DEATHS = 3
 def sweep(now: datetime) -> None:
     runs = Run.objects.select_for_update(of=["self"]).select_related("job__project", "revision")
     for run in runs.filter(state=State.RUNNING):
-        assert run.started_at is not None
-        if run.delegated:
-            _limit_workflow(run, now)
-        # Measured to its last sign of life, so that downtime is not taken for work.
-        elif (
-            run.heartbeat_at - run.started_at
-        ).total_seconds() >= run.timeout + settings.KILL_AFTER_SECONDS / 2:
-            Attempt(run).fail(f"The run was killed at its limit of {run.timeout:,} seconds.", timed_out=True)
-        elif run.heartbeat_at < silent_since(now):
-            _rescue(Attempt(run))
+        guarded(_watch, run, now)
     for run in runs.filter(state=State.QUEUED, sent_at__isnull=False, heartbeat_at__lt=silent_since(now)):
         Run.objects.filter(pk=run.pk).update(heartbeat_at=now)
-        dispatch.send(run)
+        guarded(dispatch.send, run)
     _adopt_abandoned(now)
+    _release_stalled(now)
+
+
+def _watch(run: Run, now: datetime) -> None:
+    assert run.started_at is not None
+    # Measured to its last sign of life, so that downtime is not taken for work.
+    worked = (run.heartbeat_at - run.started_at).total_seconds()
+    if run.delegated:
+        _limit_workflow(run, now)
+    elif worked >= run.timeout + settings.KILL_AFTER_SECONDS / 2:
+        Attempt(run).fail(f"The run was killed at its limit of {run.timeout:,} seconds.", timed_out=True)
+    elif run.heartbeat_at < silent_since(now):
+        _rescue(Attempt(run))
 
 
 def _limit_workflow(run: Run, now: datetime) -> None:
@@ -51,6 +56,7 @@ def _rescue(attempt: Attempt) -> None:
     else:
         attempt.log(f"The worker of attempt {run.attempt} went silent. The run will be tried again.")
         attempt.live.update(state=State.QUEUED, sent_at=None, deaths=run.deaths + 1, foreground=False)
+        attempt.heed_pause()
 
 
 def _adopt_abandoned(now: datetime) -> None:
@@ -62,3 +68,13 @@ def _adopt_abandoned(now: datetime) -> None:
         together = Q(backfill=backfill) if backfill else Q(pk=pk) | Q(parent=pk)
         if not Run.objects.filter(together, foreground=True, heartbeat_at__gte=silent_since(now)).exists():
             left.filter(together).update(foreground=False)
+
+
+def _release_stalled(now: datetime) -> None:
+    """A backfill goes on when one of its runs ends, which a run that is deleted with its job never does."""
+    steps = Run.objects.filter(backfill__isnull=False, parent=None)
+    waiting = steps.filter(state=State.WAITING)
+    going = steps.filter(state__in=Run.ACTIVE) | waiting.filter(look_at__isnull=False)
+    unfinished = Backfill.objects.filter(pk__in=waiting.values("backfill"))
+    for backfill in unfinished.exclude(pk__in=going.values("backfill")):
+        dispatch.release(backfill, now)

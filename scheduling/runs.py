@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from scheduling import dispatch
-from scheduling.models import Job, Run
+from scheduling.models import Job, LogSource, Run
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
@@ -89,9 +89,11 @@ def visible_runs(user: User) -> QuerySet[Run]:
 
 def may_read_log(user: User, run: Run) -> bool:
     """Logs and errors quote counts and values of the inputs, so they follow the inputs' permissions."""
-    sources = [read.dataset for read in run.inputs.select_related("dataset")] or list(run.job.inputs())
-    if run.parent and run.job.follows_id:
-        sources += run.parent.job.inputs()
+    # A workflow quotes its nodes' errors, and the nodes that follow it speak of its tables.
+    whole = run.root if run.job.follows_id else run
+    quoted = LogSource.objects.filter(Q(run__in=[run, whole]) | Q(run__in=run.children.all()))
+    sources = {each.dataset for found in (quoted, run.inputs) for each in found.select_related("dataset")}
+    sources = sources or {*run.job.inputs(), *whole.job.inputs()}
     return user.is_superuser or all(source and access.can(user, Action.READ, source) for source in sources)
 
 

@@ -1,19 +1,18 @@
 """Makes the runs whose time has come, or whose inputs have new data."""
 
-import logging
 from datetime import date, datetime, timedelta
 from itertools import islice, takewhile
 
 from django.db import transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Max, Min, Q
 
 from scheduling import dispatch
-from scheduling.models import Job, Run
+from scheduling.arrivals import new_dates, new_versions
+from scheduling.guarding import guarded
+from scheduling.models import Job, Link, Run
 from scheduling.schedules import RunType
-from scheduling.timetable import Planned, Timetable
+from scheduling.timetable import DAY, Planned, Timetable, Verdict
 from workbench.catalog.models import Version
-
-logger = logging.getLogger(__name__)
 
 State = Run.State
 JOBS_AT_ONCE = 100
@@ -21,6 +20,8 @@ RUNS_AT_ONCE = 200
 """Of one job. Both keep a tick short, and the next goes on with the rest."""
 MOMENT = timedelta(seconds=1)
 BROKEN_PAUSE = timedelta(minutes=5)
+MISSED = "Skipped, since a later time has come and the schedule says latest only."
+BROKEN = "The job could not be scheduled. The server's log has the details. Mend it, and then rerun this."
 
 
 def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
@@ -28,9 +29,7 @@ def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
     after = job.timetable
     owed = next(before.after(job.scheduled_until), None) if before and job.scheduled_until else None
     if after is None or before is None or after.schedule != before.schedule:
-        job.scheduled_until = now if after else None
-        if after and owed:
-            job.scheduled_until = _resume_from(job, after, owed, now)
+        job.scheduled_until = _resume_from(job, after, owed, now) if after else None
     if not (after and after.schedule.on_data):
         job.seen_version = None
     elif job.seen_version is None:
@@ -38,12 +37,17 @@ def reschedule(job: Job, before: Timetable | None, now: datetime) -> None:
     _plan_next(job)
 
 
-def _resume_from(job: Job, timetable: Timetable, owed: Planned, now: datetime) -> datetime:
-    if owed.run_at <= now:
-        return owed.run_at - MOMENT
-    times = timetable.planned(owed.business_date)
-    begun = job.runs.filter(trigger=Run.Trigger.SCHEDULE, business_date=owed.business_date).exists()
-    return min(now, times[-1] - MOMENT) if times and not begun else now
+def _resume_from(job: Job, timetable: Timetable, owed: Planned | None, now: datetime) -> datetime:
+    scheduled = job.runs.filter(trigger=Run.Trigger.SCHEDULE)
+    begun = scheduled.aggregate(last=Max("business_date"))["last"]
+    start = min(now, owed.run_at - MOMENT) if owed else now
+    if owed and owed.business_date == begun:
+        return start
+    if owed and (times := timetable.planned(owed.business_date)):
+        start = min(start, times[-1] - MOMENT)
+    # A date that has had its run gets no second one for a later time of day.
+    once = timetable.planned(begun) if begun else []
+    return max(start, once[0]) if len(once) == 1 else start
 
 
 def _plan_next(job: Job) -> None:
@@ -56,14 +60,23 @@ def start_due_runs(now: datetime) -> None:
     due = Job.objects.filter(Q(next_run_at__lte=now) | moved).order_by("next_run_at")
     with transaction.atomic():
         for job in due.select_for_update(of=["self"]).select_related("project", "published")[:JOBS_AT_ONCE]:
-            try:
-                with transaction.atomic():
-                    _make_due_runs(job, now)
-            except Exception:
-                logger.exception("%s could not be scheduled.", job)
-                Job.objects.filter(pk=job.pk).update(
-                    next_run_at=now + BROKEN_PAUSE, planned_zone=job.project.timezone
-                )
+            until, at = job.scheduled_until, job.next_run_at
+            if not guarded(_make_due_runs, job, now):
+                guarded(_put_off, job, until, at, now)
+
+
+def _put_off(job: Job, until: datetime, at: datetime, now: datetime) -> None:
+    """Its first missed time fails, so that its owner hears. The rest are made up once it is mended."""
+    if at <= now and not job.runs.filter(trigger=Run.Trigger.SCHEDULE, planned_at__gt=until).exists():
+        _fail(job, Run.Trigger.SCHEDULE, at.astimezone(job.project.zone).date() - DAY, at, now)
+    again = now + BROKEN_PAUSE if at <= now else at
+    Job.objects.filter(pk=job.pk).update(next_run_at=again, planned_zone=job.project.timezone)
+
+
+def _fail(job: Job, trigger: str, day: date, at: datetime, now: datetime) -> None:
+    run = Run(job=job, revision=job.published, trigger=trigger, business_date=day, planned_at=at)
+    run.state, run.error, run.finished_at = State.FAILED, BROKEN, now
+    run.save()
 
 
 def _make_due_runs(job: Job, now: datetime) -> None:
@@ -81,25 +94,25 @@ def _make_due_runs(job: Job, now: datetime) -> None:
     job.save(update_fields=["scheduled_until", "next_run_at", "planned_zone"])
 
 
+def opening(job: Job, verdict: Verdict) -> tuple[State, str]:
+    """The state in which a run is made, and why."""
+    cause = f"the condition “{verdict.condition.name}”" if verdict.condition else "its schedule"
+    if verdict.error:
+        return State.FAILED, verdict.error
+    if verdict.type is RunType.DRY_RUN:
+        return State.SUCCEEDED, f"A dry run, by {cause}: it does no work."
+    if verdict.type is RunType.PAUSED:
+        return State.PAUSED, f"It is paused by {cause}."
+    return (State.PAUSED, dispatch.pause_note(job)) if job.paused_by else (State.WAITING, "")
+
+
 def _make(job: Job, trigger: str, day: date, at: datetime, now: datetime, is_missed: bool = False) -> None:
     assert job.timetable
     verdict = job.timetable.verdict(day)
     run = Run(job=job, revision=job.published, trigger=trigger, business_date=day, planned_at=at, look_at=now)
-    run.type = verdict.type
-    cause = f"the condition “{verdict.condition.name}”" if verdict.condition else "its schedule"
-    if is_missed:
-        run.state, run.note = (
-            State.SKIPPED,
-            "Skipped, since a later time has come and the schedule says latest only.",
-        )
-    elif verdict.error:
-        run.state, run.error = State.FAILED, verdict.error
-    elif verdict.type is RunType.DRY_RUN:
-        run.state, run.note = State.SUCCEEDED, f"A dry run, by {cause}: it did no work."
-    elif verdict.type is RunType.PAUSED:
-        run.state, run.note = State.PAUSED, f"It is paused by {cause}."
-    elif job.paused_by:
-        run.state, run.note = State.PAUSED, f"It is paused, since {job.paused_by} paused the job."
+    run.state, why = (State.SKIPPED, MISSED) if is_missed else opening(job, verdict)
+    run.error, run.note = (why, "") if run.state == State.FAILED else ("", why)
+    run.type, run.paused_with_job = verdict.type, verdict.type is RunType.NORMAL
     run.finished_at = None if run.is_open else now
     run.save()
     if not run.is_open:
@@ -107,35 +120,32 @@ def _make(job: Job, trigger: str, day: date, at: datetime, now: datetime, is_mis
 
 
 def follow_new_data(now: datetime) -> None:
-    """Reads the catalog's commit log, which is its versions in order."""
     held = Run.objects.filter(state=State.WAITING).exclude(hold="")
     for run in held.select_related("job"):
-        if _new_versions(run.job, run.held_version).exists():
+        if new_versions(run.job, run.held_version).exists():
             held.filter(pk=run.pk).update(hold="", look_at=now)
     last = Version.objects.aggregate(last=Max("pk"))["last"] or 0
-    for job in Job.objects.filter(seen_version__lt=last).select_related("project", "published"):
-        try:
-            _start_for_new_data(job, last, now)
-        except Exception:
-            logger.exception("%s could not be started for its new data.", job)
-
-
-def _new_versions(job: Job, after: int) -> QuerySet[Version]:
-    stored = [dataset.view_of_id or dataset.pk for dataset in job.inputs()]
-    return Version.objects.filter(dataset__in=stored, pk__gt=after).exclude(dataset__in=job.outputs())
-
-
-@transaction.atomic
-def _start_for_new_data(job: Job, last: int, now: datetime) -> None:
-    seen, timetable = job.seen_version or 0, job.timetable
-    if not timetable or not Job.objects.filter(pk=job.pk, seen_version=seen).update(seen_version=last):
+    behind = Job.objects.filter(seen_version__lt=last)
+    if (seen := behind.aggregate(seen=Min("seen_version"))["seen"]) is None:
         return
-    arrived = _new_versions(job, seen).filter(pk__lte=last)
-    # A table that a run wrote is new for that run's date.
-    dated = arrived.values_list("business_date", "runs__business_date")
-    for day in sorted({own or made_for or job.project.yesterday() for own, made_for in dated}):
-        unstarted = job.runs.filter(
-            trigger=Run.Trigger.DATA, business_date=day, state__in=(State.WAITING, State.QUEUED, State.PAUSED)
-        )
-        if timetable.covers(day) and not unstarted.exists():
-            _make(job, Run.Trigger.DATA, day, now, now)
+    written = Version.objects.filter(pk__gt=seen).values("dataset")
+    reads = Link.objects.filter(Q(dataset__in=written) | Q(dataset__view_of__in=written), writes=False)
+    behind.exclude(pk__in=reads.values("job")).update(seen_version=last)
+    for job in behind.select_related("project", "published"):
+        guarded(_start_for_new_data, job, last, now)
+
+
+def _start_for_new_data(job: Job, last: int, now: datetime) -> None:
+    if Job.objects.filter(pk=job.pk, seen_version=job.seen_version).update(seen_version=last):
+        for day in new_dates(job, last):
+            if not guarded(_start_for_date, job, day, now):
+                _fail(job, Run.Trigger.DATA, day, now, now)
+
+
+def _start_for_date(job: Job, day: date, now: datetime) -> None:
+    assert job.timetable
+    unstarted = job.runs.filter(
+        trigger=Run.Trigger.DATA, business_date=day, state__in=(State.WAITING, State.QUEUED, State.PAUSED)
+    )
+    if job.timetable.covers(day) and not unstarted.exists():
+        _make(job, Run.Trigger.DATA, day, now, now)

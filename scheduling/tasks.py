@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from scheduling import dispatch, errands, rescue, scheduler
 from scheduling.attempts import Attempt
+from scheduling.guarding import guarded
 from scheduling.models import Trial
 from scheduling.workflows import trials
 
@@ -16,7 +17,7 @@ def execute_run(run_id: int) -> None:
 @shared_task
 def tick() -> None:
     for step in (scheduler.start_due_runs, scheduler.follow_new_data, rescue.sweep, dispatch.advance):
-        step(timezone.now())
+        guarded(step, timezone.now())
 
 
 @shared_task

@@ -20,7 +20,7 @@ urlpatterns = [
     path("runs/<int:run_id>/cause/", runs.cause, name="run_cause"),
     path("runs/<int:run_id>/cancel/", runs.act, {"action": actions.cancel}, "run_cancel"),
     path("runs/<int:run_id>/pause/", runs.act, {"action": actions.pause}, "run_pause"),
-    path("runs/<int:run_id>/resume/", runs.act, {"action": actions.resume}, "run_resume"),
+    path("runs/<int:run_id>/resume/", runs.resume, name="run_resume"),
     path("runs/<int:run_id>/resume-nodes/", runs.act, {"action": actions.resume_nodes}, "run_resume_nodes"),
     path("runs/<int:run_id>/mark-success/", runs.act, {"action": actions.mark_success}, "run_mark_success"),
     path("runs/<int:run_id>/rerun/", runs.rerun, name="run_again"),

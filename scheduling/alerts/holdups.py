@@ -27,7 +27,9 @@ def _waiting_for(layer: list[Run]) -> Iterator[Run]:
     upstream: dict[tuple[int, date], set[Run]] = defaultdict(set)
     for run in layer:
         upstream[run.job_id, run.business_date].add(run)
-    edges = Dependency.objects.filter(enabled=True, upstream__in={run.job_id for run in layer})
+    jobs = {run.job_id for run in layer}
+    relays = _following_data(jobs)
+    edges = Dependency.objects.filter(enabled=True, upstream__in=jobs | relays)
     of_job = defaultdict(list)
     for edge in edges:
         of_job[edge.job_id].append(edge)
@@ -35,8 +37,20 @@ def _waiting_for(layer: list[Run]) -> Iterator[Run]:
         state=State.WAITING, backfill=layer[0].backfill_id, job__in=edges.values("job")
     )
     for run in waiting.exclude(trigger=Run.Trigger.MANUAL).select_related("job__published"):
-        if any(_waits(run, edge, layer, upstream) for edge in of_job[run.job_id]):
+        if any(edge.upstream_id in relays for edge in of_job[run.job_id]):
+            if any(awaited.run in layer for awaited in blockers(run)):
+                yield run
+        elif any(_waits(run, edge, layer, upstream) for edge in of_job[run.job_id]):
             yield run
+
+
+def _following_data(jobs: set[int]) -> set[int]:
+    """The jobs that their data would start, which pass a wait on before they have a run."""
+    found: set[int] = set()
+    following = Dependency.objects.filter(job__seen_version__isnull=False).values_list("job", flat=True)
+    while jobs := set(following.filter(upstream__in=jobs)) - found:
+        found |= jobs
+    return found
 
 
 def _waits(run: Run, edge: Dependency, layer: list[Run], upstream: dict[tuple[int, date], set[Run]]) -> bool:

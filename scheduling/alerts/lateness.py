@@ -33,7 +33,7 @@ def due_at(run: Run) -> datetime | None:
 
 
 def _watched() -> QuerySet[Run]:
-    return Run.objects.filter(state__in=Run.OPEN, trigger__in=(Run.Trigger.SCHEDULE, Run.Trigger.DATA))
+    return Run.objects.filter(state__in=Run.OPEN, trigger__in=Run.AUTOMATIC)
 
 
 def without_deadline() -> QuerySet[Run]:

@@ -1,6 +1,5 @@
 """Finds trouble by polling the runs, so that no crash between a failure and its alert loses one."""
 
-import logging
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -13,9 +12,8 @@ from scheduling.alerts import deliveries, lateness, pulses, raising
 from scheduling.alerts.audience import wishes
 from scheduling.alerts.holdups import Roots
 from scheduling.alerts.models import Alert, Incident
+from scheduling.guarding import guarded
 from scheduling.models import Run
-
-logger = logging.getLogger(__name__)
 
 Kind = Alert.Kind
 NEWS = timedelta(days=30)
@@ -63,11 +61,5 @@ def _each(runs: QuerySet[Run], handle: Callable[[Run, datetime], object], now: d
         batch = list(runs.filter(pk__in=ids).select_related("job__project", "job__published").order_by("pk"))
         until = time.monotonic() + SECONDS_AT_ONCE
         for run in batch:
-            try:
-                with transaction.atomic():
-                    handle(run, now)
-            except Exception:
-                logger.exception("%s could not be looked at for alerts.", run)
-                continue
-            if time.monotonic() > until:
+            if guarded(handle, run, now) and time.monotonic() > until:
                 return

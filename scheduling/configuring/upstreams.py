@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db.models import Q
 
-from scheduling import registry
 from scheduling.configuring import typed
 from scheduling.definitions import JobDefinition
 from scheduling.dependencies import find_upstream, loop_in_words, loop_through, resolve
 from scheduling.models import Dependency, Job, Link
+from scheduling.operations.statuses import runnable_jobs
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -85,19 +85,13 @@ class Edited:
 
 
 def _describe(job: Job) -> dict[str, str]:
-    rhythm = job.timetable.schedule.in_words() if job.timetable else "Manual, so nothing waits for it"
+    rhythm = job.rhythm or "Manual, so nothing waits for it"
     return {"name": job.name, "url": job.get_absolute_url(), "about": f"{job} · {rhythm}"}
 
 
 def offers(user: User, project: Project, text: str) -> list[dict[str, str]]:
     """Published jobs, and the tables that stand for the jobs that write them."""
-    visible = access.restrict(Job.objects.filter(published__isnull=False, follows=None), user, Action.VIEW)
-    kinds = [
-        kind
-        for kind in visible.values_list("kind_name", flat=True).distinct()
-        if registry.kind(kind).computes
-    ]
-    visible = visible.filter(kind_name__in=kinds)
+    visible = runnable_jobs(user).filter(follows=None)
     matching = Q(name__icontains=text) | Q(code__icontains=text.rpartition(".")[2])
     tables = access.restrict(Dataset.objects.filter(matching), user, Action.VIEW)
     links = Link.objects.filter(writes=True, job__in=visible, dataset__in=tables).order_by("dataset__name")

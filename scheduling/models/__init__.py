@@ -1,7 +1,7 @@
 from scheduling.models.errands import Errand, Trial
 from scheduling.models.jobs import Dependency, Draft, Job, KindManager, Link, Revision, UnsavedForm, Workflow
 from scheduling.models.parameters import GlobalParameter
-from scheduling.models.runs import Backfill, LogLine, Run, RunInput
+from scheduling.models.runs import Backfill, LogLine, LogSource, Run, RunInput
 
 __all__ = [
     "Backfill",
@@ -13,6 +13,7 @@ __all__ = [
     "KindManager",
     "Link",
     "LogLine",
+    "LogSource",
     "Revision",
     "Run",
     "RunInput",

@@ -7,8 +7,10 @@ from scheduling import registry
 from scheduling.calendars.finding import find_calendar
 from scheduling.definitions import JobDefinition
 from scheduling.fields import OrderedJSONField
+from scheduling.schedules import Schedule
 from scheduling.timetable import Planned, Timetable
 from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
 from workbench.projects.models import Asset, Project, User
 
 if TYPE_CHECKING:
@@ -64,7 +66,7 @@ class Job(Asset):
 
     @property
     def timetable(self) -> Timetable | None:
-        schedule = self.published and self.published.definition.schedule
+        schedule = self.published and self.published.schedule
         return Timetable(schedule, self.project.zone, find_calendar) if schedule else None
 
     @property
@@ -73,6 +75,18 @@ class Job(Asset):
         return (
             next(timetable.after(self.scheduled_until), None) if timetable and self.scheduled_until else None
         )
+
+    @property
+    def rhythm(self) -> str:
+        """Its schedule in words, or nothing if it is manual."""
+        try:
+            return self.shown.schedule.in_words() if self.shown.schedule else ""
+        except UserError:
+            return "Its schedule has to be mended"
+
+    @property
+    def follows_data(self) -> bool:
+        return self.seen_version is not None
 
     @property
     def concurrency(self) -> int:
@@ -131,6 +145,11 @@ class SavedDefinition(models.Model):
     def definition(self) -> Any:
         definition: type[JobDefinition] = registry.kind(self.data["kind"]).definition
         return self._pinned(definition.parse(self.data))
+
+    @cached_property
+    def schedule(self) -> Schedule | None:
+        """Read apart from the rest, so that a broken definition fails its runs, and stops nothing else."""
+        return Schedule.parse(self.data["schedule"]) if self.data.get("schedule") else None
 
     def _pinned(self, definition: JobDefinition) -> JobDefinition:
         raise NotImplementedError
@@ -221,6 +240,11 @@ class Dependency(models.Model):
     def is_current(self) -> bool:
         """Whether it reaches the run's own business date."""
         return self.cycle in ("current", "last_24_hours")
+
+    @property
+    def feeds(self) -> bool:
+        """Whether the upstream's run for a date brings the job new data for that date."""
+        return self.enabled and self.automatic and self.is_current
 
     @property
     def is_own_previous(self) -> bool:

@@ -68,6 +68,8 @@ class Run(models.Model):
     """The type of a node's run that was skipped for its running flag."""
     ACTIVE = (State.QUEUED, State.RUNNING)
     OPEN = (State.WAITING, State.PAUSED, *ACTIVE)
+    UNSUCCESSFUL = (State.FAILED, State.CANCELLED, State.SKIPPED)
+    AUTOMATIC = (Trigger.SCHEDULE, Trigger.DATA)
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="runs")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="runs")
@@ -93,6 +95,9 @@ class Run(models.Model):
     note = models.TextField(
         blank=True, help_text="Why it is paused, was skipped or did no work. It quotes no data."
     )
+    paused_with_job = models.BooleanField(
+        default=False, help_text="If it is paused, it resumes with its job."
+    )
     look_at = models.DateTimeField(null=True, help_text="When to ask again whether it may be queued.")
     not_before = models.DateTimeField(null=True, help_text="The end of a retry's wait.")
     hold = models.TextField(blank=True, help_text="What its source lacks.")
@@ -115,6 +120,8 @@ class Run(models.Model):
     timed_out = models.BooleanField(default=False)
     steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
     undone = models.BooleanField(default=False, help_text="A restore has dropped what it wrote.")
+    follows_date = models.BooleanField(default=False, help_text="Another date would have given other rows.")
+    gave_way_to = models.DateField(null=True, help_text="If superseded, the date of the rows that stayed.")
     written = models.ManyToManyField(Version, related_name="runs")
 
     class Meta:
@@ -141,6 +148,11 @@ class Run(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in self.OPEN
+
+    @property
+    def is_done(self) -> bool:
+        """Whether its dependents may start. Newer rows of its own date serve them as well as its own."""
+        return self.state == self.State.SUCCEEDED or self.gave_way_to == self.business_date
 
     @property
     def moment(self) -> datetime:
@@ -179,6 +191,16 @@ class RunInput(models.Model):
 
     def __str__(self) -> str:
         return str(self.version or "A dataset that has since been deleted")
+
+
+class LogSource(models.Model):
+    """A dataset that the log of any of a run's attempts may quote."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="log_sources")
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"A source of the log of {self.run}"
 
 
 class LogLine(models.Model):

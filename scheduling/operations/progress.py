@@ -12,8 +12,6 @@ from scheduling.backfills import Step
 from scheduling.models import Job, Run
 from scheduling.operations.statuses import Status, Tally, status_of
 
-UNDONE = (Run.State.FAILED, Run.State.CANCELLED, Run.State.SKIPPED)
-
 
 @dataclass(frozen=True)
 class PlannedJob:
@@ -39,7 +37,7 @@ class Progress(Tally):
 
     @property
     def undone(self) -> int:
-        return self._count(UNDONE)
+        return self._count(Run.UNSUCCESSFUL)
 
     @property
     def done(self) -> int:
@@ -49,7 +47,9 @@ class Progress(Tally):
     def segments(self) -> list[tuple[Status, float, float]]:
         """Where each status starts and how wide it is, in percent. Successes fill it from the left."""
         segments, left = [], 0.0
-        for status, count in sorted(self.parts, key=lambda p: (p[0].name in Run.OPEN, p[0].name in UNDONE)):
+        for status, count in sorted(
+            self.parts, key=lambda p: (p[0].name in Run.OPEN, p[0].name in Run.UNSUCCESSFUL)
+        ):
             segments.append((status, round(left, 2), round(width := 100 * count / self.size, 2)))
             left += width
         return segments

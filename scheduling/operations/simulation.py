@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.dependencies import cycle_dates, pick
-from scheduling.models import Dependency, Job
+from scheduling.models import Dependency, Job, Run
 from scheduling.operations.statuses import Status, runnable_jobs
-from scheduling.schedules import RunType
+from scheduling.scheduler import opening
 from scheduling.timetable import Timetable
 from workbench.engine.errors import UserError
 from workbench.projects.models import Project, User
@@ -26,6 +26,7 @@ SKIPPED = Status("skipped", "Skipped", "player-skip-forward")
 UNTIMED = Status("planned", "Not by the clock", "hand-click")
 OUTCOMES = (FAILS, PAUSED, BLOCKED, WAITS, RUNS, DRY, SKIPPED, UNTIMED)
 STUCK = (FAILS, PAUSED, BLOCKED)
+OPENINGS = {Run.State.FAILED: FAILS, Run.State.SUCCEEDED: DRY, Run.State.PAUSED: PAUSED}
 
 
 @dataclass
@@ -72,7 +73,12 @@ class _Simulation:
             pk: [d.upstream_id for d in self.dependencies.get(pk, []) if d.is_current] for pk in self.jobs
         }
         for pk in TopologicalSorter(above).static_order():
-            if pk in self.jobs and (forecast := self._forecast(self.jobs[pk], self.day)).outcome is RUNS:
+            if pk not in self.jobs:
+                continue
+            forecast = self._forecast(self.jobs[pk], self.day)
+            if forecast.job.follows_data and forecast.outcome is not SKIPPED:
+                self._feed(forecast)
+            if forecast.outcome is RUNS:
                 for dependency in self.dependencies.get(pk, []):
                     self._follow(forecast, dependency)
         return [self.forecasts[pk, self.day] for pk in self.jobs]
@@ -89,6 +95,14 @@ class _Simulation:
             starts = {at: at for at in times}
             self.forecasts[job.pk, day] = Forecast(job, day, outcome, [why] if why else [], starts)
         return self.forecasts[job.pk, day]
+
+    def _feed(self, own: Forecast) -> None:
+        """A job that follows its inputs runs when those that write them have."""
+        feeders = [d.upstream_id for d in self.dependencies.get(own.job.pk, []) if d.feeds]
+        cycle = [self.forecasts[pk, own.day] for pk in feeders if pk in self.jobs]
+        if times := [at for f in cycle if f.outcome is not DRY for at in f.starts]:
+            own.starts = {max(times): max(times)}
+            own.outcome = RUNS if own.outcome is UNTIMED else own.outcome
 
     def _follow(self, own: Forecast, dependency: Dependency) -> None:
         upstream = self.jobs.get(dependency.upstream_id)
@@ -133,14 +147,7 @@ def _by_schedule(job: Job, timetable: Timetable | None, day: date) -> tuple[Stat
         return SKIPPED, f"Its schedule {bound}."
     if not schedule.on_data and not timetable.times(day):
         return SKIPPED, f"Its schedule plans no run: {schedule.in_words()}."
-    verdict = timetable.verdict(day)
-    cause = f"the condition “{verdict.condition.name}”" if verdict.condition else "its schedule"
-    if verdict.error:
-        return FAILS, verdict.error
-    if verdict.type is RunType.DRY_RUN:
-        return DRY, f"By {cause}, it succeeds at once and does no work."
-    if verdict.type is RunType.PAUSED:
-        return PAUSED, f"It is paused by {cause}."
-    if job.paused_by:
-        return PAUSED, f"{job.paused_by} paused the job."
+    state, why = opening(job, timetable.verdict(day))
+    if state in OPENINGS:
+        return OPENINGS[state], why
     return (UNTIMED, "It runs whenever an input gets new data.") if schedule.on_data else (RUNS, "")

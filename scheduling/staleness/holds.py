@@ -44,7 +44,7 @@ def _lack(context: RunContext, dated: DatedInput, wants_day: bool, wants_window:
     # Taken before the rows, so that a commit in between brings another look.
     seen = dataset.stored.versions.aggregate(last=Max("pk"))["last"] or 0
     try:
-        source = reading.read_as_of(context.user, dataset, as_of).relation
+        source = context.open(dataset, as_of).relation
     except reading.NoRows:
         return None
     if (row_day := day_of(source, dated.field, dated.format)) is None:

@@ -1,6 +1,5 @@
 """Running stale results again, upstream first."""
 
-import logging
 from collections.abc import Iterable
 from datetime import date
 
@@ -8,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from scheduling import backfills
+from scheduling.guarding import guarded
 from scheduling.lineage import name_for
 from scheduling.models import Backfill, Job, Run
 from scheduling.runs import may_run, require_runnable
@@ -16,8 +16,6 @@ from scheduling.staleness.watching import position
 from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.models import Project, Role, User
-
-logger = logging.getLogger(__name__)
 
 AUTOMATIC_AT_ONCE = 500
 """Results of one job. It keeps beat's turn short, and the next goes on with the rest."""
@@ -67,19 +65,18 @@ def repair_automatically() -> None:
     """A source with a commit that has not been examined is waited for, since that may have removed days."""
     due = _unattended().filter(repairable=True, run__job__paused_by=None)
     for job in Job.objects.filter(pk__in=due.values("run__job")).select_related("published"):
-        if job.shown.data.get("data", {}).get("repair") != "automatic":
-            continue
-        try:
-            with transaction.atomic():
-                seen = position().seen_version
-                unexamined = Q(versions__pk__gt=seen) | Q(view_of__versions__pk__gt=seen)
-                marks = due.filter(run__job=job).select_for_update(of=["self"]).order_by("run__business_date")
-                wanted = set(marks[:AUTOMATIC_AT_ONCE])
-                if wanted and not job.inputs().filter(unexamined).exists() and not _parameters(job):
-                    _start(None, wanted)
-        except Exception:
-            logger.exception("%s could not be repaired.", job)
+        is_automatic = job.shown.data.get("data", {}).get("repair") == "automatic"
+        if is_automatic and not guarded(_repair_examined, job, due):
             Mark.objects.filter(run__job=job).update(repairable=False)
+
+
+def _repair_examined(job: Job, due: MarkQuerySet) -> None:
+    seen = position().seen_version
+    unexamined = Q(versions__pk__gt=seen) | Q(view_of__versions__pk__gt=seen)
+    marks = due.filter(run__job=job).select_for_update(of=["self"]).order_by("run__business_date")
+    wanted = set(marks[:AUTOMATIC_AT_ONCE])
+    if wanted and not job.inputs().filter(unexamined).exists() and not _parameters(job):
+        _start(None, wanted)
 
 
 def _parameters(job: Job) -> list[str]:

@@ -137,6 +137,18 @@ def act(request: Request, project: Project, run_id: int, action: Callable[[User,
     return redirect(run)
 
 
+@require_POST
+@project_page(None)
+def resume(request: Request, project: Project, run_id: int) -> HttpResponse:
+    run, hold = _open_run(request, project, run_id), request.POST.get("hold", "")
+    with telling_refusal(request):
+        if hold.isdecimal():
+            actions.waive(request.user, run, int(hold[:9]))
+        else:
+            actions.resume(request.user, run)
+    return redirect(run)
+
+
 @project_page(None)
 def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
     run, user, insist = _open_run(request, project, run_id).root, request.user, "insist" in request.POST
@@ -147,9 +159,7 @@ def rerun(request: Request, project: Project, run_id: int) -> HttpResponse:
             run = actions.rerun(user, run, insist)
         return go_to(request, run)
     try:
-        steps = backfills.plan(
-            user, run.job, run.business_date, run.business_date, downstream=True, even_unplanned=True
-        )
+        steps = backfills.plan_rerun(user, run)
         if request.method == "POST":
             return go_to(request, backfills.start(user, steps, Backfill.Purpose.RERUN, insist=insist))
         if any(step.job != run.job for step in steps):

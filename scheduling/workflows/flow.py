@@ -111,8 +111,9 @@ def _end(parent: Run, nodes: Mapping[str, Run]) -> None:
     gave_way = any(node.state == State.SUPERSEDED for node in nodes.values())
     state = State.FAILED if failed else State.SUPERSEDED if gave_way else State.SUCCEEDED
     error = "\n".join(f"Node “{node.node}”: {node.error or 'It was cancelled.'}" for node in failed)
+    stayed = None if failed else max((n.gave_way_to for n in nodes.values() if n.gave_way_to), default=None)
     timed_out = any(node.timed_out for node in failed)
     Run.objects.filter(pk=parent.pk).update(
-        state=state, error=error, timed_out=timed_out, finished_at=timezone.now()
+        state=state, error=error, timed_out=timed_out, finished_at=timezone.now(), gave_way_to=stayed
     )
     parent.log.create(text=f"Every node has ended: {state}.")

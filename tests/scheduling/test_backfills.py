@@ -1,10 +1,11 @@
 import pytest
 
-from scheduling import backfills, runs
+from scheduling import backfills, deleting, runs
 from scheduling.models import Backfill, Run
 from scheduling.tasks import execute_run
 from tests.scheduling.nights import march, reader
 from tests.workshop import ORDERS, activity, canvas
+from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 
 ONE_DAY = {"id": "day", "op": "filter", "filter": {"field": "day", "op": "eq", "value": "${bizdate}"}}
@@ -102,3 +103,45 @@ def test_retries_wait_twice_as_long_each_time_and_then_it_fails(nights, shop):
         nights.at(moment)
         seen.append((Run.objects.get().attempt, Run.objects.get().state))
     assert seen == [(1, "waiting"), (1, "waiting"), (2, "waiting"), (2, "waiting"), (3, "failed")]
+
+
+def test_it_goes_on_when_one_of_its_jobs_is_deleted(nights, shop):
+    shop.publish(canvas(ONE_DAY))
+    job = shop.publish(activity(source="sales"))
+    start(shop, "clean", 7, 9, downstream=True)
+    execute_run(nights.sent()[0].pk)
+    deleting.delete_job(shop.user, job)
+    nights.at("10T12:01")
+    assert nights.states("clean") == ["succeeded"] * 3
+
+
+def test_its_runs_are_cancelled_when_it_is_deleted_with_its_first_job(nights, shop):
+    job = shop.publish(activity())
+    other = shop.elsewhere(shop.user, "other")
+    other.load()
+    other.publish(activity(code="below", depends=[{"job": "shop.activity"}]))
+    start(shop, "activity", 8, 9, downstream=True)
+    deleting.delete_job(shop.user, job)
+    assert nights.states("below") == ["cancelled"] * 2
+
+
+def test_a_rerun_with_downstream_repeats_one_time_with_its_parameters_and_engine(nights, shop):
+    job = shop.publish(activity(schedule={"every": {"hours": 1}}))
+    shop.publish(reader("below", "activity"))
+    order, at = runs.RunOrder(march(9), Engine.DUCKDB, {"region": "east"}), job.timetable.times(march(9))[3]
+    steps = backfills.plan_rerun(shop.user, runs.create_run(shop.user, job, order, at))
+    rerun = backfills.start(shop.user, steps, Backfill.Purpose.RERUN)
+    assert list(rerun.runs.order_by("pk").values_list("job__code", "planned_at", "engine", "parameters")) == [
+        ("activity", at, "duckdb", {"region": "east"}),
+        ("below", None, "pandas", {}),
+    ]
+
+
+def test_its_pages_count_only_the_runs_that_one_may_see(nights, shop, teammate, browse):
+    shop.publish(activity())
+    shop.elsewhere(shop.user, "secret").publish(reader("hush", "shop.activity"))
+    address = start(shop, "activity", 8, 9, downstream=True).get_absolute_url()
+    for user, size in ((shop.user, 4), (teammate, 2)):
+        assert f"0 of {size} runs done" in browse(user).get(address).text
+        [row] = browse(user).get("/p/shop/runs/backfills/").context["listing"].table.paginated_rows
+        assert row.record.progress.size == size

@@ -207,3 +207,13 @@ def test_when_dates_are_made_up_a_table_is_read_for_each_before_it_is_overwritte
     shop.publish(activity(source="sales", schedule=AT_TWO))
     nights.at("12T09:00")
     assert [shop.rows("activity", march(day)) for day in (10, 11)] == [[(2, 11)], [(2, 17)]]
+
+
+def test_a_job_that_comes_to_write_a_table_is_waited_for_by_its_readers(nights, shop):
+    shop.publish(canvas(schedule=AT_TWO))
+    shop.run("clean")
+    shop.publish(canvas(into="other", schedule=AT_TWO))
+    job = shop.publish(activity(source="sales", schedule=AT_ONE))
+    assert not job.dependencies.exists()
+    writer = shop.publish(canvas(schedule=AT_TWO))
+    assert job.dependencies.get().upstream == writer

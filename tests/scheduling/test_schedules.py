@@ -1,10 +1,15 @@
 import pytest
 from django.db import IntegrityError
+from django.utils import timezone
 
-from scheduling import actions
+from scheduling import actions, rescue
+from scheduling.alerts.models import Alert
+from scheduling.alerts.watching import watch
+from scheduling.attempts import Attempt
 from scheduling.models import Job, Revision, Run
 from tests.scheduling.nights import march, reader
 from tests.workshop import ORDERS, activity, canvas
+from workbench.engine.errors import UserError
 from workbench.projects import services
 
 NIGHTLY = {"at": "02:00"}
@@ -105,3 +110,98 @@ def test_a_job_that_follows_its_inputs_runs_once_for_what_has_arrived_and_passes
     for moment in ("10T23:59", "11T00:01", "11T00:02"):
         nights.at(moment)
     assert nights.order == [("clean", 9), ("activity", 9)]
+
+
+def test_moving_the_time_earlier_after_downtime_loses_no_date(nights, shop):
+    shop.publish(activity(schedule=NIGHTLY))
+    nights.move_to("12T09:00")
+    shop.publish(activity(schedule={"at": "01:00"}))
+    nights.at("12T09:01")
+    assert nights.order == [("activity", 10), ("activity", 11)]
+
+
+def test_moving_the_time_later_runs_no_date_twice(nights, shop):
+    shop.publish(activity(schedule=NIGHTLY))
+    nights.at("11T02:00")
+    for at in ("03:00", "04:00"):
+        shop.publish(activity(schedule={"at": at}))
+    nights.at("12T04:00")
+    assert nights.order == [("activity", 10), ("activity", 11)]
+
+
+def spoil(job, **changes):
+    Revision.objects.filter(job=job).update(data=job.published.data | changes)
+
+
+@pytest.mark.parametrize("changes", [{"bogus": 1}, {"schedule": {"bogus": 1}}])
+def test_a_broken_job_raises_an_alert_and_its_dependents_say_why_they_wait(
+    nights, shop, browse, settings, tmp_path, changes
+):
+    settings.PULSE_ROOT = tmp_path
+    job = shop.publish(activity(schedule=NIGHTLY))
+    below = shop.publish(reader("below", "activity", schedule=NIGHTLY))
+    spoil(job, **changes)
+    for moment in ("11T02:00", "11T02:10"):
+        nights.at(moment)
+        watch(timezone.now())
+    assert list(Alert.objects.values_list("kind", "job", "run__business_date")) == [
+        ("failed", job.pk, march(10))
+    ]
+    assert (nights.states("activity"), nights.states("below")) == (["failed"], ["waiting"])
+    client = browse(shop.user)
+    assert "It waits for shop.activity for 2024-03-10" in client.get(below.runs.get().get_absolute_url()).text
+    for page in ("jobs/below/schedule/", "jobs/below/graph/", "jobs/below/runs/", "runs/", ""):
+        assert client.get(f"/p/shop/{page}").status_code == 200
+
+
+def test_a_broken_job_that_follows_its_inputs_fails_once_for_what_arrives(nights, shop):
+    spoil(shop.publish(activity(schedule={"on_data": True})), schedule={"bogus": 1})
+    shop.load(ORDERS)
+    nights.at("10T12:01")
+    nights.at("10T12:02")
+    assert nights.states("activity") == ["failed"]
+
+
+@pytest.mark.parametrize(("running", "state"), [({"old_key": 1}, "failed"), ({"timeout": "x"}, "running")])
+def test_a_broken_run_does_not_stop_the_sweep(nights, shop, running, state):
+    broken = shop.publish(activity(schedule=NIGHTLY))
+    shop.publish(activity(code="sound", schedule=NIGHTLY))
+    nights.tick("11T02:00")
+    for run in nights.sent():
+        Attempt.claim(run.pk)
+    broken.runs.update(deaths=2)
+    spoil(broken, running=running)
+    nights.at("11T03:00")
+    assert (nights.states("activity"), nights.states("sound")) == ([state], ["succeeded"])
+
+
+def test_a_step_of_the_tick_that_fails_does_not_stop_the_next(nights, shop, monkeypatch):
+    monkeypatch.setattr(rescue, "sweep", lambda now: 1 / 0)
+    shop.publish(activity(schedule=NIGHTLY))
+    nights.at("11T02:00")
+    assert nights.states("activity") == ["succeeded"]
+
+
+def test_a_paused_job_does_not_retry_and_resuming_it_leaves_a_run_paused_by_hand(nights, shop):
+    job = shop.publish(activity(schedule=NIGHTLY, running={"retries": 1}))
+    nights.tick("12T02:00")
+    attempt = Attempt.claim(nights.sent()[0].pk)
+    actions.pause(shop.user, nights.last("activity"))
+    actions.set_paused(shop.user, job, True)
+    attempt.fail("A blip.")
+    nights.at("12T03:00")
+    assert nights.states("activity") == ["paused", "paused"]
+    actions.set_paused(shop.user, job, False)
+    nights.work()
+    assert nights.states("activity") == ["succeeded", "paused"]
+
+
+def test_resuming_from_an_old_page_does_not_end_a_retrys_wait(nights, shop):
+    shop.publish(activity(schedule=NIGHTLY, running={"retries": 1, "retry_seconds": 600}))
+    shop.load("other\n1\n")
+    nights.at("11T02:00")
+    with pytest.raises(UserError, match="its state is now waiting"):
+        actions.resume(shop.user, Run.objects.get())
+    actions.pause(shop.user, Run.objects.get())
+    actions.resume(shop.user, Run.objects.get())
+    assert nights.states("activity") == ["waiting"]
