@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from etl.canvas.kind import CanvasKind
@@ -9,14 +9,16 @@ from etl.node.adapting import Adapted
 from etl.node.dating import dated_input
 from etl.node.examining import Examiner
 from etl.node.settings import EtlSettings, Replacement
+from etl.node.tracing import flows_of
 from etl.operators import OPERATORS
 from etl.operators.base import Scope
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Update, Use
+from scheduling.kinds import DatedInput, Result, Sources, Update, Use
 from scheduling.models import Job
 from scheduling.workflows.nodes import Examination, NodeKind, Step, Tables
 from workbench.catalog import merging
 from workbench.engine.errors import UserError
+from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 
 if TYPE_CHECKING:
@@ -56,6 +58,14 @@ class EtlNode(NodeKind[EtlSettings]):
             if isinstance(wanted, Replacement)
         ]
 
+    def replaces(self, step: EtlStep) -> list[Use]:
+        full = [
+            each
+            for each in step.settings.outputs.values()
+            if isinstance(each, Replacement) and each.mode == "full"
+        ]
+        return self.writes(step) + [Use(each.dataset, ()) for each in full]
+
     def accepts_frozen(self, step: EtlStep) -> bool:
         return step.settings.accept_frozen
 
@@ -66,7 +76,13 @@ class EtlNode(NodeKind[EtlSettings]):
             examination.details["drafted"] = Examiner(drafted, tables).examine().details["outputs"]
         return examination
 
+    def lineage(self, step: EtlStep, sources: Sources) -> Iterable[Flow]:
+        return flows_of(_adapted(step), sources)
+
     def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
+        run = context.run
+        if run.pk and run.root.revision.definition.owner != context.user.username:
+            raise UserError(f"{step.job} has changed hands since this run was made. Run the workflow again.")
         return _NodeRun(_adapted(step), context).results()
 
     def expandable(self, step: EtlStep) -> object:
@@ -107,6 +123,5 @@ class _NodeRun(CanvasRun):
             raise UserError(" ".join(finding.message for finding in findings))
         names = targets.mapping(wanted, fields)
         batch = merging.stage_batch(self.context.stage, merging.Target.of(table), fields, tables, names)
-        self.made.append(
-            Update(table, batch, wanted.mode, wanted.clean, output.node.id, self.sources_of(output))
-        )
+        writer = f"{self.context.run.root.job} {self.context.run.node}"
+        self.made.append(Update(table, batch, wanted.mode, wanted.clean, writer, self.sources_of(output)))

@@ -1,21 +1,22 @@
 """What a kind of node supplies. Each app registers its own when it is ready."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Use
+from scheduling.kinds import DatedInput, Result, Sources, Use
 from scheduling.models import Job, Revision
 from scheduling.parameters import Parameters
-from workbench.catalog import datasets
+from workbench.catalog import datasets, merging, writing
 from workbench.catalog.datasets import Note
 from workbench.catalog.models import Dataset
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import Finding, Place, UserError
+from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 from workbench.projects.models import Project
 
@@ -29,7 +30,7 @@ def _seconds(value: object) -> object:
 class NodeSettings(Definition):
     flag: Literal["normal", "prohibit"] = "normal"
     timeout: Annotated[int | None, BeforeValidator(_seconds)] = None
-    """In seconds. Left out, the job's own or else the site's."""
+    """In seconds. Left out, the site's, or that of a job which does not follow the workflow."""
     parameters: Parameters = Field(default={})
 
 
@@ -76,6 +77,7 @@ class Registration:
         """Returns what to tell the user."""
         table = self.dataset
         if table.pk:
+            merging.check_stored_key(table, writing.current_version(table))
             table.save(update_fields=["primary_key"])
             key = ", ".join(table.primary_key)
             return f"The primary key of {table} becomes {key}." if key else f"{table} loses its primary key."
@@ -145,12 +147,19 @@ class NodeKind(ABC, Generic[S]):
         """The tables that it updates in their place."""
         return []
 
+    def replaces(self, step: Step[S]) -> list[Use]:
+        """Those of both whose rows it replaces, all of them."""
+        return self.writes(step)
+
     def accepts_frozen(self, step: Step[S]) -> bool:
         """Whether jobs may go on reading those of the job's own outputs that it does not write."""
         return False
 
     @abstractmethod
     def examine(self, step: Step[S], tables: Tables) -> Examination: ...
+
+    @abstractmethod
+    def lineage(self, step: Step[S], sources: Sources) -> Iterable[Flow]: ...
 
     @abstractmethod
     def run(self, step: Step[S], context: RunContext) -> Sequence[Result]: ...
