@@ -33,7 +33,9 @@ def rule_for(update: Update, context: RunContext) -> merging.Rule:
     current = Version.objects.filter(dataset=update.dataset.pk).order_by("-number")[:1]
     stored = Run.objects.filter(written__in=current)
     yields = context.follows_date and not run.insist and not stored.filter(_premature(run)).exists()
-    return merging.Rule(update.mode, origin, update.clean, context.macros, yields)
+    return merging.Rule(
+        update.mode, origin, update.clean, context.macros, yields, update.partitions, update.takes_back
+    )
 
 
 def _premature(run: Run) -> Q:
@@ -49,12 +51,21 @@ class Commit:
     def __init__(self, context: RunContext, results: Sequence[Result], log: Callable[[str], None]) -> None:
         self.context, self.run, self.log = context, context.run, log
         self.outputs = [result for result in results if isinstance(result, Output)]
-        self.updates = [(each, self._prepare(each)) for each in results if isinstance(each, Update)]
+        by_table: dict[Dataset, list[Update]] = {}
+        for update in (result for result in results if isinstance(result, Update)):
+            by_table.setdefault(update.dataset, []).append(update)
+        self.updates = [self._prepare(*updates) for updates in by_table.values()]
 
-    def _prepare(self, update: Update) -> merging.Prepared:
-        context = self.context
+    def _prepare(self, update: Update, *further: Update) -> tuple[Update, merging.Prepared]:
+        context, table = self.context, update.dataset
         rule = rule_for(update, context)
-        return merging.prepare_for(context.user, update.dataset, context.stage, update.batch, rule)
+        prepared = merging.prepare_for(context.user, table, context.stage, update.batch, rule)
+        for each in further:
+            prepared = merging.prepare_next(
+                prepared, table, context.stage, each.batch, rule_for(each, context)
+            )
+        sources = {source for each in (update, *further) for source in each.sources}
+        return replace(update, sources=list(sources)), prepared
 
     def store(self) -> date | None:
         """The date of the newer rows, if a write gave way. Raises `merging.Moved` to be made again."""

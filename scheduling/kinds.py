@@ -11,7 +11,7 @@ from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from workbench.catalog.datasets import Declaration
-from workbench.catalog.merging import Batch
+from workbench.catalog.merging import Batch, Partition
 from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Content
 from workbench.engine.conditions import Condition
@@ -35,6 +35,9 @@ class Use:
     reference: str
     place: Place
 
+    def finding(self, message: str) -> Finding:
+        return Finding(self.place, message)
+
 
 @dataclass(frozen=True)
 class Output:
@@ -47,7 +50,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Update:
-    """Rows for a table that keeps its structure."""
+    """Rows for a table that keeps its structure. A run's updates of one table make one version."""
 
     dataset: Dataset
     batch: Batch
@@ -56,6 +59,8 @@ class Update:
     writer: str
     """Names the job or node that makes it, and stays the same in a rerun."""
     sources: list[Dataset]
+    partitions: Sequence[Partition] = ()
+    takes_back: bool = True
 
 
 Result = Output | Update
@@ -101,6 +106,10 @@ class JobKind(ABC, Generic[D]):
     def targets(self, definition: D) -> list[Use]:
         """The other datasets that it writes. Those that do not exist yet, `install` makes."""
         return []
+
+    def makes(self, definition: D) -> list[Use]:
+        """The datasets that it names, but that need not exist before it is published."""
+        return self.targets(definition)
 
     def uses(self, definition: D) -> list[Use]:
         """The jobs of its project whose revisions it pins."""

@@ -41,7 +41,7 @@ class _Order:
         return {code for home, code in named if home == self.project.code}
 
     def targets(self, definition: JobDefinition) -> set[str]:
-        return self._here(registry.kind(definition.kind).targets(definition))
+        return self._here(registry.kind(definition.kind).makes(definition))
 
     def _uses(self, definition: JobDefinition) -> set[str]:
         return self._here(registry.kind(definition.kind).uses(definition))

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -58,9 +59,18 @@ def yaml_text(data: Any) -> str:
     yaml.default_flow_style, yaml.width = None, 4096
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda data: True
+    yaml.representer.yaml_representers = yaml.representer.yaml_representers | {str: _represent_text}
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(data, out := io.StringIO())
     return out.getvalue()
+
+
+def _represent_text(representer: Any, text: str) -> Any:
+    """A script keeps its lines, so that it can be read and compared, wherever a block holds it exactly."""
+    is_block = "\n" in text and not text[0].isspace() and "".join(re.split("[\n\t]", text)).isprintable()
+    return representer.represent_scalar(
+        "tag:yaml.org,2002:str", text, "|" if is_block and not text.endswith("\n\n") else None
+    )
 
 
 def difference(old: dict[str, Any] | None, new: dict[str, Any]) -> list[tuple[str, str]]:
@@ -75,4 +85,4 @@ def difference(old: dict[str, Any] | None, new: dict[str, Any]) -> list[tuple[st
 def _lines(key: str, value: object) -> list[str]:
     text = yaml_text({key: value}).strip()
     # A mapping of one plain value comes out as {key: value}.
-    return (text if isinstance(value, dict | list) else text[1:-1]).splitlines()
+    return (text[1:-1] if text.startswith("{") else text).splitlines()

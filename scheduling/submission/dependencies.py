@@ -18,9 +18,9 @@ def _outputs(subject: Submission) -> Iterator[Finding]:
         try:
             codes.check_free(subject.job.project, use.reference, jobs.holder(subject.definition))
         except UserError as error:
-            yield Finding(use.place, str(error))
+            yield use.finding(str(error))
         if use.reference == subject.job.code and use.place != ("code",):
-            yield Finding(use.place, f"“{use.reference}” is the code of this job itself. Choose another.")
+            yield use.finding(f"“{use.reference}” is the code of this job itself. Choose another.")
 
 
 def _stated(subject: Submission) -> Iterator[Finding]:

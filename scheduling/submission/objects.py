@@ -22,7 +22,7 @@ def check(subject: Submission) -> Iterator[Finding]:
         try:
             find_dataset(subject.user, subject.job.project, use.reference)
         except UserError as error:
-            yield Finding(use.place, str(error))
+            yield use.finding(str(error))
     try:
         _ = subject.owner
     except UserError as error:

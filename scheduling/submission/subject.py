@@ -25,7 +25,7 @@ class Submission:
     def inputs(self) -> list[Use]:
         """Less the tables that publishing it will make."""
         job = self.job
-        targets = {split_reference(use.reference, job.project) for use in job.kind.targets(self.definition)}
+        targets = {split_reference(use.reference, job.project) for use in job.kind.makes(self.definition)}
         taken = taken_codes(job.project) if targets else set()
         unmade = {(home, code) for home, code in targets if home == job.project.code and code not in taken}
         uses = job.kind.inputs(self.definition)

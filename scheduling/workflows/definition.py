@@ -125,5 +125,6 @@ class WorkflowDefinition(DrawnDefinition):
 
     def declared(self, step: Step[Any] | None) -> dict[str, str]:
         """The values that a node's parameters have unless a run gives others."""
-        layers = (self.parameters, step.settings.parameters if step else {})
+        own = step.job.kind.declared(step.revision.definition) if step and step.pinned else {}
+        layers = (self.parameters, own, step.settings.parameters if step else {})
         return {name: value for layer in layers for name, value in layer.items() if value is not None}

@@ -29,13 +29,16 @@ class JobNode(NodeKind[JobSettings]):
         return ""
 
     def reads(self, step: Step[JobSettings]) -> list[Use]:
-        uses = step.job.kind.inputs(step.revision.definition) if step.pinned else []
+        uses = step.job.kind.awaited(step.revision.definition) if step.pinned else []
         return [Use(use.reference, ("job",)) for use in uses]
 
     def writes(self, step: Step[JobSettings]) -> list[Use]:
-        computes = step.pinned and step.job.kind.computes
-        uses = step.job.kind.outputs(step.revision.definition) if computes else []
-        return [Use(use.reference, ("job",)) for use in uses]
+        if not (step.pinned and step.job.kind.computes):
+            return []
+        kind, definition = step.job.kind, step.revision.definition
+        return [
+            Use(use.reference, ("job",)) for use in (*kind.outputs(definition), *kind.targets(definition))
+        ]
 
     def examine(self, step: Step[JobSettings], tables: Tables) -> Examination:
         names = {"reads": self.reads(step), "writes": self.writes(step)}

@@ -1,12 +1,15 @@
 """The parameters and time macros that a node can use, each with its value for one business date."""
 
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
 from scheduling import parameters
-from scheduling.models import GlobalParameter
-from scheduling.workflows.sight import Sight
+from scheduling.definitions import JobDefinition
+from scheduling.models import GlobalParameter, Job
+from scheduling.workflows.sight import Sight, first_time
 from workbench.engine.errors import UserError
+from workbench.engine.macros import Macros
 
 TIME_MACROS = {
     "${bizdate}": "The business date",
@@ -22,22 +25,34 @@ TIME_MACROS = {
 
 
 def offers(sight: Sight, day: date, node_id: str, typed: str) -> dict[str, Any]:
-    definition, zone = sight.definition, sight.workflow.project.zone
+    definition = sight.definition
     step = next((step for step in definition.steps() if step.id == node_id), None)
-    planned_at = (first := sight.first_time(day)) and first.astimezone(zone).replace(tzinfo=None)
-    macros = parameters.macros_for(day, planned_at, declared=definition.declared(step))
-
-    def offer(text: str, about: str = "") -> dict[str, str]:
-        try:
-            return {"text": text, "about": about, "value": macros.expand(text)}
-        except UserError as error:
-            return {"text": text, "about": about, "error": str(error)}
-
-    groups = {
-        "Node parameters": dict.fromkeys(step.settings.parameters if step else (), ""),
-        "Workflow parameters": dict.fromkeys(definition.parameters, ""),
-        "Global parameters": dict(GlobalParameter.objects.values_list("name", "description")),
+    own = {
+        "Node parameters": step.settings.parameters if step else (),
+        "Workflow parameters": definition.parameters,
     }
-    offered = {title: [offer(f"${{{name}}}", each[name]) for name in each] for title, each in groups.items()}
-    offered["Time macros"] = [offer(text, about) for text, about in TIME_MACROS.items()]
-    return {"groups": offered, "typed": offer(typed)}
+    return offers_of(macros_on(day, sight.workflow, definition, definition.declared(step)), own, typed)
+
+
+def macros_on(day: date, job: Job, definition: JobDefinition, declared: Mapping[str, str]) -> Macros:
+    first = first_time(job, definition, day)
+    planned_at = first and first.astimezone(job.project.zone).replace(tzinfo=None)
+    return parameters.macros_for(day, planned_at, declared=declared)
+
+
+def offers_of(macros: Macros, own: Mapping[str, Iterable[str]], typed: str) -> dict[str, Any]:
+    """`own` has the names of the job's parameters, under their headings."""
+    groups = {title: dict.fromkeys(names, "") for title, names in own.items()}
+    groups["Global parameters"] = dict(GlobalParameter.objects.values_list("name", "description"))
+    offered = {
+        title: [offer(macros, f"${{{name}}}", each[name]) for name in each] for title, each in groups.items()
+    }
+    offered["Time macros"] = [offer(macros, text, about) for text, about in TIME_MACROS.items()]
+    return {"groups": offered, "typed": offer(macros, typed)}
+
+
+def offer(macros: Macros, text: str, about: str = "") -> dict[str, str]:
+    try:
+        return {"text": text, "about": about, "value": macros.expand(text)}
+    except UserError as error:
+        return {"text": text, "about": about, "error": str(error)}

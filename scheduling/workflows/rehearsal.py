@@ -10,6 +10,7 @@ from workbench.catalog import datasets, merging, reading
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.writing import Content
 from workbench.engine.relation import Relation
+from workbench.engine.types import Field
 from workbench.engine.values import value_text
 from workbench.projects import access
 from workbench.projects.codes import split_reference
@@ -66,6 +67,10 @@ class Rehearsal(RunContext):
         """What the write would do, as JSON."""
         return self._update(result) if isinstance(result, Update) else self._replace(result)
 
+    def show(self, fields: tuple[Field, ...], rows: list[tuple[Any, ...]]) -> dict[str, Any]:
+        """Rows that go into no table, as JSON."""
+        return _sample(Dataset(), Content(fields, []), rows)
+
     def _update(self, update: Update) -> dict[str, Any]:
         table, stored = update.dataset, self._stored(update.dataset)
         rule, saved = rule_for(update, self), table if table.pk else None
@@ -79,10 +84,17 @@ class Rehearsal(RunContext):
         return _described(table, prepared.content, asdict(prepared.counts), samples) | found
 
     def _replace(self, output: Output) -> dict[str, Any]:
-        table = self.run.job.own_outputs().get(code=output.code)
+        job = self.run.job
+        table = job.own_outputs().filter(code=output.code).first() or Dataset(
+            project=job.project, code=output.code
+        )
         counts: dict[str, int | None] = {"deleted": None, "replaced": 0, "added": _size(output.content)}
         samples = {"added": _sample(table, output.content, self._first_rows(output.content))}
-        if str(table) in self.so_far.written or access.can(self.user, access.Action.READ, table):
+        if (
+            str(table) in self.so_far.written
+            or not table.pk
+            or access.can(self.user, access.Action.READ, table)
+        ):
             counts["deleted"] = _size(stored := self._stored(table))
             samples["deleted"] = _sample(table, stored, self._first_rows(stored))
         self.so_far.written[str(table)] = output.content

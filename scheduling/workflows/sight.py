@@ -4,6 +4,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from scheduling.timetable import Timetable
 from scheduling.workflows import rights
@@ -18,6 +19,12 @@ from workbench.projects.access import Action
 from workbench.projects.models import User
 
 
+def first_time(job: Job, definition: JobDefinition, day: date) -> datetime | None:
+    schedule = definition.schedule
+    times = Timetable(schedule, job.project.zone, find_calendar).times(day) if schedule else []
+    return times[0] if times else None
+
+
 class Sight:
     def __init__(self, user: User, workflow: Job, definition: WorkflowDefinition) -> None:
         """A definition that pins nothing yet takes what is published now."""
@@ -28,11 +35,6 @@ class Sight:
 
     def find(self, reference: str) -> Dataset:
         return find_dataset(self.user, self.workflow.project, reference)
-
-    def first_time(self, day: date) -> datetime | None:
-        schedule = self.definition.schedule
-        times = Timetable(schedule, self.workflow.project.zone, find_calendar).times(day) if schedule else []
-        return times[0] if times else None
 
     def _has_draft(self, job: Job) -> bool:
         return hasattr(job, "draft") and access.can(self.user, Action.WRITE, job)

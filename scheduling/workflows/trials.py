@@ -8,14 +8,14 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from scheduling import errands, runs
-from scheduling.models import Job, Run, Trial
+from scheduling.models import Errand, Job, Run, Trial
 from scheduling.workflows import flow
 from scheduling.workflows.definition import WorkflowDefinition
 from scheduling.workflows.examining import findings_of
 from scheduling.workflows.flow import End
 from scheduling.workflows.nodes import Step
 from scheduling.workflows.rehearsal import Rehearsal, Rehearsed
-from scheduling.workflows.sight import Sight
+from scheduling.workflows.sight import Sight, first_time
 from workbench.catalog import writing
 from workbench.catalog.heartbeat import cause_of
 from workbench.engine.budget import Budget
@@ -53,7 +53,7 @@ def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, list[int]]:
     sight = question.seen_by(trial.user, trial.job)
     definition, day = sight.definition, question.business_date
     planned = {str(r.dataset): r.dataset for each in sight.examined.values() for r in each.registrations}
-    shared = {"business_date": day, "planned_at": sight.first_time(day)}
+    shared = {"business_date": day, "planned_at": first_time(trial.job, definition, day)}
     parent, so_far = Run(job=trial.job, parameters=question.parameters, **shared), Rehearsed(planned)
     nodes, report = {node.id: node for node in definition.nodes}, []
     ends: dict[str, End | None] = {}
@@ -91,7 +91,7 @@ def _try(step: Step[Any], context: Rehearsal, unmet: str) -> tuple[End, dict[str
     return End.SUCCESS, {"state": "succeeded", "writes": writes}
 
 
-def report(trial: Trial) -> errands.Answer:
+def report(trial: Errand) -> errands.Answer:
     """As the page shows it."""
     from workbench.ui.grid import Rows  # Only pages with rows import the data stack.
 
@@ -103,6 +103,8 @@ def report(trial: Trial) -> errands.Answer:
             for name, sample in samples
             if sample and sample["rows"]
         ]
+    for node in (node for node in answer.get("nodes", ()) if "shown" in node):
+        node["shown"] = Rows.from_texts(list(map(_heading, node["shown"]["headings"])), node["shown"]["rows"])
     if "error" in answer:
         return answer
     context = answer | {"day": trial.question["business_date"]}

@@ -4,8 +4,9 @@ Stage the batch once. Then prepare outside any transaction, commit inside one, a
 """
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Literal
 
@@ -17,7 +18,7 @@ from workbench.catalog.models import Dataset, Version, Write
 from workbench.catalog.writing import Content, Staging
 from workbench.engine.conditions import Condition
 from workbench.engine.errors import Invalid, UserError
-from workbench.engine.expressions import And, Expression, Or
+from workbench.engine.expressions import And, Expression, In, IsNull, Or
 from workbench.engine.macros import Macros
 from workbench.engine.plan import DataFile, Scan
 from workbench.engine.predicates import bind
@@ -27,6 +28,7 @@ from workbench.engine.targets import Counts as Counts
 from workbench.engine.targets import Samples, no_samples
 from workbench.engine.targets import Target as Target
 from workbench.engine.types import Field
+from workbench.engine.values import Value
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import User
@@ -34,6 +36,10 @@ from workbench.ui.budgets import work_budget
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+
+Partition = tuple[Value | None, ...]
+"""A value for each of a table's partition fields."""
 
 
 class Moved(Exception):
@@ -68,6 +74,10 @@ class Rule:
     macros: Macros | None = None
     yields: bool = False
     """For a full write: it must not replace a later date's rows."""
+    partitions: Sequence[Partition] = ()
+    """Their rows are deleted, where there is no `clean`."""
+    takes_back: bool = True
+    """Without a key: the rows that its origin added before are deleted."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,8 @@ class Prepared:
     overtaken_by: Write | None = None
     """If set, the content is what is stored, and nothing is to be committed."""
     base: Version | None = None
+    earlier: tuple[Write, ...] = ()
+    """The writes that it builds on, which go into the same version. Its counts include theirs."""
 
     @property
     def notes(self) -> list[str]:
@@ -134,9 +146,8 @@ def prepare(
     elif target.key:
         removal = Removal(relation, _cleaning(rule, target, relation), later=_marks(later))
     else:
-        removal = Removal(
-            relation, _cleaning(rule, target, relation), reruns=_marks(filter(origin.reruns, rivals))
-        )
+        reruns = filter(origin.reruns, rivals if rule.takes_back else ())
+        removal = Removal(relation, _cleaning(rule, target, relation), reruns=_marks(reruns))
     merge, id = Merge(stage, batch, removal, samples), uuid.uuid4()
     files, counts = merge.run(stored, id.hex)
     write = Write(id=id, mode=rule.mode, **asdict(origin), **asdict(counts))
@@ -160,6 +171,24 @@ def prepare_for(
     return replace(prepare(stage, batch, rule, scan.files, base.write, dataset, samples), base=base)
 
 
+def prepare_next(before: Prepared, dataset: Dataset, stage: Staging, batch: Batch, rule: Rule) -> Prepared:
+    """A further write for the same version. If one of them gives way, they all do."""
+    if before.overtaken_by:
+        return before
+    assert before.base
+    after = prepare(stage, batch, rule, before.content.files, before.base.write, dataset)
+    if after.overtaken_by:
+        return after
+    first, last = before.content.write, after.content.write
+    assert first
+    assert last
+    counts = Counts(*map(sum, zip(astuple(before.counts), astuple(after.counts), strict=True)))
+    mode = "full" if "full" in (first.mode, last.mode) else "incremental"
+    write = Write(id=last.id, mode=mode, **asdict(rule.origin), **asdict(counts))
+    content = replace(after.content, report=_left_out(counts), write=write)
+    return replace(before, content=content, counts=counts, earlier=(*before.earlier, first))
+
+
 @transaction.atomic
 def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revision: int | None) -> Version:
     write = prepared.content.write
@@ -170,8 +199,9 @@ def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revisio
     dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
     if writing.current_version(dataset) != prepared.base or dataset.primary_key != list(prepared.target.key):
         raise Moved
-    write.dataset = dataset
-    write.save(force_insert=True)
+    for each in (*prepared.earlier, write):
+        each.dataset = dataset
+        each.save(force_insert=True)
     return writing.commit(user, dataset, replace(prepared.content, revision=revision), cause)
 
 
@@ -195,7 +225,7 @@ def _first_in_effect(writes: Iterable[Write], stored: Sequence[DataFile], last: 
 
 def _cleaning(rule: Rule, target: Target, relation: Relation) -> Expression:
     if rule.clean is None:
-        return Or(())
+        return _within(rule.partitions, target, relation)
     macros = rule.macros or Macros(rule.origin.business_date)
     try:
         # A test that waits for its parameter, or looks for an empty text, would match every row.
@@ -204,6 +234,24 @@ def _cleaning(rule: Rule, target: Target, relation: Relation) -> Expression:
     except Invalid as invalid:
         causes = " ".join(finding.message for finding in invalid.findings)
         raise UserError(f"The cleaning rule for {target.name} cannot be applied. {causes}") from None
+
+
+def _within(partitions: Iterable[Partition], target: Target, relation: Relation) -> Expression:
+    """Those that differ only in their last value share a test, since there may be thousands."""
+    lasts = defaultdict(list)
+    for partition in partitions:
+        lasts[partition[:-1]].append(partition[-1])
+
+    def among(name: str, values: Sequence[Value | None]) -> Expression:
+        column, known = relation.column(name), tuple(value for value in values if value is not None)
+        return Or((*[In(column, known)] * bool(known), *[IsNull(column)] * (None in values)))
+
+    return Or(
+        tuple(
+            And(tuple(map(among, target.partition_by, [*([value] for value in first), last])))
+            for first, last in lasts.items()
+        )
+    )
 
 
 def _left_out(counts: Counts) -> list[str]:

@@ -45,23 +45,28 @@ class _Compiled:
 
 
 def compile_query(
-    text: str, inputs: Mapping[str, Relation], macros: Macros, in_order: Container[str] = ()
+    text: str,
+    inputs: Mapping[str, Relation],
+    macros: Macros,
+    in_order: Container[str] = (),
+    named: bool = True,
 ) -> CompiledQuery:
     """Raises `Invalid`, with the place in `text` that is at fault.
 
     `in_order` names the inputs whose rows have an order, which row-wise queries keep.
+    Unless the result is `named`, its fields go by position, so that two may share a name.
     """
     schemas = tuple((id, relation.fields) for id, relation in inputs.items())
     sorted_tables = frozenset(sql_table(at) for at, id in enumerate(inputs) if id in in_order)
-    compiled = remembered(_compile, text, (schemas, sorted_tables), macros)
+    compiled = remembered(_compile, text, (schemas, sorted_tables, named), macros)
     columns = tuple(Column.new(field.type) for field in compiled.fields)
     plan = Sql(tuple(relation.plan for relation in inputs.values()), compiled.tree, columns)
     names = tuple(field.name for field in compiled.fields)
     return CompiledQuery(Relation(plan, names), compiled.ordered, dict(compiled.passed))
 
 
-def _compile(text: str, given: tuple[_Schemas, frozenset[str]], macros: Macros) -> _Compiled:
-    schemas, sorted_tables = given
+def _compile(text: str, given: tuple[_Schemas, frozenset[str], bool], macros: Macros) -> _Compiled:
+    schemas, sorted_tables, named = given
     query = _as_select(parse_query(text))
     inputs = {id: [field.name for field in fields] for id, fields in schemas}
     types = Types({sql_table(at): fields for at, (_, fields) in enumerate(schemas)})
@@ -81,7 +86,8 @@ def _compile(text: str, given: tuple[_Schemas, frozenset[str]], macros: Macros) 
         columns = types.describe(query)
     except Unbound as error:
         raise explain(error, query, types) from None
-    _check_distinct([name for name, _ in columns], query)
+    if named:
+        _check_distinct([name for name, _ in columns], query)
     fields = tuple(
         Field(name, result_type(type, f"“{name}”", _term_named(name, query))) for name, type in columns
     )
