@@ -9,7 +9,8 @@ class EtlConfig(AppConfig):
     def ready(self) -> None:
         from etl.canvas.kind import CanvasKind  # Kinds use models.
         from etl.node.kind import EtlNode
+        from etl.sql.kind import SqlKind
         from scheduling.workflows import nodes
 
-        registry.register(CanvasKind())
+        registry.register(CanvasKind(), SqlKind())
         nodes.register(EtlNode())

@@ -22,3 +22,22 @@ class LongPreview(Errand):
 
     def get_absolute_url(self) -> str:
         return reverse("canvas_long_preview", args=[self.job.project.code, self.job.code, self.pk])
+
+
+class SqlNode(Job):
+    objects = KindManager("sql")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = "SQL node"
+
+
+class SqlTrial(Errand):
+    task = "etl.tasks.try_sql"
+
+    def __str__(self) -> str:
+        return f"A trial run of {self.job}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("sql_trial", args=[self.job.project.code, self.job.code, self.pk])

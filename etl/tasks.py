@@ -1,6 +1,7 @@
 from celery import shared_task
 
-from etl.models import LongPreview
+from etl.models import LongPreview, SqlTrial
+from etl.sql import trials
 from scheduling import errands
 
 
@@ -12,5 +13,11 @@ def finish_preview(preview_id: str) -> None:
 
 
 @shared_task
+def try_sql(trial_id: str) -> None:
+    errands.carry_out(SqlTrial, trial_id, trials.work)
+
+
+@shared_task
 def sweep_previews() -> None:
     errands.sweep(LongPreview)
+    errands.sweep(SqlTrial)

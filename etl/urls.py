@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from etl.models import Canvas
+from etl.models import Canvas, SqlNode
 from etl.views import editing, pages, previewing
 from scheduling.drawn import views as drawn
 
@@ -17,4 +17,7 @@ canvases = [
     path("<code>/preview/<part>/", previewing.preview, name="canvas_preview"),
     path("<code>/long-previews/<uuid:preview_id>/", previewing.long_preview, name="canvas_long_preview"),
 ]
-urlpatterns = [path("etl/", include(canvases), {"model": Canvas})]
+urlpatterns = [
+    path("etl/", include(canvases), {"model": Canvas}),
+    path("sql/", include("etl.sql.urls"), {"model": SqlNode}),
+]

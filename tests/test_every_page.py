@@ -14,7 +14,7 @@ from workbench.catalog.orders import LoadOrder
 
 MARKER = "987654"
 TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
-FLOW = {"code": "nightly"}
+FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
 # The least of the cast that may use a route, and the route's own keys.
 PAGES = {
     "project": ("visitor", {}),
@@ -72,6 +72,11 @@ PAGES = {
     "canvas_new": ("teammate", {}),
     "canvas_edit": ("teammate", CANVAS),
     "canvas_details": ("teammate", CANVAS),
+    "sql_nodes": ("visitor", {}),
+    "sql": ("visitor", SCRIPT),
+    "sql_new": ("teammate", {}),
+    "sql_edit": ("teammate", SCRIPT),
+    "sql_details": ("teammate", SCRIPT),
     "workflows": ("visitor", {}),
     "workflow": ("visitor", FLOW),
     "workflow_run_steps": ("visitor", FLOW | {"run_id": "workflow_run"}),
@@ -115,12 +120,16 @@ EXCHANGES = {
     "canvas_publish": ("teammate", CANVAS),
     "canvas_run": ("teammate", CANVAS),
     **{
+        f"sql_{name}": ("teammate", SCRIPT)
+        for name in ("draft", "publish", "run", "format", "macros", "start_trial")
+    },
+    **{
         f"workflow_{name}": ("teammate", FLOW)
         for name in ("draft", "publish", "run", "choices", "macros", "start_trial")
     },
 }
 ROUTES = PAGES | ACTIONS | EXCHANGES
-PRIVATE = ("upload", "upload_discard", "canvas_long_preview", "workflow_trial")
+PRIVATE = ("upload", "upload_discard", "canvas_long_preview", "workflow_trial", "sql_trial")
 CAST = ("visitor", "teammate", "owner")
 
 
@@ -132,6 +141,15 @@ def address(shop):
     shop.publish(activity(name=hostile, description=hostile))
     shop.publish(tag(name=hostile))
     shop.publish(canvas(name=hostile, notes=[{"id": "note", "text": f"</script>{hostile}"}]))
+    shop.publish(
+        {
+            "kind": "sql",
+            "code": "script",
+            "name": hostile,
+            "sql": f"SELECT '</script>{hostile}' FROM orders",
+            "parameters": {"p": hostile},
+        }
+    )
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
@@ -231,7 +249,7 @@ def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
 
 
 @pytest.mark.parametrize(
-    "name", ["datasets", "offline_datasets", "canvases", "workflows", "tags", "runs", "project"]
+    "name", ["datasets", "offline_datasets", "canvases", "sql_nodes", "workflows", "tags", "runs", "project"]
 )
 def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_assert_max_num_queries, name):
     client = browse(shop.user)
@@ -243,6 +261,7 @@ def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_asser
         shop.publish(activity(code=code))
         shop.publish(tag(code=f"{code}_tag", dataset=code))
         shop.publish(canvas(code=f"{code}_etl", into=f"{code}_out"))
+        shop.publish({"kind": "sql", "code": f"{code}_sql", "sql": "SELECT 1"})
         shop.queue(code)
     with django_assert_max_num_queries(allowed):
         client.get(address(name, {}))

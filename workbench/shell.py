@@ -18,6 +18,7 @@ NAVIGATION = (
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),
+    ("sql_nodes", "SQL", "sql", "", ()),
     ("workflows", "Workflows", "git-fork", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
     ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),

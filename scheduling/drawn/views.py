@@ -69,6 +69,11 @@ def _kind_of(model: type[Job]) -> JobKind[Any]:
     return registry.kind(model.objects.kind_name)
 
 
+def _owner_help(request: Request, kind: JobKind[Any]) -> dict[str, Any]:
+    whose = "the project's" if kind.runs_as(request.project, request.user).is_service else "its owner's"
+    return {"owner_help": f"It runs with {whose} permissions, and its outputs are its owner's."}
+
+
 @project_page(Role.DEVELOPER)
 def new(request: Request, project: Project, model: type[Job], noun: str) -> HttpResponse:
     made = _kind_of(model)
@@ -79,7 +84,11 @@ def new(request: Request, project: Project, model: type[Job], noun: str) -> Http
             return go_to(
                 request, jobs.save_draft(request.user, project, definition, jobs.NEW).url(made.edit_view)
             )
-    return render(request, "drawn/_details.html", {"form": form, "kind": made, "is_new": True})
+    return render(
+        request,
+        "drawn/_details.html",
+        {"form": form, "kind": made, "is_new": True} | _owner_help(request, made),
+    )
 
 
 @project_page(None)
@@ -90,7 +99,7 @@ def details(request: Request, project: Project, model: type[Job], noun: str, cod
     if form.is_valid():
         return tell_page("details-chosen", form.header())
     form.draw_as(request.user, job.latest.definition)
-    return render(request, "drawn/_details.html", {"form": form, "job": job})
+    return render(request, "drawn/_details.html", {"form": form, "job": job} | _owner_help(request, job.kind))
 
 
 @exchange(Action.WRITE)

@@ -96,3 +96,19 @@ objects:
           out: {dataset: order_history, name: Order history, folder: Reports, key: [order_id]}
     schedule: {at: "01:30"}
     data: {wait_for_day: false}
+
+  - kind: sql
+    code: big_orders_daily
+    name: Big orders
+    description: Keeps each day's large orders in a partition. Run it for a date, or backfill it.
+    parameters: {floor: 50}
+    sql: |
+      CREATE TABLE IF NOT EXISTS big_orders (order_id INTEGER, total DECIMAL(18, 2))
+      PARTITIONED BY (ds TEXT);
+
+      INSERT OVERWRITE TABLE big_orders PARTITION (ds = '${bizdate}')
+      SELECT order_id, sum(amount)
+      FROM orders
+      WHERE CAST(ordered_at AS DATE) = ${bizdate}
+      GROUP BY order_id
+      HAVING sum(amount) >= ${floor};

@@ -6,16 +6,15 @@ const KEYWORDS = {
   formula: "AND OR NOT IN IS NULL LIKE BETWEEN WHEN THEN ELSE END AS INTERVAL TRUE FALSE",
   sql: "SELECT FROM WHERE GROUP_BY HAVING ORDER_BY LIMIT JOIN LEFT_JOIN ON USING WITH DISTINCT UNION_ALL OVER PARTITION_BY QUALIFY DESC",
 };
-const WORD = /[\p{L}\p{N}_]/u;
+export const WORD = /[\p{L}\p{N}_]/u;
 const RESERVED = /^(all|and|any|as|asc|case|cast|check|column|default|desc|distinct|else|end|false|for|from|group|having|in|is|join|left|like|limit|not|null|offset|on|or|order|right|select|table|then|to|true|union|using|when|where|window|with)$/i;
-const quoted = (name) => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !RESERVED.test(name) ? name : `"${name.replaceAll('"', '""')}"`);
+export const quoted = (name) => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) && !RESERVED.test(name) ? name : `"${name.replaceAll('"', '""')}"`);
 
 export function Code({ form, control, id, place, value, set }) {
   const isSql = control.language === "sql";
   const functions = (config.functions ?? []).filter(({ aggregate }) => isSql || !aggregate);
   const box = element("div", { class: "code-box" });
   let editor;
-  let markers = [];
   form.starters.push(() => {
     editor = ace.edit(box, {
       value: String(value ?? ""),
@@ -36,22 +35,22 @@ export function Code({ form, control, id, place, value, set }) {
     editor.renderer.setPadding(8);
     // Tab moves on to the next control, as everywhere in a form.
     editor.commands.bindKeys({ Tab: null, "Shift-Tab": null });
-    editor.completers = [{ identifierRegexps: [WORD], getCompletions: (...args) => args.at(-1)(null, completions(form, isSql, functions)) }];
+    editor.completers = [{ identifierRegexps: [WORD], getCompletions: (...args) => args.at(-1)(null, completions(names(form, isSql), isSql, functions)) }];
     editor.on("change", () => set(editor.getValue(), { run: id }));
     form.endings.push(() => editor.destroy());
   });
-  const mark = (findings) => {
-    const { session } = editor;
-    const text = [...editor.getValue()];
-    // The server counts characters, where JavaScript counts halves of some.
-    const position = (offset) => session.getDocument().indexToPosition(text.slice(0, offset).join("").length);
-    const range = ([start, end]) => ace.Range.fromPoints(position(Math.min(start, text.length - 1)), position(Math.max(end, start + 1)));
-    for (const marker of markers) session.removeMarker(marker);
-    markers = findings.filter(({ span }) => span).map(({ span }) => session.addMarker(range(span), "fault", "text"));
-  };
-  form.markers.set(place.join("."), { mark });
+  form.markers.set(place.join("."), { mark: (findings) => markFaults(editor, findings) });
   const insert = (text) => [editor.insert(text), editor.focus()];
   return element("div", {}, box, editable && helpPanel(form, isSql, functions, insert));
+}
+
+export function markFaults({ session }, findings) {
+  const text = [...session.getValue()];
+  // The server counts characters, where JavaScript counts halves of some.
+  const position = (offset) => session.getDocument().indexToPosition(text.slice(0, offset).join("").length);
+  const range = ([start, end]) => ace.Range.fromPoints(position(Math.min(start, text.length - 1)), position(Math.max(end, start + 1)));
+  for (const { id, clazz } of Object.values(session.getMarkers())) if (clazz === "fault") session.removeMarker(id);
+  return findings.map(({ span }) => span && session.getMarkers()[session.addMarker(range(span), "fault", "text")].range);
 }
 
 function names(form, isSql) {
@@ -63,10 +62,10 @@ function names(form, isSql) {
   ];
 }
 
-function completions(form, isSql, functions) {
+export function completions(names, isSql, functions) {
   const keywords = `${KEYWORDS.formula} ${isSql ? KEYWORDS.sql : ""}`.trim().split(" ");
   return [
-    ...names(form, isSql).map(({ name, type, comment }) => ({ caption: name, value: quoted(name), meta: type, score: 3, docText: comment })),
+    ...names.map(({ name, type, comment }) => ({ caption: name, value: quoted(name), meta: type, score: 3, docText: comment })),
     ...functions.map(({ name, signature, summary, example }) => {
       const inserted = signature.startsWith(`${name}(`) ? { snippet: `${name}($0)` } : { value: name };
       return { caption: name, ...inserted, meta: "function", score: 2, docText: `${signature}\n${summary}\n${example}` };

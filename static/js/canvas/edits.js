@@ -3,7 +3,7 @@ import { config } from "./config.js";
 
 export const NODE = { width: 160, height: 60 };
 // A workflow's edges need room for their labels.
-export const GAP = { x: Object.values(config.operators)[0].onePort ? 88 : 40, y: 28 };
+export const GAP = { x: Object.values(config.operators ?? {})[0]?.onePort ? 88 : 40, y: 28 };
 
 export function portsOf(node) {
   const { ports, takesMore } = config.operators[node.op];

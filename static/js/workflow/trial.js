@@ -25,5 +25,5 @@ export async function startTrial(model) {
   if (answer.error) return hint(element("div", { class: "error lines" }, answer.error));
   shown.innerHTML = answer.html;
   const [intro] = shown.getElementsByTagName("p");
-  model.addEventListener("change", () => intro.append(element("strong", {}, " The workflow has been edited since.")), { once: true });
+  model.addEventListener("change", () => intro.append(element("strong", {}, " It has been edited since.")), { once: true });
 }

@@ -1,0 +1,1 @@
+"""SQL nodes: scripts that read and write a project's tables."""

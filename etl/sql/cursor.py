@@ -1,0 +1,60 @@
+"""Reads a statement's tokens from left to right."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from etl.sql.statements import Fault, Name
+from etl.sql.tokens import Span, Token
+
+T = TypeVar("T")
+
+
+class Cursor:
+    def __init__(self, tokens: Sequence[Token], at: int) -> None:
+        self.tokens, self.at = tokens, at
+
+    @property
+    def is_done(self) -> bool:
+        return self.at == len(self.tokens)
+
+    def key(self, ahead: int = 0) -> str:
+        at = self.at + ahead
+        return self.tokens[at].key if at < len(self.tokens) else ""
+
+    def since(self, start: int) -> Span:
+        return self.tokens[start].start, self.tokens[self.at - 1].end
+
+    def skip(self, words: str) -> bool:
+        """Passes them if they all come next."""
+        found = all(self.key(ahead) == word for ahead, word in enumerate(words.split()))
+        self.at += len(words.split()) * found
+        return found
+
+    def expect(self, sign: str, wanted: str = "") -> None:
+        if not self.skip(sign):
+            raise self.unexpected(wanted or f"“{sign}”")
+
+    def take(self, wanted: str, *kinds: str) -> Token:
+        if self.is_done or self.tokens[self.at].kind not in kinds:
+            raise self.unexpected(wanted)
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def name(self, wanted: str = "a field's name") -> Name:
+        token = self.take(wanted, "word", "quoted")
+        return Name(token.unquoted, token.span)
+
+    def listed(self, item: Callable[[], T]) -> list[T]:
+        self.expect("(")
+        items = [item()]
+        while self.skip(","):
+            items.append(item())
+        self.expect(")", "a comma or “)”")
+        return items
+
+    def unexpected(self, wanted: str) -> Fault:
+        if self.is_done:
+            last = self.tokens[-1]
+            return Fault(f"Something is missing after “{last.text[:40]}”. Write {wanted}.", last.span)
+        token = self.tokens[self.at]
+        return Fault(f"“{token.text[:40]}” is not expected here. Write {wanted}.", token.span)

@@ -1,0 +1,81 @@
+"""Which of a table's fields each value of an INSERT goes to."""
+
+import difflib
+from collections.abc import Mapping
+
+from django.template.defaultfilters import pluralize
+
+from etl.sql.statements import Fault, Insert, Name, blaming
+from workbench.catalog.models import Dataset
+from workbench.engine.expressions import Column, Expression, Literal
+from workbench.engine.macros import Macros, ParameterPending
+from workbench.engine.plan import Project
+from workbench.engine.relation import Relation
+from workbench.engine.types import Field, can_fit
+from workbench.engine.values import Value, parse_value
+
+
+def field_named(name: Name, table: Dataset) -> Field:
+    fields = {field.name.casefold(): field for field in table.fields}
+    if found := fields.get(name.text.casefold()):
+        return found
+    close = difflib.get_close_matches(name.text.casefold(), fields, n=1)
+    hint = f" Did you mean “{fields[close[0]].name}”?" if close else ""
+    raise Fault(f"{table} has no field “{name.text}”.{hint}", name.span)
+
+
+def fixed_values(statement: Insert, table: Dataset, macros: Macros) -> dict[str, Value | None]:
+    """One that waits for a run's parameter is NULL until then."""
+    fixed: dict[str, Value | None] = {}
+    for name, text in statement.static.items():
+        field = _partition_field(name, table)
+        with blaming(name.span):
+            try:
+                fixed[field.name] = None if text is None else parse_value(macros.expand(text), field.type)
+            except ParameterPending:
+                fixed[field.name] = None
+    return fixed
+
+
+def lined_up(
+    statement: Insert, rows: Relation, table: Dataset, fixed: Mapping[str, Value | None]
+) -> Relation:
+    fields, columns = _fed(statement, table, fixed), rows.plan.columns
+    if len(fields) != len(columns):
+        given = f"{len(columns)} field{pluralize(len(columns))}"
+        names = ", ".join(field.name for field in fields)
+        message = f"The query gives {given}, but {table} takes {len(fields)} here: {names}."
+        raise Fault(message, statement.table.span)
+    values: dict[str, Expression] = {}
+    for field, given, column in zip(fields, rows.names, columns, strict=True):
+        if not can_fit(column.type, field.type):
+            message = f"“{given}” is {column.type}, but goes to “{field.name}”, which is {field.type}."
+            raise Fault(message, statement.table.span)
+        values[field.name] = column
+    values |= {
+        field.name: Literal(fixed[field.name], field.type) for field in table.fields if field.name in fixed
+    }
+    for name in (name for name in (*table.partition_by, *table.primary_key) if name not in values):
+        role = "a partition field" if name in table.partition_by else "in the primary key"
+        raise Fault(f"“{name}” is {role} of {table}. Give it a value.", statement.table.span)
+    outputs = tuple((Column.new(value.type), value) for value in values.values())
+    return Relation(Project(rows.plan, outputs), tuple(values))
+
+
+def _fed(statement: Insert, table: Dataset, fixed: Mapping[str, Value | None]) -> list[Field]:
+    """Those that PARTITION names without a value come last, unless the statement lists them."""
+    dynamic = [_partition_field(name, table) for name in statement.dynamic]
+    others = [field for field in table.fields if field.name not in fixed and field not in dynamic]
+    listed = [field_named(name, table) for name in statement.columns] or others
+    return listed + [field for field in dynamic if field not in listed]
+
+
+def _partition_field(name: Name, table: Dataset) -> Field:
+    if (field := field_named(name, table)).name not in table.partition_by:
+        known = (
+            f"is partitioned by {', '.join(table.partition_by)}"
+            if table.partition_by
+            else "has no partitions"
+        )
+        raise Fault(f"“{field.name}” is not a partition field: {table} {known}.", name.span)
+    return field

@@ -1,0 +1,123 @@
+from collections.abc import Iterator, Sequence
+
+from etl.sql import rights
+from etl.sql.definition import SqlDefinition
+from etl.sql.mentions import Mentions
+from etl.sql.resolution import Resolved, resolve
+from etl.sql.running import ScriptRun
+from etl.sql.statements import Create
+from etl.sql.tokens import macros_in_force
+from scheduling import parameters
+from scheduling.context import RunContext
+from scheduling.kinds import JobKind, Result, Sources, Use
+from scheduling.submission.subject import Submission
+from scheduling.workflows.nodes import Registration
+from workbench.catalog.datasets import Declaration
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project
+
+
+class SqlKind(JobKind[SqlDefinition]):
+    name = "sql"
+    label = "SQL node"
+    icon = "sql"
+    definition = SqlDefinition
+    list_view = "sql_nodes"
+    page_view = "sql"
+    edit_view = "sql_edit"
+
+    def inputs(self, definition: SqlDefinition) -> list[Use]:
+        """What it updates is among them: an update reads the stored rows, and keeps their structure."""
+        return Mentions(definition).inputs
+
+    def awaited(self, definition: SqlDefinition) -> list[Use]:
+        return Mentions(definition).awaited
+
+    def outputs(self, definition: SqlDefinition) -> list[Use]:
+        return Mentions(definition).outputs
+
+    def targets(self, definition: SqlDefinition) -> list[Use]:
+        return Mentions(definition).targets
+
+    def makes(self, definition: SqlDefinition) -> list[Use]:
+        return Mentions(definition).created
+
+    def check(self, definition: SqlDefinition, project: Project, sources: Sources) -> list[Finding]:
+        resolved, findings = resolve(definition, project, sources)
+        blamed = {finding.span for finding in findings}
+        findings += [finding for finding in _unassigned(definition) if finding.span not in blamed]
+        for statement, table in _creations(resolved):
+            if statement.if_exists == "refuse" and table.pk:
+                if not table.links.filter(
+                    job__project=project, job__code=definition.code, writes=True
+                ).exists():
+                    message = f"{table} exists already. Add IF NOT EXISTS, or choose another code."
+                    findings.append(definition.finding(message, statement.table.span))
+                elif _differs(statement, table):
+                    message = f"{table} exists already, with other fields. Choose another code."
+                    findings.append(definition.finding(message, statement.table.span))
+        return sorted(findings, key=lambda finding: finding.span or ())
+
+    def check_rights(self, subject: Submission) -> list[Finding]:
+        return list(rights.lacking(subject, _definition_of(subject)))
+
+    def declare(self, definition: SqlDefinition, project: Project, sources: Sources) -> list[Declaration]:
+        creations = _creations(resolve(definition, project, sources)[0])
+        own = {table.code: table for statement, table in creations if statement.renews}
+        return [
+            Declaration(code, code, "", own[code].fields, partition_by=own[code].partition_by) for code in own
+        ]
+
+    def install(self, subject: Submission) -> list[str]:
+        job, notes, runner = subject.job, [], subject.job.project.service_account
+        for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
+            access.grant(subject.user, table, runner, Action.WRITE)
+            notes.append(f"{runner} gets a grant to write {table}, without which this cannot run.")
+        for statement, table in _creations(resolve(_definition_of(subject), job.project, subject.sources)[0]):
+            if table.pk and _differs(statement, table):
+                notes.append(f"{table} exists already with other fields, which CREATE TABLE does not change.")
+            elif not statement.renews and not job.project.datasets.filter(code=table.code).exists():
+                notes.append(Registration(table, {}).carry_out(job))
+        return notes
+
+    def run(self, definition: SqlDefinition, context: RunContext) -> Sequence[Result]:
+        return ScriptRun(definition, context).results()
+
+    def expandable(self, definition: SqlDefinition) -> object:
+        return [text for text, _ in macros_in_force(definition.sql)]
+
+    def parameters(self, definition: SqlDefinition) -> list[str]:
+        return parameters.unset_in(self.expandable(definition), definition.values)
+
+    def declared(self, definition: SqlDefinition) -> dict[str, str]:
+        return definition.values
+
+
+def _definition_of(subject: Submission) -> SqlDefinition:
+    assert isinstance(subject.definition, SqlDefinition)
+    return subject.definition
+
+
+def _creations(resolved: Sequence[Resolved]) -> Iterator[tuple[Create, Dataset]]:
+    return (
+        (each.statement, each.target)
+        for each in resolved
+        if isinstance(each.statement, Create) and each.target
+    )
+
+
+def _differs(statement: Create, table: Dataset) -> bool:
+    partitions = [name.text.casefold() for name in statement.partition_by]
+    same_partitions = partitions == [name.casefold() for name in table.partition_by]
+    return not same_partitions or statement.fields not in ((), table.fields)
+
+
+def _unassigned(definition: SqlDefinition) -> Iterator[Finding]:
+    """One that the node lists with no value is left to each run, or to a workflow."""
+    first = dict(reversed(macros_in_force(definition.sql)))
+    for name in parameters.unset_in(list(first), dict.fromkeys(definition.parameters, "")):
+        message = f"The parameter ${{{name}}} has no value. Add it to the node's parameters."
+        yield definition.finding(message, first[f"${{{name}}}"])

@@ -1,0 +1,193 @@
+"""Splits a script into statements. The engine reads each query, and this what stands around it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, groupby
+from typing import Literal
+
+from etl.sql.columns import check_distinct, read_column, read_partition_column
+from etl.sql.cursor import Cursor
+from etl.sql.statements import Create, Fault, Insert, Name, Query, Statement, blaming
+from etl.sql.tokens import CATALOG, Span, Token, tokenize
+from workbench.engine.errors import UserError
+from workbench.engine.macros import MACRO
+from workbench.engine.names import check_reference
+from workbench.engine.types import Field
+
+# As long as the macro, so that offsets stay true, and no project's code.
+_HERE = "_catalog".ljust(len(CATALOG), "_")
+_QUERIES = ("SELECT", "WITH", "FROM", "VALUES", "(", "PIVOT", "UNPIVOT")
+_CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
+
+
+@dataclass(frozen=True)
+class Script:
+    statements: tuple[Statement, ...]
+    """None, if there are faults: what the others name may be made by a statement that cannot be read."""
+    faults: tuple[Fault, ...] = ()
+
+
+@lru_cache(maxsize=64)
+def parse_script(sql: str) -> Script:
+    sql = _with_catalog_named(sql)
+    code = (token for token in tokenize(sql) if token.kind != "comment")
+    statements, faults = [], []
+    for is_end, tokens in groupby(code, lambda token: token.text == ";"):
+        try:
+            statements += [] if is_end else [_Reader(sql, list(tokens)).statement()]
+        except Fault as fault:
+            faults.append(fault.with_traceback(None))
+    if not statements and not faults:
+        faults.append(Fault("There is no statement yet. Write one.", (0, 0)))
+    return Script((), tuple(faults)) if faults else Script(tuple(statements))
+
+
+def _with_catalog_named(sql: str) -> str:
+    letters = list(sql)
+    for token in tokenize(sql):
+        if token.text == CATALOG and sql.startswith(".", token.end):
+            letters[token.start : token.end] = _HERE
+    return "".join(letters)
+
+
+def _table(spelled: str, span: Span) -> Name:
+    if MACRO.search(spelled):
+        raise Fault(f"A macro is a value and cannot name a table. Only {CATALOG}.code can.", span)
+    try:
+        return Name(check_reference(spelled.lower().removeprefix(f"{_HERE}.")), span)
+    except UserError:
+        shown = spelled.replace(_HERE, CATALOG)[:80]
+        message = f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code."
+        raise Fault(message, span) from None
+
+
+def _verb_at(tokens: list[Token]) -> int:
+    """A WITH clause may come before it."""
+    depths = accumulate((token.text == "(") - (token.text == ")") for token in tokens)
+    after_clause = (at + 1 for at, depth in enumerate(depths) if depth == 0 and tokens[at].text == ")")
+    verbs = (at for at in after_clause if at < len(tokens) and tokens[at].key in (*_CHANGES, "SELECT"))
+    at = next(verbs, 0) if tokens[0].key == "WITH" else 0
+    return at if tokens[at].key in _CHANGES else 0
+
+
+class _Reader(Cursor):
+    def __init__(self, sql: str, tokens: list[Token]) -> None:
+        super().__init__(tokens, _verb_at(tokens))
+        self.sql, self.first = sql, self.at
+
+    def statement(self) -> Statement:
+        if (last := self.tokens[-1]).kind == "unclosed":
+            raise Fault(f"This {'comment' if last.text[0] == '/' else 'quote'} is never closed.", last.span)
+        if self.key() in _QUERIES:
+            return Statement(verb="SELECT", span=self.tokens[0].span, query=self._query())
+        if self.skip("INSERT INTO"):
+            return self._insert(overwrites=False)
+        if self.skip("INSERT OVERWRITE"):
+            return self._insert(overwrites=True)
+        if self.skip("CREATE OR REPLACE TABLE"):
+            return self._create("replace")
+        if self.skip("CREATE TABLE"):
+            return self._create("keep" if self.skip("IF NOT EXISTS") else "refuse")
+        if (
+            any(map(self.skip, ("CREATE OR REPLACE", "CREATE", "INSERT OR", "DROP", "ALTER")))
+            and self.is_done
+        ):
+            self.at -= 1
+        self.at += 1
+        words = " ".join(token.key for token in self.tokens[self.first : self.at])[:40]
+        message = f"“{words}” cannot be used. Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE."
+        raise Fault(message, self.since(self.first))
+
+    def _create(self, if_exists: Literal["refuse", "keep", "replace"]) -> Create:
+        span, table = self.since(self.first), self._target()
+        columns = self.listed(lambda: read_column(self)) if self.key() == "(" else []
+        partitions = self.listed(lambda: read_partition_column(self)) if self.skip("PARTITIONED BY") else []
+        added = [(name, type) for name, type in partitions if type]
+        check_distinct(name for name, _ in (*columns, *added))
+        check_distinct(name for name, _ in partitions)
+        if not columns:
+            self.expect("AS", "its fields in brackets, or AS and a query")
+            if added:
+                raise Fault("The query gives this field its type. Write only its name.", added[0][0].span)
+        elif not self.is_done:
+            raise self.unexpected("a semicolon" if partitions else "PARTITIONED BY or a semicolon")
+        return Create(
+            verb="CREATE TABLE",
+            span=span,
+            query=None if columns else self._query(),
+            table=table,
+            if_exists=if_exists,
+            fields=tuple(Field(name.text, type) for name, type in (*columns, *added)),
+            partition_by=tuple(name for name, _ in partitions),
+        )
+
+    def _insert(self, overwrites: bool) -> Insert:
+        span = self.since(self.first)
+        self.skip("TABLE")
+        table, columns = self._target(), self._columns()
+        static: dict[Name, str | None] = {}
+
+        def partition() -> Name:
+            name = self.name()
+            if self.skip("="):
+                static[name] = self._value()
+            return name
+
+        named = self.listed(partition) if self.skip("PARTITION") else []
+        columns = columns or self._columns()
+        check_distinct(named)
+        check_distinct([*static, *columns])
+        return Insert(
+            verb="INSERT OVERWRITE" if overwrites else "INSERT INTO",
+            span=span,
+            query=self._query(),
+            table=table,
+            overwrites=overwrites,
+            columns=tuple(columns),
+            static=static,
+            dynamic=tuple(name for name in named if name not in static),
+        )
+
+    def _target(self) -> Name:
+        start, parts = self.at, list[str]()
+        while not parts or self.skip("."):
+            parts.append(self.take("a table's name", "word", "quoted", "macro", "text").unquoted)
+        return _table(".".join(parts), self.since(start))
+
+    def _columns(self) -> list[Name]:
+        return self.listed(self.name) if self.key() == "(" and self.key(1) not in _QUERIES else []
+
+    def _value(self) -> str | None:
+        if self.skip("NULL"):
+            return None
+        for word in ("TRUE", "FALSE"):
+            if self.skip(word):
+                return word.lower()
+        if self.skip("-"):
+            return "-" + self.take("a number", "number").text
+        self.at += self.key() in ("DATE", "TIMESTAMP")
+        return self.take("a text, a number or a macro", "text", "number", "macro").unquoted
+
+    def _query(self) -> Query:
+        # Only a script that has a query needs the data stack.
+        from workbench.engine.language.linking import full_name, tables_in
+        from workbench.engine.language.parsing import parse_query
+        from workbench.engine.language.refusals import TOO_DEEP, span_of
+
+        if self.key() not in _QUERIES:
+            raise self.unexpected("a SELECT, or VALUES")
+        start, verb, body = (self.tokens[at].start for at in (0, self.first, self.at))
+        end = self.tokens[-1].end
+        # What stands between a leading WITH clause and its query is blanked, so that offsets stay true.
+        text = self.sql[start:verb] + " " * (body - verb) + self.sql[body:end]
+        try:
+            with blaming((body, end), start):
+                found = [table for table, cte in tables_in(parse_query(text)) if not cte]
+        except RecursionError:
+            raise Fault(TOO_DEEP, (body, end)) from None
+        tables: dict[str, Name] = {}
+        for table in found:
+            spans = [span for part in table.parts if (span := span_of(part))] or [span_of(table) or (0, 0)]
+            name = _table(full_name(table), (start + spans[0][0], start + spans[-1][1]))
+            tables.setdefault(full_name(table).lower(), name)
+        return Query(text, start, tables)

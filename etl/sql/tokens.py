@@ -1,0 +1,67 @@
+"""A script as its words, texts, macros, signs and comments."""
+
+import re
+from dataclasses import dataclass
+
+from workbench.engine.macros import MACRO
+
+Span = tuple[int, int]
+
+CATALOG = "${catalog}"
+
+_TOKEN = re.compile(
+    "|".join(
+        f"(?P<{kind}>{pattern})"
+        for kind, pattern in {
+            "comment": r"--[^\r\n]*|/\*.*?\*/",
+            "text": r"'(?:[^']|'')*+'",
+            "special": r"[eE]'(?:[^'\\]|\\.|'')*+'|(?<!\w)\$(?P<tag>\w*)\$.*?(?:\$(?P=tag)\$|\Z)",
+            "quoted": r'"(?:[^"]|"")*+"',
+            "macro": MACRO.pattern,
+            "unclosed": r"""(?:['"]|/\*).*""",
+            "number": r"[0-9]+(?:\.[0-9]+)?(?!\w)",
+            "word": r"\w+",
+            "sign": r"\S",
+        }.items()
+    ),
+    re.S,
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def key(self) -> str:
+        return self.text.upper()
+
+    @property
+    def unquoted(self) -> str:
+        quote = self.text[0]
+        return self.text[1:-1].replace(quote * 2, quote) if self.kind in ("text", "quoted") else self.text
+
+
+def tokenize(script: str) -> list[Token]:
+    return [Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(script)]
+
+
+def macros_in_force(script: str) -> list[tuple[str, Span]]:
+    """Not those in comments, nor the catalog, which no run can set."""
+    return [
+        (macro[0], (token.start + macro.start(), token.start + macro.end()))
+        for token in tokenize(script)
+        if token.kind != "comment"
+        for macro in MACRO.finditer(token.text)
+        if macro[0] != CATALOG
+    ]

@@ -1,0 +1,84 @@
+"""A trial run of a script, published or not, for one business date."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+
+from etl.models import SqlTrial
+from etl.sql.definition import SqlDefinition
+from etl.sql.parsing import parse_script
+from etl.sql.running import Done, ScriptRun
+from etl.sql.statements import Create, Fault
+from scheduling import errands, runs
+from scheduling.kinds import Output, Result
+from scheduling.models import Job, Run
+from scheduling.workflows.rehearsal import Rehearsal, Rehearsed
+from scheduling.workflows.sight import first_time
+from scheduling.workflows.trials import Question
+from workbench.catalog import writing
+from workbench.engine.budget import Budget
+from workbench.engine.errors import Invalid
+from workbench.projects import access
+from workbench.projects.models import User
+
+
+def definition_in(question: Question, job: Job) -> SqlDefinition:
+    return SqlDefinition.parse(question.definition | {"kind": job.kind_name, "code": job.code})
+
+
+def start(user: User, job: Job, question: Question) -> SqlTrial:
+    access.require(user, access.Action.WRITE, job)
+    runs.check_business_date(job.project, question.business_date)
+    definition = definition_in(question, job)
+    if faults := parse_script(definition.sql).faults:
+        raise Invalid(definition.finding(str(fault), fault.span) for fault in faults)
+    return errands.start(SqlTrial, user, job, question.dump())
+
+
+def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, list[int]]:
+    """Each statement is told of as a workflow's node is. One that fails ends it, and is told first."""
+    question, job = Question.parse(trial.question), trial.job
+    day, so_far, report = question.business_date, Rehearsed({}), list[dict[str, Any]]()
+    definition = definition_in(question, job)
+    planned_at = first_time(job, definition, day)
+    run = Run(job=job, business_date=day, planned_at=planned_at, parameters=question.parameters)
+    run.definition = definition
+    with writing.staging(budget) as stage:
+        # The script keeps its own view of what it has written, so it reads through a rehearsal of its own.
+        reader, writer = (
+            Rehearsal(run, trial.user, stage, _ignore, _ignore, each)
+            for each in (replace(so_far, written={}), so_far)
+        )
+        script = ScriptRun(definition, reader)
+        for statement in script.statements:
+            title = {"title": script.title(statement)}
+            try:
+                done = script.run(statement)
+            except Fault as fault:
+                cause = definition.finding(str(fault), fault.span).message
+                report.insert(0, title | {"state": "failed", "note": f"{cause}\nA run would write nothing."})
+                break
+            writer.read_per_date = reader.read_per_date
+            report.append(title | {"state": "succeeded"} | _told(done, writer))
+    return {"nodes": report}, sorted(so_far.read)
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def _told(done: Done, rehearsal: Rehearsal) -> dict[str, Any]:
+    statement, table, relation = done.resolved.statement, done.resolved.target, done.resolved.relation
+    if table is None:
+        assert relation
+        first = f"The first {len(done.first_rows):,} of " * (len(done.first_rows) < done.count)
+        shown = rehearsal.show(relation.fields, list(done.first_rows))
+        return {"note": f"{first}{done.count:,} row{pluralize(done.count)}.", "shown": shown}
+    if done.update is None:
+        return {"note": f"{table} exists already." if table.pk else f"Publishing registers {table}."}
+    result: Result = done.update
+    if isinstance(statement, Create) and statement.renews:
+        result = Output(table.code, writing.Content(table.fields, done.update.batch.files), [])
+    write = rehearsal.write(result)
+    return {"writes": [write], "state": "superseded" if write.get("gives_way") else "succeeded"}

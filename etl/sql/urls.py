@@ -1,0 +1,18 @@
+from django.urls import path
+
+from etl.sql import views
+from scheduling.drawn import views as drawn
+
+ABOUT = "Write a script that reads your tables and fills others, try it out, and have it run every night."
+
+urlpatterns = [
+    path("", drawn.job_list, {"title": "SQL nodes", "about": ABOUT}, "sql_nodes"),
+    *drawn.routes("sql", noun="Node"),
+    path("<code>/", views.show, name="sql"),
+    path("<code>/edit/", views.edit, name="sql_edit"),
+    path("<code>/draft/", views.save_draft, name="sql_draft"),
+    path("<code>/format/", views.format_sql, name="sql_format"),
+    path("<code>/macros/", views.macros, name="sql_macros"),
+    path("<code>/trials/", views.start_trial, name="sql_start_trial"),
+    path("<code>/trials/<uuid:trial_id>/", views.trial, name="sql_trial"),
+]

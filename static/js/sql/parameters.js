@@ -1,0 +1,20 @@
+// The node's parameters, and what each macro of the script stands for on the trial run's date.
+import { element } from "../dom.js";
+import { ask } from "../canvas/config.js";
+import { moment } from "../canvas/panel.js";
+import { parameterLines } from "../workflow/parameters.js";
+
+export function showParameters(model) {
+  const set = (values) => model.edit(({ header }) => (header.parameters = values));
+  document.getElementById("own-parameters").append(parameterLines(model, model.definition.parameters, set));
+  let asked = 0;
+  const showValues = async () => {
+    const turn = ++asked;
+    const { used = [] } = await ask("macros/", { definition: model.definition, business_date: moment().business_date });
+    const line = ({ text, value }) => [element("dt", {}, text), element("dd", { class: value === undefined && "muted" }, value ?? "No value")];
+    if (turn === asked) document.getElementById("values").replaceChildren(...used.flatMap(line));
+  };
+  model.on("status", showValues);
+  document.getElementById("business-date").addEventListener("change", showValues);
+  showValues();
+}
