@@ -90,5 +90,5 @@ def _write(dataset: Dataset, day: int, ids: np.ndarray, clean: Condition | None 
     with writing.staging(work_budget()) as stage:
         batch = merging.stage_batch(stage, Target.of(dataset), FIELDS, [rows], mapping)
         prepared = merging.prepare_for(dataset.owner, dataset, stage, batch, rule)
-        merging.commit(dataset.owner, dataset, prepared, "Benchmark", None)
+        merging.commit(dataset.owner, dataset, prepared, "Benchmark")
     return time.perf_counter() - began

@@ -38,6 +38,23 @@ def rule_for(update: Update, context: RunContext) -> merging.Rule:
     )
 
 
+def overtaker_of(context: RunContext, outputs: Sequence[Output]) -> Run | None:
+    """A finished run whose rows this one must not replace."""
+    run, job = context.run, context.run.job
+    written = job.own_outputs().filter(code__in=[output.code for output in outputs])
+    done = job.runs.filter(written__dataset__in=written, written__undone=False).order_by("-finished_at")
+    asked_later = Q(pk__gt=run.pk, created_at__gt=run.started_at) if run.pk else Q(pk=None)
+    if not written.filter(per_date=False).exists():
+        return done.filter(asked_later, business_date=run.business_date).first()
+    if run.insist or not context.follows_date:
+        return done.filter(asked_later).first()
+    later_time = Q(planned_at__gt=run.planned_at) if run.planned_at else Q(pk=None)
+    same_date = Q(business_date=run.business_date) & (asked_later | later_time)
+    # The last to finish wrote what is there now.
+    newer = same_date | Q(business_date__gt=run.business_date)
+    return done.filter(newer, pk__in=done.values("pk")[:1]).exclude(_premature(run)).first()
+
+
 def _premature(run: Run) -> Q:
     """The runs for later times that were started by hand before this one's came. Their rows are older."""
     if run.planned_at and run.started_at and run.planned_at <= run.started_at:
@@ -69,7 +86,7 @@ class Commit:
 
     def store(self) -> date | None:
         """The date of the newer rows, if a write gave way. Raises `merging.Moved` to be made again."""
-        overtaker = self._overtaker() if self.outputs else None
+        overtaker = overtaker_of(self.context, self.outputs) if self.outputs else None
         for output in self.outputs:
             if overtaker:
                 newer = f"the newer rows of run {overtaker.pk}, for {overtaker.business_date}"
@@ -83,22 +100,6 @@ class Commit:
                 self._update(update, prepared)
         stayed = [overtaker, *(prepared.overtaken_by for _, prepared in self.updates)]
         return max((each.business_date for each in stayed if each), default=None)
-
-    def _overtaker(self) -> Run | None:
-        """A finished run whose rows this one must not replace."""
-        run, job = self.run, self.run.job
-        written = job.own_outputs().filter(code__in=[output.code for output in self.outputs])
-        done = job.runs.filter(written__dataset__in=written, written__undone=False).order_by("-finished_at")
-        asked_later = Q(pk__gt=run.pk, created_at__gt=run.started_at)
-        if not written.filter(per_date=False).exists():
-            return done.filter(asked_later, business_date=run.business_date).first()
-        if run.insist or not self.context.follows_date:
-            return done.filter(asked_later).first()
-        later_time = Q(planned_at__gt=run.planned_at) if run.planned_at else Q(pk=None)
-        same_date = Q(business_date=run.business_date) & (asked_later | later_time)
-        # The last to finish wrote what is there now.
-        newer = same_date | Q(business_date__gt=run.business_date)
-        return done.filter(newer, pk__in=done.values("pk")[:1]).exclude(_premature(run)).first()
 
     def _replace(self, output: Output) -> None:
         run = self.run
@@ -117,7 +118,7 @@ class Commit:
         root = self.run.root
         check_keeper(self.run.job.owner, Dataset.objects.get(pk=update.dataset.pk), update.sources)
         cause = f"Run {root.pk} of {root.job.code} for {root.business_date}"
-        version = merging.commit(self.context.user, update.dataset, prepared, cause, None)
+        version = merging.commit(self.context.user, update.dataset, prepared, cause)
         self._record(update.dataset, version, update.sources)
 
     def _record(self, dataset: Dataset, version: Version, sources: list[Dataset]) -> None:

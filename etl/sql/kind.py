@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from etl.sql import rights
 from etl.sql.definition import SqlDefinition
@@ -15,6 +15,7 @@ from scheduling.workflows.nodes import Registration
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
+from workbench.engine.lineage import Flow, trace
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
@@ -82,6 +83,11 @@ class SqlKind(JobKind[SqlDefinition]):
             elif not statement.renews and not job.project.datasets.filter(code=table.code).exists():
                 notes.append(Registration(table, {}).carry_out(job))
         return notes
+
+    def lineage(self, definition: SqlDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
+        for each in resolve(definition, project, sources)[0]:
+            if each.target and each.relation:
+                yield from trace([(str(each.target), each.relation)], each.scans.items())
 
     def run(self, definition: SqlDefinition, context: RunContext) -> Sequence[Result]:
         return ScriptRun(definition, context).results()

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from scheduling.committing import rule_for
+from scheduling.committing import overtaker_of, rule_for
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Update
 from workbench.catalog import datasets, merging, reading
@@ -88,6 +88,10 @@ class Rehearsal(RunContext):
         table = job.own_outputs().filter(code=output.code).first() or Dataset(
             project=job.project, code=output.code
         )
+        if table.pk and (overtaker := overtaker_of(self, [output])):
+            note = f"{table} would be left as it is: it holds a later write, for {overtaker.business_date}."
+            unchanged = _described(table, self._stored(table), asdict(merging.Counts()), {})
+            return unchanged | {"mode": "full", "notes": [note], "gives_way": True}
         counts: dict[str, int | None] = {"deleted": None, "replaced": 0, "added": _size(output.content)}
         samples = {"added": _sample(table, output.content, self._first_rows(output.content))}
         if (

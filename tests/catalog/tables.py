@@ -58,7 +58,7 @@ class Table:
         return merging.prepare_for(self.shop.user, self.dataset, stage, batch, rule, **options)
 
     def commit(self, prepared):
-        return merging.commit(self.shop.user, self.dataset, prepared, "Run 1", 7)
+        return merging.commit(self.shop.user, self.dataset, prepared, "Run 1")
 
     def apply(self, rows, rule, **options):
         """Gives the counts: deleted, replaced, added, repeated and held back. None if it was overtaken."""

@@ -40,7 +40,7 @@ def test_the_last_row_of_a_batch_replaces_the_stored_one(keyed):
     assert keyed.write([(1, "b"), (1, "c"), (2, "d"), (2, "e")]) == (0, 1, 1, 2, 0)
     assert keyed.rows == [(1, "c"), (2, "e")]
     version = keyed.version
-    assert (version.cause, version.revision, version.write.repeated) == ("Run 1", 7, 2)
+    assert (version.cause, version.write.repeated) == ("Run 1", 2)
     assert version.report == ["Left out 2 rows: a later row of the batch has the same key."]
 
 

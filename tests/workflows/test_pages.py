@@ -75,6 +75,13 @@ def test_in_a_trial_each_node_sees_what_those_before_it_would_write(shop, trial)
     assert not shop.project.datasets.filter(code="unmade").exists()
 
 
+def test_a_trial_gives_way_to_a_later_date_as_the_run_would(shop, trial):
+    shop.publish(own := workflow(daily(outputs={"out": "own"})))
+    shop.run("nightly")
+    assert "Would be superseded" in trial(own, "2024-03-09")
+    assert "Would succeed" in trial(own)
+
+
 def test_a_trial_keeps_to_a_nodes_timeout(shop, trial):
     told = trial(workflow(etl(shop, "slow", ENDLESS) | {"timeout": 1}, daily(after={"slow": "always"})))
     assert re.search("Would fail .*limit of 1 second.* Would succeed", told)

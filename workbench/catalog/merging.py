@@ -190,7 +190,7 @@ def prepare_next(before: Prepared, dataset: Dataset, stage: Staging, batch: Batc
 
 
 @transaction.atomic
-def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revision: int | None) -> Version:
+def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str) -> Version:
     write = prepared.content.write
     assert write
     assert prepared.base
@@ -202,7 +202,7 @@ def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str, revisio
     for each in (*prepared.earlier, write):
         each.dataset = dataset
         each.save(force_insert=True)
-    return writing.commit(user, dataset, replace(prepared.content, revision=revision), cause)
+    return writing.commit(user, dataset, prepared.content, cause)
 
 
 def check_stored_key(dataset: Dataset, version: Version | None) -> None:

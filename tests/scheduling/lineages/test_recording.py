@@ -101,6 +101,26 @@ def test_a_node_that_writes_nothing_has_no_lineage(shop, node):
     assert flows("nightly") == []
 
 
+def test_a_sql_node_has_the_lineage_of_each_write_and_lends_it_to_its_workflow(shop):
+    script = """
+        CREATE TABLE kept AS SELECT customer, amount * 2 AS twice FROM orders WHERE day = ${bizdate};
+        CREATE TABLE big (who INTEGER, total INTEGER) PARTITIONED BY (ds TEXT);
+        INSERT OVERWRITE big PARTITION (ds = '${bizdate}') SELECT customer, sum(twice) FROM kept GROUP BY 1;
+        SELECT region FROM orders
+    """
+    shop.publish({"kind": "sql", "code": "script", "sql": script})
+    shop.publish(workflow({"id": "run", "job": "script"}))
+    expected = [
+        "shop.kept,customer,shop.big,who",
+        "shop.kept,twice,shop.big,total",
+        "shop.orders,amount,shop.kept,twice",
+        "shop.orders,customer,shop.kept,customer",
+    ]
+    for code in ("script", "nightly"):
+        call_command("lineage", f"shop.{code}", stdout=(out := io.StringIO()))
+        assert out.getvalue().split()[1:] == expected
+
+
 def test_a_new_pin_refreshes_a_workflow(shop):
     shop.publish(canvas(DOUBLE))
     shop.publish(workflow({"id": "as_it_is", "etl": "clean"}))
