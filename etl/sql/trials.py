@@ -9,8 +9,8 @@ from etl.models import SqlTrial
 from etl.sql.definition import SqlDefinition
 from etl.sql.parsing import parse_script
 from etl.sql.running import Done, ScriptRun
-from etl.sql.statements import Create, Fault
-from scheduling import errands, runs
+from etl.sql.statements import Create, Fault, blaming
+from scheduling import errands, jobs, runs
 from scheduling.kinds import Output, Result
 from scheduling.models import Job, Run
 from scheduling.workflows.rehearsal import Rehearsal, Rehearsed
@@ -19,7 +19,7 @@ from scheduling.workflows.trials import Question
 from workbench.catalog import writing
 from workbench.engine.budget import Budget
 from workbench.engine.errors import Invalid
-from workbench.projects import access
+from workbench.projects import access, codes
 from workbench.projects.models import User
 
 
@@ -55,17 +55,28 @@ def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, list[int]]:
             title = {"title": script.title(statement)}
             try:
                 done = script.run(statement)
+                writer.read_per_date = reader.read_per_date
+                with blaming(statement.span):
+                    _check_write(done, trial.user, definition)
+                    report.append(title | {"state": "succeeded"} | _told(done, writer))
             except Fault as fault:
                 cause = definition.finding(str(fault), fault.span).message
                 report.insert(0, title | {"state": "failed", "note": f"{cause}\nA run would write nothing."})
                 break
-            writer.read_per_date = reader.read_per_date
-            report.append(title | {"state": "succeeded"} | _told(done, writer))
     return {"nodes": report}, sorted(so_far.read)
 
 
 def _ignore(*_: object) -> None:
     pass
+
+
+def _check_write(done: Done, user: User, definition: SqlDefinition) -> None:
+    """A run relies on submission for these, which a trial has not been through."""
+    if done.update and (table := done.update.dataset).pk:
+        access.require(user, access.Action.READ, table)
+        access.require(user, access.Action.WRITE, table)
+    elif done.update:
+        codes.check_free(table.project, table.code, jobs.holder(definition))
 
 
 def _told(done: Done, rehearsal: Rehearsal) -> dict[str, Any]:

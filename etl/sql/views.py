@@ -35,10 +35,11 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
     job = open_drawn(request, model, code)
     definition, written = job.shown.definition, job.outputs()
     tables = {"Reads": job.inputs().exclude(pk__in=written), "Writes": written}
+    seen = {title: access.restrict(each, request.user, Action.VIEW) for title, each in tables.items()}
     context = {
         "parameters": definition.parameters.items(),
         "lines": definition.sql.rstrip().split("\n"),
-        "tables": {title: access.restrict(each, request.user, Action.VIEW) for title, each in tables.items()},
+        "tables": [(title, seen[title], each.count() - len(seen[title])) for title, each in tables.items()],
     }
     return render(request, "sql/node.html", job_header(request, job) | context)
 

@@ -85,6 +85,22 @@ def test_a_trial_has_the_permissions_of_whoever_asks(shop, try_out, browse, visi
     assert browse(shop.user).get(SqlTrial.objects.get().get_absolute_url()).status_code == 404
 
 
+def test_a_trial_fails_a_write_that_could_not_be_published(shop, try_out, visitor):
+    assert re.search("Would fail .* taken by a loaded table", try_out("CREATE TABLE orders AS SELECT 1"))
+    SqlTrial.objects.all().delete()
+    access.grant(shop.user, shop.job("script"), visitor, Action.WRITE)
+    access.grant(shop.user, shop.dataset("log"), visitor, Action.READ)
+    assert re.search("Would fail .* no “write” permission", try_out("INSERT INTO log VALUES (1)", visitor))
+
+
+def test_the_overview_counts_the_tables_that_it_may_not_name(shop, browse, teammate):
+    shop.elsewhere(shop.user, "other").load(code="pay")
+    shop.publish(node("CREATE TABLE total AS SELECT sum(amount) FROM other.pay"))
+    page = browse(teammate).get(HOME).text
+    assert "1 dataset that you may not view" in page
+    assert "/p/other/" not in page
+
+
 def test_a_script_that_cannot_be_read_starts_no_trial(post):
     assert "Line 1" in post("trials/", "SELEC 1", business_date="2024-03-10")["error"]
 
