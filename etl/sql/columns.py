@@ -19,20 +19,34 @@ _TYPES = {
 
 
 def read_column(cursor: Cursor) -> tuple[Name, Type]:
-    name, start = cursor.name(), cursor.at
+    name = cursor.name()
     if not 0 < len(name.text.strip()) <= NAME_LENGTH:
         raise Fault(f"A field's name has 1 to {NAME_LENGTH} characters.", name.span)
+    if name.text.upper() == "PRIMARY" and cursor.key() == "KEY":
+        raise Fault("A script cannot give a table a primary key. Leave it out.", name.span)
+    type = _read_type(cursor)
+    skip_comment(cursor)
+    return name, type
+
+
+def skip_comment(cursor: Cursor) -> None:
+    if cursor.skip("COMMENT"):
+        cursor.take("a text in single quotes", "text")
+
+
+def _read_type(cursor: Cursor) -> Type:
+    start = cursor.at
     if (type := _TYPES.get(cursor.key())) is None:
         raise cursor.unexpected("a type: INTEGER, DECIMAL(p, s), FLOAT, TEXT, BOOLEAN, DATE or TIMESTAMP")
     cursor.at += 1
     cursor.skip("PRECISION")
     if cursor.key() != "(" or not (type == TEXT or type.precision):
-        return name, type
+        return type
     sizes = cursor.listed(lambda: cursor.take("a number", "number").text)
     if len(sizes) > 2 or not all(size.isdecimal() and len(size) < 10 for size in sizes):
         raise Fault("Write a size like DECIMAL(18, 3) or VARCHAR(20).", cursor.since(start))
     with blaming(cursor.since(start)):
-        return name, type if type == TEXT else decimal(*map(int, [*sizes, "0"][:2]))
+        return type if type == TEXT else decimal(*map(int, [*sizes, "0"][:2]))
 
 
 def read_partition_column(cursor: Cursor) -> tuple[Name, Type | None]:

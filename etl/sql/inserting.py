@@ -11,7 +11,7 @@ from workbench.engine.expressions import Column, Expression, Literal
 from workbench.engine.macros import Macros, ParameterPending
 from workbench.engine.plan import Project
 from workbench.engine.relation import Relation
-from workbench.engine.types import Field, can_fit
+from workbench.engine.types import DATE, Field, can_fit
 from workbench.engine.values import Value, parse_value
 
 
@@ -50,7 +50,8 @@ def lined_up(
     for field, given, column in zip(fields, rows.names, columns, strict=True):
         if not can_fit(column.type, field.type):
             message = f"“{given}” is {column.type}, but goes to “{field.name}”, which is {field.type}."
-            raise Fault(message, statement.table.span)
+            hint = " The business date is DATE '${yyyy-MM-dd}'." * (field.type == DATE)
+            raise Fault(message + hint, statement.table.span)
         values[field.name] = column
     values |= {
         field.name: Literal(fixed[field.name], field.type) for field in table.fields if field.name in fixed

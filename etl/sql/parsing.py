@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
-from etl.sql.columns import check_distinct, read_column, read_partition_column
+from etl.sql.columns import check_distinct, read_column, read_partition_column, skip_comment
 from etl.sql.cursor import Cursor
 from etl.sql.statements import Create, Fault, Insert, Name, Query, Statement, blaming
 from etl.sql.tokens import CATALOG, Span, Token, tokenize
@@ -18,6 +18,18 @@ from workbench.engine.types import Field
 _HERE = "_catalog".ljust(len(CATALOG), "_")
 _QUERIES = ("SELECT", "WITH", "FROM", "VALUES", "(", "PIVOT", "UNPIVOT")
 _CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
+_WRITES = ("INSERT INTO", "INSERT OVERWRITE", "CREATE TABLE", "CREATE OR")
+# DuckDB takes the wide signs for letters, so that “SELECT a ，b” would be one field under another name.
+_STRAY = {
+    **{wide: f"Write “{plain}” in place of the wide “{wide}”." for wide, plain in ("，,", "；;")},
+    "`": 'Put a name in double quotes, not backticks: "name".',
+}
+_INSTEAD = {
+    **dict.fromkeys(("DROP TABLE", "CREATE TEMP", "CREATE TEMPORARY"), "Write CREATE OR REPLACE TABLE."),
+    **dict.fromkeys(("DELETE", "UPDATE", "TRUNCATE"), "Write the rows to keep with INSERT OVERWRITE."),
+    "SET": "A script has no settings, and dynamic partitions need none. Give values as parameters.",
+    "USE": "Name another project's table as project.code.",
+}
 
 
 @dataclass(frozen=True)
@@ -29,10 +41,9 @@ class Script:
 
 @lru_cache(maxsize=64)
 def parse_script(sql: str) -> Script:
-    sql = _with_catalog_named(sql)
-    code = (token for token in tokenize(sql) if token.kind != "comment")
+    sql = _bare(sql)
     statements, faults = [], []
-    for is_end, tokens in groupby(code, lambda token: token.text == ";"):
+    for is_end, tokens in groupby(tokenize(sql), lambda token: token.text == ";"):
         try:
             statements += [] if is_end else [_Reader(sql, list(tokens)).statement()]
         except Fault as fault:
@@ -42,11 +53,14 @@ def parse_script(sql: str) -> Script:
     return Script((), tuple(faults)) if faults else Script(tuple(statements))
 
 
-def _with_catalog_named(sql: str) -> str:
+def _bare(sql: str) -> str:
+    """With its comments blanked and the catalog named, all else at the same offset."""
     letters = list(sql)
     for token in tokenize(sql):
         if token.text == CATALOG and sql.startswith(".", token.end):
             letters[token.start : token.end] = _HERE
+        elif token.kind == "comment":
+            letters[token.start : token.end] = " " * len(token.text)
     return "".join(letters)
 
 
@@ -56,9 +70,12 @@ def _table(spelled: str, span: Span) -> Name:
     try:
         return Name(check_reference(spelled.lower().removeprefix(f"{_HERE}.")), span)
     except UserError:
-        shown = spelled.replace(_HERE, CATALOG)[:80]
-        message = f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code."
-        raise Fault(message, span) from None
+        raise _no_table(spelled, span) from None
+
+
+def _no_table(spelled: str, span: Span) -> Fault:
+    shown = spelled.replace(_HERE, CATALOG)[:80]
+    return Fault(f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code.", span)
 
 
 def _verb_at(tokens: list[Token]) -> int:
@@ -76,8 +93,7 @@ class _Reader(Cursor):
         self.sql, self.first = sql, self.at
 
     def statement(self) -> Statement:
-        if (last := self.tokens[-1]).kind == "unclosed":
-            raise Fault(f"This {'comment' if last.text[0] == '/' else 'quote'} is never closed.", last.span)
+        self._check_tokens()
         if self.key() in _QUERIES:
             return Statement(verb="SELECT", span=self.tokens[0].span, query=self._query())
         if self.skip("INSERT INTO"):
@@ -95,13 +111,26 @@ class _Reader(Cursor):
             self.at -= 1
         self.at += 1
         words = " ".join(token.key for token in self.tokens[self.first : self.at])[:40]
-        message = f"“{words}” cannot be used. Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE."
-        raise Fault(message, self.since(self.first))
+        instead = _INSTEAD.get(words, "Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE.")
+        raise Fault(f"“{words}” cannot be used. {instead}", self.since(self.first))
+
+    def _check_tokens(self) -> None:
+        if (last := self.tokens[-1]).kind == "unclosed":
+            raise Fault(f"This {'comment' if last.text[0] == '/' else 'quote'} is never closed.", last.span)
+        for token in (token for token in self.tokens if token.text in _STRAY):
+            raise Fault(_STRAY[token.text], token.span)
+        for token, after in pairwise(self.tokens[self.first + 1 :]):
+            if f"{token.key} {after.key}" in _WRITES:
+                message = f"{token.key} begins a statement. End the one before it with a semicolon."
+                raise Fault(message, token.span)
 
     def _create(self, if_exists: Literal["refuse", "keep", "replace"]) -> Create:
         span, table = self.since(self.first), self._target()
         columns = self.listed(lambda: read_column(self)) if self.key() == "(" else []
+        skip_comment(self)
         partitions = self.listed(lambda: read_partition_column(self)) if self.skip("PARTITIONED BY") else []
+        if self.skip("STORED AS"):
+            self.take("a format, such as PARQUET", "word")
         added = [(name, type) for name, type in partitions if type]
         check_distinct(name for name, _ in (*columns, *added))
         check_distinct(name for name, _ in partitions)
@@ -123,6 +152,8 @@ class _Reader(Cursor):
 
     def _insert(self, overwrites: bool) -> Insert:
         span = self.since(self.first)
+        if any(self.key(at) == "DIRECTORY" and self.key(at + 1).startswith("'") for at in (0, 1)):
+            raise Fault("A script writes datasets alone, and no files. Name a table.", span)
         self.skip("TABLE")
         table, columns = self._target(), self._columns()
         static: dict[Name, str | None] = {}
@@ -189,5 +220,7 @@ class _Reader(Cursor):
         for table in found:
             spans = [span for part in table.parts if (span := span_of(part))] or [span_of(table) or (0, 0)]
             name = _table(full_name(table), (start + spans[0][0], start + spans[-1][1]))
+            if self.sql[name.span[0]] == "'" and "." in name.text:
+                raise _no_table(name.text, name.span)
             tables.setdefault(full_name(table).lower(), name)
         return Query(text, start, tables)

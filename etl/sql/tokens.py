@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import reduce
 
 from workbench.engine.macros import MACRO
 
@@ -9,11 +10,13 @@ Span = tuple[int, int]
 
 CATALOG = "${catalog}"
 
+# Comments nest, as in DuckDB. Deeper than this, one counts as never closed.
+_BLOCK = reduce(lambda inner, _: rf"/\*(?:(?!/\*|\*/).|{inner})*+\*/", range(5), "(?!)")
 _TOKEN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
-            "comment": r"--[^\r\n]*|/\*.*?\*/",
+            "comment": rf"--[^\r\n]*|{_BLOCK}",
             "text": r"'(?:[^']|'')*+'",
             "special": r"[eE]'(?:[^'\\]|\\.|'')*+'|(?<!\w)\$(?P<tag>\w*)\$.*?(?:\$(?P=tag)\$|\Z)",
             "quoted": r'"(?:[^"]|"")*+"',
@@ -21,7 +24,7 @@ _TOKEN = re.compile(
             "unclosed": r"""(?:['"]|/\*).*""",
             "number": r"[0-9]+(?:\.[0-9]+)?(?!\w)",
             "word": r"\w+",
-            "sign": r"\S",
+            "sign": r"[^\s\ufeff]",
         }.items()
     ),
     re.S,

@@ -18,6 +18,18 @@ REFUSED = [
     ("CREATE OR REPLACE VIEW v AS SELECT 1", "CREATE OR REPLACE VIEW", "cannot be used"),
     ("CREATE", "CREATE", "cannot be used"),
     ("SET threads = 1", "SET", "cannot be used"),
+    ("DROP TABLE IF EXISTS t", "DROP TABLE", "Write CREATE OR REPLACE TABLE."),
+    ("SELECT amount \uff0cregion FROM orders", "\uff0c", "Write “,”"),
+    ("SELECT 1\uff1b", "\uff1b", "Write “;”"),
+    ("SELECT `amount` FROM orders", "`", "not backticks"),
+    ("SELECT * FROM orders insert into daily SELECT 1, 'a'", "insert", "with a semicolon"),
+    ("SELECT 1 /* a /* b */", "/* a /* b */", "never closed"),
+    ("SELECT nvl(amount, 0) FROM orders", "nvl(amount, 0)", "Use coalesce."),
+    ("SELECT shop.orders.amount FROM shop.orders", "shop.orders.amount", "Write only “orders”"),
+    ("SELECT * FROM 'orders.csv'", "'orders.csv'", "datasets alone"),
+    ("INSERT OVERWRITE LOCAL DIRECTORY 'out' SELECT 1", "INSERT OVERWRITE", "no files"),
+    ("INSERT INTO orders (day) SELECT ${bizdate}", "orders", "DATE '${yyyy-MM-dd}'"),
+    ("CREATE TABLE t (a INT, PRIMARY KEY (a))", "PRIMARY", "primary key"),
     ("INSTALL httpfs", "INSTALL", "cannot be used"),
     ("COPY orders TO 'out.csv'", "COPY", "cannot be used"),
     ("${statement}", "${statement}", "cannot be used"),
@@ -63,6 +75,16 @@ def test_what_is_refused_is_told_with_its_line_and_its_place(shop):
         assert (message[:8], marked) == ("Line 3: ", blamed), message
         assert said in message
     assert not shop.project.datasets.filter(code="daily").exists()
+
+
+def test_a_script_pasted_from_hive_runs(shop):
+    sql = (
+        "\ufeffCREATE TABLE IF NOT EXISTS Notes (Note STRING COMMENT 'a;b') COMMENT '备注'\r\n"
+        "PARTITIONED BY (ds STRING COMMENT 'day') STORED AS ORC;;\r\n"
+        "/* INSERT INTO notes SELECT /*+ hint */ 'old', 'x'; it's off */\r\n"
+        "INSERT OVERWRITE TABLE notes PARTITION (ds='${bizdate}') SELECT /* a /* b */ it's */ '`/*\uff1b';"
+    )
+    assert result(shop, sql, "notes") == [("`/*\uff1b", "20240310")]
 
 
 def test_every_faulty_statement_is_told_but_not_those_that_follow_from_one(shop):

@@ -39,6 +39,7 @@ _PLAIN = (
         "IGNORE NULLS needs first_value, last_value, nth_value, lag or lead.",
     ),
     (r"Max expression depth.*", TOO_DEEP),
+    (r'Referenced table "[^"]+\.([^"]+)" not found.*', r"Write only “\1”, or its alias, before a field."),
     (r'Referenced table "(.+?)" not found.*', r"No table in FROM is called “\1”."),
     (r"Macro (\w+)\(\) does not support the supplied arguments.*", r"“\1” takes other arguments than these."),
 )
@@ -56,7 +57,11 @@ def explain(error: Unbound, tree: exp.Expr, types: Types) -> Invalid:
     said = str(error)
     names = [name.lower() for name in re.findall(r'(?:[Cc]olumn|name|named|table) "(.+?)"', said)[-1:]]
     columns = tree.find_all(exp.Column, bfs=False)
-    named = [column for column in columns if column.name.lower() in names or column.table.lower() in names]
+    named = [
+        column
+        for column in columns
+        if any(name.lower() in names for name in (column.name, column.table, f"{column.db}.{column.table}"))
+    ]
     if re.search("Referenced column|does not have a column", said):
         for column in named:
             if not types.scopes.resolve(column):

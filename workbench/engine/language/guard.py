@@ -14,6 +14,18 @@ _USE_MACRO = "Use the business date: DATE '${yyyy-MM-dd}', or ${bizdate}."
 _USE_SAMPLE = "Use the Sample operator, or hash() of a field."
 _NO_ZONES = "Times here have no time zone. Use TIMESTAMP, or epoch_ms() to read a number as a time."
 _ZONED_TYPES = (exp.DataType.Type.TIMESTAMPTZ, exp.DataType.Type.TIMETZ, exp.DataType.Type.TIMESTAMPLTZ)
+_FOR_HIVES = {
+    "nvl": "coalesce",
+    "size": "len",
+    "explode": "unnest",
+    "collect_list": "list",
+    "collect_set": "list(DISTINCT …)",
+    "get_json_object": "json_extract_string",
+    "date_format": "strftime",
+    "to_date": "CAST(… AS DATE)",
+    "unix_timestamp": "epoch",
+    "from_unixtime": "epoch_ms(seconds * 1000)",
+}
 _STATEMENTS = (exp.DML, exp.DDL, exp.Command, exp.Describe, exp.Summarize, exp.Show, exp.Into, exp.Lock)
 
 
@@ -44,7 +56,7 @@ def _objection(node: exp.Expr, scopes: Scopes) -> str | None:
     match node:
         case exp.Anonymous() if isinstance(node.parent, exp.Table | exp.Lateral) and node.arg_key == "this":
             if node.name.lower() not in TABLE_FUNCTIONS:
-                return f"“{node.name}” cannot be used: a query reads only the inputs connected to it."
+                return f"“{node.name}” cannot be used: a query reads datasets, and no files or settings."
         case exp.Anonymous() if node.name.lower() == "age" and len(node.expressions) == 1:
             return _about_function("now", "age")
         case exp.Anonymous() if node.name.lower() not in catalogue().allowed:
@@ -86,4 +98,5 @@ def _about_function(name: str, spelled: str) -> str:
         return f"“{spelled}” cannot be used. {_NO_ZONES}"
     if name in catalogue().known:
         return f"“{spelled}” cannot be used: it works on the system, and not on your data."
-    return f"There is no function “{spelled}”.{did_you_mean(name, catalogue().allowed)}"
+    hint = f" Use {_FOR_HIVES[name]}." if name in _FOR_HIVES else did_you_mean(name, catalogue().allowed)
+    return f"There is no function “{spelled}”.{hint}"
