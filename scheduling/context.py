@@ -10,7 +10,7 @@ from django.db.models import Q
 from scheduling import parameters
 from scheduling.dependencies import cycle_dates
 from scheduling.lineage import name_for, writers_of
-from scheduling.models import Dependency, Run
+from scheduling.models import Backfill, Dependency, Run
 from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset, Version
@@ -112,10 +112,11 @@ class RunContext:
         return reading.read_as_of(self.user, dataset, day)
 
     def _joins_by_date(self, table: Dataset) -> bool:
-        """A run that starts nothing upstream reads tables as they are now."""
+        """A run that starts nothing upstream reads tables as they are now, unless it is a repair."""
         root, writers = self.run.root, writers_of([table])
         if root.backfill:
-            return root.backfill.runs.filter(job__in=writers).exists()
+            is_repair = root.backfill.purpose == Backfill.Purpose.REPAIR
+            return is_repair or root.backfill.runs.filter(job__in=writers).exists()
         return root.trigger in Run.AUTOMATIC and writers.exists()
 
     def read(self, reference: str, *, or_earlier: bool = True) -> reading.Snapshot:

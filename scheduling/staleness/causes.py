@@ -3,6 +3,9 @@
 from datetime import date
 from itertools import takewhile
 
+from django.db.models import Q
+
+from scheduling.context import DATED
 from scheduling.models import Run
 from scheduling.staleness.days import covers
 from scheduling.staleness.fingerprints import NO_DAY, Difference, Fingerprints
@@ -35,7 +38,7 @@ class _Input:
 
     def causes(self) -> list[Cause]:
         read, found = self._read, []
-        now = writing.current_version(read.version.dataset, read.version.business_date) or read.version
+        now = self._successor() or read.version
         # A table is rewritten as a matter of course. Without a date field, only a stale one is followed.
         followed = read.dataset.per_date or (not read.dated and _is_marked(read.version))
         if now != read.version and (followed or read.dated) and (differs := self._difference(now)).changes:
@@ -46,6 +49,21 @@ class _Input:
         if followed and _is_marked(now):
             found.append(Cause(kind=Cause.Kind.STALE, source=read.dataset, version=now))
         return found
+
+    def _successor(self) -> Version | None:
+        """A table that each date overwrites has not lost one date's rows by moving on to the next."""
+        seen = self._read.version
+        dated = seen.dataset.versions.filter(DATED, business_date=None)
+        day = dated.filter(pk=seen.original_id or seen.pk).values_list("runs__business_date").first()
+        if day is None:
+            return writing.current_version(seen.dataset, seen.business_date)
+        later = seen.dataset.versions.filter(number__gt=seen.number, undone=False)
+        # A repair reads the date's own version, so what was loaded before it must not mark it again.
+        by_hand = later.filter(runs=None, pk__gt=self._result.pk)
+        if not seen.undone:
+            by_hand = by_hand.exclude(original__in=dated)
+        rewritten = later.filter(DATED, runs__business_date=day[0])
+        return later.filter(Q(pk__in=by_hand) | Q(pk__in=rewritten)).order_by("number").last()
 
     def _difference(self, later: Version) -> Difference:
         read = self._read

@@ -62,6 +62,10 @@ class MarkQuerySet(models.QuerySet["Mark"]):
         """A new result ends the mark in the transaction that commits it."""
         return self.filter(Exists(results_in_force().filter(pk=OuterRef("version"))), dismissed_by=None)
 
+    def bereft(self) -> "MarkQuerySet":
+        """Those whose source has lost a whole day, which the result may be the last to hold."""
+        return self.filter(Exists(Cause.objects.filter(mark=OuterRef("pk")).exclude(removed=[])))
+
 
 class Mark(models.Model):
     """Says that a result is stale."""

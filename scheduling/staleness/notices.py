@@ -34,6 +34,10 @@ class Notice:
     under_way: int | None
     """The id of the run that will replace the result."""
 
+    @property
+    def loses_days(self) -> bool:
+        return any(cause.removed for cause in self.mark.causes.all())
+
 
 @dataclass(frozen=True)
 class InputRead:

@@ -33,12 +33,17 @@ def _unattended() -> MarkQuerySet:
     return marks.select_related("run__job__project", "run__job__published")
 
 
+def _harmless() -> MarkQuerySet:
+    """A result whose days were removed is repaired only when it is asked for alone."""
+    return _unattended().exclude(pk__in=Mark.objects.bereft())
+
+
 @transaction.atomic
 def repair_job(user: User, job: Job, day: date | None = None) -> Backfill:
     """All its stale results, or those of one date, after the stale ones that they were made from."""
     require_runnable(user, job)
-    marks = _unattended().filter(run__job=job)
-    wanted = _with_stale_inputs(marks.filter(run__business_date=day) if day else marks)
+    marks = _unattended().filter(run__business_date=day) if day else _harmless()
+    wanted = _with_stale_inputs(marks.filter(run__job=job))
     for other in {mark.run.job for mark in wanted}:
         if not may_run(user, other):
             raise access.Forbidden(
@@ -53,7 +58,7 @@ def repair_job(user: User, job: Job, day: date | None = None) -> Backfill:
 def repair_project(user: User, project: Project) -> Backfill:
     """Leaves out the jobs that the user cannot repair, and those that such a job has to precede."""
     access.require_role(user, project, Role.DEVELOPER)
-    marks, wanted = _unattended().filter(run__job__project=project), set()
+    marks, wanted = _harmless().filter(run__job__project=project), set()
     for job_id in set(marks.values_list("run__job", flat=True)):
         needed = _with_stale_inputs(marks.filter(run__job=job_id))
         if all(may_run(user, job) and not _parameters(job) for job in {mark.run.job for mark in needed}):
@@ -88,7 +93,7 @@ def _with_stale_inputs(marks: Iterable[Mark]) -> set[Mark]:
     while edge:
         found |= edge
         stale_inputs = Cause.objects.filter(mark__in=edge, kind=Cause.Kind.STALE).values("version")
-        edge = set(_unattended().filter(version__in=stale_inputs)) - found
+        edge = set(_harmless().filter(version__in=stale_inputs)) - found
     return found
 
 

@@ -8,6 +8,7 @@ from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -15,7 +16,7 @@ from django.views.decorators.http import require_POST
 from scheduling import runs
 from scheduling.models import Backfill, Job
 from scheduling.staleness import marks, notices, repairs, watching
-from scheduling.staleness.models import Mark
+from scheduling.staleness.models import Mark, MarkQuerySet
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -101,6 +102,15 @@ def _repair(request: Request, project: Project, start: Callable[[], Backfill]) -
         return _to_list(request, project)
 
 
+def _tell_left_out(request: Request, stale: MarkQuerySet) -> None:
+    if count := stale.bereft().count():
+        messages.warning(
+            request,
+            f"Left out {count:,} result{pluralize(count)} whose days were removed from the source, "
+            "since a repair would lose those rows. Repair or dismiss each one under Late data.",
+        )
+
+
 def _to_list(request: Request, project: Project) -> HttpResponse:
     """Someone who has only a grant on the job cannot open the project's pages."""
     return redirect("stale_results", project.code) if request.role else redirect("/")
@@ -109,6 +119,7 @@ def _to_list(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @project_page(Role.DEVELOPER)
 def repair_project(request: Request, project: Project) -> HttpResponse:
+    _tell_left_out(request, notices.marks_in(request.user, project))
     return _repair(request, project, lambda: repairs.repair_project(request.user, project))
 
 
@@ -116,7 +127,8 @@ def repair_project(request: Request, project: Project) -> HttpResponse:
 @project_page(None)
 def repair_job(request: Request, project: Project, code: str) -> HttpResponse:
     job = access.find(Job.objects.all(), request.user, project.code, code, Action.WRITE)
-    day = _date(request.POST.get("date"))
+    if (day := _date(request.POST.get("date"))) is None:
+        _tell_left_out(request, Mark.objects.standing().filter(run__job=job))
     return _repair(request, project, lambda: repairs.repair_job(request.user, job, day))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from scheduling.models import Backfill, Run
-from tests.scheduling.staleness.late import ROWS, build_layers, load, stale, work
+from tests.scheduling.staleness.late import ROWS, build_layers, load, march, stale, work
 from workbench.projects import access
 
 LIST = "/p/shop/late-data/"
@@ -60,6 +60,16 @@ def test_a_stale_result_warns_on_its_page_until_it_is_repaired(shop, browse, pag
     assert "Being repaired" in client.get(warning).text
     work()
     assert client.get(warning).text == ""
+
+
+def test_repairing_all_leaves_out_a_result_whose_days_were_removed(shop, browse):
+    client = browse(shop.user)
+    assert client.get(LIST).text.count("Days that this result covers were removed") == 1
+    assert "Left out 1 result whose days were removed" in client.post(f"{LIST}repair/", follow=True).text
+    work()
+    assert (stale(), shop.rows("activity", march(4))) == ({("activity", 4)}, [(1, 30)])
+    client.post("/p/shop/jobs/activity/repair/", {"date": "2024-03-04"})
+    work()
     assert "No result is stale" in client.get(LIST).text
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scheduling import actions
+from scheduling import actions, undoing
 from scheduling.models import Backfill
 from scheduling.staleness import repairs
 from tests.scheduling.staleness.late import (
@@ -14,6 +14,7 @@ from tests.scheduling.staleness.late import (
     stale_days,
     work,
 )
+from tests.workshop import TODAY, activity, canvas
 from workbench.catalog import writing
 from workbench.engine.errors import UserError
 from workbench.projects import access
@@ -107,7 +108,9 @@ def test_a_removed_day_is_never_repaired_automatically(shop):
     build(shop, **AUTOMATIC)
     load(shop, [*ROWS[:2], *ROWS[3:], (1, 4, 1)])
     assert (settle(), stale_days()) == ([("activity", 6)], [4])
-    repairs.repair_job(shop.user, shop.job())
+    with pytest.raises(UserError, match="Nothing that you can repair"):
+        repairs.repair_job(shop.user, shop.job())
+    repairs.repair_job(shop.user, shop.job(), march(4))
     assert (work(), stale_days()) == ([("activity", 4)], [])
 
 
@@ -135,3 +138,30 @@ def test_an_automatic_repair_does_not_undo_a_restore(shop):
     settle()
     writing.restore(shop.user, old.written.get())
     assert (settle(), stale_days()) == ([], [4])
+
+
+def build_day_by_day(shop):
+    load(shop)
+    shop.publish(canvas({"id": "day", "op": "filter", "filter": TODAY}))
+    shop.publish(activity(source="sales"))
+    for day in (8, 9, 10):
+        shop.run("clean", march(day))
+        shop.run(day=march(day))
+
+
+def test_a_table_that_each_date_overwrites_marks_and_repairs_by_date(shop):
+    build_day_by_day(shop)
+    assert stale() == set()
+    append(shop, 9)
+    for day in (9, 10):
+        shop.run("clean", march(day), insist=True)
+    assert stale() == {("activity", 9)}
+    repairs.repair_project(shop.user, shop.project)
+    assert (work(), stale()) == ([("activity", 9)], set())
+    assert [shop.rows("activity", march(day)) for day in (8, 9, 10)] == [[(1, 10)], [(1, 11)], [(1, 10)]]
+
+
+def test_undoing_one_dates_write_marks_that_date_alone(shop):
+    build_day_by_day(shop)
+    undoing.restore(shop.user, shop.dataset("sales").versions.get(number=2), seen=3)
+    assert stale() == {("activity", 10)}
