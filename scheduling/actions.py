@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Case, Q, Value, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from scheduling import dispatch
@@ -42,14 +43,16 @@ def cancel(user: User, run: Run) -> None:
 
 def mark_success(user: User, run: Run) -> None:
     """Lets its dependents start. They read its latest earlier data."""
-    note = f"{user} marked it as a success. It wrote nothing."
+    note = f"{user} {Run.MARKED}"
     _change(
         user,
         run,
         "marked as a success",
         MARKABLE,
         state=State.SUCCEEDED,
-        finished_at=timezone.now(),
+        # An attempt before a retry's wait has no recorded end, and so no duration.
+        started_at=Case(When(finished_at__isnull=False, then="started_at")),
+        finished_at=Coalesce("finished_at", Value(timezone.now())),
         note=note,
         error="",
     )

@@ -13,11 +13,13 @@ from scheduling.committing import Commit
 from scheduling.context import RunContext
 from scheduling.definitions import Running
 from scheduling.kinds import Result
+from scheduling.lineage import name_for, writers_of
 from scheduling.models import Job, Run, RunInput
 from scheduling.staleness.holds import Lack, missing_data
 from scheduling.workflows import flow
 from workbench.catalog import merging, writing
 from workbench.catalog.heartbeat import cause_of, heartbeat
+from workbench.catalog.reading import NoRows
 from workbench.engine.errors import Stopped, UserError
 
 
@@ -56,7 +58,8 @@ class Attempt:
 
     def execute(self) -> None:
         run, job = self.run, self.run.job
-        self.log(f"Attempt {run.attempt} started: revision {run.revision.number}, on {run.engine}.")
+        node = f" of node “{run.node}”" if run.node else ""
+        self.log(f"Attempt {run.attempt}{node} started: revision {run.revision.number}, on {run.engine}.")
         try:
             with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
                 context = RunContext(run, job.runner, stage, self.log, self._report_step)
@@ -66,7 +69,15 @@ class Attempt:
                     results = run.root.job.kind.run(run.definition, context)
                     self._finish(context, results)
         except Exception as error:
-            self.fail(cause_of(error, run), timed_out=isinstance(error, Stopped))
+            self.fail(self._cause(error), timed_out=isinstance(error, Stopped))
+
+    def _cause(self, error: Exception) -> str:
+        """The catalog knows an empty table, but not the job that writes it."""
+        cause, job = cause_of(error, self.run), self.run.root.job
+        for table in job.inputs() if isinstance(error, NoRows) else ():
+            if writer := writers_of([table]).first():
+                cause = cause.replace(f"Run {table.stored} first", f"Run {name_for(job.owner, writer)} first")
+        return cause
 
     @transaction.atomic
     def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:

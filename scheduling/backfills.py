@@ -1,20 +1,22 @@
 """Running many jobs and dates in dependency order: a backfill, a rerun with downstream, or a repair."""
 
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from graphlib import TopologicalSorter
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from scheduling import dispatch
+from scheduling.context import DATED
 from scheduling.dependencies import downstream_of
 from scheduling.lineage import name_for
-from scheduling.models import Backfill, Dependency, Job, Run
-from scheduling.runs import AFRESH, check_business_date, may_run, require_runnable
-from workbench.catalog.models import Dataset
+from scheduling.models import Backfill, Dependency, Job, LogLine, Run
+from scheduling.runs import AFRESH, check_business_date, may_run, parameters_of, require_runnable
+from workbench.catalog.models import Dataset, Version
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
@@ -23,6 +25,8 @@ from workbench.projects.models import Project, User
 State = Run.State
 DATES_AT_ONCE = 8
 MAX_RUNS = 100_000
+GAVE_WAY = Q(state=State.SUPERSEDED, gave_way_to__gt=F("business_date"))
+"""The runs that left a later date's rows as they were."""
 
 
 @dataclass(frozen=True)
@@ -34,30 +38,54 @@ class Step:
     parameters: dict[str, str] = field(default_factory=dict)
 
 
-def plan(user: User, job: Job, first: date, last: date, downstream: bool) -> list[Step]:
+def plan(
+    user: User, job: Job, first: date, last: date, downstream: bool, given: Mapping[str, str] | None = None
+) -> list[Step]:
     """Each planned time of each date, whatever the schedule's type. It starts nothing upstream."""
     require_runnable(user, job)
     _check_range(job.project, first, last)
     days = [first + timedelta(n) for n in range((last - first).days + 1)]
-    if not (steps := _checked_steps(user, downstream_of([job]) if downstream else [job], days)):
+    if not (steps := _checked_steps(user, jobs_of(job, downstream), days, given or {})):
         raise UserError(f"The schedule of {job} plans no run from {first} to {last}.")
     return steps
+
+
+def jobs_of(job: Job, downstream: bool) -> Sequence[Job]:
+    return downstream_of([job]) if downstream else [job]
 
 
 def plan_rerun(user: User, run: Run) -> list[Step]:
     """That one run as it was asked for, and then its whole date for the jobs downstream."""
     require_runnable(user, run.job)
     again = Step(run.job, run.business_date, run.planned_at, run.engine, run.parameters)
-    return [again, *_checked_steps(user, downstream_of([run.job])[1:], [run.business_date])]
+    return [again, *_checked_steps(user, downstream_of([run.job])[1:], [run.business_date], {})]
 
 
-def _checked_steps(user: User, jobs: Sequence[Job], days: Sequence[date]) -> list[Step]:
+def _checked_steps(
+    user: User, jobs: Sequence[Job], days: Sequence[date], given: Mapping[str, str]
+) -> list[Step]:
+    own = {}
     for job in jobs:
         if not may_run(user, job):
             raise access.Forbidden(f"{user.username} may not run {name_for(user, job)}, which is downstream.")
-        if unset := job.kind.parameters(job.shown.definition):
-            raise UserError(f"{job} needs a value for ${{{unset[0]}}}, which a backfill cannot give.")
-    return steps_for((job, day) for day in days for job in jobs if day <= job.project.today())
+        if unset := [name for name in job.kind.parameters(job.shown.definition) if name not in given]:
+            raise UserError(f"{job} needs a value for ${{{unset[0]}}}, and none is given.")
+        own[job] = {name: given[name] for name in parameters_of(job) if name in given}
+    steps = steps_for((job, day) for day in days for job in jobs if day <= job.project.today())
+    return [replace(step, parameters=own[step.job]) for step in steps]
+
+
+def overtaken(steps: Sequence[Step]) -> list[tuple[Job, Dataset, date]]:
+    """The tables that hold the rows of a later date than their writer's first here, and that date."""
+    current = Version.objects.filter(dataset=OuterRef("dataset")).order_by("-number").values("pk")[:1]
+    found = []
+    for job, first in reversed({step.job: step.business_date for step in reversed(steps)}.items()):
+        tables = job.outputs().filter(per_date=False).in_bulk()
+        later = Version.objects.filter(
+            DATED, runs__business_date__gt=first, dataset__in=tables, pk=Subquery(current)
+        )
+        found += [(job, tables[pk], day) for pk, day in later.values_list("dataset", "runs__business_date")]
+    return found
 
 
 def _check_range(project: Project, first: date, last: date) -> None:
@@ -135,25 +163,34 @@ def _require_all(user: User, backfill: Backfill) -> None:
             )
 
 
+def _log(runs: QuerySet[Run], text: str) -> None:
+    LogLine.objects.bulk_create(LogLine(run_id=pk, text=text) for pk in runs.values_list("pk", flat=True))
+
+
 @transaction.atomic
 def cancel(user: User, backfill: Backfill) -> None:
     _require_all(user, backfill)
-    note = f"{user} cancelled its backfill."
-    if not backfill.runs.filter(state__in=Run.OPEN).update(
-        state=State.CANCELLED, finished_at=timezone.now(), note=note
-    ):
+    note = f"{user} cancelled its {backfill.purpose}."
+    _log(
+        going := backfill.runs.filter(state__in=Run.OPEN),
+        f"Cancelled by {user}, with its {backfill.purpose}.",
+    )
+    if not going.update(state=State.CANCELLED, finished_at=timezone.now(), note=note):
         raise UserError("It has finished already.")
     audit.record(user, backfill.job.project, f"Cancelled {backfill}")
     dispatch.advance()
 
 
 @transaction.atomic
-def resume(user: User, backfill: Backfill) -> None:
+def resume(user: User, backfill: Backfill, insist: bool = False) -> None:
     """Takes up the runs that did not succeed, on the revisions that are published now."""
     _require_all(user, backfill)
-    undone = backfill.steps.filter(state__in=Run.UNSUCCESSFUL)
+    undone = backfill.steps.filter(Q(state__in=Run.UNSUCCESSFUL) | (GAVE_WAY if insist else Q()))
     if not undone.exists():
         raise UserError("Nothing in it is left to run.")
+    _log(undone, f"Resumed by {user}, with its {backfill.purpose}{', to write over later dates' * insist}.")
+    if insist:
+        backfill.runs.filter(Q(pk__in=undone) | Q(state__in=Run.OPEN)).update(insist=True)
     for job in Job.objects.filter(pk__in=undone.values("job")):
         undone.filter(job=job).update(revision=job.published, **AFRESH)
     audit.record(user, backfill.job.project, f"Resumed {backfill}")

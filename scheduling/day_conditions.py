@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from scheduling.calendars.days import FindCalendar
+from scheduling.calendars.days import Calendar, FindCalendar
+from scheduling.calendars.national import National
 from scheduling.schedules import Schedule, ScheduleCondition
-from workbench.engine.conditions import Node, Test, members
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.conditions import Node, Op, Test, members
+from workbench.engine.errors import Finding, Invalid, Place, UserError
 from workbench.engine.expressions import And, Column, Compare, Expression, In, IsNull, Match, Not, Or
 from workbench.engine.macros import Macros
 from workbench.engine.predicates import bind
@@ -25,6 +26,11 @@ DATE_FIELDS = (
 CALENDAR_FIELDS = (Field("workday", BOOLEAN), Field("holiday", BOOLEAN), Field("label", TEXT))
 _DAY = Relation.scan(DATE_FIELDS + CALENDAR_FIELDS)
 _TEXT_TESTS = {"contains": operator.contains, "starts_with": str.startswith, "ends_with": str.endswith}
+_RANGES = {
+    "month": (12, "A month is from 1 to 12"),
+    "day": (31, "A day of the month is from 1 to 31"),
+    "weekday": (7, "A weekday is from 1 for Monday to 7 for Sunday"),
+}
 
 
 def _needs_calendar(node: Node) -> bool:
@@ -33,14 +39,32 @@ def _needs_calendar(node: Node) -> bool:
     return any(map(_needs_calendar, members(node)[1]))
 
 
+def _impossible(node: Node, calendar: Calendar | None, place: Place) -> Iterator[Finding]:
+    """A custom calendar may yet be given any label."""
+    if not isinstance(node, Test):
+        key, children = members(node)
+        for at, child in enumerate(children):
+            yield from _impossible(child, calendar, (*place, key, at))
+        return
+    names_label = node.field == "label" and node.op in (Op.EQ, Op.NE, Op.IN, Op.NOT_IN)
+    for text in node.texts:
+        if node.field in _RANGES and text.removeprefix("-").isdecimal():
+            greatest, rule = _RANGES[node.field]
+            if not 1 <= float(text) <= greatest:
+                yield Finding(place, f"{rule}, not {text}.")
+        elif names_label and text and isinstance(calendar, National) and not calendar.has_label(text):
+            known = ", ".join(f"“{label}”" for label in calendar.labels())
+            yield Finding(place, f"{calendar.code} has no label “{text}”. It has {known}.")
+
+
 def check_conditions(schedule: Schedule, find_calendar: FindCalendar) -> Iterator[Finding]:
     for at, condition in enumerate(schedule.conditions):
         try:
             bind(condition.when, _DAY, Macros(date(2000, 1, 1)))
-            if condition.calendar:
-                find_calendar(condition.calendar)
-            elif _needs_calendar(condition.when):
+            calendar = find_calendar(condition.calendar) if condition.calendar else None
+            if calendar is None and _needs_calendar(condition.when):
                 raise UserError("Workdays, holidays and labels need a calendar. Choose one.")
+            yield from _impossible(condition.when, calendar, ("conditions", at, "when"))
         except Invalid as invalid:
             yield from (finding.under("conditions", at, "when") for finding in invalid.findings)
         except UserError as error:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -5,9 +6,8 @@ from django import forms
 from scheduling.configuring.form import OperationsForm
 from scheduling.configuring.typed import UNNAMED
 from scheduling.models import Job
-from scheduling.runs import RunOrder
+from scheduling.runs import RunOrder, parameters_of
 from workbench.engine.engines import Engine
-from workbench.engine.macros import parameters_in
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
@@ -56,7 +56,26 @@ class JobForm(OperationsForm):
         return names | data["operations"] | {"depends": depends}
 
 
-class RunForm(Form):
+class ParametersForm(Form):
+    names: Sequence[str] = ()
+
+    def ask_parameters(self, jobs: Sequence[Job]) -> None:
+        self.names = list(dict.fromkeys(name for job in jobs for name in parameters_of(job)))
+        unset = {name for job in jobs for name in job.kind.parameters(job.shown.definition)}
+        for name in self.names:
+            hint = "" if name in unset else "Left empty, it has the value that the job or the site gives it."
+            self.fields[f"parameter_{name}"] = forms.CharField(
+                label=f"${{{name}}}", strip=False, required=name in unset, help_text=hint
+            )
+
+    def parameter_fields(self) -> list[forms.BoundField]:
+        return [self[f"parameter_{name}"] for name in self.names]
+
+    def given(self) -> dict[str, str]:
+        return {name: value for name in self.names if (value := self.cleaned_data[f"parameter_{name}"])}
+
+
+class RunForm(ParametersForm):
     business_date = forms.DateField(
         widget=DateInput, help_text="Windows end on this day. Nothing later is read."
     )
@@ -69,17 +88,10 @@ class RunForm(Form):
 
     def __init__(self, data: Any, job: Job) -> None:
         super().__init__(data)
-        definition = job.shown.definition
-        self.names, unset = parameters_in(job.kind.expandable(definition)), job.kind.parameters(definition)
-        for name in self.names:
-            hint = "" if name in unset else "Left empty, it has the value that the job or the site gives it."
-            self.fields[f"parameter_{name}"] = forms.CharField(
-                label=f"${{{name}}}", strip=False, required=name in unset, help_text=hint
-            )
+        self.ask_parameters([job])
         if not job.outputs().filter(per_date=False).exists():
             del self.fields["insist"]
 
     def order(self) -> RunOrder:
         data = self.cleaned_data
-        parameters = {name: data[f"parameter_{name}"] for name in self.names if data[f"parameter_{name}"]}
-        return RunOrder(data["business_date"], data["engine"], parameters, data.get("insist", False))
+        return RunOrder(data["business_date"], data["engine"], self.given(), data.get("insist", False))

@@ -1,6 +1,7 @@
 """Why a run has not started, down to the root cause."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 from django.utils import timezone
 
@@ -35,13 +36,15 @@ class Reason:
 def reasons(user: User, run: Run) -> list[Reason]:
     """A chain, in which each link is why the one before waits. The last is the root cause."""
     chain: list[Reason] = []
+    may_view = cache(partial(access.can, user, access.Action.VIEW))
     while len(chain) < LONGEST_CHAIN:
         waiting_for = blockers(run) if run.state == State.WAITING else []
         if not waiting_for:
             own = _own_reason(user, run)
             return [*chain, Reason(own)] if own else chain
         awaited = max(waiting_for, key=_gravity)
-        chain.append(_waits_for(user, awaited, others=len(waiting_for) - 1))
+        others = sum(may_view(each.job) for each in waiting_for if each is not awaited)
+        chain.append(_waits_for(user, awaited, others))
         if chain[-1].run is None:
             break
         run = chain[-1].run

@@ -11,6 +11,7 @@ from scheduling import dispatch
 from scheduling.models import Job, LogSource, Run
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.macros import parameters_in
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
@@ -18,7 +19,7 @@ from workbench.projects.models import Project, User
 EARLIEST = date(1900, 1, 1)
 AFRESH = {
     "state": Run.State.WAITING,
-    **dict.fromkeys(("finished_at", "look_at", "not_before")),
+    **dict.fromkeys(("finished_at", "look_at", "not_before", "gave_way_to")),
     **dict.fromkeys(("error", "note", "hold"), ""),
     **dict.fromkeys(("failures", "deaths"), 0),
     **dict.fromkeys(("timed_out", "foreground", "undone"), False),
@@ -55,6 +56,10 @@ def require_runnable(user: User, job: Job) -> None:
         raise UserError(f"{job} has only a draft. Publish it first.")
 
 
+def parameters_of(job: Job) -> list[str]:
+    return parameters_in(job.kind.expandable(job.shown.definition))
+
+
 def planned_times(job: Job, day: date) -> Sequence[datetime | None]:
     """A run by hand covers each planned time of its date, and runs once if there is none."""
     timetable = job.timetable
@@ -84,7 +89,8 @@ def start_run(user: User, job: Job, order: RunOrder) -> Run:
 
 def visible_runs(user: User) -> QuerySet[Run]:
     jobs = access.restrict(Job.objects.all(), user, Action.VIEW)
-    return Run.objects.filter(job__in=jobs).select_related("job__project", "requested_by").order_by("-pk")
+    found = Run.objects.filter(job__in=jobs).select_related("job__project", "requested_by", "backfill")
+    return found.order_by("-pk")
 
 
 def may_read_log(user: User, run: Run) -> bool:
@@ -101,4 +107,6 @@ def outcome(user: User, run: Run) -> str:
     """One line on how it ended."""
     hidden = "Its cause is shown only to those who may read its inputs."
     cause = run.note or (run.error if not run.error or may_read_log(user, run) else hidden)
+    if cause.startswith(f"{run.state.capitalize()},"):
+        return f"{run}: {run.state}{cause[len(run.state) :]}"
     return f"{run}: {run.state}. {cause}".strip()

@@ -14,6 +14,13 @@ from workbench.engine.errors import UserError
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MAX_CONDITIONS = 50
+_CRON_RANGES = {
+    "Bad minute": "the minute is from 0 to 59",
+    "Bad hour": "the hour is from 0 to 23",
+    "Bad day-of-month": "the day is from 1 to 31, and one that the month has",
+    "Bad month": "the month is from 1 to 12",
+    "Bad day-of-week": "the weekday is from 0 to 7, where 1 is Monday and both 0 and 7 are Sunday",
+}
 
 
 class RunType(StrEnum):
@@ -40,7 +47,8 @@ def _cron(text: str) -> str:
     try:
         next(CronSim(text, datetime(2000, 1, 1)))
     except CronSimError as error:
-        raise UserError(f"“{text}” is not a cron: {str(error).lower()}.") from None
+        cause = _CRON_RANGES.get(str(error), str(error).lower())
+        raise UserError(f"“{text}” is not a cron: {cause}.") from None
     except StopIteration:
         raise UserError(f"The cron “{text}” never comes.") from None
     return " ".join(parts)
@@ -49,8 +57,14 @@ def _cron(text: str) -> str:
 TimeOfDay = Annotated[str, AfterValidator(_time_of_day)]
 
 
+def _within_a_day(hours: int) -> int:
+    if hours > 23:
+        raise UserError("Enter at most 23 hours. For once a day, choose Daily, which takes a time of day.")
+    return hours
+
+
 class Every(Definition):
-    hours: int | None = Field(default=None, ge=1, le=23)
+    hours: Annotated[int, Field(ge=1), AfterValidator(_within_a_day)] | None = None
     minutes: int | None = Field(default=None, ge=1, le=720)
 
     @model_validator(mode="after")

@@ -1,7 +1,6 @@
 from django.urls import path
 
 from scheduling import actions
-from scheduling.backfills import cancel, resume
 from scheduling.views import backfills, home, jobs, operations, runs, versions
 
 urlpatterns = [
@@ -14,8 +13,8 @@ urlpatterns = [
     path("runs/backfills/", backfills.backfill_list, name="backfills"),
     path("runs/backfills/new/", backfills.new, name="backfill_new"),
     path("runs/backfills/<int:backfill_id>/", backfills.backfill_page, name="backfill"),
-    path("runs/backfills/<int:backfill_id>/cancel/", backfills.act, {"action": cancel}, "backfill_cancel"),
-    path("runs/backfills/<int:backfill_id>/resume/", backfills.act, {"action": resume}, "backfill_resume"),
+    path("runs/backfills/<int:backfill_id>/cancel/", backfills.cancel, name="backfill_cancel"),
+    path("runs/backfills/<int:backfill_id>/resume/", backfills.resume, name="backfill_resume"),
     path("runs/<int:run_id>/", runs.run_page, name="run"),
     path("runs/<int:run_id>/cause/", runs.cause, name="run_cause"),
     path("runs/<int:run_id>/cancel/", runs.act, {"action": actions.cancel}, "run_cancel"),

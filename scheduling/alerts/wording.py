@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
+from scheduling.alerts.lateness import due_at
 from scheduling.alerts.models import Alert, Notice
 from scheduling.models import Job, Run
 from scheduling.runs import may_read_log
@@ -13,6 +15,7 @@ from workbench.projects import access
 from workbench.projects.access import Action
 
 Kind = Alert.Kind
+NAMED = 5
 _VERBS = {
     Kind.FAILED: "failed",
     Kind.TIMED_OUT: "timed out",
@@ -20,6 +23,8 @@ _VERBS = {
     Kind.HELD: "waits for missing data",
     Kind.BLOCKING: "makes other runs late",
 }
+
+_ENDS: dict[str, str] = {Run.State.SUCCEEDED: "It has since succeeded.", Run.State.FAILED: "It has failed."}
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,20 @@ class Story:
     run: Run | None = None
     runs: int = 1
     held_up: int = 0
+    named: tuple[str, ...] = ()
+    """The first few of the runs held up."""
+    is_over: bool = False
 
     @property
     def extent(self) -> str:
         more = self.runs - 1
-        same = f"So it is with {more:,} more run{pluralize(more)} of the job." if more else ""
-        held_up = f"It holds up {self.held_up:,} run{pluralize(self.held_up)}." if self.held_up else ""
-        return f"{held_up} {same}".strip()
+        same = f"The same happened to {more:,} more run{pluralize(more)} of the job." if more else ""
+        if not self.held_up:
+            return same
+        others = self.held_up - len(self.named)
+        names = ", ".join(self.named) + (f" and {others:,} more" if others else "")
+        verb = "held" if self.is_over else "holds"
+        return f"It {verb} up {self.held_up:,} run{pluralize(self.held_up)}: {names}. {same}".strip()
 
     @property
     def link(self) -> str:
@@ -46,7 +58,16 @@ def in_full(alert: Alert, visible: QuerySet[Job]) -> Story:
     kind, run = Kind(alert.kind), alert.run
     within = f" in a {run.backfill.purpose}" if run.backfill else ""
     title = f"{run.job} for {run.business_date} {_VERBS[kind]}{within}"
-    return Story(kind, title, run, alert.incidents.count(), alert.held_up.filter(job__in=visible).count())
+    held_up = alert.held_up.filter(job__in=visible).select_related("job__project", "job__published")
+    named = tuple(map(_name, held_up.order_by("planned_at", "pk")[:NAMED]))
+    is_over = run.is_done or not held_up.filter(state__in=Run.OPEN).exists()
+    return Story(kind, title, run, alert.incidents.count(), held_up.count(), named, is_over)
+
+
+def _name(run: Run) -> str:
+    due = due_at(run) if run.trigger in Run.AUTOMATIC else None
+    late = " (past its deadline)" if due and due <= (run.finished_at or timezone.now()) else ""
+    return f"{run.job} for {run.business_date}{late}"
 
 
 def as_held_up(run: Run) -> Story:
@@ -68,7 +89,9 @@ def cause_of(notice: Notice, story: Story) -> str:
     if story.run != run:
         return ""
     if story.kind in (Kind.LATE, Kind.BLOCKING):
-        return run.note if run.state == Run.State.PAUSED else f"Its state is now “{run.state}”."
+        if run.state == Run.State.PAUSED:
+            return run.note
+        return f"It is still {run.state}." if run.is_open else _ENDS.get(run.state, f"It was {run.state}.")
     if not may_read_log(notice.user, run):
         return "Its cause is shown only to those who may read its inputs."
     return run.hold if story.kind is Kind.HELD else run.error

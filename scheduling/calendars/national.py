@@ -14,6 +14,7 @@ _CODE = re.compile(r"([A-Z]{2})(?:-([A-Z0-9]{1,3}))?")
 _NO_MORE_DECREES = ("AM", "BG", "TW", "UA")
 # The library has India's movable feasts for these years alone, and only warns outside them.
 _INDIAN_YEARS = (2001, 2035)
+_LABEL_YEARS = 12
 _WORKDAY, _WEEKEND = Day(True, False), Day(False, False)
 
 
@@ -30,6 +31,15 @@ class National(Coverage):
         """Those of the latest covered year that has begun."""
         days = _year(self, min(date.today().year, self.last_day.year)).values()
         return sorted({name for day in days if day.label for name in day.label.split("; ")})
+
+    def has_label(self, label: str) -> bool:
+        """Some, such as an observed day's, come only once in several years."""
+        now = min(date.today().year, self.last_day.year)
+        years = range(
+            max(now - _LABEL_YEARS, self.first_day.year), min(now + _LABEL_YEARS, self.last_day.year) + 1
+        )
+        labels = (day.label for year in years for day in _year(self, year).values() if day.label)
+        return any(label in (each, *each.split("; ")) for each in labels)
 
 
 @cache

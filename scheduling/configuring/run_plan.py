@@ -7,10 +7,11 @@ from typing import Any
 from scheduling.configuring.choices import NAMED_VALUES
 from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
 from scheduling.timetable import DAY, Timetable
-from workbench.engine.conditions import Node, Test, members
+from workbench.engine.conditions import Node, Op, Test, members
 from workbench.ui.conditions import in_words
 
 _TYPES = {field.name: field.type for field in DATE_FIELDS + CALENDAR_FIELDS}
+_FACTS = {"workday": "a workday", "holiday": "a holiday", "month_end": "the last day of the month"}
 
 
 def month_plan(timetable: Timetable, month: date, by_run_date: bool) -> list[dict[str, Any]]:
@@ -28,16 +29,19 @@ def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
     if condition := verdict.condition:
         calendar = f" in {condition.calendar}" if condition.calendar else ""
         told |= {
-            "condition": in_words(_named(condition.when), _TYPES) + calendar,
+            "condition": _words(condition.when) + calendar,
             "conditionName": condition.name,
         }
     return told
 
 
-def _named(node: Node) -> Node:
-    """Good only for saying it: Sunday stands where 7 did."""
+def _words(node: Node, nested: bool = False) -> str:
     if not isinstance(node, Test):
         key, children = members(node)
-        return node.model_copy(update={key: list(map(_named, children))})
+        joined = (" and " if key == "all" else " or ").join(_words(child, True) for child in children)
+        return f"({joined})" if nested and len(children) > 1 else joined
     names = {str(value): name for value, name in NAMED_VALUES.get(node.field, [])}
-    return node.model_copy(update={"value": [names.get(text) or text for text in node.texts]})
+    said = [names.get(text) or text for text in node.texts]
+    if node.field in _FACTS and node.op in (Op.EQ, Op.NE) and said in (["Yes"], ["No"]):
+        return f"it is {'' if (said == ['Yes']) == (node.op is Op.EQ) else 'not '}{_FACTS[node.field]}"
+    return in_words(node.model_copy(update={"value": said}), _TYPES)

@@ -1,6 +1,7 @@
 """Operations Configuration as the browser holds it: JSON, which need not be valid yet."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,15 @@ _IF_EMPTY: dict[str | int, str] = {
     "start": "Finish the start date, or clear it.",
     "end": "Finish the end date, or clear it.",
 }
+_PLAIN = {
+    r"greater than or equal to (\d+)": r"Enter \1 or more.",
+    r"less than or equal to (\d+)": r"Enter at most \1.",
+    r"integer": "Enter a whole number.",
+    r"valid date": "Enter a date, such as 2024-03-10.",
+    r"at most (\d+) items": r"There can be at most \1.",
+    r"": "This value cannot be used here.",
+}
+"""For the validator's own messages."""
 _BLANK = JobDefinition(kind="", code=UNNAMED)
 
 
@@ -76,6 +86,11 @@ def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
         return Finding(finding.place, "Say which dates this is for, or remove it.")
     if value == "":
         return Finding(finding.place, _IF_EMPTY.get(finding.place[-1], "Fill this in."))
+    if re.match(r"(Input|List|String) should|Unable to", finding.message):
+        plain = (
+            found.expand(text) for key, text in _PLAIN.items() if (found := re.search(key, finding.message))
+        )
+        return Finding(finding.place, next(plain))
     return finding
 
 

@@ -66,6 +66,8 @@ class Run(models.Model):
 
     PROHIBITED = "prohibited"
     """The type of a node's run that was skipped for its running flag."""
+    MARKED = "marked it as a success. It wrote nothing."
+    """How the note of such a run ends."""
     ACTIVE = (State.QUEUED, State.RUNNING)
     OPEN = (State.WAITING, State.PAUSED, *ACTIVE)
     UNSUCCESSFUL = (State.FAILED, State.CANCELLED, State.SKIPPED)

@@ -10,6 +10,7 @@ from django.urls import reverse
 from scheduling.models import Job, Run
 from scheduling.operations import statuses
 from scheduling.operations.statuses import Status, Tally
+from scheduling.staleness.models import Mark
 
 DATES = 14
 
@@ -23,6 +24,7 @@ class Cell:
     summary: str
     url: str = ""
     runs: int = 0
+    stale: bool = False
 
 
 def dates_until(last: date) -> list[date]:
@@ -36,14 +38,19 @@ def having(jobs: QuerySet[Job], status: str, days: Sequence[date]) -> QuerySet[J
 
 def rows(jobs: Sequence[Job], days: Sequence[date]) -> list[tuple[Job, list[Cell]]]:
     tallies = statuses.tally_by_date(Run.objects.filter(job__in=jobs, business_date__in=days))
-    return [(job, [_cell(job, day, tallies.get((job.pk, day))) for day in days]) for job in jobs]
+    marks = Mark.objects.standing().filter(run__job__in=jobs, run__business_date__in=days)
+    stale = set(marks.values_list("run__job", "run__business_date"))
+    return [
+        (job, [_cell(job, day, tallies.get((job.pk, day)), (job.pk, day) in stale) for day in days])
+        for job in jobs
+    ]
 
 
-def _cell(job: Job, day: date, tally: Tally | None) -> Cell:
+def _cell(job: Job, day: date, tally: Tally | None, stale: bool) -> Cell:
     if tally is None:
         is_next = statuses.next_business_date(job) == day
         return Cell(day, statuses.PLANNED, "Planned") if is_next else Cell(day, None, "No run")
     if tally.size == 1:
         url = reverse("run", args=[job.project.code, tally.last_run])
-        return Cell(day, tally.status, tally.status.label, url, 1)
-    return Cell(day, tally.status, str(tally), f"{job.url('job_runs')}?q={day}", tally.size)
+        return Cell(day, tally.status, tally.status.label, url, 1, stale)
+    return Cell(day, tally.status, str(tally), f"{job.url('job_runs')}?q={day}", tally.size, stale)

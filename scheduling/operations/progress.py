@@ -57,8 +57,8 @@ class Progress(Tally):
 
 def progress_by(runs: QuerySet[Run], key: Literal["backfill", "job"]) -> dict[int, Progress]:
     found: dict[int, Progress] = defaultdict(Progress)
-    for pk, state, run_type, undone, count in (
-        runs.filter(parent=None).values_list(key, "state", "type", "undone").annotate(Count("pk"))
+    for pk, state, run_type, undone, note, count in (
+        runs.filter(parent=None).values_list(key, "state", "type", "undone", "note").annotate(Count("pk"))
     ):
-        found[pk].add(status_of(state, run_type, undone), count)
+        found[pk].add(status_of(state, run_type, undone, note), count)
     return found

@@ -33,16 +33,20 @@ STATUSES = {
         Status("cancelled", "Cancelled", "ban"),
         Status("undone", "Undone", "arrow-back-up"),
         Status("succeeded", "Succeeded", "check"),
+        Status("marked", "Marked as success", "hand-finger"),
         Status("superseded", "Superseded", "stack-2"),
         Status("dry_run", "Dry run", "droplet-off"),
         Status("skipped", "Skipped", "player-skip-forward"),
     )
 }
-"""A run's state, with dry runs and undone ones told apart. What most needs attention comes first."""
+"""A run's state, with dry, marked and undone runs told apart. What most needs attention comes first."""
 PLANNED = Status("planned", "Planned", "calendar-time")
+MARKED = Q(state=State.SUCCEEDED, note__endswith=Run.MARKED)
 
 
-def status_of(state: str, run_type: str, undone: bool) -> Status:
+def status_of(state: str, run_type: str, undone: bool, note: str = "") -> Status:
+    if state == State.SUCCEEDED and note.endswith(Run.MARKED):
+        return STATUSES["marked"]
     if undone and state == State.SUCCEEDED:
         return STATUSES["undone"]
     return STATUSES["dry_run" if (state, run_type) == (State.SUCCEEDED, RunType.DRY_RUN) else state]
@@ -51,12 +55,13 @@ def status_of(state: str, run_type: str, undone: bool) -> Status:
 def with_status(runs: QuerySet[Run], name: str) -> QuerySet[Run]:
     apart = {
         "dry_run": Q(state=State.SUCCEEDED, type=RunType.DRY_RUN),
+        "marked": MARKED,
         "undone": Q(state=State.SUCCEEDED, undone=True),
     }
     return (
         runs.filter(apart[name])
         if name in apart
-        else runs.filter(~apart["dry_run"], ~apart["undone"], state=name)
+        else runs.filter(*(~each for each in apart.values()), state=name)
     )
 
 
@@ -102,9 +107,9 @@ class Tally:
 def tally_by_date(runs: QuerySet[Run]) -> dict[tuple[int, date], Tally]:
     """By job and business date."""
     tallies: dict[tuple[int, date], Tally] = defaultdict(Tally)
-    groups = unreplaced(runs).values_list("job", "business_date", "state", "type", "undone")
-    for job_id, day, state, run_type, undone, count, last in groups.annotate(Count("pk"), Max("pk")):
-        tallies[job_id, day].add(status_of(state, run_type, undone), count, last)
+    groups = unreplaced(runs).values_list("job", "business_date", "state", "type", "undone", "note")
+    for job_id, day, state, run_type, undone, note, count, last in groups.annotate(Count("pk"), Max("pk")):
+        tallies[job_id, day].add(status_of(state, run_type, undone, note), count, last)
     return dict(tallies)
 
 

@@ -86,7 +86,7 @@ class Timeline:
         return Run.objects.filter(ended | going, created_at__lt=self.end)
 
     def _spans(self, run: Run) -> Iterator[Span]:
-        status, end = status_of(run.state, run.type, run.undone), run.finished_at or self.now
+        status, end = status_of(run.state, run.type, run.undone, run.note), run.finished_at or self.now
         if run.trigger == Run.Trigger.SCHEDULE and self.start <= run.moment < self.end:
             yield Span(PLANNED, run.moment, run.moment, run)
         if run.is_open and run.state != Run.State.RUNNING:

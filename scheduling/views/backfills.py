@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -19,7 +18,7 @@ from scheduling.views.run_tables import ONE_LINE, run_listing
 from scheduling.views.runs import telling_refusal
 from workbench.projects import access
 from workbench.projects.access import Action
-from workbench.projects.models import Project, Role, User
+from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import listing
 
@@ -69,16 +68,23 @@ def _plan_or_start(request: Request, project: Project, job: Job | None) -> HttpR
     last = project.yesterday()
     initial = {"job": job and job.code, "first": last - timedelta(SUGGESTED_DATES - 1), "last": last}
     form = BackfillForm(request.POST or None, initial=initial)
-    form.offer_objects("job", runnable_jobs(request.user, Action.WRITE).filter(project=project))
+    offered = runnable_jobs(request.user, Action.WRITE).filter(project=project)
+    form.offer_objects("job", offered)
+    if chosen := offered.filter(code=form["job"].value()).first():
+        jobs = backfills.jobs_of(chosen, bool(form["downstream"].value()))
+        form.ask_parameters([each for each in jobs if runs.may_run(request.user, each)])
     context: dict[str, Any] = {"form": form, "job": job}
     if form.is_valid():
         data = form.cleaned_data
         with form.catching():
-            steps = backfills.plan(request.user, data["job"], data["first"], data["last"], data["downstream"])
+            steps = backfills.plan(
+                request.user, data["job"], data["first"], data["last"], data["downstream"], form.given()
+            )
             if "start" in request.POST:
                 purpose = Backfill.Purpose.BACKFILL
                 return redirect(backfills.start(request.user, steps, purpose, insist=data["insist"]))
-            context |= {"plan": by_job(steps), "runs": len(steps)}
+            overtaken = [] if data["insist"] else backfills.overtaken(steps)
+            context |= {"plan": by_job(steps), "runs": len(steps), "overtaken": overtaken}
     return render(request, "scheduling/backfill_new.html", context)
 
 
@@ -97,6 +103,7 @@ def backfill_page(request: Request, project: Project, backfill_id: int) -> HttpR
         "progress": progress,
         "jobs": [(jobs.get(pk), of_job[pk]) for pk, _ in order if pk in of_job],
         "may_act": runnable_jobs(request.user, Action.WRITE).filter(pk__in=of_job).count() == len(of_job),
+        "gave_way": visible.filter(backfills.GAVE_WAY).count(),
         "listing": found,
     }
     is_over = request.htmx.trigger == "poll" and not progress.open
@@ -105,10 +112,17 @@ def backfill_page(request: Request, project: Project, backfill_id: int) -> HttpR
 
 @require_POST
 @project_page(None)
-def act(
-    request: Request, project: Project, backfill_id: int, action: Callable[[User, Backfill], None]
-) -> HttpResponse:
+def cancel(request: Request, project: Project, backfill_id: int) -> HttpResponse:
     backfill = get_object_or_404(_visible(request, project), pk=backfill_id)
     with telling_refusal(request):
-        action(request.user, backfill)
+        backfills.cancel(request.user, backfill)
+    return redirect(backfill)
+
+
+@require_POST
+@project_page(None)
+def resume(request: Request, project: Project, backfill_id: int) -> HttpResponse:
+    backfill = get_object_or_404(_visible(request, project), pk=backfill_id)
+    with telling_refusal(request):
+        backfills.resume(request.user, backfill, insist="insist" in request.POST)
     return redirect(backfill)

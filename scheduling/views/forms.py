@@ -5,6 +5,7 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 
+from scheduling.forms import ParametersForm
 from scheduling.models import Job
 from scheduling.operations.statuses import Status
 from scheduling.runs import EARLIEST
@@ -46,7 +47,7 @@ class ViewForm(Form):
         self.status: str = self.cleaned_data.get("state", "")
 
 
-class BackfillForm(Form):
+class BackfillForm(ParametersForm):
     job = JobField(empty_label="")
     first = forms.DateField(label="First business date", widget=DateInput)
     last = forms.DateField(label="Last business date", widget=DateInput)

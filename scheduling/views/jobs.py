@@ -5,7 +5,7 @@ from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -14,6 +14,7 @@ from scheduling import deleting, jobs, publishing, runs
 from scheduling.lineage import name_for, readers_of, writers_of
 from scheduling.misfits import misfit_of, misfits_reading
 from scheduling.models import Job, Run
+from scheduling.operations.statuses import MARKED
 from scheduling.yaml_text import difference
 from workbench.catalog.models import Dataset
 from workbench.catalog.views.browsing import open_dataset
@@ -59,9 +60,10 @@ class JobTable(tables.Table):
 
 def listed(found: QuerySet) -> QuerySet:
     last = Run.objects.filter(job=OuterRef("pk")).order_by("-pk")[:1]
+    status = last.values(status=Case(When(MARKED, then=Value("marked")), default="state"))
     return (
         found.select_related("project", "owner", "published", "draft")
-        .annotate(last_state=Subquery(last.values("state")), last_date=Subquery(last.values("business_date")))
+        .annotate(last_state=Subquery(status), last_date=Subquery(last.values("business_date")))
         .order_by("name")
     )
 

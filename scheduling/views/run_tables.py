@@ -19,14 +19,20 @@ class RunTable(tables.Table):
     business_date = tables.DateColumn()
     state = tables.TemplateColumn(template_name="scheduling/_run_state.html")
     trigger = tables.Column()
-    requested_by = tables.Column("Started by", order_by="requested_by__username")
+    requested_by = tables.Column("Started by", empty_values=(), order_by="requested_by__username")
     created_at = tables.DateTimeColumn(verbose_name="When", attrs=ONE_LINE)
     duration = tables.Column("Took", orderable=False)
+
+    def render_trigger(self, record: Run) -> str:
+        return record.backfill.get_purpose_display() if record.backfill else record.get_trigger_display()
+
+    def render_requested_by(self, record: Run) -> str:
+        return str(record.requested_by or ("Tagloom" if record.backfill else "—"))
 
     def render_duration(self, value: timedelta) -> str:
         return duration(value)
 
 
 def run_listing(request: Request, found: QuerySet[Run]) -> Listing:
-    search = ["job__name", "job__code", "state", "trigger", "business_date"]
+    search = ["job__name", "job__code", "state", "note", "trigger", "backfill__purpose", "business_date"]
     return listing(request, RunTable, found, search)

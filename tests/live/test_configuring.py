@@ -58,7 +58,7 @@ def test_conditions_are_ordered_previewed_and_published_with_a_dependency(demo, 
     new_year.hover()
     instances = page.get_by_role("region", name="Instances").locator("tbody tr")
     expect(instances).to_have_count(2)
-    assert cells(instances.last) == ["14:30", "Paused", "holiday is equal to Yes in US", "Holidays"]
+    assert cells(instances.last) == ["14:30", "Paused", "it is a holiday in US", "Holidays"]
     button(page, "Move condition 1").press("ArrowDown")
     expect(new_year).to_contain_text("Dry run 2")
     page.keyboard.press("ArrowUp")

@@ -1,7 +1,9 @@
 import pytest
+from django.core.management import call_command
 
-from scheduling import backfills, deleting, runs
+from scheduling import actions, backfills, deleting, runs
 from scheduling.models import Backfill, Run
+from scheduling.reasons import reasons
 from scheduling.tasks import execute_run
 from tests.scheduling.nights import march, reader
 from tests.workshop import ORDERS, activity, canvas
@@ -80,6 +82,7 @@ def test_it_is_cancelled_and_resumed_without_running_a_date_twice(nights, shop, 
     backfills.resume(shop.user, backfill)
     nights.work()
     assert nights.order == [("activity", day) for day in range(2, 11)]
+    assert "Cancelled by owner, with its backfill.\nResumed by owner, with its" in nights.log("activity")
 
 
 def test_it_never_takes_the_last_place_and_tonights_runs_go_first(nights, shop, settings):
@@ -145,3 +148,82 @@ def test_its_pages_count_only_the_runs_that_one_may_see(nights, shop, teammate, 
         assert f"0 of {size} runs done" in browse(user).get(address).text
         [row] = browse(user).get("/p/shop/runs/backfills/").context["listing"].table.paginated_rows
         assert row.record.progress.size == size
+
+
+NEW = "/p/shop/runs/backfills/new/"
+PAST = {"job": "clean", "first": "2024-03-01", "last": "2024-03-09", "downstream": "on"}
+IN_REGION = {"field": "region", "op": "eq", "value": "${region}"}
+
+
+def test_it_warns_of_a_later_dates_rows_and_can_be_resumed_over_them(nights, shop, browse):
+    shop.publish(canvas(ONE_DAY))
+    shop.publish(activity(source="sales"))
+    shop.run("clean", march(10))
+    client, asked = browse(shop.user), PAST | {"first": "2024-03-09"}
+    warning = "would write nothing to shop.sales for dates before 2024-03-10"
+    assert warning in client.post(NEW, asked).text
+    for harmless in ({"insist": "on"}, {"first": "2024-03-10", "last": "2024-03-10"}):
+        assert "would write nothing" not in client.post(NEW, asked | harmless).text
+    address = client.post(NEW, asked | {"start": ""}).url
+    nights.work()
+    assert "1 run was superseded" in client.get(address).text
+    assert ": skipped, since run" in runs.outcome(shop.user, nights.last("activity"))
+    client.post(f"{address}resume/", {"insist": ""})
+    nights.work()
+    assert "Finished: 2 of 2" in client.get(address).text
+    assert shop.rows("activity", march(9)) == [(1, 7)]
+
+
+def test_parameters_go_to_the_jobs_that_use_them(nights, shop, browse):
+    shop.publish(canvas())
+    shop.publish(activity(source="sales", filter=IN_REGION))
+    client, asked = browse(shop.user), PAST | {"first": "2024-03-10", "last": "2024-03-10", "start": ""}
+    assert list(client.post(NEW, asked).context["form"].errors) == ["parameter_region"]
+    client.post(NEW, asked | {"parameter_region": "west"})
+    nights.work()
+    assert [run.parameters for run in Run.objects.order_by("pk")] == [{}, {"region": "west"}]
+    assert shop.rows("activity", march(10)) == [(2, 11)]
+
+
+@pytest.mark.parametrize("line", ["run --date 2024-03-09", "backfill --from 2024-03-09 --to 2024-03-09"])
+def test_the_commands_name_force_and_a_parameter_that_no_job_uses(nights, shop, capsys, line):
+    shop.publish(canvas(ONE_DAY, {"id": "region", "op": "filter", "filter": IN_REGION}))
+    shop.run("clean", march(10), parameters={"region": "west"})
+    words = f"{line} shop.clean --as owner --param region=east --param regoin=x".split()
+    call_command(*words)
+    said = capsys.readouterr().err
+    assert ("Add --force" in said, "uses ${regoin}" in said, "uses ${region}" in said) == (True, True, False)
+    call_command(*words, "--force")
+    assert "--force" not in capsys.readouterr().err
+    assert [row[2] for row in shop.rows("sales")] == [7]
+
+
+def test_lists_show_an_automatic_repair_as_such(nights, shop, browse):
+    steps = backfills.steps_for([(shop.publish(activity()), march(9))])
+    backfills.start(None, steps, Backfill.Purpose.REPAIR)
+    [row] = browse(shop.user).get("/p/shop/").context["recent"].rows
+    assert (row.get_cell("trigger"), row.get_cell("requested_by")) == ("Repair", "Tagloom")
+
+
+def test_a_run_marked_as_a_success_keeps_its_end_and_is_told_apart(nights, shop, browse):
+    shop.publish(canvas())
+    shop.publish(activity(source="sales"))
+    run = shop.run()
+    assert run.error == "shop.sales has no result. Run shop.clean first."
+    nights.move_to("10T15:00")
+    actions.mark_success(shop.user, run)
+    assert nights.last("activity").duration == run.duration
+    for page in ("", "offline-datasets/"):
+        assert "Marked as success" in browse(shop.user).get(f"/p/shop/{page}").text
+    assert "2024-03-10: Marked as success" in browse(shop.user).get("/p/shop/runs/?state=marked").text
+
+
+def test_a_wait_counts_only_the_runs_that_one_may_see(nights, shop, teammate):
+    secret, paused = shop.elsewhere(shop.user, "secret"), {"every": {"hours": 12}, "type": "paused"}
+    secret.load()
+    secret.publish(activity(schedule=paused))
+    shop.publish(activity(schedule={"at": "13:00"}, depends=[{"job": "secret.activity"}]))
+    nights.tick("11T13:00")
+    run = shop.job().runs.get(business_date=march(10))
+    assert "(and 1 more)" in reasons(shop.user, run)[0].text
+    assert reasons(teammate, run)[0].text == "It waits for a job that you may not see."

@@ -92,9 +92,9 @@ def test_each_rhythm(schedule, run_times, words):
     ("schedule", "cause"),
     [
         ({"at": "24:00"}, "not a time of day"),
-        ({"cron": "61 * * * *"}, "bad minute"),
+        ({"cron": "61 * * * *"}, "from 0 to 59"),
         ({"cron": "* * * *"}, "five parts"),
-        ({"cron": "0 0 30 2 *"}, "bad day-of-month|never"),
+        ({"cron": "0 0 30 2 *"}, "one that the month has|never"),
         ({"at": "02:00", "cron": "* * * * *"}, "one of"),
         ({}, "one of"),
         ({"every": {}}, "hours or minutes"),

@@ -50,7 +50,9 @@ export function dependencies(form, part) {
     const kept = form.value.depends.filter(({ job }) => !parsedAs(job));
     const overwritten = form.value.depends.length - kept.length;
     if (overwritten) replace(kept);
-    said.textContent = `Lineage gives ${survey.parsed.length + survey.hidden || "none"}.${overwritten ? ` It overwrote ${overwritten} set by hand.` : ""}`;
+    const found = survey.parsed.length + survey.hidden;
+    const reset = overwritten ? ` ${overwritten} that you had set by hand ${overwritten === 1 ? "is" : "are"} back to the defaults.` : "";
+    said.textContent = `Found ${found || "no"} upstream job${found === 1 ? "" : "s"} from what this job reads.${reset}`;
   }
 
   function add(jobs) {

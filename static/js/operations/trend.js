@@ -28,7 +28,7 @@ class Trend extends HTMLElement {
         plugins: { legend: { display: datasets.length > 1, labels: { font, usePointStyle: true, boxHeight: 6 } } },
         scales: {
           x: { grid: { display: false }, ticks: { font, maxRotation: 0, autoSkipPadding: 16 } },
-          y: { beginAtZero: true, border: { display: false }, grid: { color: "#eff0f3" }, ticks: { font, maxTicksLimit: 5, callback: tick } },
+          y: { beginAtZero: true, border: { display: false }, grid: { color: "#eff0f3" }, ticks: { font, maxTicksLimit: 5, precision: unit === "rows" ? 0 : undefined, callback: tick } },
         },
       },
     });

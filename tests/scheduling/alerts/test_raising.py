@@ -94,7 +94,9 @@ def test_the_root_cause_alone_alerts_and_counts_what_it_holds_up(
     for hours in (0, 6, 9, 20):
         night.watch(hours)
     assert (alerts(), told()) == ([("a", kind)], ["owner", "teammate"])
-    assert wording.in_full(Alert.objects.get(), Job.objects.all()).extent == "It holds up 3 runs."
+    assert wording.in_full(Alert.objects.get(), Job.objects.all()).extent.startswith(
+        "It holds up 3 runs: shop."
+    )
 
 
 def test_a_failure_at_once_tells_the_owners_of_its_own_dates_dependents(night, teammate):
@@ -231,3 +233,24 @@ def test_an_alert_counts_only_the_runs_that_its_reader_may_see(night, shop, team
         shop.user: 2,
         teammate: 1,
     }
+
+
+def test_it_names_the_first_runs_held_up_and_those_past_their_deadline(night, time_machine, monkeypatch):
+    monkeypatch.setattr(wording, "NAMED", 2)
+    root = night.run(night.job("a"), "failed")
+    for code, wishes in (("b", {"deadline": "03:00"}), ("c", {}), ("d", {})):
+        night.run(night.job(code, "a", alerts=wishes))
+    time_machine.move_to(night.at(2))
+    night.watch(2)
+    named = "up 3 runs: shop.b for 2024-03-10 (past its deadline), shop.c for 2024-03-10 and 1 more."
+    assert wording.story_of(Notice.objects.get()).extent == f"It holds {named}"
+    night.change(root, state="succeeded")
+    assert wording.story_of(Notice.objects.get()).extent == f"It held {named}"
+
+
+@pytest.mark.parametrize("state", ["waiting", "running"])
+def test_the_home_page_follows_a_jobs_own_limits(night, time_machine, browse, owner, state):
+    late = night.run(night.job("a", alerts={"late_minutes": 1}), state)
+    night.run(night.job("b"), state)
+    time_machine.move_to(night.at(0.05))
+    assert browse(owner).get("/p/shop/").context["late"] == [late]

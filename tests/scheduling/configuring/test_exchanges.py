@@ -37,7 +37,7 @@ def test_the_plan_shows_a_month_by_either_date(ask, by_run_date, paused):
     [off] = [day for day in days if day["type"] == "paused"]
     assert len(days) == 31
     assert (off["date"], off["times"], off["conditionName"]) == (paused, ["00:00", "12:00"], "Off")
-    assert off["condition"] == "holiday is equal to Yes in US"
+    assert off["condition"] == "it is a holiday in US"
 
 
 def test_the_plan_has_nothing_outside_the_start_and_end(ask):
@@ -96,3 +96,31 @@ def test_only_published_jobs_with_runs_that_one_may_view_are_offered(ask, shop, 
 def test_a_grant_on_a_job_is_enough_to_see_its_plan(ask, shop, outsider):
     access.grant(shop.user, shop.publish(activity()), outsider, Action.VIEW)
     assert ask("plan", outsider, "activity", schedule={"at": "02:00"})["days"]
+
+
+def having(field, value):
+    when = {"all": [{"field": field, "op": "eq", "value": value}]}
+    return {"at": "02:00", "conditions": [HOLIDAY | {"when": when}]}
+
+
+@pytest.mark.parametrize(
+    ("schedule", "message"),
+    [
+        (having("weekday", 0), "A weekday is from 1 for Monday to 7 for Sunday, not 0."),
+        (having("month", "13"), "A month is from 1 to 12, not 13."),
+        (having("day", 32), "from 1 to 31, not 32."),
+        (having("label", "Xmas"), "US has no label “Xmas”. It has “Christmas Day”"),
+        ({"cron": "0 25 * * *"}, "the hour is from 0 to 23."),
+        ({"cron": "0 2 * * 9"}, "the weekday is from 0 to 7"),
+        ({"every": {"hours": 24}}, "choose Daily"),
+        ({"every": {"hours": 0}}, "Enter 1 or more."),
+        ({"every": {"minutes": 721}}, "Enter at most 720."),
+        ({"every": {"minutes": 1.5}}, "Enter a whole number."),
+    ],
+)
+def test_an_impossible_value_is_refused_with_what_is_allowed(ask, schedule, message):
+    assert message in ask("plan", schedule=schedule, month="2024-07-01")["findings"][0]["message"]
+
+
+def test_a_label_that_comes_only_in_some_years_is_taken(ask):
+    assert "days" in ask("plan", schedule=having("label", "Christmas Day (observed)"), month="2024-07-01")

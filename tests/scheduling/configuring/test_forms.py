@@ -22,7 +22,11 @@ EVERYTHING = {
         "latest_only": True,
         "conditions": [
             HOLIDAY | {"calendar": "US"},
-            {"when": {"any": [{"field": "day", "op": "lt", "value": 2**53 + 1}]}, "type": "dry_run"},
+            {
+                "when": {"any": [{"field": "label", "op": "contains", "value": 2**53 + 1}]},
+                "calendar": "US",
+                "type": "dry_run",
+            },
         ],
     },
     "depends": [{"job": "shop.other", "cycle": 3, "policy": "last", "enabled": False}],
@@ -98,7 +102,7 @@ def test_a_new_dataset_can_depend_on_its_own_previous_cycle(shop, browse):
     [
         ({"schedule": {"at": ""}}, "schedule.at", "Choose the time of day."),
         ({"schedule": {"at": "02:00", "weekdays": []}}, "schedule.weekdays", "at least one day"),
-        ({"schedule": {"cron": "61 * * * *"}}, "schedule.cron", "bad minute"),
+        ({"schedule": {"cron": "61 * * * *"}}, "schedule.cron", "from 0 to 59"),
         ({"schedule": {"on_data": True, "conditions": [HOLIDAY]}}, "schedule.conditions.0.calendar", "need"),
         (
             {"schedule": {"on_data": True, "conditions": [{"type": "paused"}]}},

@@ -82,3 +82,11 @@ def test_one_result_is_repaired_and_another_dismissed(shop, browse):
     again = client.post("/p/shop/jobs/activity/dismiss-stale/", {"date": "2024-03-10"}, follow=True)
     assert "is not stale" in again.text
     assert client.post("/p/shop/jobs/activity/repair/", {"date": "soon"}).status_code == 400
+
+
+def test_the_grid_and_the_home_page_show_what_is_stale(shop, browse):
+    client = browse(shop.user)
+    grid = client.get("/p/shop/runs/?date=2024-03-10").text
+    assert "for 2024-03-04: Succeeded, stale" in grid
+    assert "Late data (3)" in grid
+    assert "3 results are stale" in client.get("/p/shop/").text

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -13,12 +14,19 @@ from workbench.management.base import UserCommand, full_name, interruptible, iso
 from workbench.projects import access
 from workbench.projects.models import User
 
+FORCE = "A later date's rows were left as they are. Add --force to write over them."
+
 
 def parameter(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not name.isidentifier():
         raise ArgumentTypeError(f"“{text}” is not NAME=VALUE, such as floor=500.")
     return name, value
+
+
+def unused(given: Iterable[str], jobs: Iterable[Job]) -> list[str]:
+    used = {name for job in jobs for name in runs.parameters_of(job)}
+    return [f"--param: no job here uses ${{{name}}}." for name in given if name not in used]
 
 
 class Command(UserCommand):
@@ -35,6 +43,8 @@ class Command(UserCommand):
         job = access.find(Job.objects.all(), user, *options["name"])
         day = options["date"] or job.project.yesterday()
         order = runs.RunOrder(day, Engine(options["engine"]), dict(options["param"]), options["force"])
+        for warning in unused(order.parameters, [job]):
+            self.say(warning)
         for planned_at in runs.planned_times(job, day):
             self._execute(user, job, order, planned_at)
 
@@ -49,3 +59,5 @@ class Command(UserCommand):
         if run.state not in (Run.State.SUCCEEDED, Run.State.SUPERSEDED):
             raise UserError(runs.outcome(user, run))
         self.say(runs.outcome(user, run))
+        if not run.is_done:
+            self.say(FORCE)
