@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from scheduling import dispatch
@@ -37,6 +37,10 @@ class Step:
     engine: str = Engine.PANDAS
     parameters: dict[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, run: Run) -> "Step":
+        return cls(run.job, run.business_date, run.planned_at, run.engine, run.parameters)
+
 
 def plan(
     user: User, job: Job, first: date, last: date, downstream: bool, given: Mapping[str, str] | None = None
@@ -57,8 +61,7 @@ def jobs_of(job: Job, downstream: bool) -> Sequence[Job]:
 def plan_rerun(user: User, run: Run) -> list[Step]:
     """That one run as it was asked for, and then its whole date for the jobs downstream."""
     require_runnable(user, run.job)
-    again = Step(run.job, run.business_date, run.planned_at, run.engine, run.parameters)
-    return [again, *_checked_steps(user, downstream_of([run.job])[1:], [run.business_date], {})]
+    return [Step.of(run), *_checked_steps(user, downstream_of([run.job])[1:], [run.business_date], {})]
 
 
 def _checked_steps(
@@ -181,6 +184,18 @@ def cancel(user: User, backfill: Backfill) -> None:
     dispatch.advance()
 
 
+def _repeat_later_dates(user: User, backfill: Backfill, undone: QuerySet[Run]) -> None:
+    """So that a table ends with the backfill's last date, even if that had succeeded already."""
+    earlier = undone.filter(job=OuterRef("job"), business_date__lt=OuterRef("business_date"))
+    writers = Job.objects.filter(links__writes=True, links__dataset__per_date=False)
+    done = backfill.steps.filter(Exists(earlier), state=State.SUCCEEDED, job__in=writers)
+    shared = {"backfill": backfill, "trigger": Run.Trigger.BACKFILL, "requested_by": user}
+    Run.objects.bulk_create(
+        Run(revision=run.job.published, **vars(Step.of(run)), **shared)
+        for run in done.select_related("job__published").order_by("pk")
+    )
+
+
 @transaction.atomic
 def resume(user: User, backfill: Backfill, insist: bool = False) -> None:
     """Takes up the runs that did not succeed, on the revisions that are published now."""
@@ -190,6 +205,7 @@ def resume(user: User, backfill: Backfill, insist: bool = False) -> None:
         raise UserError("Nothing in it is left to run.")
     _log(undone, f"Resumed by {user}, with its {backfill.purpose}{', to write over later dates' * insist}.")
     if insist:
+        _repeat_later_dates(user, backfill, undone)
         backfill.runs.filter(Q(pk__in=undone) | Q(state__in=Run.OPEN)).update(insist=True)
     for job in Job.objects.filter(pk__in=undone.values("job")):
         undone.filter(job=job).update(revision=job.published, **AFRESH)

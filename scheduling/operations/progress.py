@@ -32,6 +32,11 @@ class Progress(Tally):
         return sum(count for status, count in self.parts if status.name in states)
 
     @property
+    def status(self) -> Status:
+        """One success does not speak for runs that were skipped or wrote nothing."""
+        return min((status for status, _ in self.parts), key=lambda status: status.name == "succeeded")
+
+    @property
     def open(self) -> int:
         return self._count(Run.OPEN)
 

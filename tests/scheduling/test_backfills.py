@@ -227,3 +227,15 @@ def test_a_wait_counts_only_the_runs_that_one_may_see(nights, shop, teammate):
     run = shop.job().runs.get(business_date=march(10))
     assert "(and 1 more)" in reasons(shop.user, run)[0].text
     assert reasons(teammate, run)[0].text == "It waits for a job that you may not see."
+
+
+def test_writing_over_leaves_the_table_with_the_last_date(nights, shop, browse):
+    shop.publish(canvas(ONE_DAY))
+    shop.run("clean", march(10))
+    backfill = start(shop, "clean", 9, 10)
+    nights.work()
+    assert browse(shop.user).get(backfill.get_absolute_url()).context["progress"].status.name == "superseded"
+    backfills.resume(shop.user, backfill, insist=True)
+    nights.work()
+    assert nights.order[2:] == [("clean", 9), ("clean", 10)]
+    assert [row[2] for row in shop.rows("sales")] == [11, 13]
