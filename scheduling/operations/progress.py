@@ -32,6 +32,11 @@ class Progress(Tally):
         return sum(count for status, count in self.parts if status.name in states)
 
     @property
+    def status(self) -> Status:
+        """One success does not speak for runs that were skipped or wrote nothing."""
+        return min((status for status, _ in self.parts), key=lambda status: status.name == "succeeded")
+
+    @property
     def open(self) -> int:
         return self._count(Run.OPEN)
 
@@ -57,8 +62,8 @@ class Progress(Tally):
 
 def progress_by(runs: QuerySet[Run], key: Literal["backfill", "job"]) -> dict[int, Progress]:
     found: dict[int, Progress] = defaultdict(Progress)
-    for pk, state, run_type, undone, count in (
-        runs.filter(parent=None).values_list(key, "state", "type", "undone").annotate(Count("pk"))
+    for pk, state, run_type, undone, note, count in (
+        runs.filter(parent=None).values_list(key, "state", "type", "undone", "note").annotate(Count("pk"))
     ):
-        found[pk].add(status_of(state, run_type, undone), count)
+        found[pk].add(status_of(state, run_type, undone, note), count)
     return found
