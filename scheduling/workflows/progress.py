@@ -26,7 +26,9 @@ def progress_of(run: Run) -> list[NodeProgress]:
         title = node.name or (step.job.name if step.pinned else step.code)
         if own:
             found.append(
-                NodeProgress(step.id, title, status_of(own.state, own.type, own.undone), own, own.note)
+                NodeProgress(
+                    step.id, title, status_of(own.state, own.type, own.undone, own.note), own, own.note
+                )
             )
         elif run.is_open:
             awaited = [f"“{id}”" for id in node.after if id not in runs or runs[id].is_open]

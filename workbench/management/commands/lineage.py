@@ -24,6 +24,6 @@ class Command(UserCommand):
             raise UserError(f"{job} is not published, so it has no lineage yet.")
         csv.writer(self.stdout, lineterminator="\n").writerows([Flow._fields, *sight.flows_of(job)])
         if not (stored := job.derivations.count()):
-            self.say(f"No lineage is stored for {job}. None is for a job with over {MAX_RECORDS:,} records.")
+            self.say(f"{job} writes nothing that it has read, or has over {MAX_RECORDS:,} lineage records.")
         elif stored > sight.derivations.filter(job=job).count():
             self.say(f"What concerns datasets that {user.username} may not view is left out.")
