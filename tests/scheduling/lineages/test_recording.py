@@ -150,7 +150,7 @@ def test_past_the_limit_none_are_saved_and_the_notes_say_so(shop, monkeypatch):
     publication = publishing.publish(shop.user, shop.project, definition(canvas(DOUBLE)), job.stamp)
     assert publication.notes == ["Its lineage has more than 4 records, so none are saved."]
     lines, message = printed("shop.clean")
-    assert (lines, "No lineage is stored" in message) == ([], True)
+    assert (lines, "writes nothing that" in message) == ([], True)
 
 
 def test_lineage_goes_with_its_job(shop):
