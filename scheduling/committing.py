@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 from django.db.models import Q
 
@@ -30,12 +30,22 @@ def rule_for(update: Update, context: RunContext) -> merging.Rule:
         # A job that runs once a day is rerun for its date, even if its time has been changed since.
         whole_day = not timetable or len(timetable.times(run.business_date)) <= 1
     origin = merging.Origin(writer, run.business_date, run.planned_at, whole_day or not run.planned_at)
-    current = Version.objects.filter(dataset=update.dataset.pk).order_by("-number")[:1]
-    stored = Run.objects.filter(written__in=current)
-    yields = context.follows_date and not run.insist and not stored.filter(_premature(run)).exists()
+    yields = context.follows_date and not run.insist
     return merging.Rule(
-        update.mode, origin, update.clean, context.macros, yields, update.partitions, update.takes_back
+        update.mode,
+        origin,
+        update.clean,
+        context.macros,
+        yields,
+        update.partitions,
+        update.takes_back,
+        _due_at(run),
     )
+
+
+def _due_at(run: Run) -> datetime | None:
+    """Its planned time, if that had come. What was written before then is older, whatever its date."""
+    return run.planned_at if run.planned_at and run.started_at and run.planned_at <= run.started_at else None
 
 
 def overtaker_of(context: RunContext, outputs: Sequence[Output]) -> Run | None:
@@ -52,14 +62,8 @@ def overtaker_of(context: RunContext, outputs: Sequence[Output]) -> Run | None:
     same_date = Q(business_date=run.business_date) & (asked_later | later_time)
     # The last to finish wrote what is there now.
     newer = same_date | Q(business_date__gt=run.business_date)
-    return done.filter(newer, pk__in=done.values("pk")[:1]).exclude(_premature(run)).first()
-
-
-def _premature(run: Run) -> Q:
-    """The runs for later times that were started by hand before this one's came. Their rows are older."""
-    if run.planned_at and run.started_at and run.planned_at <= run.started_at:
-        return Q(planned_at__gt=run.planned_at, started_at__lt=run.planned_at)
-    return Q(pk=None)
+    premature = Q(planned_at__gt=due, started_at__lt=due) if (due := _due_at(run)) else Q(pk=None)
+    return done.filter(newer, pk__in=done.values("pk")[:1]).exclude(premature).first()
 
 
 class Commit:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from scheduling import actions, backfills, deleting, rescue, undoing
+from scheduling import actions, backfills, deleting, rescue, runs, undoing
 from scheduling.alerts import watching
 from scheduling.alerts.models import Alert
 from scheduling.attempts import Attempt
@@ -159,6 +159,16 @@ def test_new_data_is_a_batch_of_its_own_unless_the_node_picks_a_date(shop, night
         shop.load(f"customer,day,amount,region\n1,2024-03-09,{amount},east\n")
         nights.at(f"10T0{amount}:00")
     assert amounts(shop) == expected
+
+
+@pytest.mark.parametrize("target", [{"key": ["customer"]}, {"mode": "full"}])
+def test_a_run_by_hand_for_a_time_that_has_not_come_holds_back_no_scheduled_one(shop, nights, target):
+    shop.publish(workflow(daily(into=target), schedule={"cron": "0 1,23 * * *"}))
+    runs.start_run(shop.user, shop.job("nightly"), runs.RunOrder(march(9)))
+    nights.work()
+    shop.load("customer,day,amount,region\n1,2024-03-09,8,east\n")
+    nights.at("10T01:00")
+    assert amounts(shop) == [8]
 
 
 def test_cancelling_a_workflow_stops_its_nodes_and_starts_no_more(shop):

@@ -78,6 +78,8 @@ class Rule:
     """Their rows are deleted, where there is no `clean`."""
     takes_back: bool = True
     """Without a key: the rows that its origin added before are deleted."""
+    due_at: datetime | None = None
+    """A write that was committed before this is never a later one."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,10 @@ def prepare(
     if dataset:
         rivals += dataset.writes.filter(business_date__gte=origin.business_date).order_by("-business_date")
     later = [write for write in rivals if origin.precedes(write)]
+    if later and dataset and rule.due_at:
+        early = dataset.versions.filter(write__in=[write.pk for write in later], created_at__lt=rule.due_at)
+        premature = set(early.values_list("write", flat=True))
+        later = [write for write in later if write.pk not in premature]
     relation = Relation.scan(target.fields)
     if rule.mode == "full":
         if rule.yields and (overtaker := _first_in_effect(later, stored, last)):
