@@ -147,7 +147,7 @@ def test_a_slow_press_cancels_a_run_and_the_page_follows_a_run_to_its_end(page, 
     button(page, "Cancel run").click(delay=1500)
     expect(page.locator("#run-state")).to_contain_text("Cancelled")
     reopen()
-    demo.query("UPDATE scheduling_run SET state = 'succeeded' WHERE id = 1")
+    demo.query("UPDATE scheduling_run SET state = 'succeeded', steps = '{}' WHERE id = 1")
     expect(link(page, "See the result")).to_be_visible()
     expect(button(page, "Cancel run")).to_have_count(0)
 
