@@ -26,6 +26,7 @@ QUERIES = [
     ("SELECT * FROM range(length(current_setting('threads')))", "works on the system"),
     ("SELECT * FROM (DESCRIBE sales)", "Only a SELECT"),
     ("SELECT * FROM sales USING SAMPLE 1", "Sample operator"),
+    ("SELECT '，' AS a, 1 ，b", "in place of the wide"),
     ("SELECT 1; SELECT 2", "only one query"),
     ("COPY sales TO '{file}'", "Only a SELECT"),
     ("ATTACH '{file}'", "Only a SELECT"),

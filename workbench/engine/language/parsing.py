@@ -22,9 +22,11 @@ BARE = "\0"
 
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN}
 _NAVIGATION = ("FIRST_VALUE", "LAG", "LAST_VALUE", "LEAD", "NTH_VALUE")
+# DuckDB takes these for letters, so that “SELECT a ，b” would be one field under another name.
+_WIDE_SIGNS = {wide: f"Write “{sign}” in place of the wide “{wide}”." for wide, sign in ("，,", "；;")}
 _PIECES = re.compile(
     r"""(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(\w*)\$.*?\$\1\$"""
-    rf"""|(?P<macro>{MACRO.pattern})|(?P<unclosed>['"]|/\*)""",
+    rf"""|(?P<macro>{MACRO.pattern})|(?P<unclosed>['"]|/\*)|(?P<wide>[，；])""",
     re.S,
 )
 
@@ -137,6 +139,8 @@ def _read(text: str, noun: str) -> tuple[str, list[Token]]:
 
 def _mask(piece: re.Match[str]) -> str:
     """A string of the same length stands for a macro outside quotes, so that offsets stay true."""
+    if piece["wide"]:
+        raise refusal(_WIDE_SIGNS[piece[0]], piece.span())
     if piece["unclosed"]:
         what = "comment" if piece[0] == "/*" else "quote"
         raise refusal(f"This {what} is never closed.", (piece.start(), len(piece.string)))
