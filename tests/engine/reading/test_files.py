@@ -43,7 +43,7 @@ def test_a_file_past_a_limit_is_refused(limits, message):
     [
         ("book.xlsx", b"PK\x03\x04", "Excel"),
         ("data.csv", b"PK\x03\x04", "Zip"),
-        ("events.jsonl.gz", gzip.compress(b'{"a": 1}'), "JSON"),
+        ("events.jsonl.gz", gzip.compress(b'{"a": 1}', mtime=0), "JSON"),
         ("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "does not look like text"),
     ],
 )
