@@ -69,3 +69,12 @@ def cells(row):
 
 def grid_rows(page):
     return page.get_by_role("region", name="Rows").locator("tbody tr")
+
+
+def complete(page, typed, offer):
+    """Ace narrows its offers a moment after each key, and until then would replace too little of the word."""
+    page.keyboard.type(typed)
+    chosen = page.locator(".ace_autocomplete .ace_selected")
+    expect(chosen.locator(".ace_completion-highlight")).to_have_text([typed])
+    expect(chosen).to_contain_text(offer)
+    page.keyboard.press("Enter")

@@ -55,9 +55,7 @@ def test_a_broken_formula_is_marked_in_place_dashes_its_line_and_stops_publishin
     button(studio.page, "Save").click()
     expect(studio.page.locator("#banner")).to_contain_text("This cannot be published.")
     studio.write_code("")
-    studio.page.keyboard.type("ordere")
-    expect(studio.page.locator(".ace_autocomplete")).to_contain_text("ordered_at")
-    studio.page.keyboard.press("Enter")
+    pages.complete(studio.page, "ordere", "ordered_at")
     expect(studio.line("dated", "daily")).to_have_attribute("stroke-dasharray", "none")
 
 

@@ -203,7 +203,7 @@ def test_an_unclosed_quote_fails_with_its_line(rest):
     assert "Line 3 has a quote" in str(refusal(load, f"id,v / 1,x / {rest}"))
 
 
-@pytest.mark.parametrize("content", [b"", b" \n\n", codecs.BOM_UTF8, gzip.compress(b"")])
+@pytest.mark.parametrize("content", [b"", b" \n\n", codecs.BOM_UTF8, gzip.compress(b"", mtime=0)])
 def test_an_empty_file_is_refused(content):
     assert str(refusal(load, content)) == "The file is empty."
 
