@@ -12,7 +12,7 @@ from django.db import transaction
 from scheduling import publishing, registry
 from scheduling.definitions import JobDefinition
 from scheduling.publishing_order import in_order
-from scheduling.submission import CheckFailed
+from scheduling.submission.running import CheckFailed
 from scheduling.yaml_text import parse_yaml, yaml_text
 from workbench.catalog.lookups import LookupDefinition, lookup_definition, save_lookup
 from workbench.engine.definitions import Code, Definition, Description, Name

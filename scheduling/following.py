@@ -8,7 +8,7 @@ from django.db.models import Q
 from scheduling import dependencies
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Job
-from scheduling.submission import CheckFailed
+from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset

@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from scheduling import parameters
+from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
@@ -123,6 +124,10 @@ class JobKind(ABC, Generic[D]):
         """The part of it that can be published before the jobs with these codes are."""
         return None
 
+    def code(self, definition: D) -> list[Code]:
+        """The SQL in it."""
+        return []
+
     @abstractmethod
     def check(self, definition: D, project: Project, sources: Sources) -> list[Finding]:
         """Works from the sources' structure, and reads no rows."""
@@ -166,7 +171,7 @@ class JobKind(ABC, Generic[D]):
         return {}
 
     def runs_as(self, project: Project, owner: User) -> User:
-        return project.service_account
+        return owner if project.is_development else project.service_account
 
     def suggest_date(self, definition: D, job: Job, user: User) -> date:
         """The business date that someone who starts a run by hand most likely wants."""

@@ -1,10 +1,12 @@
 from collections.abc import Iterable
 
+from etl.canvas.code import code_in
 from etl.canvas.definition import CanvasDefinition, Node
 from etl.canvas.resolution import check_canvas, feeding_outputs, resolve
 from etl.canvas.results import CanvasRun, declaration
 from etl.canvas.scopes import scanned, structure_scope
 from etl.operators import OPERATORS
+from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from workbench.catalog.datasets import Declaration
@@ -28,6 +30,9 @@ class CanvasKind(JobKind[CanvasDefinition]):
 
     def outputs(self, definition: CanvasDefinition) -> list[Use]:
         return _uses(definition, "output")
+
+    def code(self, definition: CanvasDefinition) -> list[Code]:
+        return list(code_in(definition.nodes))
 
     def check(self, definition: CanvasDefinition, project: Project, sources: Sources) -> list[Finding]:
         return check_canvas(definition.nodes, structure_scope(sources.__getitem__))

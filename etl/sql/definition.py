@@ -5,12 +5,13 @@ from scheduling.definitions import JobDefinition
 from scheduling.parameters import Parameters
 from workbench.engine.errors import Finding, UserError
 
-CODE_LENGTH = 100_000
+DRAFT_LENGTH = 1_000_000
+"""A script that is too long to submit can still be kept, and cut down."""
 
 
 class SqlDefinition(JobDefinition):
     parameters: Parameters = Field(default={})
-    sql: str = Field(default="", max_length=CODE_LENGTH)
+    sql: str = Field(default="", max_length=DRAFT_LENGTH)
 
     @field_validator("parameters")
     @classmethod

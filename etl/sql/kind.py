@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from etl.sql import rights
+from etl.sql.code import ScriptCode
 from etl.sql.definition import SqlDefinition
 from etl.sql.mentions import Mentions
 from etl.sql.resolution import Resolved, resolve
@@ -8,6 +9,7 @@ from etl.sql.running import ScriptRun
 from etl.sql.statements import Create
 from etl.sql.tokens import macros_in_force
 from scheduling import parameters
+from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from scheduling.submission.subject import Submission
@@ -46,10 +48,14 @@ class SqlKind(JobKind[SqlDefinition]):
     def makes(self, definition: SqlDefinition) -> list[Use]:
         return Mentions(definition).created
 
+    def code(self, definition: SqlDefinition) -> list[Code]:
+        return [ScriptCode(("sql",), definition.sql, definition)]
+
     def check(self, definition: SqlDefinition, project: Project, sources: Sources) -> list[Finding]:
         resolved, findings = resolve(definition, project, sources)
         blamed = {finding.span for finding in findings}
-        findings += [finding for finding in _unassigned(definition) if finding.span not in blamed]
+        unassigned = (finding for code in self.code(definition) for finding in code.unassigned().values())
+        findings += [finding for finding in unassigned if finding.span not in blamed]
         for statement, table in _creations(resolved):
             if statement.if_exists == "refuse" and table.pk:
                 if not table.links.filter(
@@ -73,7 +79,7 @@ class SqlKind(JobKind[SqlDefinition]):
         ]
 
     def install(self, subject: Submission) -> list[str]:
-        job, notes, runner = subject.job, [], subject.job.project.service_account
+        job, notes, runner = subject.job, [], subject.job.runner
         for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
             access.grant(subject.user, table, runner, Action.WRITE)
             notes.append(f"{runner} gets a grant to write {table}, without which this cannot run.")
@@ -119,11 +125,3 @@ def _differs(statement: Create, table: Dataset) -> bool:
     partitions = [name.text.casefold() for name in statement.partition_by]
     same_partitions = partitions == [name.casefold() for name in table.partition_by]
     return not same_partitions or statement.fields not in ((), table.fields)
-
-
-def _unassigned(definition: SqlDefinition) -> Iterator[Finding]:
-    """One that the node lists with no value is left to each run, or to a workflow."""
-    first = dict(reversed(macros_in_force(definition.sql)))
-    for name in parameters.unset_in(list(first), dict.fromkeys(definition.parameters, "")):
-        message = f"The parameter ${{{name}}} has no value. Add it to the node's parameters."
-        yield definition.finding(message, first[f"${{{name}}}"])

@@ -9,6 +9,7 @@ from etl.sql.columns import check_distinct, read_column, read_partition_column, 
 from etl.sql.cursor import Cursor
 from etl.sql.statements import Create, Fault, Insert, Name, Query, Statement, blaming
 from etl.sql.tokens import CATALOG, Span, Token, tokenize
+from scheduling.code import CODE_LENGTH, too_long
 from workbench.engine.errors import UserError
 from workbench.engine.macros import MACRO
 from workbench.engine.names import check_reference
@@ -41,6 +42,8 @@ class Script:
 
 @lru_cache(maxsize=64)
 def parse_script(sql: str) -> Script:
+    if len(sql) > CODE_LENGTH:
+        return Script((), (Fault(too_long(sql), (CODE_LENGTH, len(sql))),))
     sql = _bare(sql)
     statements, faults = [], []
     for is_end, tokens in groupby(tokenize(sql), lambda token: token.text == ";"):

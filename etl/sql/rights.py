@@ -33,6 +33,6 @@ def _require(subject: Submission, table: Dataset, sources: frozenset[Dataset]) -
         check_keeper(subject.owner, table, sources)
         # Whoever owns the table lets the service account in by publishing.
         if not access.can(user, Action.OWN, table):
-            access.require(project.service_account, Action.WRITE, table)
+            access.require(subject.runner, Action.WRITE, table)
     elif not project.datasets.filter(code=table.code).exists():
         access.require_role(user, project, Role.DEVELOPER)

@@ -1,6 +1,7 @@
 from django.db import models
 
 from workbench.engine.names import NAME_LENGTH
+from workbench.projects.models import User
 
 
 class GlobalParameter(models.Model):
@@ -9,6 +10,9 @@ class GlobalParameter(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     value = models.TextField(blank=True)
     description = models.TextField(blank=True)
+    restricted = models.BooleanField(default=False, help_text="Only those who are granted it may use it.")
+    needs_review = models.BooleanField(default=False, help_text="A job that uses it needs a code review.")
+    reviewers = models.ManyToManyField(User, related_name="+", help_text="With none, site administrators.")
 
     class Meta:
         ordering = ["name"]

@@ -1,32 +1,32 @@
-"""The checks that a definition passes before it is published, in order."""
+"""The checks that a definition passes before it comes into force, in order."""
+
+from collections.abc import Callable
 
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
-from scheduling.submission import alerts, configuration, dependencies, limits, objects, permissions
+from scheduling.submission import configuration, dependencies, objects, permissions, syntax, variables
+from scheduling.submission.report import Report
+from scheduling.submission.running import CheckFailed, report_of
 from scheduling.submission.subject import Submission
-from workbench.engine.errors import Finding, Invalid
 from workbench.projects.models import User
 
 # Each may take it that those before it have passed.
-CHECKS = (
-    ("Object Check", objects.check),
-    ("Permission Check", permissions.check),
-    ("Dependency Check", dependencies.check),
-    ("Limit Check", limits.check),
-    ("Configuration Check", configuration.check),
-    ("Alert Check", alerts.check),
-)
-
-
-class CheckFailed(Invalid):
-    def __init__(self, check: str, findings: list[Finding]) -> None:
-        super().__init__(findings)
-        self.check = check
+CHECKS: dict[str, Callable[[Submission], Report]] = {
+    "Configuration Check": configuration.check,
+    "Parameter Settings": variables.check,
+    "Syntax Check": syntax.check,
+    "Object Check": objects.check,
+    "Permission Check": permissions.check,
+    "Dependency Check": dependencies.check,
+}
 
 
 def run_checks(user: User, job: Job, definition: JobDefinition) -> Submission:
+    """Raises `CheckFailed` for the first that fails."""
     subject = Submission(user, job, definition)
-    for name, check in CHECKS:
-        if findings := list(check(subject)):
-            raise CheckFailed(name, findings)
+    for name, check in CHECKS.items():
+        report = report_of(check, subject)
+        if report.blocking:
+            raise CheckFailed(name, report.blocking)
+        subject.warnings.extend((name, finding) for finding in report.warnings)
     return subject

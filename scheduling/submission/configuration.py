@@ -1,19 +1,44 @@
-"""The kind's own rules, and those of its Operations Configuration."""
+"""Required properties, the length of the code, and the Operations Configuration."""
 
 from collections.abc import Iterator
 
 from django.conf import settings
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.code import CODE_LENGTH, too_long
 from scheduling.day_conditions import check_conditions
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
+from scheduling.submission import alerts, limits
+from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
-from workbench.engine.errors import Finding
+from workbench.engine.errors import Finding, UserError
 
 
-def check(subject: Submission) -> list[Finding]:
-    job = subject.job
-    return [*job.kind.check(subject.definition, job.project, subject.sources), *_operations(subject)]
+def check(subject: Submission) -> Report:
+    # What is past a limit is not looked into.
+    lines = [*_lengths(subject), Line(["Condition nesting", ""], list(limits.check(subject)))]
+    if not any(line.findings for line in lines):
+        lines.insert(0, Line(["Required properties", ""], [*_properties(subject), *_owner(subject)]))
+        lines.append(Line(["Schedule and alerts", ""], [*_operations(subject), *alerts.check(subject)]))
+    return Report(["Check item", "Found"], lines)
+
+
+def _lengths(subject: Submission) -> Iterator[Line]:
+    for code in subject.code:
+        findings = [Finding(code.place, too_long(code.text))] * (len(code.text) > CODE_LENGTH)
+        yield Line(["Code length", f"{len(code.text):,} of {CODE_LENGTH:,} characters"], findings)
+
+
+def _properties(subject: Submission) -> list[Finding]:
+    """What is wrong inside the code is for later checks."""
+    return [finding for finding in subject.faults if not subject.is_in_code(finding)]
+
+
+def _owner(subject: Submission) -> Iterator[Finding]:
+    try:
+        _ = subject.owner
+    except UserError as error:
+        yield Finding(("owner",), str(error))
 
 
 def _operations(subject: Submission) -> Iterator[Finding]:
@@ -22,9 +47,6 @@ def _operations(subject: Submission) -> Iterator[Finding]:
         for key in definition.dump().keys() & set(OPERATIONS_KEYS):
             yield Finding((key,), "It has its result as soon as what it reads has: leave this out.")
     yield from check_on_site(definition)
-    if definition.schedule and (unset := kind.parameters(definition)):
-        message = f"A scheduled run has no value for ${{{unset[0]}}}. Give it one, or make the job manual."
-        yield Finding(("schedule",), message)
 
 
 def check_on_site(definition: JobDefinition) -> Iterator[Finding]:

@@ -4,13 +4,25 @@ from collections.abc import Iterator
 
 from scheduling import jobs
 from scheduling.dependencies import find_upstream, loop_in_words, loop_through
+from scheduling.lineage import name_for
+from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding, Place, UserError
 from workbench.projects import codes
 
 
-def check(subject: Submission) -> list[Finding]:
-    return [*_outputs(subject), *_stated(subject)] or list(_loops(subject))
+def check(subject: Submission) -> Report:
+    written = ", ".join(dict.fromkeys(use.reference for use in subject.outputs))
+    lines = [upstream_line(subject), Line(["Output configuration", written], list(_outputs(subject)))]
+    return Report(["Check item", "Found"], lines)
+
+
+def upstream_line(subject: Submission) -> Line:
+    if findings := list(_stated(subject)):
+        return Line(["Dependency configuration", ""], findings)
+    names = [name_for(subject.user, each.upstream) for each in subject.dependencies if each.enabled]
+    found = f"It waits for {', '.join(names)}" if names else "It waits for no other job"
+    return Line(["Dependency configuration", found], list(_loops(subject)))
 
 
 def _outputs(subject: Submission) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scheduling.kinds import Use
+from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding, Place
 from workbench.projects import access
@@ -10,7 +11,11 @@ from workbench.projects.access import Action
 from workbench.projects.models import Asset, User
 
 
-def check(subject: Submission) -> Iterator[Finding]:
+def check(subject: Submission) -> Report:
+    return Report(["Object name"], [Line([str(subject.job)], list(_lacking(subject)))])
+
+
+def _lacking(subject: Submission) -> Iterator[Finding]:
     user = subject.user
     yield from subject.job.kind.check_rights(subject)
     for use in subject.inputs:

@@ -1,13 +1,16 @@
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from scheduling import dependencies
+from scheduling.code import Code
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Sources, Use
 from scheduling.models import Dependency, Job
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
-from workbench.engine.errors import UserError
+from workbench.engine.errors import Finding, UserError
+from workbench.projects import access
 from workbench.projects.codes import split_reference, taken_codes
 from workbench.projects.models import User
 from workbench.projects.services import possible_owners
@@ -20,6 +23,42 @@ class Submission:
     user: User
     job: Job
     definition: JobDefinition
+    warnings: list[tuple[str, Finding]] = field(default_factory=list)
+    """Those of the checks that it has passed, each after its check's name."""
+
+    @cached_property
+    def code(self) -> list[Code]:
+        return self.job.kind.code(self.definition)
+
+    def is_in_code(self, finding: Finding) -> bool:
+        return any(finding.place[: len(code.place)] == code.place for code in self.code)
+
+    @cached_property
+    def missing(self) -> list[tuple[Use, Finding]]:
+        """The jobs that it uses and that are not there; or else, such datasets."""
+        return list(self._unfound(self.job.kind.uses(self.definition), self._find_used)) or list(
+            self._unfound(self.inputs, self._find_source)
+        )
+
+    def _unfound(self, uses: list[Use], find: Callable[[str], object]) -> Iterator[tuple[Use, Finding]]:
+        for use in uses:
+            try:
+                find(use.reference)
+            except UserError as error:
+                yield use, use.finding(str(error))
+
+    def _find_used(self, reference: str) -> None:
+        used = access.find(Job.objects.all(), self.user, *split_reference(reference, self.job.project))
+        if used.published is None:
+            raise UserError(f"{used} has only a draft. Publish it first.")
+
+    def _find_source(self, reference: str) -> Dataset:
+        return find_dataset(self.user, self.job.project, reference)
+
+    @cached_property
+    def faults(self) -> list[Finding]:
+        """What the kind's own check finds. It waits until all that is named is there."""
+        return [] if self.missing else self.job.kind.check(self.definition, self.job.project, self.sources)
 
     @cached_property
     def inputs(self) -> list[Use]:
@@ -42,9 +81,7 @@ class Submission:
 
     @cached_property
     def sources(self) -> Sources:
-        return {
-            use.reference: find_dataset(self.user, self.job.project, use.reference) for use in self.inputs
-        }
+        return {use.reference: self._find_source(use.reference) for use in self.inputs}
 
     @cached_property
     def owner(self) -> User:
@@ -63,7 +100,15 @@ class Submission:
             job, [self.sources[each] for each in awaited & self.sources.keys()], stated
         )
 
+    @property
+    def runner(self) -> User:
+        return self.job.kind.runs_as(self.job.project, self.owner)
+
+    @property
+    def production_runner(self) -> User:
+        """Who will run it once it has been published, which in a development twin is not `runner`."""
+        return self.job.kind.runs_as(self.job.project.home, self.owner)
+
     def readers_of(self, source: Dataset) -> set[User]:
         """Who must be able to read it when the job runs."""
-        runner = self.job.kind.runs_as(self.job.project, self.owner)
-        return {runner, self.owner} if source.restricted else {runner}
+        return {self.runner, self.owner} if source.restricted else {self.runner}

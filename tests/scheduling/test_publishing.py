@@ -56,7 +56,7 @@ def test_only_a_change_makes_a_revision_and_a_rollback_is_one_more(shop):
     ("data", "check", "place"),
     [
         (activity(source="nothing"), "Object Check", ("source",)),
-        (activity(owner="nobody"), "Object Check", ("owner",)),
+        (activity(owner="nobody"), "Configuration Check", ("owner",)),
         (activity(metrics=[SPEND | {"field": "region"}]), "Configuration Check", ("metrics", 0, "function")),
         (activity(metrics=[SPEND | {"lookup": "none"}]), "Configuration Check", ("metrics", 0, "lookup")),
         (tag(dataset="orders"), "Configuration Check", ("dataset",)),

@@ -24,6 +24,15 @@ class Project(models.Model):
     timezone = models.CharField("time zone", max_length=64)
     timezone_fixed = models.BooleanField(default=False, help_text="Stored times were converted to the zone.")
     service_account = models.OneToOneField(User, models.PROTECT, related_name="served_project")
+    production = models.OneToOneField(
+        "self", models.PROTECT, null=True, related_name="development", help_text="Set on a development twin."
+    )
+    needs_review = models.BooleanField(default=False, help_text="Every submission needs a code review.")
+    reviewers = models.ManyToManyField(User, related_name="+", help_text="With none, any developer reviews.")
+    standards = models.JSONField(default=dict, help_text="The levels of coding standards that were changed.")
+    authenticates_functions = models.BooleanField(
+        default=True, help_text="Other projects need a grant to use its functions."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -34,6 +43,20 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.code])
+
+    @property
+    def is_development(self) -> bool:
+        return self.production_id is not None
+
+    @property
+    def home(self) -> "Project":
+        """The project that holds the settings: itself, unless it is a development twin."""
+        return self.production or self
+
+    @property
+    def twin(self) -> "Project | None":
+        """The other environment of a Dev-Prod project."""
+        return self.production or getattr(self, "development", None)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -136,3 +159,19 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return self.action
+
+
+class Message(models.Model):
+    """Something that one person is told in their inbox. It names objects, and never holds their data."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    text = models.TextField()
+    url = models.TextField()
+    read = models.BooleanField(default=False)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "read"], name="messages_by_reader")]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,40 @@
+from dataclasses import dataclass
+
+from etl.sql.definition import SqlDefinition
+from etl.sql.parsing import parse_script
+from etl.sql.statements import Create, Insert
+from etl.sql.tokens import macros_in_force
+from scheduling import parameters
+from scheduling.code import Code, Query
+from workbench.engine.errors import Finding
+
+
+@dataclass(frozen=True)
+class ScriptCode(Code):
+    definition: SqlDefinition
+
+    def faults(self) -> list[Finding]:
+        return [self.finding(str(fault), fault.span) for fault in parse_script(self.text).faults]
+
+    def queries(self) -> list[Query]:
+        return [
+            Query(
+                query.text,
+                query.start,
+                {spelled: name.text for spelled, name in query.tables.items()},
+                isinstance(statement, Create | Insert),
+            )
+            for statement in parse_script(self.text).statements
+            if (query := statement.query)
+        ]
+
+    def unassigned(self) -> dict[str, Finding]:
+        """One that the node lists with no value is left to each run, or to a workflow."""
+        first = dict(reversed(macros_in_force(self.text)))
+        return {
+            name: self.finding(
+                f"The parameter ${{{name}}} has no value. Add it to the node's parameters.",
+                first[f"${{{name}}}"],
+            )
+            for name in parameters.unset_in(list(first), dict.fromkeys(self.definition.parameters, ""))
+        }

@@ -1,0 +1,63 @@
+"""What a check has to say: a list of the things that it looked at, each with its findings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from workbench.engine.errors import Finding
+
+
+class Verdict(StrEnum):
+    """From the best to the worst."""
+
+    SUCCESS = "Success"
+    WARNING = "Warning"
+    WAITING = "Waiting"
+    FAILED = "Failed"
+
+    @property
+    def stops(self) -> bool:
+        return self in (Verdict.WAITING, Verdict.FAILED)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A button that opens a dialog."""
+
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: Sequence[str]
+    findings: Sequence[Finding] = ()
+    """Each says where, and how to mend it."""
+    severity: Verdict = Verdict.FAILED
+    """The verdict, if there are findings."""
+    remedy: Remedy | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.severity if self.findings else Verdict.SUCCESS
+
+
+class Report:
+    """`summary` is what to say if there are no lines."""
+
+    def __init__(
+        self, columns: Sequence[str], lines: Iterable[Line], summary: str = "", remedy: Remedy | None = None
+    ) -> None:
+        self.columns, self.lines, self.summary, self.remedy = columns, list(lines), summary, remedy
+
+    @property
+    def verdict(self) -> Verdict:
+        return max((line.verdict for line in self.lines), key=list(Verdict).index, default=Verdict.SUCCESS)
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for line in self.lines if line.verdict.stops for finding in line.findings]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [each for line in self.lines if line.verdict is Verdict.WARNING for each in line.findings]

@@ -1,0 +1,46 @@
+"""Every variable, with the value that it would have tonight."""
+
+from scheduling import parameters
+from scheduling.submission.report import Line, Report
+from scheduling.submission.subject import Submission
+from scheduling.workflows.macro_picker import macros_on
+from workbench.engine.errors import Finding, UserError
+from workbench.engine.macros import Macros, is_parameter, macros_in
+
+
+def check(subject: Submission) -> Report:
+    job, definition = subject.job, subject.definition
+    used = {macro[0]: macro[1] or "" for macro in macros_in(job.kind.expandable(definition))}
+    if not used:
+        return Report([], [], "It has no variables.")
+    declared, unset = job.kind.declared(definition), _unset(subject)
+    macros = macros_on(job.project.yesterday(), job, definition, declared)
+    lines, site_wide = [], parameters.defaults()
+    for text, name in used.items():
+        if not is_parameter(name):
+            lines.append(_line(text, "Time macro", macros))
+        elif name in unset:
+            lines.append(Line([text, "Local", "None" if unset[name] else "Given by each run"], unset[name]))
+        elif name in declared or name in site_wide:
+            lines.append(_line(text, "Local" if name in declared else "Global", macros))
+        else:
+            lines.append(Line([text, "Local", "Set in its nodes"]))
+    return Report(["Parameter name", "Parameter type", "Actual value"], lines)
+
+
+def _line(text: str, type: str, macros: Macros) -> Line:
+    try:
+        return Line([text, type, macros.expand(text)])
+    except UserError as error:
+        return Line([text, type, "None"], [Finding((), str(error))])
+
+
+def _unset(subject: Submission) -> dict[str, list[Finding]]:
+    """The parameters that have no value, each with what is wrong with that, if anything."""
+    advice = "Give it one, or make the job manual."
+    unset = {
+        name: [Finding(("schedule",), f"A scheduled run has no value for ${{{name}}}. {advice}")]
+        * bool(subject.definition.schedule)
+        for name in subject.job.kind.parameters(subject.definition)
+    }
+    return unset | {name: [each] for code in subject.code for name, each in code.unassigned().items()}
