@@ -170,6 +170,10 @@ class JobKind(ABC, Generic[D]):
         """The values that the definition itself gives to parameters."""
         return {}
 
+    def passes(self, definition: D) -> dict[str, str]:
+        """The cross-node parameters that it gives its direct descendants, each with its default."""
+        return {}
+
     def runs_as(self, project: Project, owner: User) -> User:
         return owner if project.is_development else project.service_account
 
