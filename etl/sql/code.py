@@ -3,10 +3,10 @@ from dataclasses import dataclass
 from etl.sql.definition import SqlDefinition
 from etl.sql.parsing import parse_script
 from etl.sql.statements import Create, Insert
-from etl.sql.tokens import macros_in_force
 from scheduling import parameters
 from scheduling.code import Code, Query
 from workbench.engine.errors import Finding
+from workbench.engine.language.tokens import macros_in_force
 
 
 @dataclass(frozen=True)

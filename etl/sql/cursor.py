@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from etl.sql.statements import Fault, Name
-from etl.sql.tokens import Span, Token
+from workbench.engine.language.tokens import Span, Token
 
 T = TypeVar("T")
 

@@ -1,9 +1,9 @@
 from pydantic import Field, field_validator
 
-from etl.sql.tokens import Span
 from scheduling.definitions import JobDefinition
 from scheduling.parameters import Parameters
 from workbench.engine.errors import Finding, UserError
+from workbench.engine.language.tokens import Span
 
 DRAFT_LENGTH = 1_000_000
 """A script that is too long to submit can still be kept, and cut down."""

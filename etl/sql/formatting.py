@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from etl.sql.tokens import Token, tokenize
+from workbench.engine.language.tokens import Token, tokenize
 
 _INDENT = "  "
 _JOIN = re.compile("LEFT|RIGHT|FULL|INNER|CROSS|NATURAL|SEMI|ANTI|OUTER|ASOF|JOIN")

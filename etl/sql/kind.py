@@ -7,7 +7,6 @@ from etl.sql.mentions import Mentions
 from etl.sql.resolution import Resolved, resolve
 from etl.sql.running import ScriptRun
 from etl.sql.statements import Create
-from etl.sql.tokens import macros_in_force
 from scheduling import parameters
 from scheduling.code import Code
 from scheduling.context import RunContext
@@ -17,6 +16,7 @@ from scheduling.workflows.nodes import Registration
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
+from workbench.engine.language.tokens import macros_in_force
 from workbench.engine.lineage import Flow, trace
 from workbench.projects import access
 from workbench.projects.access import Action

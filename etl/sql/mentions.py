@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from etl.sql.definition import SqlDefinition
 from etl.sql.parsing import parse_script
 from etl.sql.statements import Create, Insert, Name
-from etl.sql.tokens import Span
 from scheduling.kinds import Use
 from workbench.engine.errors import Finding
+from workbench.engine.language.tokens import Span
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,11 @@ from typing import Literal
 from etl.sql.columns import check_distinct, read_column, read_partition_column, skip_comment
 from etl.sql.cursor import Cursor
 from etl.sql.statements import Create, Fault, Insert, Name, Query, Statement, blaming
-from etl.sql.tokens import CATALOG, Span, Token, tokenize
 from scheduling.code import CODE_LENGTH, too_long
-from workbench.engine.errors import UserError
-from workbench.engine.macros import MACRO
-from workbench.engine.names import check_reference
+from workbench.engine.language.references import bare, reference_of, references_in
+from workbench.engine.language.tokens import Token, tokenize
 from workbench.engine.types import Field
 
-# As long as the macro, so that offsets stay true, and no project's code.
-_HERE = "_catalog".ljust(len(CATALOG), "_")
 _QUERIES = ("SELECT", "WITH", "FROM", "VALUES", "(", "PIVOT", "UNPIVOT")
 _CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
 _WRITES = ("INSERT INTO", "INSERT OVERWRITE", "CREATE TABLE", "CREATE OR")
@@ -44,7 +40,7 @@ class Script:
 def parse_script(sql: str) -> Script:
     if len(sql) > CODE_LENGTH:
         return Script((), (Fault(too_long(sql), (CODE_LENGTH, len(sql))),))
-    sql = _bare(sql)
+    sql = bare(sql)
     statements, faults = [], []
     for is_end, tokens in groupby(tokenize(sql), lambda token: token.text == ";"):
         try:
@@ -54,31 +50,6 @@ def parse_script(sql: str) -> Script:
     if not statements and not faults:
         faults.append(Fault("There is no statement yet. Write one.", (0, 0)))
     return Script((), tuple(faults)) if faults else Script(tuple(statements))
-
-
-def _bare(sql: str) -> str:
-    """With its comments blanked and the catalog named, all else at the same offset."""
-    letters = list(sql)
-    for token in tokenize(sql):
-        if token.text == CATALOG and sql.startswith(".", token.end):
-            letters[token.start : token.end] = _HERE
-        elif token.kind == "comment":
-            letters[token.start : token.end] = " " * len(token.text)
-    return "".join(letters)
-
-
-def _table(spelled: str, span: Span) -> Name:
-    if MACRO.search(spelled):
-        raise Fault(f"A macro is a value and cannot name a table. Only {CATALOG}.code can.", span)
-    try:
-        return Name(check_reference(spelled.lower().removeprefix(f"{_HERE}.")), span)
-    except UserError:
-        raise _no_table(spelled, span) from None
-
-
-def _no_table(spelled: str, span: Span) -> Fault:
-    shown = spelled.replace(_HERE, CATALOG)[:80]
-    return Fault(f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code.", span)
 
 
 def _verb_at(tokens: list[Token]) -> int:
@@ -186,7 +157,8 @@ class _Reader(Cursor):
         start, parts = self.at, list[str]()
         while not parts or self.skip("."):
             parts.append(self.take("a table's name", "word", "quoted", "macro", "text").unquoted)
-        return _table(".".join(parts), self.since(start))
+        with blaming(span := self.since(start)):
+            return Name(reference_of(".".join(parts), span), span)
 
     def _columns(self) -> list[Name]:
         return self.listed(self.name) if self.key() == "(" and self.key(1) not in _QUERIES else []
@@ -203,27 +175,13 @@ class _Reader(Cursor):
         return self.take("a text, a number or a macro", "text", "number", "macro").unquoted
 
     def _query(self) -> Query:
-        # Only a script that has a query needs the data stack.
-        from workbench.engine.language.linking import full_name, tables_in
-        from workbench.engine.language.parsing import parse_query
-        from workbench.engine.language.refusals import TOO_DEEP, span_of
-
         if self.key() not in _QUERIES:
             raise self.unexpected("a SELECT, or VALUES")
         start, verb, body = (self.tokens[at].start for at in (0, self.first, self.at))
         end = self.tokens[-1].end
         # What stands between a leading WITH clause and its query is blanked, so that offsets stay true.
         text = self.sql[start:verb] + " " * (body - verb) + self.sql[body:end]
-        try:
-            with blaming((body, end), start):
-                found = [table for table, cte in tables_in(parse_query(text)) if not cte]
-        except RecursionError:
-            raise Fault(TOO_DEEP, (body, end)) from None
-        tables: dict[str, Name] = {}
-        for table in found:
-            spans = [span for part in table.parts if (span := span_of(part))] or [span_of(table) or (0, 0)]
-            name = _table(full_name(table), (start + spans[0][0], start + spans[-1][1]))
-            if self.sql[name.span[0]] == "'" and "." in name.text:
-                raise _no_table(name.text, name.span)
-            tables.setdefault(full_name(table).lower(), name)
+        with blaming((body, end), start):
+            found = references_in(text).items()
+        tables = {key: Name(name, (start + first, start + last)) for key, (name, (first, last)) in found}
         return Query(text, start, tables)

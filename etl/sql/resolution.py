@@ -9,12 +9,12 @@ from etl.sql.definition import SqlDefinition
 from etl.sql.inserting import field_named, fixed_values, lined_up
 from etl.sql.parsing import parse_script
 from etl.sql.statements import Create, Fault, Insert, Name, Statement, blaming
-from etl.sql.tokens import macros_in_force
 from scheduling import parameters
 from scheduling.kinds import Sources
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
+from workbench.engine.language.tokens import macros_in_force
 from workbench.engine.macros import Macros
 from workbench.engine.relation import Relation
 from workbench.engine.values import Value

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from etl.sql.tokens import Span
 from workbench.engine.errors import Invalid, Stopped, UserError
+from workbench.engine.language.tokens import Span
 from workbench.engine.types import Field
 
 

@@ -11,7 +11,6 @@ from etl.models import SqlTrial
 from etl.sql import trials
 from etl.sql.definition import SqlDefinition
 from etl.sql.formatting import format_script
-from etl.sql.tokens import macros_in_force
 from scheduling import jobs, runs, submission
 from scheduling.drawn.drawing import exact
 from scheduling.drawn.exchange import exchange, open_drawn
@@ -24,6 +23,7 @@ from scheduling.workflows.views import Choosing
 from workbench.catalog import reading
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.language.functions import FUNCTIONS
+from workbench.engine.language.tokens import macros_in_force
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
