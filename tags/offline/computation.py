@@ -35,18 +35,18 @@ class Computed:
         notes = []
         if self.window_days:
             notes.append(
-                f"{self.days_with_data:,} of the window's {_counted(self.window_days, 'day')} had data."
+                f"{self.days_with_data:,} of the window's {counted(self.window_days, 'day')} had data."
             )
         elif self.window_days == 0:
             notes.append("No day up to the business date had data.")
         if self.no_entity:
-            notes.append(f"Left out {_counted(self.no_entity, 'row')} with no entity ID.")
+            notes.append(f"Left out {counted(self.no_entity, 'row')} with no entity ID.")
         if self.no_date:
-            notes.append(f"Left out {_counted(self.no_date, 'row')} with no date.")
+            notes.append(f"Left out {counted(self.no_date, 'row')} with no date.")
         return notes
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -11,8 +11,9 @@ from scheduling.forms import JobForm
 from scheduling.jobs import Conflict
 from scheduling.models import Job
 from tags.offline import metric_form
+from tags.offline.definitions import FormDefinition
 from tags.offline.fields import check_logic
-from tags.offline.kind import OfflineDefinition, OfflineKind
+from tags.offline.kind import OfflineKind
 from tags.offline.logic import DateField, Entity, Logic, Metric
 from tags.offline.logic_form import LogicForm
 from tags.offline.metric_form import MetricForm
@@ -91,7 +92,7 @@ class Editor:
                 self._show(finding)
         return None if any(form.errors for form in (self.form, *self.metrics)) else logic
 
-    def definition(self, check: bool) -> OfflineDefinition | None:
+    def definition(self, check: bool) -> FormDefinition | None:
         logic = self.logic(check)
         if self.job is None and not self.basics.has_error("code"):
             try:
@@ -100,7 +101,7 @@ class Editor:
                 self.basics.add_error("code", str(error))
         if not self.basics.is_valid() or logic is None:
             return None
-        return OfflineDefinition(kind=OfflineKind.name, method="form", **self.basics.header(), **dict(logic))
+        return FormDefinition(kind=OfflineKind.name, method="form", **self.basics.header(), **dict(logic))
 
     @contextmanager
     def catching(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from scheduling.calendars.finding import find_calendar
 from tags.offline import lowering
-from tags.offline.logic import Logic, Metric
+from tags.offline.logic import Logic
 from workbench.catalog import datasets, lookups, reading
 from workbench.catalog.datasets import Note
 from workbench.catalog.models import Dataset
@@ -18,19 +18,21 @@ def check_logic(logic: Logic, project: Project, source: Dataset) -> list[Finding
     for at, metric in enumerate(logic.metrics):
         if any(f.place in (("metrics", at, "field"), ("metrics", at, "function")) for f in findings):
             continue
-        try:
-            _check_lookup(metric, metric.function.result(structure.column(metric.field).type), project)
-        except UserError as error:
-            findings.append(Finding(("metrics", at, "lookup"), str(error)))
+        type = metric.function.result(structure.column(metric.field).type)
+        findings += [finding.under("metrics", at) for finding in check_lookup(metric.lookup, type, project)]
     return findings
 
 
-def _check_lookup(metric: Metric, type: Type, project: Project) -> None:
-    if metric.lookup:
-        lookup = project.lookup_tables.filter(code=metric.lookup).first()
-        if lookup is None:
-            raise UserError(f"There is no lookup table “{metric.lookup}” in {project.code}.")
-        lookups.check_fits(lookup, type)
+def check_lookup(code: str | None, type: Type, project: Project) -> list[Finding]:
+    try:
+        if code:
+            lookup = project.lookup_tables.filter(code=code).first()
+            if lookup is None:
+                raise UserError(f"There is no lookup table “{code}” in {project.code}.")
+            lookups.check_fits(lookup, type)
+    except UserError as error:
+        return [Finding(("lookup",), str(error))]
+    return []
 
 
 def field_notes(logic: Logic, project: Project, source: Dataset) -> dict[str, Note]:

@@ -1,30 +1,23 @@
+from collections.abc import Iterable
 from datetime import date
-from typing import Literal
+from typing import Any
 
-from scheduling.calendars.finding import find_calendar
+from scheduling import parameters
+from scheduling.code import Code
 from scheduling.context import RunContext
-from scheduling.definitions import JobDefinition
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
-from scheduling.misfits import explain
 from scheduling.models import Job
-from tags.offline import lowering
-from tags.offline.fields import check_logic, field_notes
-from tags.offline.logic import Logic
-from tags.offline.windows import union
-from workbench.catalog import reading
+from tags.offline.definitions import OfflineDefinition
+from tags.offline.methods.base import Method
+from tags.offline.methods.form import FormMethod
+from tags.offline.methods.mapping import MappingMethod
+from tags.offline.methods.query import QueryMethod
 from workbench.catalog.datasets import Declaration
-from workbench.catalog.writing import Content
-from workbench.engine.errors import Finding, UserError
+from workbench.engine.errors import Finding
 from workbench.engine.lineage import Flow
 from workbench.projects.models import Project, User
 
-
-class _Header(JobDefinition):
-    method: Literal["form"]
-
-
-class OfflineDefinition(Logic, _Header):
-    pass
+METHODS: dict[str, Method[Any]] = {"form": FormMethod(), "mapping": MappingMethod(), "sql": QueryMethod()}
 
 
 class OfflineKind(JobKind[OfflineDefinition]):
@@ -37,57 +30,43 @@ class OfflineKind(JobKind[OfflineDefinition]):
     edit_view = "offline_edit"
 
     def inputs(self, definition: OfflineDefinition) -> list[Use]:
-        return [Use(definition.source, ("source",))]
+        return METHODS[definition.method].inputs(definition)
+
+    def code(self, definition: OfflineDefinition) -> list[Code]:
+        return METHODS[definition.method].code(definition)
 
     def check(self, definition: OfflineDefinition, project: Project, sources: Sources) -> list[Finding]:
-        return check_logic(definition, project, sources[definition.source])
+        return METHODS[definition.method].check(definition, project, sources)
 
     def declare(self, definition: OfflineDefinition, project: Project, sources: Sources) -> list[Declaration]:
         project.entity_types.get_or_create(code=definition.entity.type)
-        source = sources[definition.source]
-        fields = lowering.output_fields(definition, reading.structure(source))
-        notes = field_notes(definition, project, source)
+        fields, notes = METHODS[definition.method].structure(definition, project, sources)
         return [
             Declaration(
                 definition.code, definition.title, definition.description, fields, notes, per_date=True
             )
         ]
 
-    def lineage(self, definition: OfflineDefinition, project: Project, sources: Sources) -> list[Flow]:
-        entity = definition.entity.field
-        pairs = [(entity, entity), *((metric.field, metric.name) for metric in definition.metrics)]
-        return [Flow(definition.source, field, definition.code, name) for field, name in pairs]
+    def lineage(self, definition: OfflineDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
+        return METHODS[definition.method].lineage(definition, project, sources)
 
     def run(self, definition: OfflineDefinition, context: RunContext) -> list[Output]:
-        from tags.offline.computation import compute  # Only work on rows imports the data stack.
-
-        source = context.read(definition.source)
-        if findings := lowering.check(definition, source.relation):
-            raise UserError(explain([source.dataset], findings))
-        computed = compute(
-            definition, source.relation, context.macros, context.engine, context.stage.budget, find_calendar
-        )
-        for note in computed.notes():
+        output = METHODS[definition.method].run(definition, context)
+        for note in output.content.report:
             context.log(note)
-        files = context.stage.write(computed.fields, [computed.table])
-        return [
-            Output(
-                definition.code, Content(computed.fields, files, report=computed.notes()), [source.dataset]
-            )
-        ]
+        return [output]
 
     def dated_inputs(self, definition: OfflineDefinition, day: date) -> list[DatedInput]:
-        """Raises `UserError` if a window runs out of its calendar."""
-        if not definition.date:
-            return []
-        windows = lowering.metric_days(definition, day, find_calendar)
-        spans = tuple((days.first, days.last) for days in union(d for window in windows for d in window))
-        return [DatedInput(definition.source, definition.date.field, definition.date.format, spans)]
+        return METHODS[definition.method].dated_inputs(definition, day)
 
     def expandable(self, definition: OfflineDefinition) -> object:
-        return definition.dump().get("filter")
+        return METHODS[definition.method].expandable(definition)
+
+    def parameters(self, definition: OfflineDefinition) -> list[str]:
+        return parameters.unset_in(self.expandable(definition), self.declared(definition))
+
+    def declared(self, definition: OfflineDefinition) -> dict[str, str]:
+        return METHODS[definition.method].declared(definition)
 
     def suggest_date(self, definition: OfflineDefinition, job: Job, user: User) -> date:
-        from tags.offline.previews import day_with_data
-
-        return day_with_data(user, job.project, definition.source, definition.date)
+        return METHODS[definition.method].suggest_date(definition, job.project, user)

@@ -36,8 +36,8 @@ _FEW_RANGES = 8
 
 
 def check(logic: Logic, source: Relation) -> list[Finding]:
-    findings = [finding.under("date") for finding in _check_date(logic.date, source)] if logic.date else []
-    findings += [finding.under("entity") for finding in _check_entity(logic.entity.field, source)]
+    findings = [finding.under("date") for finding in check_date(logic.date, source)] if logic.date else []
+    findings += [finding.under("entity") for finding in check_entity(logic.entity.field, source)]
     try:
         if logic.filter:
             bind(logic.filter, source, _ANY_RUN)
@@ -65,7 +65,7 @@ def _check_known(name: str, source: Relation) -> Iterator[Finding]:
         yield Finding(("field",), str(error))
 
 
-def _check_date(dated: DateField, source: Relation) -> Iterator[Finding]:
+def check_date(dated: DateField, source: Relation) -> Iterator[Finding]:
     name = dated.field
     if name not in source.names:
         yield from _check_known(name, source)
@@ -77,7 +77,7 @@ def _check_date(dated: DateField, source: Relation) -> Iterator[Finding]:
         )
 
 
-def _check_entity(name: str, source: Relation) -> Iterator[Finding]:
+def check_entity(name: str, source: Relation) -> Iterator[Finding]:
     if name not in source.names:
         yield from _check_known(name, source)
     elif (type := source.column(name).type) not in (TEXT, INTEGER):
@@ -132,7 +132,7 @@ class Lowering:
         self._windows = metric_days(logic, macros.business_date, find_calendar)
         self.days = union(days for window in self._windows for days in window)
         self._day: Column | None
-        self._rows, self._day = _with_day(source, logic.date) if logic.date else (source.plan, None)
+        self._rows, self._day = with_day(source, logic.date) if logic.date else (source.plan, None)
 
     def metrics(self, last_id: Value | None = None) -> Plan:
         """The result, in the order of `output_fields`: all of it, or up to `last_id`."""
@@ -175,13 +175,13 @@ class Lowering:
 
 
 def latest_day_plan(source: Relation, dated: DateField, not_after: date) -> Plan:
-    if findings := list(_check_date(dated, source)):
+    if findings := list(check_date(dated, source)):
         raise Invalid(finding.under("date") for finding in findings)
-    rows, day = _with_day(source, dated)
+    rows, day = with_day(source, dated)
     return Aggregate(Filter(rows, Compare("le", day, not_after)), (), (Measure.of(Function.MAX, day),))
 
 
-def _with_day(source: Relation, dated: DateField) -> tuple[Plan, Column]:
+def with_day(source: Relation, dated: DateField) -> tuple[Plan, Column]:
     spelled = source.column(dated.field)
     if spelled.type == DATE:
         return source.plan, spelled

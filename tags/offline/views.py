@@ -7,7 +7,7 @@ from django.shortcuts import render
 from scheduling.views.jobs import JobTable, job_header, listed
 from tags.models import OfflineDataset, Tag
 from tags.offline import windows
-from tags.offline.kind import OfflineDefinition
+from tags.offline.definitions import FormDefinition
 from tags.offline.logic import Metric
 from tags.offline.metric_form import FUNCTIONS
 from tags.offline.totals import Totals, totals
@@ -59,7 +59,7 @@ class MetricLine:
 @project_page(None)
 def offline_page(request: Request, project: Project, code: str) -> HttpResponse:
     job = access.find(OfflineDataset.objects.all(), request.user, project.code, code)
-    definition: OfflineDefinition = job.shown.definition
+    definition: FormDefinition = job.shown.definition
     result = job.outputs().first()
     context = with_grid(request, browse(request, result)) if result else {}
     if not request.htmx:
@@ -74,7 +74,7 @@ def offline_page(request: Request, project: Project, code: str) -> HttpResponse:
     return page_or_part(request, "tags/offline.html", "catalog/_grid.html", context)
 
 
-def _figures(context: dict[str, Any], definition: OfflineDefinition) -> dict[str, Totals]:
+def _figures(context: dict[str, Any], definition: FormDefinition) -> dict[str, Totals]:
     try:
         return (
             totals(context["snapshot"].relation, definition.metrics, preview_budget())
@@ -86,7 +86,7 @@ def _figures(context: dict[str, Any], definition: OfflineDefinition) -> dict[str
         return {}
 
 
-def _logic(request: Request, project: Project, definition: OfflineDefinition) -> dict[str, Any]:
+def _logic(request: Request, project: Project, definition: FormDefinition) -> dict[str, Any]:
     try:
         source = reading.find_dataset(request.user, project, definition.source)
     except access.NotFound:

@@ -1,0 +1,1 @@
+"""The ways in which an offline dataset is computed."""
