@@ -21,6 +21,8 @@ def delete_job(user: User, job: Job) -> list[str]:
     """Its own results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
     access.require(user, Action.OWN, job)
     if names := [name_for(user, other) for other in job.used_by()]:
+        if not job.kind.computes:
+            raise UserError(f"It bears on {', '.join(names)}. Change it instead, or delete that first.")
         raise UserError(f"It is a node of {', '.join(names)}. Remove that node first.")
     if Run.objects.filter(state__in=Run.OPEN, revision__pins__job=job).exists():
         raise UserError("It is a node of a workflow's run that has not ended. Wait for that, or cancel it.")

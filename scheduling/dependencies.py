@@ -27,7 +27,7 @@ def find_upstream(user: User | None, job: Job, reference: str) -> Job:
     upstream = access.find(Job.objects.all(), user, *key) if user else _named(*key)
     if upstream.published is None:
         raise UserError(f"{upstream} has only a draft. Publish it first.")
-    if not upstream.kind.computes:
+    if not upstream.computes:
         raise UserError(f"{upstream} has no runs of its own. Depend on the job that it reads.")
     return upstream.follows or upstream
 
@@ -40,8 +40,6 @@ def _named(project_code: str, code: str) -> Job:
 
 def resolve(job: Job, sources: Iterable[Dataset], stated: Mapping[Job, Depends]) -> list[Dependency]:
     """Unsaved. Reading one's own output means the previous cycle."""
-    if not job.kind.computes:
-        return []
     parsed = {
         writer: Depends(job=writer.code, cycle="previous" if writer == job else "current")
         for writer in writers_of(sources)
@@ -68,7 +66,7 @@ def refresh(job: Job) -> None:
     awaited = {split_reference(use.reference, job.project) for use in job.kind.awaited(definition)}
     sources = [source for source in job.inputs() if (source.project.code, source.code) in awaited]
     job.dependencies.all().delete()
-    Dependency.objects.bulk_create(resolve(job, sources, stated))
+    Dependency.objects.bulk_create(resolve(job, sources, stated) if job.computes else [])
 
 
 def loop_in_words(user: User, path: Sequence[Job]) -> str:

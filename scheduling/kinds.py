@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from django.db.models import Q, QuerySet
 
 from scheduling import parameters
 from scheduling.code import Code
@@ -89,12 +91,20 @@ class JobKind(ABC, Generic[D]):
     compare_view = ""
     """A page that shows a revision's changes better than its text does, if there is one."""
     computes = True
-    """False if its output is a view, which has its result as soon as its input has."""
+    """False if no job of this kind has runs."""
+    idle = Q(pk__in=[])
+    """The published jobs of which `has_runs` is false, though the kind computes."""
+    follows_inputs = False
+    """True if, with no schedule, it runs whenever what it reads is ready."""
     has_nodes = False
     """True if its run only starts other runs, one for each node."""
 
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...
+
+    def has_runs(self, data: Mapping[str, Any]) -> bool:
+        """Of a definition as it is stored. A view has none: it has its result as soon as its input has."""
+        return self.computes
 
     def awaited(self, definition: D) -> list[Use]:
         """The inputs on whose writers it depends."""
@@ -114,6 +124,22 @@ class JobKind(ABC, Generic[D]):
 
     def uses(self, definition: D) -> list[Use]:
         """The jobs of its project whose revisions it pins."""
+        return []
+
+    def governors(self, definition: D, project: Project) -> QuerySet[Job]:
+        """The jobs whose revisions it pins without naming them."""
+        return Job.objects.none()
+
+    def governed(self, job: Job) -> QuerySet[Job]:
+        """The published jobs of which this one is among the `governors`."""
+        return Job.objects.none()
+
+    def turn(self, definition: D) -> int:
+        """Of the definitions in a file that are ready, those with the lowest are published first."""
+        return 0
+
+    def abandoned(self, job: Job) -> list[Dataset]:
+        """The outputs that it keeps but no longer writes, so that no job may read them."""
         return []
 
     def led(self, definition: D) -> list[Use]:

@@ -36,7 +36,7 @@ def explain(tables: Iterable[Dataset], findings: Iterable[Finding]) -> str:
 
 
 def misfit_of(user: User, job: Job) -> Misfit | None:
-    if not (job.published and job.kind.computes and (sources := published_sources(job))):
+    if not (job.published and job.computes and (sources := published_sources(job))):
         return None
     if not (findings := job.kind.check(job.shown.definition, job.project, sources)):
         return None

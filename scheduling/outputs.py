@@ -67,11 +67,13 @@ def published_sources(job: Job) -> Sources | None:
 
 def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[Breakage]:
     """Passes the outputs' new structure on to the jobs that read them, and yields those that it breaks."""
+    stranded = set()
     for dataset in dropped:
         for reader in readers_of([dataset]):
+            stranded.add(reader)
             yield Breakage(name_for(user, reader), f"It reads {dataset}, which would no longer be written.")
     for reader in readers_of(job.own_outputs()):
-        if reader == job or (sources := published_sources(reader)) is None:
+        if reader == job or reader in stranded or (sources := published_sources(reader)) is None:
             continue
         if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
             yield Breakage(
@@ -83,7 +85,9 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
         structures = [
             (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in reader.own_outputs()
         ]
-        if structures != [
-            (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in _declare(reader, sources)
+        declared = _declare(reader, sources)
+        # What a view shows may mean something else now, though it looks the same.
+        if any(dataset.view_of_id for dataset in declared) or structures != [
+            (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in declared
         ]:
             yield from carry_downstream(user, reader, [])

@@ -148,7 +148,8 @@ def refuse_breakages(user: User, publication: Publication) -> None:
 def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
     """Passes a publication on to the jobs that pin or read it, and yields those that it breaks."""
     job = publication.job
-    if refused := [each for other in job.used_by() for each in _pin_anew(user, other, job)]:
+    users = dict.fromkeys([*job.kind.governed(job), *job.used_by()])
+    if refused := [each for other in users for each in _pin_anew(user, other, job)]:
         yield from refused
         return
     for dataset in publication.frozen:
@@ -157,7 +158,7 @@ def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
                 cause = f"It reads {dataset}, which would no longer be written."
                 advice = "Point it at another dataset first, or let the node accept frozen data."
                 yield Breakage(name_for(user, reader), cause, advice)
-    yield from outputs.carry_downstream(user, job, publication.dropped)
+    yield from outputs.carry_downstream(user, job, publication.dropped + job.kind.abandoned(job))
 
 
 def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
@@ -176,6 +177,8 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
         may_know = all(access.can(user, Action.VIEW, each) for each in (job, *job.inputs()))
         causes = dict.fromkeys(finding.message for finding in findings)
         cause = " ".join(causes) if may_know else ""
-        yield Breakage(name_for(user, job), cause, "Change that workflow first.")
+        yield Breakage(name_for(user, job), cause, f"Change that {job.kind.label.lower()} first.")
     else:
         Draft.objects.filter(job=job, base=before.pk).update(base=job.published)
+        for other in job.used_by():
+            yield from _pin_anew(user, other, job)

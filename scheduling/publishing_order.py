@@ -16,6 +16,9 @@ def in_order(project: Project, definitions: Sequence[JobDefinition]) -> Iterator
     order = _Order(project, definitions)
     while order.pending:
         ready = [each for each in order.pending.values() if not order.needs(each)]
+        if turn := min(map(_turn, ready), default=0):
+            yield from order.overdue(turn)
+        ready = [each for each in ready if _turn(each) == turn]
         for definition in ready:
             del order.pending[definition.code]
         for definition in ready or [order.groundwork()]:
@@ -23,10 +26,14 @@ def in_order(project: Project, definitions: Sequence[JobDefinition]) -> Iterator
             yield definition
 
 
+def _turn(definition: JobDefinition) -> int:
+    return registry.kind(definition.kind).turn(definition)
+
+
 class _Order:
     def __init__(self, project: Project, definitions: Sequence[JobDefinition]) -> None:
         self.project, self.pending = project, {each.code: each for each in definitions}
-        self.made = taken_codes(project)
+        self.made, self.begun = taken_codes(project), set[str]()
         self.existing = set(project.jobs.exclude(published=None).values_list("code", flat=True))
         self.leaders = dict(project.jobs.exclude(follows=None).values_list("code", "follows__code"))
         self.writers = {
@@ -58,6 +65,17 @@ class _Order:
             if (leader := self.pending.get(self.leaders.get(code, ""))) and code not in self._uses(leader):
                 above.add(leader.code)
         return above & self.pending.keys() - {definition.code}
+
+    def overdue(self, turn: int) -> Iterator[JobDefinition]:
+        """The groundwork of those that should come before this turn, but that name jobs of a later one."""
+        missing = self.pending.keys() - self.existing
+        for code, definition in self.pending.items():
+            kind = registry.kind(definition.kind)
+            if not kind.computes and _turn(definition) < turn and code not in self.begun:
+                part = kind.groundwork(definition, missing)
+                if part and not self.needs(part):
+                    self.begun.add(code)
+                    yield part
 
     def groundwork(self) -> JobDefinition:
         for definition in self.pending.values():

@@ -134,8 +134,22 @@ def _awaiting(run: Run) -> Awaited:
 def result_is_owed(writer: Job, day: date) -> bool:
     """Whether a working run is planned for the date, and has not been passed over or marked as a success."""
     timetable = writer.timetable
-    if timetable is None or not timetable.planned(day) or timetable.verdict(day).type is RunType.DRY_RUN:
+    if timetable is None or timetable.verdict(day).type is RunType.DRY_RUN:
+        return False
+    if not (
+        timetable.planned(day) or (writer.follows_data and timetable.covers(day) and _is_fed(writer, day))
+    ):
         return False
     settled = writer.runs.filter(business_date=day)
     skipped = settled.filter(state=State.SKIPPED, trigger=Run.Trigger.SCHEDULE)
     return not (skipped | settled.filter(state=State.SUCCEEDED)).exists()
+
+
+def _is_fed(job: Job, day: date) -> bool:
+    """Whether a job that it follows has written for the date, or has yet to."""
+    return any(
+        each.upstream.runs.filter(business_date=day, written__isnull=False).exists()
+        or result_is_owed(each.upstream, day)
+        for each in _dependencies(job)
+        if each.feeds
+    )

@@ -137,7 +137,7 @@ def follow_new_data(now: datetime) -> None:
 
 def _start_for_new_data(job: Job, last: int, now: datetime) -> None:
     if Job.objects.filter(pk=job.pk, seen_version=job.seen_version).update(seen_version=last):
-        for day in new_dates(job, last):
+        for day in [] if job.follows_id else new_dates(job, last):
             if not guarded(_start_for_date, job, day, now):
                 _fail(job, Run.Trigger.DATA, day, now, now)
 

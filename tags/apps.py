@@ -7,7 +7,9 @@ class TagsConfig(AppConfig):
     name = "tags"
 
     def ready(self) -> None:
-        from tags.offline.kind import OfflineKind  # Kinds use models.
+        from tags.audiences.kind import AudienceKind  # Kinds use models.
+        from tags.entities.kind import EntityKind
+        from tags.offline.kind import OfflineKind
         from tags.tagging.kind import TagKind
 
-        registry.register(OfflineKind(), TagKind())
+        registry.register(OfflineKind(), TagKind(), AudienceKind(), EntityKind())

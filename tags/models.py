@@ -1,6 +1,7 @@
 from django.db import models
 
 from scheduling.models import Job, KindManager
+from tags.entities.definition import job_code
 from workbench.engine.names import NAME_LENGTH
 from workbench.projects.models import Project
 
@@ -18,6 +19,19 @@ class EntityType(models.Model):
     def __str__(self) -> str:
         return self.code
 
+    @property
+    def job(self) -> "EntityJob | None":
+        """What holds its population and suppression rule, once someone has given it any."""
+        return EntityJob.objects.filter(project=self.project_id, code=job_code(self.code)).first()
+
+
+class EntityJob(Job):
+    objects = KindManager("entity")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+
 
 class OfflineDataset(Job):
     objects = KindManager("dataset")  # type: ignore[misc]
@@ -33,3 +47,26 @@ class Tag(Job):
     class Meta:
         proxy = True
         default_permissions = ()
+
+
+class Audience(Job):
+    objects = KindManager("audience")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+
+
+class Traits(models.Model):
+    """What follows from a published tag or audience and from all that it reads. Publishing keeps it."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="traits")
+    entity_type = models.ForeignKey(EntityType, models.CASCADE, null=True, related_name="traits")
+    method = models.CharField(max_length=16, blank=True, help_text="Empty for an audience.")
+    category = models.CharField(max_length=NAME_LENGTH, blank=True)
+    retired = models.BooleanField(default=False)
+    counts = models.BooleanField(default=False, help_text="A count or a sum, which is 0 over no rows.")
+    several = models.BooleanField(default=False, help_text="An entity may have several rows.")
+
+    def __str__(self) -> str:
+        return f"The traits of {self.job}"

@@ -1,5 +1,7 @@
 from django.urls import path
 
+from tags.audiences import views as audiences
+from tags.entities import views as entities
 from tags.offline import editing
 from tags.offline import views as offline
 from tags.tagging import views as tagging
@@ -13,4 +15,10 @@ urlpatterns = [
     path("tags/", tagging.tag_list, name="tags"),
     path("tags/<code>/", tagging.tag_page, name="tag"),
     path("tags/<code>/edit/", tagging.tag_edit, name="tag_edit"),
+    path("audiences/", audiences.audience_list, name="audiences"),
+    path("audiences/<code>/", audiences.audience_page, name="audience"),
+    path("audiences/<code>/edit/", audiences.audience_edit, name="audience_edit"),
+    path("entity-types/", entities.entity_types, name="entity_types"),
+    path("entity-types/<code>/", entities.entity_type, name="entity_type"),
+    path("entity-types/<code>/edit/", entities.entity_type_edit, name="entity_type_edit"),
 ]

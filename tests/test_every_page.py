@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from scheduling import backfills
 from scheduling.models import Backfill
-from tests.workshop import DAY, ORDERS, activity, canvas, daily, tag, workflow
+from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, entity, tag, workflow
 from workbench import urls
 from workbench.catalog import lookups, uploads
 from workbench.catalog.orders import LoadOrder
@@ -88,6 +88,12 @@ PAGES = {
     "tags": ("visitor", {}),
     "tag": ("visitor", {"code": "spend"}),
     "tag_edit": ("teammate", {"code": "spend"}),
+    "audiences": ("visitor", {}),
+    "audience": ("visitor", {"code": "buyers"}),
+    "audience_edit": ("teammate", {"code": "buyers"}),
+    "entity_types": ("visitor", {}),
+    "entity_type": ("visitor", {"code": "entity__customer"}),
+    "entity_type_edit": ("teammate", {"code": "entity__customer"}),
 }
 ACTIONS = {
     "member_role": ("owner", {"user_id": None}),
@@ -140,6 +146,8 @@ def address(shop):
     table = shop.load(ORDERS.replace(",11,", f",{MARKER},").replace("east", hostile), name=hostile)
     shop.publish(activity(name=hostile, description=hostile))
     shop.publish(tag(name=hostile))
+    shop.publish(entity(name=hostile))
+    shop.publish(audience(name=hostile))
     shop.publish(canvas(name=hostile, notes=[{"id": "note", "text": f"</script>{hostile}"}]))
     shop.publish(
         {

@@ -49,6 +49,18 @@ def tag(**changes):
     } | changes
 
 
+def audience(**changes):
+    return {
+        "kind": "audience",
+        "code": "buyers",
+        "when": {"field": "spend", "op": "gt", "value": 0},
+    } | changes
+
+
+def entity(**changes):
+    return {"kind": "entity", "code": "customer"} | changes
+
+
 def canvas(*steps, source="orders", into="sales", **changes):
     """A chain from one input to one output. Each step is a node, less its `from`."""
     nodes = [
@@ -100,10 +112,9 @@ class Workshop:
         return self.loading(*arguments, **order).run().dataset
 
     def publish(self, data):
-        job = self.project.jobs.filter(code=data["code"]).first()
-        return publishing.publish(
-            self.user, self.project, definition(data), job.stamp if job else jobs.NEW
-        ).job
+        parsed = definition(data)
+        job = self.project.jobs.filter(code=parsed.code).first()
+        return publishing.publish(self.user, self.project, parsed, job.stamp if job else jobs.NEW).job
 
     def job(self, code="activity"):
         return self.project.jobs.get(code=code)

@@ -21,6 +21,7 @@ NAVIGATION = (
     ("sql_nodes", "SQL", "sql", "", ()),
     ("workflows", "Workflows", "git-fork", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
+    ("audiences", "Audiences", "users", "", ("entity-types",)),
     ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
     ("calendars", "Calendars", "calendar", "", ()),
     ("parameters", "Global Parameters", "variable", "", ()),

@@ -9,7 +9,6 @@ from etl.operators.controls import Choice, FieldChoice, Lines, Switch
 from etl.operators.conversions import always_fits, convert, present
 from etl.operators.findings import at, each
 from etl.operators.parsing import Filled
-from etl.operators.rowwise import as_text, only_if
 from etl.operators.slots import extend, in_order, pick, rebuild, refuse_repeats, slots_of
 from etl.operators.wording import counted, listed, shortened
 from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
@@ -17,6 +16,7 @@ from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import And, Column, Expression, IsNull, Not, Or
 from workbench.engine.plan import Aggregate, Filter, Function, Limit, Measure, Project
+from workbench.engine.rowwise import as_text, only_if
 from workbench.engine.types import TEXT, Type
 
 _TYPES = ("text", "integer", "decimal(18,2)", "decimal(18,4)", "float", "boolean", "date", "timestamp")

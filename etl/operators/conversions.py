@@ -1,10 +1,10 @@
 """Values as another type. One that would lose something becomes NULL."""
 
-from etl.operators.rowwise import as_text, call, sql, text, try_cast
 from etl.operators.widening import common_type
 from workbench.engine.dateformats import CLOCK_LIMITS, DateFormat
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Day, Expression, Literal, ParseDay
+from workbench.engine.rowwise import as_text, call, sql, text, try_cast
 from workbench.engine.types import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, Type
 
 # Trimming a set of characters is many times slower than trimming spaces.

@@ -6,12 +6,12 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoice, Lines, ValueChoice
 from etl.operators.findings import at, each
 from etl.operators.parsing import Filled, ValueText
-from etl.operators.rowwise import first_match
 from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Expression, Literal
 from workbench.engine.predicates import is_empty
+from workbench.engine.rowwise import first_match
 from workbench.engine.values import parse_value
 
 

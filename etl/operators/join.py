@@ -9,7 +9,6 @@ from etl.operators.controls import Choice, FieldChoice, Lines
 from etl.operators.findings import each, refusal
 from etl.operators.matching import match_counts
 from etl.operators.parsing import Filled
-from etl.operators.rowwise import call, try_cast
 from etl.operators.slots import Slot, build, pick, rebuild, slots_of
 from etl.operators.widening import common_type
 from etl.operators.wording import listed
@@ -17,6 +16,7 @@ from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column
 from workbench.engine.plan import Join
+from workbench.engine.rowwise import call, try_cast
 
 _KINDS = (
     ("inner", "Inner: only rows that match"),

@@ -3,11 +3,11 @@
 from typing import Any
 
 from etl.operators.base import Audit, Remark
-from etl.operators.rowwise import sql
 from etl.operators.slots import extend
 from etl.operators.wording import counted
 from workbench.engine.expressions import Column, IsNull, Not
 from workbench.engine.plan import Aggregate, Function, Join, Measure, Plan
+from workbench.engine.rowwise import sql
 from workbench.engine.types import INTEGER
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from etl.operators.base import Table
 from etl.operators.controls import Choice, Control, FieldChoice, Text
 from etl.operators.findings import refusal
-from etl.operators.rowwise import as_text
 from etl.operators.slots import Slot, pick, pick_all, slots_of
 from workbench.catalog.datasets import Note
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.plan import Aggregate, Function, Measure, Plan, Sort, SortKey
+from workbench.engine.rowwise import as_text
 
 LABELS = {
     "count": "Count",

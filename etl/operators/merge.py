@@ -6,11 +6,11 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoices, Switch, Text
 from etl.operators.findings import refusal
 from etl.operators.parsing import NewName
-from etl.operators.rowwise import as_text, call, only_if, text
 from etl.operators.slots import Slot, pick_all, rebuild, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import And, IsNull, Not
+from workbench.engine.rowwise import as_text, call, only_if, text
 from workbench.engine.types import TEXT
 
 

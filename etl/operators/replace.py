@@ -7,11 +7,11 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, Lines, ValueChoice
 from etl.operators.findings import at, each, refusal
 from etl.operators.parsing import Filled, ValueText
-from etl.operators.rowwise import call, first_match, text
 from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
 from etl.operators.wording import counted
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Column, Compare, Expression, Literal
+from workbench.engine.rowwise import call, first_match, text
 from workbench.engine.types import TEXT
 from workbench.engine.values import parse_value
 

@@ -8,13 +8,13 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Choice, Number
 from etl.operators.findings import refusal
 from etl.operators.parsing import whole_number
-from etl.operators.rowwise import as_text, call, sql, text
 from etl.operators.slots import extend, with_rows
 from etl.operators.wording import counted
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Compare, Expression
 from workbench.engine.plan import Filter, Plan, SortKey, Window, Windowed
+from workbench.engine.rowwise import as_text, call, sql, text
 from workbench.engine.types import FLOAT, INTEGER, TEXT
 from workbench.engine.values import EXACT, parse_number
 

@@ -6,11 +6,11 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoice, Switch, Text, Texts
 from etl.operators.findings import refusal
 from etl.operators.parsing import Filled, NewName
-from etl.operators.rowwise import as_text, sql, text
 from etl.operators.slots import Slot, pick, rebuild, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Literal
+from workbench.engine.rowwise import as_text, sql, text
 from workbench.engine.types import INTEGER, TEXT
 
 _PART = "list_extract(string_split(a0, a1), a2 + 1)"

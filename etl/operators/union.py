@@ -4,7 +4,6 @@ from dataclasses import replace
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
 from etl.operators.controls import Text
 from etl.operators.findings import refusal
-from etl.operators.rowwise import text, try_cast
 from etl.operators.slots import Slot, rebuild, slots_of
 from etl.operators.stacking import stack
 from etl.operators.widening import common_type
@@ -12,6 +11,7 @@ from etl.operators.wording import listed
 from workbench.engine.definitions import Definition, Name
 from workbench.engine.expressions import Literal
 from workbench.engine.relation import Relation
+from workbench.engine.rowwise import text, try_cast
 from workbench.engine.types import Field
 
 Layer = dict[str, Slot]

@@ -6,7 +6,6 @@ from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoices, Switch, Text
 from etl.operators.findings import refusal
 from etl.operators.parsing import NewName
-from etl.operators.rowwise import text, try_cast
 from etl.operators.slots import Slot, build, pick_all, slots_of
 from etl.operators.stacking import stack
 from etl.operators.widening import common_type
@@ -14,6 +13,7 @@ from etl.operators.wording import counted, listed
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import IsNull, Not
 from workbench.engine.plan import Filter
+from workbench.engine.rowwise import text, try_cast
 
 
 class UnpivotSettings(Definition):

@@ -19,7 +19,7 @@ from workbench.ui.htmx import go_to
 def job_operations(request: Request, project: Project, code: str) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     job = open_job(request, project, code, Action.VIEW if posted is None else Action.WRITE)
-    if not job.kind.computes:
+    if not job.computes:
         raise Http404
     form = OperationsForm(posted, project, job, OperationsForm.operations_of(job, job.shown.definition))
     conflict = None

@@ -85,6 +85,10 @@ class Job(Asset):
             return "Its schedule has to be mended"
 
     @property
+    def computes(self) -> bool:
+        return self.kind.has_runs(self.shown.data)
+
+    @property
     def follows_data(self) -> bool:
         return self.seen_version is not None
 
@@ -107,6 +111,8 @@ class Job(Asset):
 
     def pin(self, definition: JobDefinition, among: models.QuerySet["Job"] | None = None) -> Any:
         """The definition with what is now published of the jobs that it uses."""
+        if governors := self.kind.governors(definition, self.project).select_related("published"):
+            return definition.pinned_to(job.published for job in governors if job.published)
         if not (codes := [use.reference for use in self.kind.uses(definition)]):
             return definition
         used = (Job.objects.all() if among is None else among).filter(project=self.project, code__in=codes)
@@ -149,7 +155,10 @@ class SavedDefinition(models.Model):
     @cached_property
     def schedule(self) -> Schedule | None:
         """Read apart from the rest, so that a broken definition fails its runs, and stops nothing else."""
-        return Schedule.parse(self.data["schedule"]) if self.data.get("schedule") else None
+        if self.data.get("schedule"):
+            return Schedule.parse(self.data["schedule"])
+        kind = registry.KINDS.get(self.data.get("kind"))
+        return Schedule(on_data=True) if kind and kind.follows_inputs and kind.has_runs(self.data) else None
 
     def _pinned(self, definition: JobDefinition) -> JobDefinition:
         raise NotImplementedError
@@ -181,7 +190,8 @@ class Revision(SavedDefinition):
         return f"Revision {self.number} of {self.job}"
 
     def _pinned(self, definition: JobDefinition) -> JobDefinition:
-        if not registry.kind(definition.kind).uses(definition):
+        kind = registry.kind(definition.kind)
+        if not (kind.follows_inputs or kind.uses(definition)):
             return definition
         return definition.pinned_to(self.pins.select_related("job__project", "job__owner"))
 

@@ -117,6 +117,8 @@ def runnable_jobs(user: User, action: access.Action = access.Action.VIEW) -> Que
     """The published jobs that have runs of their own."""
     kinds = [name for name, kind in KINDS.items() if kind.computes]
     jobs = Job.objects.filter(kind_name__in=kinds, published__isnull=False).select_related("project")
+    for kind in KINDS.values():
+        jobs = jobs.exclude(kind.idle)
     return access.restrict(jobs, user, action).order_by("name", "pk")
 
 

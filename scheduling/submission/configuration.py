@@ -43,7 +43,7 @@ def _owner(subject: Submission) -> Iterator[Finding]:
 
 def _operations(subject: Submission) -> Iterator[Finding]:
     kind, definition = subject.job.kind, subject.definition
-    if not kind.computes:
+    if not kind.has_runs(definition.dump()):
         for key in definition.dump().keys() & set(OPERATIONS_KEYS):
             yield Finding((key,), "It has its result as soon as what it reads has: leave this out.")
     yield from check_on_site(definition)

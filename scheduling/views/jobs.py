@@ -33,7 +33,7 @@ def open_job(request: Request, project: Project, code: str, action: Action = Act
 
 
 def job_header(request: Request, job: Job) -> dict[str, Any]:
-    may_run = job.published and job.kind.computes and runs.may_run(request.user, job)
+    may_run = job.published and job.computes and runs.may_run(request.user, job)
     return {
         "job": job,
         "can": access.abilities(request.user, job),

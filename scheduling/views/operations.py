@@ -59,7 +59,7 @@ def project_graph(request: Request, project: Project) -> HttpResponse:
 @project_page(None)
 def job_graph(request: Request, project: Project, code: str) -> HttpResponse:
     job, form = open_job(request, project, code), ViewForm(request.GET, project.yesterday())
-    has_runs = job.published and job.kind.computes
+    has_runs = job.published and job.computes
     context = {"graph": graph(request.user, project, form.day, job) if has_runs else None, "focus": job}
     return render(request, "scheduling/job_graph.html", job_header(request, job) | _dated(form) | context)
 

@@ -24,7 +24,7 @@ ANY_JOB = "job"
 def operators() -> dict[str, Any]:
     """One for each kind of job that can be a node, and one for a node whose job is not known."""
     kinds = sorted(registry.KINDS.values(), key=lambda kind: kind.name not in NODE_KINDS)
-    described = [(kind.name, kind.label, kind.icon) for kind in kinds if not kind.has_nodes]
+    described = [(kind.name, kind.label, kind.icon) for kind in kinds if kind.computes and not kind.has_nodes]
     return {
         name: {
             "name": name,

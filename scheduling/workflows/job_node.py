@@ -24,6 +24,8 @@ class JobNode(NodeKind[JobSettings]):
     def refusal(self, job: Job) -> str:
         if job.kind.has_nodes:
             return f"{job} is a workflow, which cannot be a node. Make one depend on the other."
+        if not job.kind.computes:
+            return f"{job} has no runs, so it cannot be a node."
         if job.kind_name in NODE_KINDS:
             return f"{job} is a {job.kind.label}. Name it with the key “{job.kind_name}”."
         return ""
@@ -33,7 +35,7 @@ class JobNode(NodeKind[JobSettings]):
         return [Use(use.reference, ("job",)) for use in uses]
 
     def writes(self, step: Step[JobSettings]) -> list[Use]:
-        if not (step.pinned and step.job.kind.computes):
+        if not (step.pinned and step.job.kind.has_runs(step.revision.data)):
             return []
         kind, definition = step.job.kind, step.revision.definition
         return [
@@ -47,7 +49,7 @@ class JobNode(NodeKind[JobSettings]):
 
     def lineage(self, step: Step[JobSettings], sources: Sources) -> Iterable[Flow]:
         kind = step.job.kind
-        return kind.lineage(step.revision.definition, step.project, sources) if kind.computes else []
+        return kind.lineage(step.revision.definition, step.project, sources) if self.writes(step) else []
 
     def run(self, step: Step[JobSettings], context: RunContext) -> Sequence[Result]:
         require_runnable(context.run.root.job.owner, step.job)

@@ -171,7 +171,7 @@ class Lowering:
         return Measure.of(metric.function, self._source.column(metric.field), where)
 
     def _within(self, windows: list[Days]) -> Expression:
-        return _among(self._day, windows) if self._day else And(())
+        return among(self._day, windows) if self._day else And(())
 
 
 def latest_day_plan(source: Relation, dated: DateField, not_after: date) -> Plan:
@@ -192,7 +192,7 @@ def with_day(source: Relation, dated: DateField) -> tuple[Plan, Column]:
     return Project(source.plan, (*((column, column) for column in source.plan.columns), (day, read))), day
 
 
-def _among(day: Column, ranges: list[Days]) -> Expression:
+def among(day: Column, ranges: list[Days]) -> Expression:
     if len(ranges) <= _FEW_RANGES:
         return Or(tuple(_between(day, days) for days in ranges))
     tests: list[Expression] = []

@@ -1,24 +1,27 @@
-"""A metric tag: a view of one metric of an offline dataset, so it copies no data and needs no run."""
+"""A tag. One that shows a metric is a view, so it copies no data and needs no run."""
 
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import Any
+
+from django.db.models import Q, QuerySet
 
 from scheduling.context import RunContext
-from scheduling.definitions import JobDefinition
-from scheduling.kinds import JobKind, Output, Sources, Use
-from tags.models import OfflineDataset
-from workbench.catalog import datasets
+from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
+from scheduling.models import Job
+from tags.entities import running
+from tags.entities.checks import check_named, check_pinned, findings_of
+from tags.entities.events import dated_input, refuse_bad_dates
+from tags.entities.inputs import OfRun, Structures
+from tags.entities.references import entity_jobs
+from tags.tagging import declaring, lists, references
+from tags.tagging.definition import ListTag, MetricTag, PreferenceTag, TagDefinition
+from tags.tagging.lowering import lower
 from workbench.catalog.datasets import Declaration
-from workbench.engine.definitions import Reference
-from workbench.engine.errors import Finding, UserError
-from workbench.engine.lineage import Flow
-from workbench.engine.types import Field
-from workbench.projects.models import Project
-
-
-class TagDefinition(JobDefinition):
-    method: Literal["metric"]
-    dataset: Reference
-    metric: str
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.lineage import Flow, trace
+from workbench.projects.models import Project, User
 
 
 class TagKind(JobKind[TagDefinition]):
@@ -29,54 +32,101 @@ class TagKind(JobKind[TagDefinition]):
     list_view = "tags"
     page_view = "tag"
     edit_view = "tag_edit"
-    computes = False
+    idle = Q(traits__method="metric") | Q(traits__retired=True)
+    follows_inputs = True
+
+    def has_runs(self, data: Mapping[str, Any]) -> bool:
+        return data.get("method") != "metric" and data.get("status") != "retired"
 
     def inputs(self, definition: TagDefinition) -> list[Use]:
-        return [Use(definition.dataset, ("dataset",))]
+        return [] if definition.is_retired else references.inputs_of(definition)
+
+    def governors(self, definition: TagDefinition, project: Project) -> QuerySet[Job]:
+        if not references.takes_population(definition):
+            return Job.objects.none()
+        return entity_jobs(project, references.entity_type_of(definition, project))
+
+    def turn(self, definition: TagDefinition) -> int:
+        return int(references.takes_population(definition))
+
+    def abandoned(self, job: Job) -> list[Dataset]:
+        return list(job.own_outputs()) if job.shown.definition.is_retired else []
 
     def check(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Finding]:
-        source = sources[definition.dataset]
-        if not OfflineDataset.objects.filter(links__dataset=source, links__writes=True).exists():
-            return [Finding(("dataset",), f"{source} is not an offline dataset.")]
-        if definition.metric not in (metrics := [field.name for field in source.fields[1:]]):
-            return [
-                Finding(
-                    ("metric",), f"{source} has no metric “{definition.metric}”, only {', '.join(metrics)}."
-                )
-            ]
-        return []
+        if definition.is_retired:
+            return []
+        inputs = Structures(project, sources)
+        if isinstance(definition, MetricTag):
+            findings = list(_check_metric(definition, project, sources[definition.dataset]))
+        else:
+            findings = _check_references(definition, project)
+        return findings or findings_of(
+            lambda: declaring.check_lookup(definition, project, lower(definition, inputs).fields[1].type)
+        )
 
     def declare(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Declaration]:
-        source = sources[definition.dataset]
-        types, notes = {field.name: field.type for field in source.fields}, datasets.notes_of(source)
-        shows = _shows(definition, sources)
-        declaration = Declaration(
-            definition.code,
-            definition.title,
-            definition.description,
-            fields=tuple(Field(name, types[shown]) for name, shown in shows.items()),
-            notes={name: notes[shown] for name, shown in shows.items()},
-            per_date=True,
-            view_of=source,
-            view_fields=list(shows.values()),
-        )
-        return [declaration]
+        return declaring.declare(definition, project, sources)
 
-    def lineage(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Flow]:
-        shows = _shows(definition, sources)
-        return [Flow(definition.dataset, shown, definition.code, name) for name, shown in shows.items()]
+    def lineage(self, definition: TagDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
+        if definition.is_retired:
+            return []
+        rows = lower(definition, inputs := Structures(project, sources))
+        return trace([(definition.code, rows)], inputs.opened.items())
 
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
-        """Confirms that the result is there."""
-        snapshot = context.read(definition.dataset, or_earlier=False)
-        if definition.metric not in snapshot.relation.names:
-            raise UserError(
-                f"{snapshot.version} was made before it had “{definition.metric}”. Run that date again."
-            )
-        context.log("A metric tag shows its dataset's result, so there is nothing to write.")
-        return []
+        if definition.is_retired:
+            raise UserError("It is retired, so it no longer runs.")
+        if isinstance(definition, MetricTag):
+            return _confirm(definition, context)
+        inputs, notes = OfRun(context), []
+        if findings := _check_references(definition, inputs.project):
+            raise Invalid(findings)
+        rows = lower(definition, inputs)
+        running.check_population(references.population_of(definition), inputs, context)
+        if isinstance(definition, PreferenceTag):
+            source = inputs.rows(definition.source)
+            refuse_bad_dates(source, definition.date, context.engine, context.stage.budget)
+            return [running.write(definition.code, rows, inputs, context)]
+        if isinstance(definition, ListTag):
+            notes = list(lists.examine(definition, rows.plan, inputs, context))
+        return [running.write(definition.code, rows.sort("id"), inputs, context, notes)]
+
+    def dated_inputs(self, definition: TagDefinition, day: date) -> list[DatedInput]:
+        if isinstance(definition, PreferenceTag):
+            return dated_input(definition.source, definition.date, definition.window, day)
+        return running.population_days(references.population_of(definition), day)
+
+    def expandable(self, definition: TagDefinition) -> object:
+        data = definition.dump()
+        conditions = [layer["when"] for layer in data.get("layers", [])]
+        return [*conditions, *(data.get(key) for key in ("edges", "filter", "formula"))]
+
+    def suggest_date(self, definition: TagDefinition, job: Job, user: User) -> date:
+        return running.suggest_date(user, job.project, self.inputs(definition))
 
 
-def _shows(definition: TagDefinition, sources: Sources) -> dict[str, str]:
-    """For each field of the tag, that of its dataset."""
-    return {"id": sources[definition.dataset].fields[0].name, "value": definition.metric}
+def _check_references(definition: TagDefinition, project: Project) -> list[Finding]:
+    type_code = references.entity_type_of(definition, project)
+    findings = list(check_named(definition, project, type_code, references.named_tags(definition)))
+    if not findings and references.takes_population(definition):
+        findings += check_pinned(definition, project, type_code)
+    return findings
+
+
+def _check_metric(definition: MetricTag, project: Project, source: Dataset) -> Iterator[Finding]:
+    if references.maker_of(definition, project) is None:
+        yield Finding(("dataset",), f"{source} is not an offline dataset.")
+    elif definition.metric not in (metrics := [field.name for field in source.fields[1:]]):
+        yield Finding(
+            ("metric",), f"{source} has no metric “{definition.metric}”, only {', '.join(metrics)}."
+        )
+
+
+def _confirm(definition: MetricTag, context: RunContext) -> list[Output]:
+    snapshot = context.read(definition.dataset, or_earlier=False)
+    if definition.metric not in snapshot.relation.names:
+        raise UserError(
+            f"{snapshot.version} was made before it had “{definition.metric}”. Run that date again."
+        )
+    context.log("A metric tag shows its dataset's result, so there is nothing to write.")
+    return []

@@ -1,14 +1,64 @@
 import re
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from django.db import transaction
 
 from scheduling import jobs, publishing
+from tags.entities.evaluation import parse_id, prepare
+from tags.entities.inputs import Reader
 from tags.models import Tag
-from tags.tagging.kind import TagDefinition, TagKind
+from tags.tagging.definition import TagDefinition
+from tags.tagging.kind import TagKind
+from tags.tagging.lowering import lower
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
+from workbench.engine.budget import Budget
 from workbench.engine.names import suggest_code
+from workbench.engine.relation import Relation
+from workbench.engine.values import Value
 from workbench.projects import access, codes
-from workbench.projects.models import User
+from workbench.projects.models import Project, User
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A tag as one user sees it on one business date, whether or not it is published."""
+
+    definition: TagDefinition
+    reader: Reader
+
+    def rows(self) -> Relation:
+        """`id, value`: what a run would store."""
+        return lower(self.definition, self.reader)
+
+    def values_of(self, id: str, budget: Budget | None = None) -> list[Value | None]:
+        from workbench.engine.execution import rows  # Only work on rows imports the data stack.
+
+        if (only := parse_id(id, self.rows().fields[0].type)) is None:
+            return []
+        return [value for _, value in rows(lower(self.definition, self.reader, only).plan, budget=budget)]
+
+
+def evaluate(
+    user: User,
+    project: Project,
+    definition: TagDefinition,
+    day: date | None = None,
+    replaced: Mapping[Dataset, Relation] | None = None,
+) -> Evaluation:
+    """By default on the latest date that it can be. Raises `Invalid`, `NoRows` or `Forbidden`."""
+    return Evaluation(*prepare(user, project, definition, day, replaced))
+
+
+@transaction.atomic
+def set_retired(user: User, tag: Tag, retired: bool, stamp: int | None = None) -> publishing.Publication:
+    """Retiring a tag that is in use is refused, naming its users."""
+    publication = publishing.amend(user, tag, {"status": "retired" if retired else "active"}, stamp)
+    publishing.refuse_breakages(user, publication)
+    return publication
 
 
 def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publication:
@@ -36,9 +86,9 @@ def _code_for(dataset: Dataset, metric: str) -> str:
 
 
 def tags_by_metric(user: User, dataset: Dataset) -> dict[str, list[Tag]]:
-    found = Tag.objects.filter(links__dataset=dataset, links__writes=False).select_related(
-        "project", "published"
-    )
+    found = Tag.objects.filter(
+        links__dataset=dataset, links__writes=False, traits__method="metric"
+    ).select_related("project", "published")
     tags = defaultdict(list)
     for tag in access.restrict(found, user, access.Action.VIEW):
         tags[tag.shown.definition.metric].append(tag)

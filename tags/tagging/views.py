@@ -4,9 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scheduling import publishing
-from scheduling.forms import JobForm
 from scheduling.views.jobs import announce, job_header
+from tags.entities.views import edit_details
 from tags.models import OfflineDataset, Tag
 from tags.offline import windows
 from tags.offline.metric_form import FUNCTIONS
@@ -26,8 +25,8 @@ from workbench.ui.lists import NameColumn, listing
 
 class TagTable(tables.Table):
     name = NameColumn()
-    dataset = tables.Column("Offline dataset", accessor="published__definition__dataset", orderable=False)
-    metric = tables.Column("Metric", accessor="published__definition__metric", orderable=False)
+    method = tables.Column("Method", accessor="shown__data__method", orderable=False)
+    category = tables.Column("Category", accessor="shown__data__category", orderable=False)
     description = tables.Column(orderable=False)
     owner = tables.Column(order_by="owner__username")
 
@@ -62,12 +61,14 @@ def publish_metric(request: Request, project: Project, code: str) -> HttpRespons
 @project_page(None)
 def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
     tag = access.find(Tag.objects.all(), request.user, project.code, code)
-    result = tag.outputs().get()
+    if (result := tag.outputs().first()) is None:
+        return render(request, "tags/no_result.html", job_header(request, tag))
     context = with_grid(request, browse(request, result))
     if not request.htmx:
         context |= job_header(request, tag)
         makers = OfflineDataset.objects.filter(links__dataset=result.view_of, links__writes=True)
-        if maker := access.restrict(makers, request.user, Action.VIEW).first():
+        maker = access.restrict(makers, request.user, Action.VIEW).first() if result.view_of else None
+        if maker and maker.shown.definition.method == "form" and not tag.shown.definition.is_retired:
             metric = next(m for m in maker.shown.definition.metrics if m.name == tag.shown.definition.metric)
             context |= {"maker": maker, "metric": metric, "function": FUNCTIONS[metric.function]}
             context["window"] = windows.describe_in_sentence(metric.window)
@@ -82,13 +83,6 @@ def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
 
 @project_page(None)
 def tag_edit(request: Request, project: Project, code: str) -> HttpResponse:
-    tag = access.find(Tag.objects.all(), request.user, project.code, code, Action.WRITE)
-    form = JobForm(request.POST or None, project, tag, JobForm.values_of(tag, request.user), noun="Tag")
-    if form.is_valid():
-        with form.catching():
-            definition = tag.kind.definition.parse(tag.shown.data | form.header())
-            announce(
-                request, publishing.publish(request.user, project, definition, form.cleaned_data["stamp"])
-            )
-            return redirect(tag)
-    return render(request, "tags/tag_edit.html", {"job": tag, "form": form})
+    return edit_details(
+        request, access.find(Tag.objects.all(), request.user, project.code, code, Action.WRITE)
+    )

@@ -109,6 +109,17 @@ class Day:
 
 
 @dataclass(frozen=True)
+class Coalesce:
+    """The first operand that is not NULL. They are of one type."""
+
+    operands: tuple["Expression", ...]
+
+    @property
+    def type(self) -> Type:
+        return self.operands[0].type
+
+
+@dataclass(frozen=True)
 class Formula:
     """Row-wise SQL, which DuckDB evaluates for every executor. In `tree`, operand n is the column `a<n>`."""
 
@@ -119,4 +130,6 @@ class Formula:
     """A user wrote it, so it runs only where no file can be reached."""
 
 
-Expression = Column | Literal | Compare | In | Match | IsNull | Not | And | Or | ParseDay | Day | Formula
+Expression = (
+    Column | Literal | Compare | In | Match | IsNull | Not | And | Or | ParseDay | Day | Coalesce | Formula
+)

@@ -11,6 +11,7 @@ from workbench.engine.arrow import arrow_type
 from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import (
     And,
+    Coalesce,
     Column,
     Compare,
     Day,
@@ -78,6 +79,8 @@ class Evaluator:
                 return reduce(pc.and_kleene, map(self, operands or [Literal(True, BOOLEAN)]))
             case Or(operands):
                 return reduce(pc.or_kleene, map(self, operands or [Literal(False, BOOLEAN)]))
+            case Coalesce(operands):
+                return pc.coalesce(*(self(each).cast(arrow_type(expression.type)) for each in operands))
             case Day(operand):
                 return self(operand).cast(pa.date32())
             case ParseDay(operand, format):

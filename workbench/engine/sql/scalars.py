@@ -8,6 +8,7 @@ from sqlglot import exp
 from workbench.engine.dateformats import CENTURY_PIVOT, CLOCK_LIMITS, DateFormat
 from workbench.engine.expressions import (
     And,
+    Coalesce,
     Column,
     Compare,
     Day,
@@ -55,6 +56,8 @@ def scalar(expression: Expression, parameters: Parameters) -> exp.Expr:
             return all_of([term(operand) for operand in operands])
         case Or(operands):
             return _joined(exp.Or, [term(operand) for operand in operands] or [exp.false()])
+        case Coalesce(operands):
+            return exp.Coalesce(this=term(operands[0]), expressions=[term(each) for each in operands[1:]])
         case Day(operand):
             return cast(term(operand), DATE)
         case ParseDay(operand, format):

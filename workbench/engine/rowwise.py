@@ -1,4 +1,4 @@
-"""The operators' own row-wise SQL. SQLGlot is slow to import, so it waits until a node is lowered."""
+"""Tagloom's own row-wise SQL. SQLGlot is slow to import, so it waits until something is lowered."""
 
 from functools import cache
 from typing import TYPE_CHECKING

@@ -1,0 +1,67 @@
+"""What tags, audiences and entity types check alike, and what publishing records of them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from scheduling.definitions import JobDefinition
+from scheduling.kinds import Use
+from tags.entities.references import entity_jobs, traits_of
+from tags.models import Traits
+from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects.codes import split_reference
+from workbench.projects.models import Project
+
+
+def check_named(
+    definition: JobDefinition, project: Project, type_code: str, uses: Iterable[Use], kind: str = "tag"
+) -> Iterator[Finding]:
+    """Each is another job, of that kind and entity type, and is not retired."""
+    for use in uses:
+        traits = traits_of(project, use.reference)
+        if split_reference(use.reference, project) == (project.code, definition.code):
+            yield use.finding(f"{use.reference} cannot be made from itself.")
+        elif traits is None or traits.job.kind_name != kind:
+            yield use.finding(f"{use.reference} is not {'a tag' if kind == 'tag' else 'an audience'}.")
+        elif traits.retired:
+            yield use.finding(f"The tag {use.reference} is retired. Choose another.")
+        elif str(traits.entity_type) != type_code:
+            yield use.finding(
+                f"{use.reference} is of the entity type {traits.entity_type}, and this is of {type_code}. "
+                "Entity types cannot be mixed."
+            )
+
+
+def check_pinned(definition: JobDefinition, project: Project, type_code: str) -> Iterator[Finding]:
+    """What it reads may have moved to a type with another population and suppression rule."""
+    traits = traits_of(project, definition.code)
+    before = traits.entity_type if traits else None
+    current = entity_jobs(project, type_code).values_list("code", flat=True)
+    if before and before.code != type_code and set(definition.pins) != set(current):
+        yield Finding((), f"Its entity type would change from {before} to {type_code}.")
+
+
+@contextmanager
+def placed(*place: str | int) -> Iterator[None]:
+    """Whatever is refused within is a finding at that place."""
+    try:
+        yield
+    except UserError as error:
+        raise Invalid(finding.under(*place) for finding in _findings(error)) from None
+
+
+def _findings(error: UserError) -> list[Finding]:
+    return error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
+
+
+def findings_of(lower: Callable[[], object]) -> list[Finding]:
+    try:
+        lower()
+    except UserError as error:
+        return _findings(error)
+    return []
+
+
+def record_traits(definition: JobDefinition, project: Project, type_code: str, **traits: object) -> None:
+    if type_code:
+        traits["entity_type"] = project.entity_types.get_or_create(code=type_code)[0]
+    Traits.objects.update_or_create(job=project.jobs.get(code=definition.code), defaults=traits)

@@ -1,0 +1,128 @@
+"""Where a tag or an audience gets its rows: in a check, in a run, or on a user's page."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from scheduling import parameters
+from scheduling.context import RunContext
+from scheduling.kinds import Sources, Use
+from scheduling.lineage import name_for, writers_of
+from scheduling.readiness import result_is_owed
+from tags.entities.references import traits_of
+from tags.models import Traits
+from workbench.catalog import reading
+from workbench.catalog.models import Dataset
+from workbench.engine.macros import Macros
+from workbench.engine.relation import Relation
+from workbench.projects.models import Project, User
+
+DATES_TRIED = 31
+
+
+class Inputs(ABC):
+    """Each is opened once, so that all that is built on it sees one version."""
+
+    def __init__(self, project: Project, macros: Macros) -> None:
+        self.project, self.macros = project, macros
+        self.opened: dict[str, Relation] = {}
+        self.snapshots: dict[str, reading.Snapshot] = {}
+        self._traits: dict[str, Traits | None] = {}
+
+    def rows(self, reference: str) -> Relation:
+        if reference not in self.opened:
+            self.opened[reference] = self._open(reference)
+        return self.opened[reference]
+
+    def traits(self, reference: str) -> Traits | None:
+        if reference not in self._traits:
+            self._traits[reference] = traits_of(self.project, reference)
+        return self._traits[reference]
+
+    def has_groups(self, audience: str) -> bool:
+        traits = self.traits(audience)
+        return bool(traits and traits.job.shown.data.get("split"))
+
+    @abstractmethod
+    def _open(self, reference: str) -> Relation: ...
+
+
+class Structures(Inputs):
+    """Fields with no rows."""
+
+    def __init__(self, project: Project, sources: Sources) -> None:
+        super().__init__(project, parameters.macros_for(project.yesterday()))
+        self._sources = sources
+
+    def has_groups(self, audience: str) -> bool:
+        return False
+
+    def _open(self, reference: str) -> Relation:
+        return reading.structure(self._sources[reference])
+
+
+class OfRun(Inputs):
+    def __init__(self, context: RunContext) -> None:
+        super().__init__(context.run.job.project, context.macros)
+        self._context = context
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        return [snapshot.dataset for snapshot in self.snapshots.values()]
+
+    def _open(self, reference: str) -> Relation:
+        self.snapshots[reference] = self._context.read(reference)
+        return self.snapshots[reference].relation
+
+
+class Reader(Inputs):
+    """What a run for the date would read, as far as the user may.
+
+    `replaced` stands in for the stored rows of datasets, tags or audiences. Replacing an offline dataset
+    replaces its metric tags too.
+    """
+
+    def __init__(
+        self, user: User, project: Project, day: date, replaced: Mapping[Dataset, Relation] | None = None
+    ) -> None:
+        super().__init__(project, parameters.macros_for(day))
+        self.user, self.day, self._replaced = user, day, replaced or {}
+
+    def _open(self, reference: str) -> Relation:
+        dataset = reading.find_dataset(self.user, self.project, reference)
+        reading.versions(self.user, dataset)
+        if dataset in self._replaced:
+            return self._replaced[dataset]
+        if dataset.stored in self._replaced:
+            return reading.as_shown(dataset, self._replaced[dataset.stored])
+        self.snapshots[reference] = read_for(self.user, dataset, self.day)
+        return self.snapshots[reference].relation
+
+
+def read_for(user: User, dataset: Dataset, day: date) -> reading.Snapshot:
+    """An earlier result stands in only for one that was never planned. Otherwise it raises `NoRows`."""
+    snapshot = reading.read_as_of(user, dataset, day)
+    if (found := snapshot.version.business_date) and found < day:
+        for writer in writers_of([dataset]):
+            if result_is_owed(writer, day):
+                raise reading.NoRows(
+                    f"{name_for(user, writer)} has no result for {day}, though one is planned. Run it first."
+                )
+    return snapshot
+
+
+def latest_date(user: User, project: Project, uses: Iterable[Use]) -> date:
+    """The latest business date for which all of them can be read. Raises `NoRows` if there is none."""
+    named = {reading.find_dataset(user, project, use.reference) for use in uses}
+    dated = list({dataset.stored: dataset for dataset in named if dataset.per_date}.values())
+    days = {day for dataset in dated for day in reading.business_dates(user, dataset)[:DATES_TRIED]}
+    errors = []
+    for day in sorted(days, reverse=True)[:DATES_TRIED] or [project.yesterday()]:
+        try:
+            for dataset in dated:
+                read_for(user, dataset, day)
+        except reading.NoRows as error:
+            errors.append(error)
+        else:
+            return day
+    raise errors[0]

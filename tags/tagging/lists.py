@@ -1,0 +1,121 @@
+"""An imported list of IDs, and what a run says of it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from scheduling.context import RunContext
+from tags.entities.checks import placed
+from tags.entities.frames import distinct_ids, id_column
+from tags.entities.inputs import Inputs
+from tags.entities.populations import population_plan
+from tags.models import OfflineDataset
+from tags.tagging.constants import literals
+from tags.tagging.definition import ListTag
+from tags.tagging.references import population_of
+from workbench.catalog import reading
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import UserError
+from workbench.engine.expressions import Column, Compare, Expression, Not
+from workbench.engine.plan import (
+    Aggregate,
+    Filter,
+    Function,
+    Join,
+    Limit,
+    Measure,
+    Plan,
+    Project,
+    Sort,
+    SortKey,
+)
+from workbench.engine.predicates import is_empty
+from workbench.projects.models import Project as Home
+
+IDS_NAMED = 20
+
+
+def lower(definition: ListTag, inputs: Inputs) -> Plan:
+    """Its distinct rows that have an ID."""
+    source = inputs.rows(definition.source)
+    with placed("entity", "field"):
+        id = id_column(source, definition.entity.field)
+        _check_id_type(definition, id, inputs)
+    with placed("field"):
+        given: Expression = (
+            literals([definition.value])[0] if definition.field is None else source.column(definition.field)
+        )
+    value = Column.new(given.type)
+    pairs = Project(Filter(source.plan, Not(is_empty(id))), ((id, id), (value, given)))
+    return Aggregate(pairs, (id, value), ())
+
+
+def _check_id_type(definition: ListTag, id: Column, inputs: Inputs) -> None:
+    population = population_plan(population_of(definition), inputs)
+    types = [each.fields[0].type for each in _datasets_of(inputs.project, definition.entity.type)]
+    types = [population.columns[0].type] if population else types
+    if types and id.type not in types:
+        raise UserError(
+            f"“{definition.entity.field}” is {id.type}, but the IDs of {definition.entity.type} "
+            f"are {types[0]}. Load the list again with that type."
+        )
+
+
+def _datasets_of(project: Home, type_code: str) -> list[Dataset]:
+    """The type's offline datasets, less those of which not every developer may know the IDs."""
+    published = OfflineDataset.objects.filter(project=project).exclude(published=None)
+    codes = [
+        job.code
+        for job in published.select_related("published")
+        if job.shown.data.get("entity", {}).get("type") == type_code
+    ]
+    return list(project.datasets.filter(code__in=codes, restricted=False).order_by("code"))
+
+
+def examine(definition: ListTag, listed: Plan, inputs: Inputs, context: RunContext) -> Iterator[str]:
+    """Raises if an ID has two values."""
+    id, _ = listed.columns
+    values = Measure.of(Function.COUNT, None)
+    repeated = Filter(Aggregate(listed, (id,), (values,)), Compare("gt", values.output, 1))
+    if count := _count(repeated, context):
+        raise UserError(
+            f"{definition.source} gives differing values to {_named(repeated, count, context)}. "
+            "Keep one row for each ID."
+        )
+    if blank := _count(Filter(inputs.rows(definition.source).plan, is_empty(id)), context):
+        yield f"Left out {blank:,} row{'s' * (blank > 1)} with no entity ID."
+    unknown, type_code = distinct_ids(listed, id), definition.entity.type
+    known = [plan for plan in _known(definition, inputs, context) if plan.columns[0].type == id.type]
+    for plan in known:
+        key = Column.new(id.type)
+        unknown = Join(unknown, Project(plan, ((key, plan.columns[0]),)), "anti", ((id, key),))
+    if not known:
+        yield f"The IDs are not checked, since {type_code} has no population and no results for this date."
+    elif count := _count(unknown, context):
+        yield f"The entity type {type_code} does not know {_named(unknown, count, context)}. They are kept."
+
+
+def _known(definition: ListTag, inputs: Inputs, context: RunContext) -> Iterator[Plan]:
+    if population := population_plan(population_of(definition), inputs):
+        yield population
+        return
+    for dataset in _datasets_of(inputs.project, definition.entity.type):
+        # Found through the run, so that its log follows their permissions. They are no input of the result.
+        with suppress(reading.NoRows):
+            yield context.open(context.find(dataset.code)[0], context.run.business_date).relation.plan
+
+
+def _fetch(plan: Plan, context: RunContext) -> list[Any]:
+    from workbench.engine.execution import rows  # Only work on rows imports the data stack.
+
+    return [row[0] for row in rows(plan, context.engine, context.stage.budget)]
+
+
+def _count(plan: Plan, context: RunContext) -> int:
+    return _fetch(Aggregate(plan, (), (Measure.of(Function.COUNT, None),)), context)[0]
+
+
+def _named(plan: Plan, count: int, context: RunContext) -> str:
+    first = _fetch(Limit(Sort(plan, (SortKey(plan.columns[0]),)), IDS_NAMED), context)
+    more = f" and {count - IDS_NAMED:,} more" if count > IDS_NAMED else ""
+    return f"{count:,} ID{'s' * (count > 1)}: {', '.join(str(id)[:80] for id in first)}{more}"

@@ -1,0 +1,84 @@
+"""Turns a tag's definition into the relation `id, value`."""
+
+from tags.entities import populations
+from tags.entities.checks import placed
+from tags.entities.frames import Frame
+from tags.entities.inputs import Inputs
+from tags.entities.references import nodes_in
+from tags.entities.truth import combined, holds
+from tags.tagging import bands, lists, preferences
+from tags.tagging.constants import literals
+from tags.tagging.definition import (
+    BandsTag,
+    FormulaTag,
+    ListTag,
+    MetricTag,
+    PreferenceTag,
+    RulesTag,
+    TagDefinition,
+)
+from tags.tagging.references import entity_type_of, named_tags, population_of
+from workbench.engine.errors import Invalid, UserError
+from workbench.engine.expressions import Column, Compare, Expression, IsNull, Not
+from workbench.engine.plan import Filter, Plan, Project, Scan
+from workbench.engine.relation import Relation
+from workbench.engine.rowwise import first_match
+from workbench.engine.values import Value
+
+FIELDS = ("id", "value")
+
+
+def lower(definition: TagDefinition, inputs: Inputs, only: Value | None = None) -> Relation:
+    """With `only`, the rows of that ID. Raises `UserError` if the definition does not fit its inputs."""
+    rows = Relation(_plan(definition, inputs, only), FIELDS)
+    return rows if only is None else rows.where(Compare("eq", rows.column("id"), only))
+
+
+def _plan(definition: TagDefinition, inputs: Inputs, only: Value | None) -> Plan:
+    match definition:
+        case MetricTag():
+            source = inputs.rows(definition.dataset)
+            return source.select({"id": source.names[0], "value": definition.metric}).plan
+        case PreferenceTag():
+            return preferences.lower(definition, inputs)
+        case ListTag():
+            return lists.lower(definition, inputs)
+        case BandsTag(quantiles=int()):
+            return bands.by_quantiles(definition, inputs)
+    frame = Frame(inputs, populations.population_plan(population_of(definition), inputs), only)
+    if isinstance(definition, RulesTag):
+        value = _first_layer(definition, frame, inputs)
+    elif isinstance(definition, BandsTag):
+        value = bands.by_edges(definition, frame, inputs)
+    else:
+        assert isinstance(definition, FormulaTag)
+        value = _formula(definition, frame, inputs)
+    plan, id = frame.build()
+    output = Column.new(value.type)
+    return Filter(Project(plan, ((id, id), (output, value))), Not(IsNull(output)))
+
+
+def _first_layer(definition: RulesTag, frame: Frame, inputs: Inputs) -> Expression:
+    layers = {("layers", at, "when"): layer.when for at, layer in enumerate(definition.layers)}
+    tests = frame.tests(node for place, when in layers.items() for node in nodes_in(when, place))
+    conditions = {place: combined(when, place, tests) for place, when in layers.items()}
+    for place, condition in conditions.items():
+        if not population_of(definition) and holds(condition, frame.zeros):
+            type_code = entity_type_of(definition, inputs.project)
+            raise Invalid([populations.required(inputs.project, type_code, named_tags(definition), place)])
+    *values, default = literals([*(layer.value for layer in definition.layers), definition.default])
+    return first_match(list(zip(conditions.values(), values, strict=True)), default)
+
+
+def _formula(definition: FormulaTag, frame: Frame, inputs: Inputs) -> Expression:
+    from workbench.engine.language.formulas import compile_formula  # SQLGlot is slow to import.
+
+    names = tuple(use.reference for use in named_tags(definition))
+    for name in names:
+        inputs.rows(name)  # A missing result is no fault of the formula.
+    with placed("formula"):
+        fields = Scan((), tuple((frame.value(name), name) for name in names))
+        value = compile_formula(definition.formula, Relation(fields, names), inputs.macros)
+        if not names:
+            raise UserError("Name at least one tag, by its code.")
+    return value
