@@ -20,6 +20,7 @@ from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros, parameters_in
 from workbench.projects import access
 from workbench.projects.access import Action
+from workbench.projects.limits import WHOLE, Limits
 from workbench.projects.models import User
 
 DATED = Q(runs__follows_date=True) & (Q(write=None) | Q(write__mode="full"))
@@ -46,7 +47,7 @@ class RunContext:
     def _macros(self, given: dict[str, str]) -> Macros:
         run = self.run
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
-        return parameters.macros_for(run.business_date, planned_at, given, self._declared)
+        return parameters.macros_for(run.business_date, planned_at, given, self._declared, [self.user])
 
     @property
     def unusual_parameters(self) -> dict[str, str]:
@@ -71,9 +72,23 @@ class RunContext:
     def record(self, snapshot: reading.Snapshot) -> None:
         self.run.inputs.get_or_create(dataset=snapshot.dataset, version=snapshot.version)
 
-    def _may_quote(self, dataset: Dataset) -> None:
+    def _may_quote(self, dataset: Dataset, limits: Limits = WHOLE) -> None:
         if self.run.pk:  # A trial's run is not saved.
-            self.run.log_sources.get_or_create(dataset=dataset)
+            self.run.log_sources.get_or_create(dataset=dataset, limits=limits.dump())
+
+    def _limits_on(self, dataset: Dataset) -> Limits:
+        """What it reads of an input. Nobody has agreed to a result from other rows than at submission."""
+        run = self.run
+        limits = reading.vouched(run.job.owner, dataset) & reading.limits_for(self.user, dataset)
+        if not run.pk:
+            return limits
+        submitted = run.root.job if run.job.follows_id else run.job
+        links = submitted.links.filter(dataset=dataset, writes=False)
+        agreed = Limits.parse(links.values_list("limits", flat=True).first())
+        self._may_quote(dataset, limits & Limits(agreed.columns))
+        if limits.rows != agreed.rows:
+            raise _rows_changed(dataset)
+        return limits & agreed
 
     def dataset(self, reference: str) -> Dataset:
         return reading.find_dataset(self.user, self.run.job.project, reference)
@@ -87,8 +102,7 @@ class RunContext:
     def find(self, reference: str) -> tuple[Dataset, Dependency | None, date]:
         """An input, the dependency on its writer, and the business date that this gives it."""
         run, day, dataset = self.run, self.run.business_date, self.dataset(reference)
-        self._may_quote(dataset)
-        reading.require_vouched(run.job.owner, dataset)
+        self._limits_on(dataset)
         waits = run.root.job if run.job.follows_id else run.job
         dependencies = waits.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True)
         # What its own workflow writes is ordered by the edges.
@@ -96,20 +110,26 @@ class RunContext:
         return dataset, dependency, cycle_dates(dependency, day)[-1] if dependency else day
 
     def open(self, dataset: Dataset, day: date) -> reading.Snapshot:
+        snapshot = self._open(dataset, day, limits := self._limits_on(dataset))
+        if snapshot.limits.rows != limits.rows:
+            raise _rows_changed(dataset)
+        return snapshot.for_plans()
+
+    def _open(self, dataset: Dataset, day: date, limits: Limits) -> reading.Snapshot:
         """Of a table that each date overwrites, the version written for that date or the latest before it."""
-        versions = reading.versions(self.user, dataset).filter(undone=False)
+        versions = reading.versions(self.user, dataset, in_part=True).filter(undone=False)
         last = None if dataset.per_date else versions.filter(runs__isnull=False).first()
         if last and _is_dated(last) and self._joins_by_date(dataset):
             dated = versions.filter(DATED, runs__business_date__lte=day)
             if version := dated.order_by("-runs__business_date", "-number").first():
-                return reading.read_version(self.user, dataset, version.pk)
+                return reading.read_version(self.user, dataset, version.pk, limits)
             # What was loaded or restored since belongs to no run's date.
             if last == versions.first():
                 writer = name_for(self.run.job.owner, last.runs.get().root.job)
                 raise reading.NoRows(
                     f"{dataset} has no rows made for {day} or earlier. Run {writer} for that date first."
                 )
-        return reading.read_as_of(self.user, dataset, day)
+        return reading.read_as_of(self.user, dataset, day, limits)
 
     def _joins_by_date(self, table: Dataset) -> bool:
         """A run that starts nothing upstream reads tables as they are now, unless it is a repair."""
@@ -140,8 +160,16 @@ class RunContext:
             self.log(f"{dataset} has nothing for {day}. The one used is for {made_for}, {age} older.")
         elif made_for and made_for > day and is_dated:
             self.log(f"{dataset} is read as it is now. It was made for {made_for}, a later date than {day}.")
-        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows.")
+        part = ", which are those that a grant lets it read" if snapshot.limits.rows else ""
+        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows{part}.")
         return snapshot
+
+
+def _rows_changed(dataset: Dataset) -> UserError:
+    return UserError(
+        f"The row grants on {dataset} have changed since this was submitted, so it would read other rows. "
+        "Submit it again to accept that."
+    )
 
 
 def _is_dated(version: Version) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from itertools import product
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -14,10 +15,13 @@ from workbench.catalog.models import Dataset
 from workbench.catalog.waking import wake
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
+from workbench.projects.limits import Limits
 from workbench.projects.models import User
 
 E = TypeVar("E", bound=Errand)
 Answer = dict[str, Any]
+Shown = Iterable[tuple[int, Limits]]
+"""The ids of datasets, each with the part of it that was read."""
 State = Errand.State
 KEEP = timedelta(hours=1)
 
@@ -30,8 +34,8 @@ def start(model: type[E], user: User, job: Job, question: dict[str, Any]) -> E:
     return started
 
 
-def carry_out(model: type[E], pk: str, work: Callable[[E, Budget], tuple[Answer, list[int]]]) -> None:
-    """`work` gives the answer, and the ids of the datasets that it shows."""
+def carry_out(model: type[E], pk: str, work: Callable[[E, Budget], tuple[Answer, Shown]]) -> None:
+    """`work` gives the answer, and what it shows."""
     own = model._base_manager.filter(pk=pk)
     wanted = own.select_related("job__project", "user").first()
     if not wanted or not own.filter(state=State.QUEUED).update(
@@ -44,15 +48,16 @@ def carry_out(model: type[E], pk: str, work: Callable[[E, Budget], tuple[Answer,
             answer, read = work(wanted, budget)
     except Exception as error:
         answer, read = {"error": cause_of(error, wanted)}, []
-    claim.update(state=State.DONE, answer=answer, read=read)
+    claim.update(state=State.DONE, answer=answer, read=[[pk, limits.dump()] for pk, limits in read])
 
 
 def collect(finished: Errand, readers: Iterable[User]) -> Answer:
     """Checks the permissions again, since a grant may have been revoked while the worker was at it."""
+    datasets = Dataset.objects.in_bulk(pk for pk, _ in finished.read)
     try:
-        for reader in readers:
-            for dataset in Dataset.objects.filter(pk__in=finished.read):
-                reading.versions(reader, dataset)
+        for reader, (pk, limits) in product(readers, finished.read):
+            if pk in datasets and not reading.limits_for(reader, datasets[pk]).covers(Limits.parse(limits)):
+                raise UserError(f"The grant to read {datasets[pk]} was narrowed meanwhile. Try again.")
     except UserError as error:
         return {"error": str(error)}
     return finished.answer

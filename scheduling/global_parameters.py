@@ -1,4 +1,6 @@
-"""Site administrators keep the global parameters. Everyone can use them, and read them."""
+"""Site administrators keep the global parameters. Everyone can use those that are not restricted."""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 
@@ -18,7 +20,16 @@ def users_of(name: str) -> list[Job]:
 
 
 @transaction.atomic
-def save(user: User, parameter: GlobalParameter, name: str, value: str, description: str) -> None:
+def save(
+    user: User,
+    parameter: GlobalParameter,
+    name: str,
+    value: str,
+    description: str,
+    restricted: bool = False,
+    needs_review: bool = False,
+    reviewers: Iterable[User] = (),
+) -> None:
     access.require_administrator(user)
     for key, check, text in (("name", check_name, name), ("value", check_value, value)):
         try:
@@ -29,7 +40,12 @@ def save(user: User, parameter: GlobalParameter, name: str, value: str, descript
         raise Invalid([Finding(("name",), f"There is a global parameter “{name}” already.")])
     is_changed = parameter.value != value
     parameter.name, parameter.value, parameter.description = parameter.name or name, value, description
+    if (parameter.restricted, parameter.needs_review) != (restricted, needs_review):
+        rules = f"{'restricted' if restricted else 'open to all'}, with{'' if needs_review else 'out'} review"
+        audit.record(user, None, f"Made the global parameter {parameter} {rules}")
+    parameter.restricted, parameter.needs_review = restricted, needs_review
     parameter.save()
+    parameter.reviewers.set(reviewers)
     for project in {job.project for job in users_of(parameter.name)} if is_changed else ():
         audit.record(user, project, f"Changed the global parameter {parameter}")
 
@@ -38,6 +54,7 @@ def save(user: User, parameter: GlobalParameter, name: str, value: str, descript
 def delete(user: User, parameter: GlobalParameter) -> None:
     access.require_administrator(user)
     name = parameter.name
+    access.clear_grants(parameter, parameter.actions)
     GlobalParameter.objects.filter(pk=parameter.pk).delete()
     left = [
         job for job in users_of(name) if job.timetable and name in job.kind.parameters(job.shown.definition)

@@ -20,6 +20,7 @@ from workbench.catalog.writing import Content
 from workbench.engine.conditions import Condition
 from workbench.engine.errors import Finding, Place
 from workbench.engine.lineage import Flow
+from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
 
 if TYPE_CHECKING:
@@ -166,6 +167,10 @@ class JobKind(ABC, Generic[D]):
         """Of a definition that has passed its check. A kind with a plan gets it from `lineage.trace`."""
         return []
 
+    def fields_read(self, definition: D, project: Project, sources: Sources) -> Mapping[str, set[str]]:
+        """By reference. An input that is left out needs all. `withholding.fields_needed` reads a plan's."""
+        return {}
+
     def check_rights(self, subject: "Submission") -> list[Finding]:
         """Its own rules on who may do what."""
         return []
@@ -191,6 +196,11 @@ class JobKind(ABC, Generic[D]):
     def parameters(self, definition: D) -> list[str]:
         """Those that only a run by hand can give a value."""
         return parameters.unset_in(self.expandable(definition))
+
+    def global_parameters(self, definition: D) -> list[str]:
+        """Those that it uses, and gives no value of its own."""
+        declared = self.declared(definition)
+        return [name for name in parameters_in(self.expandable(definition)) if name not in declared]
 
     def declared(self, definition: D) -> dict[str, str]:
         """The values that the definition itself gives to parameters."""

@@ -23,7 +23,7 @@ def readers_of(datasets: Iterable[Dataset]) -> list[Job]:
     readers: dict[int, Job] = {}
     for dataset in datasets:
         for job in Job.objects.filter(links__dataset=dataset, links__writes=False).order_by("pk"):
-            if access.can(job.runner, Action.READ, dataset):
+            if access.can(job.runner, Action.READ, dataset, in_part=True):
                 readers[job.pk] = job
     return list(readers.values())
 

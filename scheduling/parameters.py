@@ -1,6 +1,6 @@
 """A parameter's value is the run's, else the node's, the workflow's, or the global one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,6 +13,8 @@ from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros, is_parameter, macros_in, parameters_in
 from workbench.engine.names import NAME_LENGTH
 from workbench.engine.values import value_text
+from workbench.projects import access
+from workbench.projects.models import User
 
 VALUE_LENGTH = 10_000
 
@@ -46,8 +48,17 @@ Parameters = dict[
 
 
 def defaults(declared: Mapping[str, str] | None = None) -> dict[str, str]:
-    """With their time macros still in them."""
+    """With their time macros still in them. Restricted ones are among them, so these are not for showing."""
     return dict(GlobalParameter.objects.values_list("name", "value")) | dict(declared or {})
+
+
+def withheld_from(readers: Collection[User]) -> frozenset[str]:
+    """The restricted global parameters that any of them may not use; with no readers, all."""
+    restricted = GlobalParameter.objects.filter(restricted=True)
+    allowed = restricted if readers else restricted.none()
+    for reader in readers:
+        allowed = access.restrict(allowed, reader, access.Action.READ)
+    return frozenset(restricted.exclude(pk__in=allowed).values_list("name", flat=True))
 
 
 def macros_for(
@@ -55,11 +66,12 @@ def macros_for(
     planned_at: datetime | None = None,
     given: Mapping[str, str] | None = None,
     declared: Mapping[str, str] | None = None,
+    readers: Collection[User] = (),
 ) -> Macros:
-    """What a run gives is taken as it is."""
-    times = Macros(day, planned_at)
-    values = {name: times.expand(value) for name, value in defaults(declared).items()}
-    return replace(times, parameters=values | dict(given or {}))
+    """What a run gives is taken as it is. A restricted parameter has a value only if `readers` may use it."""
+    times, withheld = Macros(day, planned_at), withheld_from(readers).difference(declared or (), given or ())
+    values = {name: times.expand(value) for name, value in defaults(declared).items() if name not in withheld}
+    return replace(times, parameters=values | dict(given or {}), withheld=withheld)
 
 
 def unset_in(expandable: object, declared: Mapping[str, str] | None = None) -> list[str]:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from scheduling import following, jobs, outputs, submission
+from scheduling.admitting import admit_runner, record_limits
 from scheduling.definitions import JobDefinition
 from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
@@ -92,7 +93,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
         definition = definition.model_copy(update={"schedule": None})
         notes.append(f"It follows {name_for(user, job.follows)}, so it has no schedule of its own.")
     subject = submission.run_checks(user, job, job.pin(definition))
-    notes += _admit_runner(subject)
+    notes += admit_runner(subject)
     change = following.Change(subject)
     notes += change.lead(amend)
     name = "" if definition.name == definition.code else definition.name
@@ -106,6 +107,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     notes += job.kind.install(Submission(user, job, definition))
     subject = Submission(user, job, definition)
     dropped = outputs.link(job, subject.sources, subject.targets)
+    record_limits(subject)
     notes += change.rewire()
     notes += record_lineage(job, subject.sources)
     closed = closed_sources(job.project, subject.sources.values())
@@ -115,17 +117,6 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
             "and those they grant it to, can read what this makes."
         )
     return Publication(job, changed, notes, dropped, change.frozen)
-
-
-def _admit_runner(subject: Submission) -> list[str]:
-    """The Permission Check has passed, so the submitter may grant whatever the runner lacks."""
-    notes = []
-    for source in set(subject.sources.values()):
-        for reader in subject.readers_of(source):
-            if not access.can(reader, Action.READ, source):
-                access.grant(subject.user, source, reader, Action.READ)
-                notes.append(f"{reader} gets a grant to read {source}, without which this cannot run.")
-    return notes
 
 
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import starmap
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from scheduling import dispatch
 from scheduling.models import Job, LogSource, Run
+from scheduling.parameters import withheld_from
+from workbench.catalog.models import Dataset
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.macros import parameters_in
 from workbench.projects import access, audit
 from workbench.projects.access import Action
+from workbench.projects.limits import WHOLE, Limits
 from workbench.projects.models import Project, User
 
 EARLIEST = date(1900, 1, 1)
@@ -98,9 +102,26 @@ def may_read_log(user: User, run: Run) -> bool:
     # A workflow quotes its nodes' errors, and the nodes that follow it speak of its tables.
     whole = run.root if run.job.follows_id else run
     quoted = LogSource.objects.filter(Q(run__in=[run, whole]) | Q(run__in=run.children.all()))
-    sources = {each.dataset for found in (quoted, run.inputs) for each in found.select_related("dataset")}
-    sources = sources or {*run.job.inputs(), *whole.job.inputs()}
-    return user.is_superuser or all(source and access.can(user, Action.READ, source) for source in sources)
+    sources = {(each.dataset, Limits.parse(each.limits)) for each in quoted.select_related("dataset")}
+    named = {source for source, _ in sources}
+    read = {each.dataset for each in run.inputs.select_related("dataset")}
+    unrecorded = read - named if read or named else {*run.job.inputs(), *whole.job.inputs()}
+    sources |= {(source, WHOLE) for source in unrecorded}
+
+    def may_read(source: Dataset | None, limits: Limits) -> bool:
+        own = access.limits_on(user, source) if source else None
+        return own is not None and own.covers(limits)
+
+    return user.is_superuser or (all(starmap(may_read, sources)) and not _quotes_a_secret(user, run))
+
+
+def _quotes_a_secret(user: User, run: Run) -> bool:
+    if not (withheld := withheld_from([user])):
+        return False
+    try:
+        return not withheld.isdisjoint(parameters_in(run.root.job.kind.expandable(run.definition)))
+    except UserError:
+        return False  # A definition that cannot be parsed has had nothing expanded.
 
 
 def outcome(user: User, run: Run) -> str:

@@ -4,6 +4,7 @@ from django.urls import include, path, reverse_lazy
 
 from scheduling.views import parameters
 from workbench import views
+from workbench.catalog.views import discovery
 from workbench.projects import views as projects
 
 admin.site.site_header = admin.site.site_title = "Tagloom administration"
@@ -36,6 +37,9 @@ urlpatterns = [
     path("parameters/new/", parameters.edit, name="parameter_new"),
     path("parameters/<int:pk>/", parameters.edit, name="parameter"),
     path("parameters/<int:pk>/delete/", parameters.delete, name="parameter_delete"),
+    path("parameters/<int:pk>/grants/", parameters.grants, name="parameter_grants"),
+    path("permissions/", include("workbench.projects.permissions.urls")),
+    path("permissions/available/", discovery.available, name="permissions_available"),
     path("calendars/", include("scheduling.calendars.urls")),
     path("p/<project>/", include(inside_project)),
     path("admin/", admin.site.urls),

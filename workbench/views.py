@@ -6,7 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from scheduling.models import Job
-from workbench.catalog.models import Dataset, LookupTable
+from workbench.catalog import discovery
+from workbench.catalog.models import LookupTable
 from workbench.projects import access
 from workbench.projects.pages import Request
 from workbench.ui.lists import matching
@@ -23,7 +24,7 @@ def search(request: Request) -> HttpResponse:
     user, query = request.user, request.GET.get("q", "").strip()
     searched = {
         "Projects": access.projects_of(user),
-        "Data": access.restrict(Dataset.objects.select_related("project"), user, access.Action.VIEW),
+        "Data": discovery.known(user),
         "Jobs": access.restrict(Job.objects.select_related("project"), user, access.Action.VIEW),
         "Lookup tables": LookupTable.objects.filter(project__in=access.projects_of(user)).select_related(
             "project"

@@ -1,8 +1,8 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from etl.canvas.code import code_in
 from etl.canvas.definition import CanvasDefinition, Node
-from etl.canvas.resolution import check_canvas, feeding_outputs, resolve
+from etl.canvas.resolution import Resolved, check_canvas, feeding_outputs, resolve
 from etl.canvas.results import CanvasRun, declaration
 from etl.canvas.scopes import scanned, structure_scope
 from etl.operators import OPERATORS
@@ -11,7 +11,8 @@ from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from workbench.catalog.datasets import Declaration
 from workbench.engine.errors import Finding
-from workbench.engine.lineage import Flow, trace
+from workbench.engine.lineage import Flow, Named, trace
+from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project, User
 
 
@@ -47,6 +48,12 @@ class CanvasKind(JobKind[CanvasDefinition]):
         written = ((each.settings.dataset, each.table.relation) for each in outputs if each.table)
         return trace(written, scanned(nodes, scope))
 
+    def fields_read(
+        self, definition: CanvasDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        nodes, scope = _working(definition), structure_scope(sources.__getitem__)
+        return fields_read(resolve(nodes, scope), scanned(nodes, scope))
+
     def run(self, definition: CanvasDefinition, context: RunContext) -> list[Result]:
         return CanvasRun(_working(definition), context).results()
 
@@ -55,6 +62,14 @@ class CanvasKind(JobKind[CanvasDefinition]):
 
     def runs_as(self, project: Project, owner: User) -> User:
         return owner
+
+
+def fields_read(resolved: Mapping[str, Resolved], inputs: Named) -> dict[str, set[str]]:
+    """A run computes its outputs, and the audits of every node."""
+    tables = [(each.node.op, each.table) for each in resolved.values() if each.table]
+    outputs = [table.relation.plan for op, table in tables if op == "output"]
+    audits = [audit.plan for _, table in tables for audit in table.audits if audit.in_runs]
+    return fields_needed([*outputs, *audits], inputs)
 
 
 def _working(definition: CanvasDefinition) -> list[Node]:

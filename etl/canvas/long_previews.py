@@ -22,10 +22,10 @@ def _preview(wanted: LongPreview, budget: Budget) -> NodePreview:
     return NodePreview(wanted.user, wanted.job, Question.parse(wanted.question), budget)
 
 
-def _work(wanted: LongPreview, budget: Budget) -> tuple[Answer, list[int]]:
+def _work(wanted: LongPreview, budget: Budget) -> tuple[Answer, errands.Shown]:
     preview = _preview(wanted, budget)
     found = answer(everything, preview) | {"pastLimit": False}
-    return found, [snapshot.dataset.pk for snapshot in preview.snapshots]
+    return found, [(snapshot.dataset.pk, snapshot.limits) for snapshot in preview.snapshots]
 
 
 def collect(finished: LongPreview) -> Answer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -29,6 +29,7 @@ from workbench.engine.profiles import profile, suggest
 from workbench.engine.relation import Relation
 from workbench.engine.stages import materialised
 from workbench.engine.values import Value
+from workbench.engine.withholding import readable_part
 from workbench.projects.models import User
 from workbench.ui.cells import Heading
 from workbench.ui.charts import Chart
@@ -63,6 +64,7 @@ class NodePreview:
         published = question.nodes is None and job.published is not None
         self.sight = Sight.of(viewer, job, published, question.view_as)
         self.snapshots: list[Snapshot] = []
+        self.left_out: list[str] = []
 
     def _read(self, reference: str) -> Snapshot:
         self.snapshots.append(snapshot := self.sight.read(reference, self.question.business_date))
@@ -75,8 +77,14 @@ class NodePreview:
         nodes = self.job.shown.definition.nodes if question.nodes is None else question.nodes
         if question.node not in {node.id for node in nodes}:
             raise UserError("This node is no longer on the canvas. Reload the page.")
-        macros = macros_for(question.business_date, given=question.parameters)
-        return resolve(nodes, data_scope(self._read, macros), only=question.node)
+        macros = macros_for(question.business_date, given=question.parameters, readers=self.sight.readers)
+        resolved = resolve(nodes, data_scope(self._read, macros), only=question.node)
+        own = resolved[question.node]
+        if own.table and any(each.limits.columns is not None for each in self.snapshots):
+            part = readable_part(own.table.relation)
+            self.left_out = [name for name in own.table.relation.names if name not in part.names]
+            resolved[question.node] = replace(own, table=replace(own.table, relation=part))
+        return resolved
 
     @property
     def _table(self) -> Table:
@@ -100,7 +108,12 @@ class NodePreview:
     def facts(self) -> Facts:
         """Goes through every row, so it also finds a failure that lies past the first ones."""
         assert self._table
-        return Facts(*try_out(self._resolved, self.question.node, self.budget))
+        total, remarks = try_out(self._resolved, self.question.node, self.budget)
+        if self.left_out:
+            remarks.append(Remark(f"Not shown, for lack of a grant: {', '.join(self.left_out)}.", True))
+        if limited := sorted({str(each.dataset) for each in self.snapshots if each.limits.rows}):
+            remarks.append(Remark(f"Only the granted rows of {', '.join(limited)} are read.", True))
+        return Facts(total, remarks)
 
     def charts(self, start: int, count: int) -> list[Chart]:
         headings = self.headings[start : start + count]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import reduce
+from operator import and_
 
 from scheduling.models import Job
 from workbench.catalog import reading
@@ -36,8 +38,8 @@ class Sight:
 
     def read(self, reference: str, day: date) -> reading.Snapshot:
         dataset = self.find(reference)
-        allowed = [reading.read_as_of(user, dataset, day) for user in self.readers]
-        return allowed[0]
+        shared = reduce(and_, (reading.limits_for(user, dataset) for user in self.readers))
+        return reading.read_as_of(self.readers[0], dataset, day, shared).for_plans()
 
 
 def _member(job: Job, username: str) -> User:

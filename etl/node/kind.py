@@ -1,9 +1,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from etl.canvas.kind import CanvasKind
+from etl.canvas.kind import CanvasKind, fields_read
 from etl.canvas.resolution import Resolved
 from etl.canvas.results import CanvasRun
+from etl.canvas.scopes import scanned, structure_scope
 from etl.node import targets
 from etl.node.adapting import Adapted
 from etl.node.dating import dated_input
@@ -78,6 +79,10 @@ class EtlNode(NodeKind[EtlSettings]):
 
     def lineage(self, step: EtlStep, sources: Sources) -> Iterable[Flow]:
         return flows_of(_adapted(step), sources)
+
+    def fields_read(self, step: EtlStep, sources: Sources) -> dict[str, set[str]]:
+        adapted, scope = _adapted(step), structure_scope(sources.__getitem__)
+        return fields_read(adapted.resolve(adapted.nodes, scope), scanned(adapted.nodes, scope))
 
     def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
         run = context.run

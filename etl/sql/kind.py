@@ -18,6 +18,7 @@ from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
 from workbench.engine.language.tokens import macros_in_force
 from workbench.engine.lineage import Flow, trace
+from workbench.engine.withholding import fields_needed
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
@@ -94,6 +95,14 @@ class SqlKind(JobKind[SqlDefinition]):
         for each in resolve(definition, project, sources)[0]:
             if each.target and each.relation:
                 yield from trace([(str(each.target), each.relation)], each.scans.items())
+
+    def fields_read(
+        self, definition: SqlDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        resolved, _ = resolve(definition, project, sources)
+        plans = [each.relation.plan for each in resolved if each.relation]
+        needed = fields_needed(plans, (scan for each in resolved for scan in each.scans.items()))
+        return {reference: needed[str(table)] for reference, table in sources.items() if str(table) in needed}
 
     def run(self, definition: SqlDefinition, context: RunContext) -> Sequence[Result]:
         return ScriptRun(definition, context).results()

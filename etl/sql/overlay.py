@@ -10,6 +10,7 @@ from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.engine.plan import DataFile, Scan
 from workbench.engine.relation import Relation
+from workbench.projects import access
 
 
 class Overlay:
@@ -38,7 +39,8 @@ class Overlay:
         updates, self._unmerged[name] = self._unmerged.get(name, []), []
         if name not in self._merged:
             stored = self.stored(table).plan if saved else Scan((), ())
-            assert isinstance(stored, Scan)
+            if not isinstance(stored, Scan):
+                raise access.refusal(context.user, access.Action.READ, table)
             self._merged[name] = stored.files
             if name in self._appended:
                 # A rerun that saw the rows which it takes back could skip them as being there already.

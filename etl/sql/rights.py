@@ -10,7 +10,6 @@ from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import check_keeper
 from workbench.engine.errors import Finding, UserError
 from workbench.projects import access
-from workbench.projects.access import Action
 from workbench.projects.models import Role
 
 
@@ -31,8 +30,5 @@ def _require(subject: Submission, table: Dataset, sources: frozenset[Dataset]) -
     user, project = subject.user, subject.job.project
     if table.pk:
         check_keeper(subject.owner, table, sources)
-        # Whoever owns the table lets the service account in by publishing.
-        if not access.can(user, Action.OWN, table):
-            access.require(subject.runner, Action.WRITE, table)
     elif not project.datasets.filter(code=table.code).exists():
         access.require_role(user, project, Role.DEVELOPER)

@@ -36,7 +36,7 @@ def start(user: User, job: Job, question: Question) -> SqlTrial:
     return errands.start(SqlTrial, user, job, question.dump())
 
 
-def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, list[int]]:
+def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, errands.Shown]:
     """Each statement is told of as a workflow's node is. One that fails ends it, and is told first."""
     question, job = Question.parse(trial.question), trial.job
     day, so_far, report = question.business_date, Rehearsed({}), list[dict[str, Any]]()
@@ -63,7 +63,7 @@ def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, list[int]]:
                 cause = definition.finding(str(fault), fault.span).message
                 report.insert(0, title | {"state": "failed", "note": f"{cause}\nA run would write nothing."})
                 break
-    return {"nodes": report}, sorted(so_far.read)
+    return {"nodes": report}, so_far.read
 
 
 def _ignore(*_: object) -> None:

@@ -98,7 +98,7 @@ def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
     if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
         raise UserError("Choose a business date.")
     definition = trials.definition_in(asked, job)
-    values = macro_picker.macros_on(asked.business_date, job, definition, definition.values)
+    values = macro_picker.macros_on(asked.business_date, job, definition, definition.values, request.user)
     used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.sql))]
     return macro_picker.offers_of(values, {"Node parameters": definition.parameters}, asked.typed) | {
         "used": used

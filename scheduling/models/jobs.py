@@ -220,6 +220,10 @@ class Link(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="links")
     writes = models.BooleanField()
     declares = models.BooleanField(default=False, help_text="The dataset is the job's own, and goes with it.")
+    limits = models.JSONField(
+        default=dict,
+        help_text="At submission, the rows that its runs could read, and its submitter's fields.",
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "dataset", "writes"], name="one_link_each_way")]

@@ -1,11 +1,14 @@
 from django.db import models
 
 from workbench.engine.names import NAME_LENGTH
-from workbench.projects.models import User
+from workbench.projects.models import Grantable, User
 
 
-class GlobalParameter(models.Model):
+class GlobalParameter(Grantable):
     """A value that every job on the site can use as `${name}`."""
+
+    actions = ("read",)
+    open_to_all = models.Q(restricted=False)
 
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     value = models.TextField(blank=True)
@@ -16,6 +19,7 @@ class GlobalParameter(models.Model):
 
     class Meta:
         ordering = ["name"]
+        default_permissions = ("read",)
 
     def __str__(self) -> str:
         return self.name

@@ -200,6 +200,7 @@ class LogSource(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="log_sources")
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    limits = models.JSONField(default=dict, help_text="The part of it that the attempt could read.")
 
     def __str__(self) -> str:
         return f"A source of the log of {self.run}"

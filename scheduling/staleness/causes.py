@@ -29,7 +29,8 @@ def causes_of(result: Version, run: Run, fingerprints: Fingerprints) -> list[Cau
 
 def _may_read(run: Run, read: Read) -> bool:
     readers = [run.job.runner, run.job.owner] if read.dataset.restricted else [run.job.runner]
-    return all(may_read(reader, read.dataset) for reader in readers)
+    # The runner's limits apply to the fingerprints. Those of an owner who vouches for it would not.
+    return all(may_read(reader, read.dataset, in_part=reader == run.job.runner) for reader in readers)
 
 
 class _Input:

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from scheduling.kinds import DatedInput
@@ -15,8 +16,11 @@ from workbench.catalog.models import Dataset, StoredFile, Version
 from workbench.engine.budget import Budget
 from workbench.engine.expressions import Literal
 from workbench.engine.plan import Plan, Scan
+from workbench.engine.relation import Relation
 from workbench.engine.trees import rewritten
 from workbench.engine.types import DATE
+from workbench.projects.access import Forbidden
+from workbench.projects.limits import Limits
 from workbench.projects.models import User
 
 FILES_IN_MEMORY = 4096
@@ -38,10 +42,11 @@ class _Recipe:
     names: tuple[str, ...]
     date_field: str | None
     format: str | None
+    rows: frozenset[str]
 
     @property
     def digest(self) -> str:
-        parts = [self.dataset.view_fields, self.names, self.date_field, self.format]
+        parts = [self.dataset.view_fields, self.names, self.date_field, self.format, *sorted(self.rows)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -49,16 +54,18 @@ class Fingerprints:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._loaded: dict[tuple[int, str], dict[str, int]] = {}
+        self._relation = lru_cache(maxsize=2)(_relation)
 
     def difference(
         self, user: User, dataset: Dataset, old: Version, new: Version, dated: DatedInput | None
     ) -> Difference:
         """A field that a dated source has gained or lost changes no metric, so only the others count."""
-        old_names, new_names = _names(dataset, old), _names(dataset, new)
+        limits = reading.limits_for(user, dataset)
+        old_names, new_names = (_names(dataset, each, limits) for each in (old, new))
         if not dated and old_names != new_names:
             return Difference({NO_DAY: " ".join(sorted(new_names))})
         field, format = (dated.field, dated.format) if dated else (None, None)
-        recipe = _Recipe(dataset, tuple(sorted(old_names & new_names)), field, format)
+        recipe = _Recipe(dataset, tuple(sorted(old_names & new_names)), field, format, limits.rows)
         old_files, new_files = (set(each.parts.values_list("file", flat=True)) for each in (old, new))
         if old_files <= new_files:
             old_files, new_files = set(), new_files - old_files
@@ -85,15 +92,24 @@ class Fingerprints:
         from scheduling.staleness.hashing import sum_by_day  # Only work on rows imports the data stack.
 
         file = StoredFile.objects.get(pk=file_id)
-        source = reading.read_version(user, recipe.dataset, version.pk).relation
+        source = self._relation(user, recipe.dataset, version.pk, recipe.rows)
         row_day = day_of(source, recipe.date_field, recipe.format) if recipe.date_field else None
         columns = [source.column(name) for name in recipe.names]
         days = sum_by_day(_only(source.plan, file), columns, row_day or Literal(None, DATE), self._budget)
         return Fingerprint.objects.get_or_create(file=file, recipe=recipe.digest, defaults={"days": days})[0]
 
 
-def _names(dataset: Dataset, version: Version) -> set[str]:
-    return {name for name, _ in (dataset if dataset.view_of_id else version).schema}
+def _relation(user: User, dataset: Dataset, version_id: int, rows: frozenset[str]) -> Relation:
+    snapshot = reading.read_version(user, dataset, version_id)
+    if snapshot.limits.rows != rows:
+        # What is stored under the recipe would be of other rows than it says.
+        raise Forbidden(f"The row grants on {dataset} changed while it was compared.")
+    return snapshot.relation
+
+
+def _names(dataset: Dataset, version: Version, limits: Limits) -> set[str]:
+    names = {name for name, _ in (dataset if dataset.view_of_id else version).schema}
+    return names.difference(limits.hidden(names))
 
 
 def _only(plan: Plan, file: StoredFile) -> Plan:

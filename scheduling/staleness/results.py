@@ -41,9 +41,9 @@ def reads_of(run: Run) -> list[Read]:
     ]
 
 
-def may_read(user: User, dataset: Dataset) -> bool:
+def may_read(user: User, dataset: Dataset, *, in_part: bool = False) -> bool:
     try:
-        reading.versions(user, dataset)
+        reading.versions(user, dataset, in_part=in_part)
     except Forbidden:
         return False
     return True

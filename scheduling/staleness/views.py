@@ -79,9 +79,9 @@ def run_staleness(request: Request, project: Project, run_id: int) -> HttpRespon
 
 @project_page(None)
 def result_staleness(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = access.find(Dataset.objects.all(), request.user, project.code, code, Action.READ)
+    dataset = access.find(Dataset.objects.all(), request.user, project.code, code)
     day = _date(request.GET.get("date"))
-    shown = reading.versions(request.user, dataset).filter(business_date=day)
+    shown = reading.versions(request.user, dataset, in_part=True).filter(business_date=day)
     if mark := notices.standing_marks().filter(version__in=shown).first():
         return render(request, "staleness/_warning.html", {"notice": notices.Notices(request.user).of(mark)})
     return HttpResponse()

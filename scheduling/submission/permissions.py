@@ -1,45 +1,62 @@
 """Nobody gains data by submitting a job: they must be able to do all that its runs will do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from scheduling.kinds import Use
-from scheduling.submission.report import Line, Report
+from scheduling.models import GlobalParameter
+from scheduling.submission import table_needs
+from scheduling.submission.needs import Need
+from scheduling.submission.report import Line, Remedy, Report, Verdict
 from scheduling.submission.subject import Submission
-from workbench.engine.errors import Finding, Place
-from workbench.projects import access
+from workbench.engine.errors import Finding
 from workbench.projects.access import Action
-from workbench.projects.models import Asset, User
+from workbench.projects.permissions.requests import accounts_of
+from workbench.projects.permissions.wants import Want, request_url
+
+COLUMNS = ("Object name", "Object type", "Permission", "Row-level permission status")
+
+
+def _parameters(subject: Submission) -> Iterator[Need]:
+    accounts = [subject.user, subject.runner, subject.production_runner]
+    names = subject.job.kind.global_parameters(subject.definition)
+    for parameter in GlobalParameter.objects.filter(name__in=names):
+        need = Need(f"${{{parameter}}}", "Global parameter", "Read", parameter, Action.READ)
+        yield need.asked_of(accounts if parameter.restricted else [], partial(Finding, ()))
+
+
+def _job(subject: Submission) -> Iterator[Need]:
+    job = subject.job
+    name, own_rules = f"{job.project.home.code}.{job.code}", job.kind.check_rights(subject)
+    if job.published and subject.owner != job.owner:
+        need = Need(name, job.kind.label, "Own", job, Action.OWN)
+        yield need.asked_of([subject.user], partial(Finding, ("owner",)))
+    if own_rules:
+        yield Need(name, job.kind.label, "Write", job, Action.WRITE, own_rules)
+
+
+NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (_job, table_needs.needs, _parameters)
 
 
 def check(subject: Submission) -> Report:
-    return Report(["Object name"], [Line([str(subject.job)], list(_lacking(subject)))])
+    needs = [need for find in NEEDS for need in find(subject)]
+    width = 4 if any(need.rows for need in needs) else 3
+    lines = (
+        Line(
+            [need.name, need.type, need.permission, need.rows or "—"][:width],
+            need.findings or need.threats,
+            Verdict.FAILED if need.findings else Verdict.WARNING,
+        )
+        for need in needs
+    )
+    return Report(COLUMNS[:width], lines, "It needs no permission.", _remedy(subject, needs))
 
 
-def _lacking(subject: Submission) -> Iterator[Finding]:
-    user = subject.user
-    yield from subject.job.kind.check_rights(subject)
-    for use in subject.inputs:
-        source = subject.sources[use.reference]
-        yield from _need(user, Action.READ, source, use)
-        if not access.can(user, Action.OWN, source):
-            for reader in subject.readers_of(source):
-                yield from _need(reader, Action.READ, source, use)
-    job, named = subject.job, [use.reference for use in subject.outputs]
-    # An output that it once had, or that a deleted job of its name had, is taken over with its old rows.
-    outputs = {*job.own_outputs(), *job.project.datasets.filter(code__in=named, retired=True)}
-    for dataset in outputs:
-        yield from _need(user, Action.WRITE, dataset, ())
-        if dataset.owner != subject.owner:
-            yield from _need(user, Action.OWN, dataset, ("owner",))
-    for use in job.kind.targets(subject.definition):
-        if use.reference in subject.sources:
-            yield from _need(user, Action.WRITE, subject.sources[use.reference], use)
-    if job.published and subject.owner != job.owner:
-        yield from _need(user, Action.OWN, job, ("owner",))
-
-
-def _need(user: User, action: Action, asset: Asset, at: Use | Place) -> Iterator[Finding]:
-    try:
-        access.require(user, action, asset)
-    except access.Forbidden as error:
-        yield at.finding(str(error)) if isinstance(at, Use) else Finding(at, str(error))
+def _remedy(subject: Submission, needs: list[Need]) -> Remedy | None:
+    unmet = [need for need in needs if need.lacking]
+    allowed = set(accounts_of(subject.user)) if unmet else set()
+    wants = [
+        Want(need.asset, need.action, list(accounts), need.columns)
+        for need in unmet
+        if (accounts := allowed.intersection(need.lacking))
+    ]
+    return Remedy("Request Permission", request_url(wants)) if wants else None

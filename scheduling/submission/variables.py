@@ -14,13 +14,15 @@ def check(subject: Submission) -> Report:
     if not used:
         return Report([], [], "It has no variables.")
     declared, unset = job.kind.declared(definition), _unset(subject)
-    macros = macros_on(job.project.yesterday(), job, definition, declared)
+    macros = macros_on(job.project.yesterday(), job, definition, declared, subject.user)
     lines, site_wide = [], parameters.defaults()
     for text, name in used.items():
         if not is_parameter(name):
             lines.append(_line(text, "Time macro", macros))
         elif name in unset:
             lines.append(Line([text, "Local", "None" if unset[name] else "Given by each run"], unset[name]))
+        elif name in macros.withheld:
+            lines.append(Line([text, "Global", "Restricted"]))
         elif name in declared or name in site_wide:
             lines.append(_line(text, "Local" if name in declared else "Global", macros))
         else:

@@ -15,6 +15,7 @@ from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, UserError
 from workbench.engine.lineage import Flow
+from workbench.engine.macros import parameters_in
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
@@ -85,6 +86,19 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
     def lineage(self, definition: WorkflowDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
         return (flow for step in _working(definition) for flow in step.kind.lineage(step, sources))
 
+    def fields_read(
+        self, definition: WorkflowDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for step in (step for step in definition.steps() if step.pinned):
+            named = {use.reference for use in step.kind.reads(step)}
+            # A table that publishing is yet to register has no structure to plan on.
+            read = step.kind.fields_read(step, sources) if named <= sources.keys() else {}
+            for reference in named & sources.keys():
+                every = (field.name for field in sources[reference].fields)
+                found.setdefault(reference, set()).update(read.get(reference, every))
+        return found
+
     def install(self, subject: "Submission") -> list[str]:
         definition, job, notes = _definition_of(subject), subject.job, []
         for examination in _examined(definition, job.project, subject.sources).values():
@@ -127,6 +141,14 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
             for step in _working(definition)
         )
         return list(dict.fromkeys(name for names in unset for name in names))
+
+    def global_parameters(self, definition: WorkflowDefinition) -> list[str]:
+        return [
+            name
+            for step in _working(definition)
+            for name in parameters_in(step.kind.expandable(step))
+            if name not in definition.declared(step)
+        ]
 
     def declared(self, definition: WorkflowDefinition) -> dict[str, str]:
         """Those of a node count only in that node's own run."""

@@ -10,6 +10,7 @@ from scheduling.models import GlobalParameter, Job
 from scheduling.workflows.sight import Sight, first_time
 from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
+from workbench.projects.models import User
 
 TIME_MACROS = {
     "${bizdate}": "The business date",
@@ -31,13 +32,16 @@ def offers(sight: Sight, day: date, node_id: str, typed: str) -> dict[str, Any]:
         "Node parameters": step.settings.parameters if step else (),
         "Workflow parameters": definition.parameters,
     }
-    return offers_of(macros_on(day, sight.workflow, definition, definition.declared(step)), own, typed)
+    macros = macros_on(day, sight.workflow, definition, definition.declared(step), sight.user)
+    return offers_of(macros, own, typed)
 
 
-def macros_on(day: date, job: Job, definition: JobDefinition, declared: Mapping[str, str]) -> Macros:
+def macros_on(
+    day: date, job: Job, definition: JobDefinition, declared: Mapping[str, str], reader: User
+) -> Macros:
     first = first_time(job, definition, day)
     planned_at = first and first.astimezone(job.project.zone).replace(tzinfo=None)
-    return parameters.macros_for(day, planned_at, declared=declared)
+    return parameters.macros_for(day, planned_at, declared=declared, readers=[reader])
 
 
 def offers_of(macros: Macros, own: Mapping[str, Iterable[str]], typed: str) -> dict[str, Any]:

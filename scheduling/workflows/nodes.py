@@ -1,7 +1,7 @@
 """What a kind of node supplies. Each app registers its own when it is ready."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -160,6 +160,10 @@ class NodeKind(ABC, Generic[S]):
 
     @abstractmethod
     def lineage(self, step: Step[S], sources: Sources) -> Iterable[Flow]: ...
+
+    def fields_read(self, step: Step[S], sources: Sources) -> Mapping[str, set[str]]:
+        """As `JobKind.fields_read`."""
+        return {}
 
     @abstractmethod
     def run(self, step: Step[S], context: RunContext) -> Sequence[Result]: ...

@@ -14,6 +14,7 @@ from workbench.engine.types import Field
 from workbench.engine.values import value_text
 from workbench.projects import access
 from workbench.projects.codes import split_reference
+from workbench.projects.limits import WHOLE, Limits
 
 SAMPLE_ROWS = 5
 
@@ -25,7 +26,7 @@ class Rehearsed:
     planned: dict[str, Dataset]
     """The tables as publishing would make them."""
     written: dict[str, Content] = field(default_factory=dict)
-    read: set[int] = field(default_factory=set)
+    read: set[tuple[int, Limits]] = field(default_factory=set)
 
 
 @dataclass
@@ -51,13 +52,13 @@ class Rehearsal(RunContext):
         return reading.Snapshot(dataset, Version(dataset=dataset.stored, number=0), relation)
 
     def record(self, snapshot: reading.Snapshot) -> None:
-        self.so_far.read.add(snapshot.dataset.pk)
+        self.so_far.read.add((snapshot.dataset.pk, snapshot.limits))
 
     def _stored(self, dataset: Dataset) -> Content:
         if content := self.so_far.written.get(str(dataset)):
             return content
         if dataset.pk:
-            self.so_far.read.add(dataset.pk)
+            self.so_far.read.add((dataset.pk, WHOLE))
             day = self.run.business_date if dataset.per_date else None
             if version := reading.versions(self.user, dataset).filter(business_date=day).first():
                 return Content(version.fields, reading.data_files(version), write=version.write)

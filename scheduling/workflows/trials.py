@@ -48,7 +48,7 @@ def start(user: User, workflow: Job, question: Question) -> Trial:
     return errands.start(Trial, user, workflow, question.dump())
 
 
-def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, list[int]]:
+def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, errands.Shown]:
     question = Question.parse(trial.question)
     sight = question.seen_by(trial.user, trial.job)
     definition, day = sight.definition, question.business_date
@@ -68,7 +68,7 @@ def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, list[int]]:
             context = Rehearsal(run, trial.user, stage, _ignore, _ignore, so_far)
             ends[step.id], told = _try(step, context, flow.unmet(nodes[step.id].after, ends))
             report.append({"id": step.id, "title": nodes[step.id].name or step.job.name} | told)
-    return {"nodes": report}, sorted(so_far.read)
+    return {"nodes": report}, so_far.read
 
 
 def _ignore(*_: object) -> None:

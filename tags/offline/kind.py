@@ -13,6 +13,7 @@ from tags.offline.methods.form import FormMethod
 from tags.offline.methods.mapping import MappingMethod
 from tags.offline.methods.query import QueryMethod
 from workbench.catalog.datasets import Declaration
+from workbench.engine.conditions import fields_tested
 from workbench.engine.errors import Finding
 from workbench.engine.lineage import Flow
 from workbench.projects.models import Project, User
@@ -49,6 +50,13 @@ class OfflineKind(JobKind[OfflineDefinition]):
 
     def lineage(self, definition: OfflineDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
         return METHODS[definition.method].lineage(definition, project, sources)
+
+    def fields_read(
+        self, definition: OfflineDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        named = {definition.entity.field, *(metric.field for metric in definition.metrics)}
+        named |= {definition.date.field} if definition.date else set()
+        return {definition.source: named | (fields_tested(definition.filter) if definition.filter else set())}
 
     def run(self, definition: OfflineDefinition, context: RunContext) -> list[Output]:
         output = METHODS[definition.method].run(definition, context)

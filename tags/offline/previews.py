@@ -32,11 +32,16 @@ class Preview:
 
 def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     source = reading.find_dataset(user, project, logic.source)
-    relation = reading.read_as_of(user, source, day).relation
+    relation = reading.read_as_of(user, source, day).for_plans().relation
     if findings := check_logic(logic, project, source):
         raise Invalid(findings)
     computed = computation.preview(
-        logic, relation, macros_for(day), settings.PREVIEW_ROWS, preview_budget(), find_calendar
+        logic,
+        relation,
+        macros_for(day, readers=[user]),
+        settings.PREVIEW_ROWS,
+        preview_budget(),
+        find_calendar,
     )
     notes = field_notes(logic, project, source)
     headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]

@@ -165,6 +165,7 @@ def prepare_for(
     user: User, dataset: Dataset, stage: Staging, batch: Batch, rule: Rule, samples: int = 0
 ) -> Prepared:
     """On the table's current version."""
+    access.require(user, access.Action.READ, dataset)
     snapshot = reading.read(user, dataset)
     base, scan = snapshot.version, snapshot.relation.plan
     assert isinstance(scan, Scan)  # Of anything but all the stored rows, the write would lose the rest.

@@ -43,6 +43,9 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     restricted = models.BooleanField(
         default=False, help_text="It holds data that not all developers may read."
     )
+    discoverable = models.BooleanField(
+        default=False, help_text="Everyone who is signed in sees its name, description and fields."
+    )
     primary_key = models.JSONField(default=list, help_text="The fields whose values no two rows share.")
     view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
     view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
@@ -52,6 +55,10 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
 
     def get_absolute_url(self) -> str:
         return self.url("dataset")
+
+    @property
+    def grantable_fields(self) -> tuple[Field, ...]:
+        return self.fields
 
     @property
     def has_job(self) -> bool:

@@ -1,20 +1,23 @@
 """The one read path. Pages, previews, exports and runs all get rows here, on behalf of a user."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 
+from workbench.catalog import discovery, limiting
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.errors import UserError
-from workbench.engine.plan import Bounds, DataFile
+from workbench.engine.plan import Aggregate, Bounds, DataFile, Function, Measure, stored_name
 from workbench.engine.relation import Relation
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.codes import split_reference
+from workbench.projects.limits import WHOLE, Limits
 from workbench.projects.models import Project, User
+from workbench.ui.budgets import work_budget
 
 
 class NoRows(UserError):
@@ -25,14 +28,27 @@ class NoRows(UserError):
 class Snapshot:
     dataset: Dataset
     version: Version
+    """Under limits, its count is of the rows that they leave, and it has no report."""
     relation: Relation
+    """The rows and fields that may be read."""
+    limits: Limits = WHOLE
+    full_width: Relation | None = None
+
+    def for_plans(self) -> "Snapshot":
+        """With the hidden fields too, so that `*` and DISTINCT fail where they would give another result."""
+        return replace(self, relation=self.full_width or self.relation)
 
 
 def find_dataset(user: User, project: Project, reference: str) -> Dataset:
-    return access.find(Dataset.objects.all(), user, *split_reference(reference, project))
+    """One whose structure they may know: they may view it, or it is discoverable."""
+    home, code = split_reference(reference, project)
+    if dataset := discovery.known(user).filter(project__code=home, code=code).first():
+        return dataset
+    raise access.NotFound(f"There is no dataset {home}.{code}.")
 
 
 def readable(user: User) -> QuerySet[Dataset]:
+    """In full."""
     return access.restrict(Dataset.objects.select_related("project"), user, Action.READ)
 
 
@@ -41,51 +57,71 @@ def structure(dataset: Dataset) -> Relation:
     return Relation.scan(dataset.fields)
 
 
-def require_vouched(owner: User, source: Dataset) -> None:
-    """A service account reads all of its project, so restricted data also needs an owner who may read it."""
-    if source.restricted:
-        access.require(owner, Action.READ, source)
-
-
-def versions(user: User, dataset: Dataset) -> QuerySet[Version]:
-    """Latest business date first, and within a date the current version first."""
-    access.require(user, Action.READ, dataset)
+def limits_for(user: User, dataset: Dataset) -> Limits:
+    """How much of it they may read. Raises `Forbidden` if nothing."""
+    if (limits := access.limits_on(user, dataset)) is None:
+        raise access.refusal(user, Action.READ, dataset)
+    if not limits.is_whole:
+        limiting.check_fit(limits, dataset)
     if dataset.view_of:
         # A view has no runs, so this is where a grant that its project has lost takes effect.
         access.require(dataset.project.service_account, Action.READ, dataset.view_of)
-        require_vouched(dataset.owner, dataset.view_of)
+        if dataset.view_of.restricted:
+            access.require(dataset.owner, Action.READ, dataset.view_of)
+    return limits
+
+
+def vouched(owner: User, source: Dataset) -> Limits:
+    """A service account reads all of its project, so of restricted data only what the job's owner may."""
+    return limits_for(owner, source) if source.restricted else WHOLE
+
+
+def versions(user: User, dataset: Dataset, *, in_part: bool = False) -> QuerySet[Version]:
+    """Latest business date first, and within a date the current version first.
+
+    They have counts and files, so they are for those who read it all. `in_part` is only for choosing one.
+    """
+    if not (limits_for(user, dataset).is_whole or in_part):
+        raise access.refusal(user, Action.READ, dataset)
+    return _versions(dataset)
+
+
+def _versions(dataset: Dataset) -> QuerySet[Version]:
     return dataset.stored.versions.order_by("-business_date", "-number")
 
 
 def business_dates(user: User, dataset: Dataset) -> list[date]:
-    dated = versions(user, dataset).exclude(business_date=None).order_by("-business_date")
+    dated = versions(user, dataset, in_part=True).exclude(business_date=None).order_by("-business_date")
     return list(dated.values_list("business_date", flat=True).distinct())  # type: ignore[arg-type]
 
 
 def latest_date_with_rows(user: User, dataset: Dataset) -> date | None:
-    found = versions(user, dataset)
+    if limits_for(user, dataset).rows:
+        return None
+    found = _versions(dataset)
     later = found.filter(business_date=OuterRef("business_date"), number__gt=OuterRef("number"))
     return found.filter(~Exists(later), rows__gt=0).values_list("business_date", flat=True).first()
 
 
 def read(user: User, dataset: Dataset, business_date: date | None = None) -> Snapshot:
     """The current rows. Of results kept per date, those of that date, or else of the greatest."""
-    found = versions(user, dataset)
+    limits, found = limits_for(user, dataset), _versions(dataset)
     if business_date and dataset.per_date:
         found = found.filter(business_date=business_date)
-    return _open(dataset, found, f" for {business_date}" if business_date else "")
+    return _open(dataset, found, f" for {business_date}" if business_date else "", limits)
 
 
-def read_as_of(user: User, dataset: Dataset, business_date: date) -> Snapshot:
-    """Of results kept per date, those of that date or the latest before it."""
-    found = versions(user, dataset)
+def read_as_of(user: User, dataset: Dataset, business_date: date, within: Limits = WHOLE) -> Snapshot:
+    """Of results kept per date, those of that date or the latest before it. `within` narrows it further."""
+    limits, found = limits_for(user, dataset) & within, _versions(dataset)
     if dataset.per_date:
         found = found.filter(business_date__lte=business_date)
-    return _open(dataset, found, f" for {business_date} or earlier")
+    return _open(dataset, found, f" for {business_date} or earlier", limits)
 
 
-def read_version(user: User, dataset: Dataset, version_id: int) -> Snapshot:
-    return _open(dataset, versions(user, dataset).filter(pk=version_id), " with that version")
+def read_version(user: User, dataset: Dataset, version_id: int, within: Limits = WHOLE) -> Snapshot:
+    limits = limits_for(user, dataset) & within
+    return _open(dataset, _versions(dataset).filter(pk=version_id), " with that version", limits)
 
 
 def data_files(version: Version) -> list[DataFile]:
@@ -105,16 +141,35 @@ def data_files(version: Version) -> list[DataFile]:
     ]
 
 
-def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Snapshot:
+def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str, limits: Limits) -> Snapshot:
     version = candidates.first()
     if version is None:
         raise NoRows(
             f"{dataset} has no result{wanted if dataset.per_date else ''}. Run {dataset.stored} first."
         )
-    relation = Relation.scan(version.fields, data_files(version))
+    relation = Relation.scan(version.fields, files := data_files(version))
     if missing := [name for name in dataset.view_fields if dataset.view_of and name not in relation.names]:
         raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
-    return Snapshot(dataset, version, as_shown(dataset, relation))
+    shown = as_shown(dataset, relation)
+    if limits.is_whole:
+        return Snapshot(dataset, version, shown)
+    places = map(relation.names.index, dataset.view_fields if dataset.view_of else relation.names)
+    stored = list(zip(shown.fields, map(stored_name, places), strict=True))
+    return _in_part(dataset, version, limiting.limited(dataset, stored, files, limits), limits)
+
+
+def _in_part(dataset: Dataset, version: Version, full_width: Relation, limits: Limits) -> Snapshot:
+    from workbench.engine.execution import rows  # Only work on rows imports the data stack.
+
+    hidden = limits.hidden(full_width.names)
+    if not (names := {name: name for name in full_width.names if name not in hidden}):
+        raise NoRows(f"{version} has none of the fields that are granted.")
+    relation = full_width.select(names)
+    version.report, version.size = [], 0
+    if limits.rows:
+        counted = Aggregate(relation.plan, (), (Measure.of(Function.COUNT, None),))
+        [(version.rows,)] = rows(counted, budget=work_budget())
+    return Snapshot(dataset, version, relation, limits, full_width)
 
 
 def as_shown(dataset: Dataset, stored: Relation) -> Relation:

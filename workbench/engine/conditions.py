@@ -144,6 +144,12 @@ def members(group: AllOf | AnyOf) -> tuple[str, list[Node]]:
     return ("all", group.all) if isinstance(group, AllOf) else ("any", group.any)
 
 
+def fields_tested(condition: Node) -> set[str]:
+    if isinstance(condition, Test):
+        return {condition.field}
+    return {name for member in members(condition)[1] for name in fields_tested(member)}
+
+
 def _depth(data: object) -> int:
     children = data.get("all") or data.get("any") if isinstance(data, dict) else None
     return 1 + max(map(_depth, children)) if isinstance(children, list) else 0

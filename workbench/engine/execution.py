@@ -16,6 +16,7 @@ from workbench.engine.passes.prune_columns import prune_together
 from workbench.engine.plan import Plan
 from workbench.engine.routing import execute
 from workbench.engine.trees import only
+from workbench.engine.withholding import refuse_withheld
 
 
 def stream(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = None) -> Tables:
@@ -43,7 +44,8 @@ def _last_piece(plan: Plan, engine: Engine, budget: Budget) -> Plan:
 
 def _piece(plan: Plan, engine: Engine, budget: Budget) -> Tables:
     budget.check()
-    with closing(execute(optimise(plan), engine, budget)) as tables:
+    refuse_withheld(plan := optimise(plan))
+    with closing(execute(plan, engine, budget)) as tables:
         for table in tables:
             budget.check()
             if table.num_rows:

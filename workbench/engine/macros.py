@@ -24,6 +24,8 @@ class Macros:
     """Wall-clock time. By default, midnight at the end of the business date."""
     parameters: Mapping[str, str] | None = field(default_factory=dict)
     """None while a definition is checked: the values come with the run."""
+    withheld: frozenset[str] = frozenset()
+    """The parameters that have a value, which whoever expands them may not know."""
 
     def expand(self, text: str) -> str:
         return MACRO.sub(self._replace, text)
@@ -40,6 +42,8 @@ class Macros:
             return _stamp("yyyyMMdd" if macro[1] == "bizdate" else macro[1], midnight)
         if self.parameters is None:
             raise ParameterPending
+        if macro[1] in self.withheld:
+            raise UserError(f"{macro[0]} is a restricted global parameter. Request permission to use it.")
         raise UserError(f"The parameter {macro[0]} has no value. Give it one in the run, or a default.")
 
 

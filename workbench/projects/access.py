@@ -1,21 +1,28 @@
 """Who may do what. This is the only module that imports guardian."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Cast
 from django.http import Http404
+from django.utils import timezone
 from guardian import shortcuts
 from guardian.models import UserObjectPermission
 
 from workbench.engine.errors import UserError
 from workbench.projects import audit
-from workbench.projects.models import Asset, Membership, Project, Role, User
+from workbench.projects.limits import WHOLE, Limits
+from workbench.projects.models import Asset, Grantable, GrantTerms, Membership, Project, Role, User
 
 A = TypeVar("A", bound=Asset)
+G = TypeVar("G", bound=Grantable)
 
 
 class NotFound(UserError, Http404):
@@ -39,6 +46,19 @@ _LEAST_ROLE = {
     Action.WRITE: Role.DEVELOPER,
     Action.OWN: Role.ADMIN,
 }
+
+
+@dataclass(frozen=True)
+class Grant:
+    user: User
+    asset: Any
+    action: Action
+    limits: Limits
+    expires_at: datetime | None
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 def people() -> QuerySet[User]:
@@ -76,22 +96,20 @@ def require_administrator(user: User) -> None:
         raise Forbidden("Only a site administrator may do this.")
 
 
-def restrict(assets: QuerySet[A], user: User, action: Action) -> QuerySet[A]:
+def restrict(assets: QuerySet[G], user: User, action: Action, *, in_part: bool = False) -> QuerySet[G]:
+    """To read is to read all of it. `in_part` lets in those whose grant has limits, which then apply."""
     if not user.is_active:
         return assets.none()
     if user.is_superuser:
         return assets
     model = assets.model
-    grants = [_codename(model, held) for held in model.actions if _implies(Action(held), action)]
-    granted = shortcuts.get_objects_for_user(
-        user,
-        grants,
-        model._meta.concrete_model,
-        any_perm=True,
-        with_superuser=False,
-        accept_global_perms=False,
-    )
-    allowed = Q(pk__in=granted.values("pk"))
+    codenames = [_codename(model, held) for held in model.actions if _implies(Action(held), action)]
+    granted = _in_force(_grants_of_kind(model)).filter(user=user, permission__codename__in=codenames)
+    if action is Action.READ and not in_part:
+        granted = granted.filter(terms__limits__isnull=True)
+    allowed = Q(pk__in=granted.values_list(Cast("object_pk", BigIntegerField())))
+    if not issubclass(model, Asset):
+        return assets.none() if action is Action.OWN else assets.filter(allowed | model.open_to_all)
     if user.is_service:
         return assets.filter(allowed | Q(project__service_account=user))
     by_role = Q(project__in=projects_of(user, _LEAST_ROLE[action]))
@@ -100,22 +118,57 @@ def restrict(assets: QuerySet[A], user: User, action: Action) -> QuerySet[A]:
     return assets.filter(allowed | by_role | Q(owner=user, project__in=projects_of(user, Role.DEVELOPER)))
 
 
-def can(user: User, action: Action, asset: Asset) -> bool:
-    return restrict(type(asset)._base_manager.filter(pk=asset.pk), user, action).exists()
+def can(user: User, action: Action, asset: Grantable, *, in_part: bool = False) -> bool:
+    return restrict(type(asset)._base_manager.filter(pk=asset.pk), user, action, in_part=in_part).exists()
 
 
 def abilities(user: User, asset: Asset) -> dict[str, bool]:
     return {action: can(user, Action(action), asset) for action in asset.actions}
 
 
-def require(user: User, action: Action, asset: Asset) -> None:
+def require(user: User, action: Action, asset: Grantable) -> None:
     if not can(user, action, asset):
-        noun = asset._meta.verbose_name
-        who = str(user) if user.is_service else user.username
-        raise Forbidden(
-            f"{who} has no “{action}” permission on the {noun} {asset}. "
-            f"Its owner, {asset.owner}, can grant it."
-        )
+        raise refusal(user, action, asset)
+
+
+def refusal(user: User, action: Action, asset: Grantable) -> Forbidden:
+    who = str(user) if user.is_service else user.username
+    what = f"the {asset._meta.verbose_name} {asset}"
+    granter = f"Its owner, {asset.owner}," if isinstance(asset, Asset) else "A site administrator"
+    if held := grant_to(user, asset, action):
+        if held.has_expired:
+            return Forbidden(f"The grant of {who} to {action} {what} has expired. {granter} can renew it.")
+        return Forbidden(f"{who} may read only part of {what}, and this needs all. {granter} can grant it.")
+    return Forbidden(f"{who} has no “{action}” permission on {what}. {granter} can grant it.")
+
+
+def limits_on(user: User, asset: Grantable) -> Limits | None:
+    """How much of it the user may read, if any."""
+    if can(user, Action.READ, asset):
+        return WHOLE
+    held = grant_to(user, asset, Action.READ) if user.is_active else None
+    return held.limits if held and not held.has_expired else None
+
+
+def has_limits(asset: Grantable) -> bool:
+    return _in_force(_stored_grants(asset)).filter(terms__limits__isnull=False).exists()
+
+
+def with_row_limits(assets: QuerySet[G]) -> QuerySet[G]:
+    """Those of which anybody's grant is for some rows only."""
+    limited = _in_force(_grants_of_kind(assets.model)).filter(terms__limits_rows=True)
+    return assets.filter(pk__in=limited.values_list(Cast("object_pk", BigIntegerField())))
+
+
+def owners_of(asset: Grantable) -> list[User]:
+    """Who can grant it. Site administrators always can, but are named only if nobody else is left."""
+    likely = []
+    if isinstance(asset, Asset):
+        admins = asset.project.memberships.filter(role=Role.ADMIN).values("user")
+        granted = _stored_grants(asset).filter(permission__codename=_codename(type(asset), Action.OWN))
+        likely += people().filter(Q(pk=asset.owner_id) | Q(pk__in=admins) | Q(pk__in=granted.values("user")))
+    owners = [user for user in likely if can(user, Action.OWN, asset)]
+    return owners or list(people().filter(is_superuser=True))
 
 
 def find(assets: QuerySet[A], user: User, project_code: str, code: str, action: Action = Action.VIEW) -> A:
@@ -128,34 +181,93 @@ def find(assets: QuerySet[A], user: User, project_code: str, code: str, action: 
     return asset
 
 
-def grants_on(asset: Asset) -> list[tuple[User, Action]]:
-    held = _stored_grants(asset).select_related("user", "permission").order_by("user__username", "pk")
-    return [(grant.user, Action(grant.permission.codename.partition("_")[0])) for grant in held]
+def grants_on(asset: Grantable) -> list[Grant]:
+    """With those that have expired."""
+    return [_described(each, asset) for each in _stored_grants(asset).order_by("user__username", "pk")]
 
 
-def grant(actor: User, asset: Asset, user: User, action: Action) -> None:
+def grant_to(user: User, asset: Grantable, action: Action) -> Grant | None:
+    """Even if it has expired."""
+    held = _stored_grant(user, asset, action).first()
+    return _described(held, asset) if held else None
+
+
+def grants_held(users: Iterable[User]) -> list[Grant]:
+    held = _all_grants().filter(user__in=users).prefetch_related("content_object").order_by("-pk")
+    return [_described(each, each.content_object) for each in held if each.content_object]
+
+
+@transaction.atomic
+def grant(
+    actor: User,
+    asset: Grantable,
+    user: User,
+    action: Action,
+    limits: Limits = WHOLE,
+    expires_at: datetime | None = None,
+) -> None:
+    """It takes the place of the user's grant of that action, if there is one."""
     require(actor, Action.OWN, asset)
-    shortcuts.assign_perm(_codename(type(asset), action), user, asset)
-    audit.record(actor, asset.project, f"Granted {action} on {asset} to {user.username}")
+    assert action is Action.READ or limits.is_whole
+    stored = shortcuts.assign_perm(_codename(type(asset), action), user, asset)
+    terms = {"limits": limits.dump() or None, "limits_rows": bool(limits.rows), "expires_at": expires_at}
+    GrantTerms.objects.update_or_create(grant=stored, defaults=terms)
+    # A row condition holds values, which the audit trail never does.
+    said = [
+        f"Granted {action} on {asset} to {user.username}",
+        "" if limits.columns is None else f"only the fields {', '.join(sorted(limits.columns))}",
+        "only some rows" if limits.rows else "",
+        f"until {expires_at:%Y-%m-%d %H:%M %Z}" if expires_at else "",
+    ]
+    audit.record(actor, asset.granted_in, ", ".join(filter(None, said)))
 
 
-def revoke(actor: User, asset: Asset, user: User, action: Action) -> None:
+def revoke(actor: User, asset: Grantable, user: User, action: Action) -> None:
     require(actor, Action.OWN, asset)
-    _stored_grants(asset).filter(user=user, permission__codename=_codename(type(asset), action)).delete()
-    audit.record(actor, asset.project, f"Revoked {action} on {asset} from {user.username}")
+    _stored_grant(user, asset, action).delete()
+    audit.record(actor, asset.granted_in, f"Revoked {action} on {asset} from {user.username}")
 
 
-def clear_grants(asset: Asset, actions: Iterable[str]) -> None:
+def give_up(actor: User, held: Grant) -> None:
+    """One's own, or that of the service account of a project that one is an admin of."""
+    if held.user != actor:
+        require_role(actor, held.user.served_project, Role.ADMIN)
+    _stored_grant(held.user, held.asset, held.action).delete()
+    said = f"Gave up {held.action} on {held.asset} for {held.user.username}"
+    audit.record(actor, held.asset.granted_in, said)
+
+
+def clear_grants(asset: Grantable, actions: Iterable[str]) -> None:
     codenames = [_codename(type(asset), action) for action in actions]
     _stored_grants(asset).filter(permission__codename__in=codenames).delete()
 
 
-def _stored_grants(asset: Asset) -> QuerySet[UserObjectPermission]:
-    content_type = ContentType.objects.get_for_model(asset)
-    return UserObjectPermission.objects.filter(content_type=content_type, object_pk=asset.pk)
+def _described(stored: UserObjectPermission, asset: Grantable) -> Grant:
+    terms, action = getattr(stored, "terms", GrantTerms()), stored.permission.codename.partition("_")[0]
+    return Grant(stored.user, asset, Action(action), Limits.parse(terms.limits), terms.expires_at)
 
 
-def _codename(model: type[Asset], action: str) -> str:
+def _all_grants() -> QuerySet[UserObjectPermission]:
+    return UserObjectPermission.objects.select_related("user", "permission", "terms")
+
+
+def _grants_of_kind(model: type[Grantable]) -> QuerySet[UserObjectPermission]:
+    return _all_grants().filter(content_type=ContentType.objects.get_for_model(model))
+
+
+def _stored_grants(asset: Grantable) -> QuerySet[UserObjectPermission]:
+    return _grants_of_kind(type(asset)).filter(object_pk=asset.pk)
+
+
+def _stored_grant(user: User, asset: Grantable, action: Action) -> QuerySet[UserObjectPermission]:
+    return _stored_grants(asset).filter(user=user, permission__codename=_codename(type(asset), action))
+
+
+def _in_force(grants: QuerySet[UserObjectPermission]) -> QuerySet[UserObjectPermission]:
+    return grants.filter(Q(terms__expires_at=None) | Q(terms__expires_at__gt=timezone.now()))
+
+
+def _codename(model: type[Grantable], action: str) -> str:
     assert model._meta.concrete_model is not None
     return f"{action}_{model._meta.concrete_model._meta.model_name}"
 

@@ -1,4 +1,4 @@
-"""The Grants tab, which datasets and jobs share."""
+"""The Grants tab, which datasets, jobs and global parameters share."""
 
 from typing import Any
 
@@ -7,24 +7,36 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from workbench.projects import access
-from workbench.projects.forms import GrantForm
-from workbench.projects.models import Asset
+from workbench.projects.access import Action
+from workbench.projects.models import Grantable
 from workbench.projects.pages import Request
+from workbench.projects.permissions import terms
+from workbench.projects.permissions.forms import GrantForm
 
 
-def grants_page(request: Request, asset: Asset, template: str, context: dict[str, Any]) -> HttpResponse:
+def grants_page(request: Request, asset: Grantable, template: str, context: dict[str, Any]) -> HttpResponse:
     held = access.grants_on(asset)
+    if request.POST:
+        access.require(request.user, Action.OWN, asset)
     if "revoke" in request.POST:
-        access.require(request.user, access.Action.OWN, asset)
-        for user, action in held:
-            if request.POST["revoke"] == f"{user.pk}:{action}":
-                access.revoke(request.user, asset, user, action)
-                messages.success(request, f"{user} no longer has the grant to {action}.")
-        return redirect(request.path if access.can(request.user, access.Action.VIEW, asset) else "start")
+        for each in held:
+            if request.POST["revoke"] == f"{each.user.pk}:{each.action}":
+                access.revoke(request.user, asset, each.user, each.action)
+                messages.success(request, f"{each.user} no longer has the grant to {each.action}.")
+        return redirect(request.path if access.can(request.user, Action.VIEW, asset) else "start")
     form = GrantForm(request.POST or None, asset=asset, actor=request.user)
     if form.is_valid():
-        user, action = form.cleaned_data["user"], access.Action(form.cleaned_data["action"])
-        access.grant(request.user, asset, user, action)
-        messages.success(request, f"{user} may now {action} {asset.name}.")
-        return redirect(request.path)
-    return render(request, template, {**context, "form": form, "grants": held})
+        with form.catching():
+            _grant(request, asset, form)
+            return redirect(request.path)
+    return render(request, template, {**context, "form": form, "grants": list(map(terms.describe, held))})
+
+
+def _grant(request: Request, asset: Grantable, form: GrantForm) -> None:
+    user, action, limits = form.cleaned_data["user"], Action(form.cleaned_data["action"]), form.limits()
+    access.grant(request.user, asset, user, action, limits, terms.end_of(form.cleaned_data["until"], asset))
+    if not limits.is_whole and access.can(user, action, asset):
+        messages.warning(request, f"{user} reads all of it in any case. A grant only adds to their role.")
+    else:
+        part = "" if limits.is_whole else "part of "
+        messages.success(request, f"{user} may now {action} {part}{getattr(asset, 'name', asset)}.")

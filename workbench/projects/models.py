@@ -3,11 +3,14 @@ from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AbstractUser
+from django.contrib.contenttypes.fields import GenericForeignKey
+from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from workbench.engine.names import NAME_LENGTH
+from workbench.engine.types import Field
 
 
 class User(AbstractUser):
@@ -105,10 +108,29 @@ class TakenCode(models.Model):
         return self.code
 
 
-class Asset(models.Model):
-    """Something in a project that has an owner and can be granted: a dataset or a job."""
+class Grantable(models.Model):
+    """Something that can be granted. Unless it is an `Asset`, site administrators own it."""
 
     actions: ClassVar[tuple[str, ...]]
+    open_to_all: ClassVar[models.Q] = models.Q(pk=None)
+    """Which of those that are in no project need no grant."""
+
+    class Meta:
+        abstract = True
+
+    @property
+    def granted_in(self) -> Project | None:
+        return None
+
+    @property
+    def grantable_fields(self) -> tuple[Field, ...]:
+        """Those to which, and by which, a grant to read it can be limited."""
+        return ()
+
+
+class Asset(Grantable):
+    """Something in a project that has an owner and can be granted: a dataset or a job."""
+
     shared_with_roles: ClassVar[models.Q] = models.Q()
     """Which of these the project's roles give more than a view of."""
 
@@ -126,11 +148,53 @@ class Asset(models.Model):
     def __str__(self) -> str:
         return f"{self.project.code}.{self.code}"
 
+    @property
+    def granted_in(self) -> Project:
+        return self.project
+
     def reference_from(self, project: Project) -> str:
         return self.code if project.pk == self.project_id else str(self)
 
     def url(self, view: str) -> str:
         return reverse(view, args=[self.project.code, self.code])
+
+
+class GrantTerms(models.Model):
+    """What narrows a grant. One without terms is whole, and has no end."""
+
+    grant = models.OneToOneField("guardian.UserObjectPermission", models.CASCADE, related_name="terms")
+    limits = models.JSONField(null=True, help_text="As `Limits` dumps them, if there are any.")
+    limits_rows = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"The terms of grant {self.grant_id}"
+
+
+class AccessRequest(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
+
+    requester = models.ForeignKey(User, models.CASCADE, related_name="+")
+    content_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+")
+    object_id = models.BigIntegerField()
+    target = GenericForeignKey()
+    name = models.TextField(help_text="That of its object, which may since have been deleted.")
+    action = models.CharField(max_length=16)
+    columns = models.JSONField(default=list, help_text="With none, every field.")
+    accounts = models.ManyToManyField(User, related_name="+")
+    reason = models.TextField()
+    until = models.DateField(null=True)
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING, db_index=True)
+    decider = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    answer = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.action} on {self.name}"
 
 
 class SiteSettings(models.Model):
@@ -152,7 +216,7 @@ class SiteSettings(models.Model):
 class AuditEntry(models.Model):
     """Who did what. It names objects, and never holds their data."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_entries")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="audit_entries")
     actor = models.ForeignKey(User, models.PROTECT, related_name="+")
     action = models.TextField()
     at = models.DateTimeField(auto_now_add=True)

@@ -2,6 +2,7 @@ from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -9,7 +10,7 @@ from django.views.decorators.http import require_POST
 from workbench.engine.errors import UserError
 from workbench.projects import access, services
 from workbench.projects.forms import MemberForm, ProjectForm
-from workbench.projects.models import Project, Role, SiteSettings, User
+from workbench.projects.models import AuditEntry, Project, Role, SiteSettings, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import NameColumn, listing
 
@@ -98,6 +99,7 @@ class AuditTable(tables.Table):
 
 @project_page(Role.ADMIN)
 def audit_trail(request: Request, project: Project) -> HttpResponse:
-    entries = project.audit_entries.select_related("actor").order_by("-pk")
+    shown = Q(project=project) | Q(project=None) if request.user.is_superuser else Q(project=project)
+    entries = AuditEntry.objects.filter(shown).select_related("actor").order_by("-pk")
     found = listing(request, AuditTable, entries, search=["action", "actor__username"])
     return render(request, "projects/audit.html", {"listing": found})

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django.core.exceptions import BadRequest
 
-from workbench.catalog import datasets, reading, writing
+from workbench.catalog import datasets, discovery, reading, writing
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
@@ -14,11 +14,20 @@ from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request
+from workbench.projects.permissions.terms import rows_in_words
 from workbench.ui.grid import build_grid
 
 
 def open_dataset(request: Request, project: Project, code: str, action: Action = Action.VIEW) -> Dataset:
     return access.find(Dataset.objects.all(), request.user, project.code, code, action)
+
+
+def open_rows(request: Request, project: Project, code: str) -> Dataset:
+    """One of which the user may read something."""
+    dataset = open_dataset(request, project, code)
+    if access.limits_on(request.user, dataset) is None:
+        raise access.refusal(request.user, Action.READ, dataset)
+    return dataset
 
 
 def chosen_snapshot(request: Request, dataset: Dataset) -> reading.Snapshot:
@@ -40,8 +49,15 @@ def browse(request: Request, dataset: Dataset) -> dict[str, Any]:
         context["dates"] = reading.business_dates(request.user, dataset)
         snapshot = chosen_snapshot(request, dataset)
     except UserError as error:
-        return context | {"no_rows": str(error), "locked": isinstance(error, access.Forbidden)}
+        locked = isinstance(error, access.Forbidden) and discovery.reading_request(request.user, dataset)
+        return context | {"no_rows": str(error), "locked": locked}
     version = snapshot.version
+    if not snapshot.limits.is_whole:
+        context["part"] = {
+            "hidden": snapshot.limits.hidden(field.name for field in dataset.fields),
+            "rows": rows_in_words(snapshot.limits, dataset),
+            "request_url": discovery.reading_request(request.user, dataset),
+        }
     return context | {
         "snapshot": snapshot,
         "version": version,

@@ -6,9 +6,9 @@ import django_tables2 as tables
 from django.db.models import Case, Exists, OuterRef, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from workbench.catalog import datasets, folders, reading
+from workbench.catalog import datasets, discovery, folders, reading
 from workbench.catalog.forms import DetailsForm, NoteForm
 from workbench.catalog.models import Dataset, Upload, Version
 from workbench.catalog.views.browsing import browse, open_dataset
@@ -105,6 +105,9 @@ def versions(request: Request, project: Project, code: str) -> HttpResponse:
 @project_page(None)
 def grants(request: Request, project: Project, code: str) -> HttpResponse:
     dataset = open_dataset(request, project, code)
+    if "discoverable" in request.POST:
+        discovery.set_discoverable(request.user, dataset, request.POST["discoverable"] == "yes")
+        return redirect(request.path)
     return grants_page(request, dataset, "catalog/grants.html", _header(request, dataset))
 
 

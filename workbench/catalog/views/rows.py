@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 
-from workbench.catalog import datasets
+from workbench.catalog import datasets, discovery, reading
 from workbench.catalog.exports import write_export
-from workbench.catalog.views.browsing import browse, chosen_snapshot, open_dataset, with_grid
+from workbench.catalog.views.browsing import browse, chosen_snapshot, open_rows, with_grid
 from workbench.engine.errors import UserError
 from workbench.engine.exporting import FORMATS
 from workbench.engine.profiles import profile, suggest
@@ -27,14 +27,18 @@ DOWNLOADS = Gate(3, "downloads")
 
 @project_page(None)
 def rows(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = open_dataset(request, project, code)
+    dataset = reading.find_dataset(request.user, project, f"{project.code}.{code}")
+    if not access.can(request.user, Action.VIEW, dataset):
+        known = {"dataset": dataset, "headings": datasets.headings(dataset)}
+        url = discovery.reading_request(request.user, dataset)
+        return render(request, "catalog/discovered.html", known | {"url": url})
     context = with_grid(request, browse(request, dataset)) | {"can": access.abilities(request.user, dataset)}
     return page_or_part(request, "catalog/rows.html", "catalog/_grid.html", context)
 
 
 @project_page(None)
 def field_profile(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = open_dataset(request, project, code, Action.READ)
+    dataset = open_rows(request, project, code)
     name = request.GET.get("field", "")
     try:
         relation = chosen_snapshot(request, dataset).relation
@@ -47,7 +51,7 @@ def field_profile(request: Request, project: Project, code: str) -> HttpResponse
 
 @project_page(None)
 def values(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = open_dataset(request, project, code, Action.READ)
+    dataset = open_rows(request, project, code)
     name = request.GET.get("field", "")
     try:
         relation = chosen_snapshot(request, dataset).relation
@@ -60,7 +64,7 @@ def values(request: Request, project: Project, code: str) -> HttpResponse:
 
 @project_page(None)
 def download(request: Request, project: Project, code: str, format: str) -> HttpResponseBase:
-    dataset = open_dataset(request, project, code, Action.READ)
+    dataset = open_rows(request, project, code)
     if format not in FORMATS:
         raise Http404
     # Written whole before it is sent, so that a failure is a message and never a short file.

@@ -1,0 +1,1 @@
+"""My Permissions: asking for grants, and deciding on what others ask for."""

@@ -1,0 +1,139 @@
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.utils import timezone
+
+from workbench.engine.errors import Invalid
+from workbench.engine.names import DESCRIPTION_LENGTH
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.limits import WHOLE, Limits
+from workbench.projects.models import AccessRequest, Asset, Grantable, User
+from workbench.projects.permissions import requests, terms
+from workbench.projects.permissions.wants import Want
+from workbench.ui.cells import Heading
+from workbench.ui.conditions import ConditionField
+from workbench.ui.forms import DateInput, Form, Picker, TextArea
+
+ACTION_HELP = {
+    "view": "View: see its definition",
+    "read": "Read: see and download its rows",
+    "write": "Write: change it",
+    "own": "Own: everything, and grant it to others",
+}
+USUAL_TERM = timedelta(days=365)
+
+
+class ColumnsField(forms.MultipleChoiceField):
+    def __init__(self) -> None:
+        widget = forms.SelectMultiple({"data-picker": True, "data-placeholder": "All fields"})
+        super().__init__(label="Fields", required=False, widget=widget)
+
+
+def _columns(asset: Grantable) -> list[tuple[str, str]]:
+    return [(field.name, field.name) for field in asset.grantable_fields]
+
+
+class TermsForm(Form):
+    columns = ColumnsField()
+    rows = ConditionField(label="Rows", help_text="With no condition, all rows. It may test any field.")
+    until = forms.DateField(required=False, widget=DateInput, help_text="Empty for no end.")
+
+    def __init__(self, data: Any, asset: Grantable, limitable: bool, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.asset = asset
+        if not (limitable and isinstance(asset, Asset) and asset.grantable_fields):
+            del self.fields["columns"], self.fields["rows"]
+            return
+        self.offer("columns", _columns(asset))
+        rows = self.fields["rows"]
+        assert isinstance(rows, ConditionField)
+        rows.offer([Heading(f.name, f.type) for f in asset.grantable_fields], asset.url("dataset_values"))
+
+    def limits(self) -> Limits:
+        """Raises `Invalid`."""
+        condition = self.cleaned_data.get("rows")
+        try:
+            terms.check_condition(condition, self.asset)
+        except Invalid as invalid:
+            raise Invalid(finding.under("rows") for finding in invalid.findings) from None
+        return Limits.of(self.cleaned_data.get("columns") or None, condition)
+
+
+class GrantForm(TermsForm):
+    user = forms.ModelChoiceField(User.objects.none(), label="Who", widget=Picker, empty_label="")
+    action = forms.ChoiceField(label="Permission")
+
+    def __init__(self, data: Any, asset: Grantable, actor: User) -> None:
+        super().__init__(data, asset, True, initial={"action": asset.actions[:2][-1]})
+        served = access.projects_of(actor).filter(production=None)
+        if asset.granted_in:
+            served = served.exclude(pk=asset.granted_in.pk)
+        holders = [held.user.pk for held in access.grants_on(asset)]
+        everyone = User.objects.filter(
+            Q(pk__in=access.people()) | Q(served_project__in=served) | Q(pk__in=holders)
+        )
+        self.offer_objects("user", everyone.order_by("is_service", "username"))
+        helps = ACTION_HELP if isinstance(asset, Asset) else {"read": "Read: see its value, and use it"}
+        self.offer("action", [(action, helps[action]) for action in asset.actions])
+
+    def limits(self) -> Limits:
+        return super().limits() if self.cleaned_data["action"] == Action.READ else WHOLE
+
+
+class DecisionForm(TermsForm):
+    answer = forms.CharField(
+        label="Comment",
+        max_length=DESCRIPTION_LENGTH,
+        required=False,
+        widget=TextArea,
+        help_text="To reject it, say why.",
+    )
+
+    def __init__(self, data: Any, asked: AccessRequest, asset: Grantable) -> None:
+        initial = {"columns": asked.columns, "until": asked.until}
+        super().__init__(data, asset, asked.action == Action.READ, initial=initial, auto_id="decision_%s")
+        if "columns" in self.fields and asked.columns:
+            # Were all that they asked for gone from the table, an empty choice would mean every field.
+            self.fields["columns"].required = True
+            self.fields["columns"].widget.attrs["data-placeholder"] = "Choose…"
+
+
+class WantForm(Form):
+    accounts = forms.ModelMultipleChoiceField(
+        User.objects.none(),
+        label="For",
+        required=False,
+        widget=forms.SelectMultiple({"data-picker": True, "data-placeholder": "Nobody: leave this one out"}),
+    )
+    columns = ColumnsField()
+
+    def __init__(self, data: Any, user: User, want: Want, prefix: str) -> None:
+        accounts = want.accounts or [user]
+        # An approval takes the place of a present grant, so that grant's fields are asked for again.
+        held = [access.limits_on(account, want.asset) for account in accounts] if want.columns else []
+        columns = set(want.columns).union(*(each.columns or () for each in held if each))
+        super().__init__(data, initial={"accounts": accounts, "columns": sorted(columns)}, prefix=prefix)
+        self.want, self.owners = want, access.owners_of(want.asset)
+        self.noun = want.asset._meta.verbose_name
+        self.is_waiting = requests.waiting_for(user, want.asset, want.action).exists()
+        self.offer_objects("accounts", requests.accounts_of(user))
+        self.offer("columns", _columns(want.asset))
+        if not (want.action is Action.READ and want.asset.grantable_fields):
+            del self.fields["columns"]
+
+    def chosen(self) -> Want:
+        data = self.cleaned_data
+        return Want(self.want.asset, self.want.action, list(data["accounts"]), data.get("columns", ()))
+
+
+class RequestForm(Form):
+    reason = forms.CharField(max_length=DESCRIPTION_LENGTH, widget=TextArea({"autofocus": True}))
+    until = forms.DateField(
+        required=False,
+        widget=DateInput,
+        initial=lambda: timezone.localdate() + USUAL_TERM,
+        help_text="Runs that need it fail after this day. Empty for no end.",
+    )
