@@ -120,7 +120,7 @@ def test_a_preview_leaves_out_what_is_not_granted_and_view_as_shows_what_both_ma
     assert list(preview("raw", view_as="visitor").first_rows().values) == [(1,)]
     facts = preview("raw", view_as="visitor").facts()
     assert (facts.total, facts.remarks[0].text) == (1, "Not shown, for lack of a grant: region, note, pay.")
-    with pytest.raises(UserError, match="needs the field “note” of shop.people"):
+    with pytest.raises(UserError, match=r"needs the field “note” of shop\.people"):
         preview("few", view_as="visitor").first_rows()
 
 
@@ -141,7 +141,7 @@ def test_a_hidden_field_stops_the_submission_and_the_run_however_it_is_used(allo
     run = lab.run("script")
     assert "needs the field “pay”" in run.error
     assert MARKER not in log_of(run)
-    with pytest.raises(CheckFailed, match="may not read “pay” of shop.people"):
+    with pytest.raises(CheckFailed, match=r"may not read “pay” of shop\.people"):
         lab.publish(script(query))
 
 
@@ -180,7 +180,7 @@ def test_a_write_needs_the_whole_table(allow, shop, people, lab):
     lab.publish(job := {"kind": "sql", "code": "script", "sql": "INSERT INTO shop.people (id) VALUES (4)"})
     allow(NO_PAY)
     assert "only part of the dataset shop.people" in lab.run("script").error
-    with pytest.raises(CheckFailed, match="only part of the dataset shop.people"):
+    with pytest.raises(CheckFailed, match=r"only part of the dataset shop\.people"):
         lab.publish(job)
 
 
@@ -208,7 +208,7 @@ def test_a_tag_is_no_way_round_a_limit_and_can_have_limits_of_its_own(shop, lab)
     for account in accounts:
         access.grant(shop.user, shop.dataset("activity"), account, Action.READ, first)
     for attempt in (lambda: lab.rows("spend"), lambda: lab.publish(theirs)):
-        with pytest.raises(UserError, match="only part of the dataset shop.activity"):
+        with pytest.raises(UserError, match=r"only part of the dataset shop\.activity"):
             attempt()
     large = Limits.of(["id"], parse_condition({"field": "value", "op": "gt", "value": 10}))
     access.grant(shop.user, shop.dataset("spend"), lab.user, Action.READ, large)

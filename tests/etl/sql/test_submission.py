@@ -180,7 +180,7 @@ def theirs(shop, outsider):
 
 def test_another_projects_table_takes_grants_for_the_user_and_the_service_account(shop, outsider, theirs):
     sql, runner = (
-        "SELECT 1;\nINSERT INTO other.secret SELECT amount FROM orders LIMIT 0",
+        "SELECT 1;\nINSERT INTO other.secret VALUES (2)",
         shop.project.service_account,
     )
     assert findings(shop, sql) == [("Line 2: There is no dataset other.secret.", "other.secret")]
