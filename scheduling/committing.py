@@ -8,6 +8,7 @@ from datetime import date, datetime
 from django.db.models import Q
 
 from scheduling.context import RunContext
+from scheduling.environments.guard import require_same_world
 from scheduling.kinds import Output, Result, Update
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Run
@@ -79,6 +80,7 @@ class Commit:
 
     def _prepare(self, update: Update, *further: Update) -> tuple[Update, merging.Prepared]:
         context, table = self.context, update.dataset
+        require_same_world(self.run.job.project, table)
         rule = rule_for(update, context)
         prepared = merging.prepare_for(context.user, table, context.stage, update.batch, rule)
         for each in further:

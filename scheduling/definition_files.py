@@ -1,18 +1,17 @@
 """`apply` and `dump`: a project's definitions as one file."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from django.conf import settings
 from django.db import transaction
 
-from scheduling import publishing, registry
+from scheduling import registry
+from scheduling.batches import Outcome, Unreviewed, naming, publish_together
 from scheduling.definitions import JobDefinition
+from scheduling.environments import twins
 from scheduling.publishing_order import in_order
-from scheduling.submission.running import CheckFailed
+from scheduling.submitting import reviews
 from scheduling.yaml_text import parse_yaml, yaml_text
 from workbench.catalog.lookups import LookupDefinition, lookup_definition, save_lookup
 from workbench.engine.definitions import Code, Definition, Description, Name
@@ -27,60 +26,50 @@ class DefinitionFile(Definition):
     name: Name | None = None
     description: Description | None = None
     timezone: str | None = None
+    mode: Literal["basic", "dev_prod"] | None = None
     objects: list[dict[Any, Any]] = []
 
 
-@dataclass(frozen=True)
-class Outcome:
-    reference: str
-    summary: str
-    notes: list[str]
+def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
+    """Publishes every object, or none. Those that need a code review are put to their reviewers."""
+    if len(source) > settings.DEFINITION_BYTES:
+        raise UserError(f"A definition file has at most {settings.DEFINITION_BYTES:,} bytes.")
+    try:
+        return _apply(user, DefinitionFile.parse(parse_yaml(source)), check_only)
+    except Unreviewed as unreviewed:
+        if check_only:
+            raise
+        if not Project.objects.filter(pk=unreviewed.waiting[0][0].project_id).exists():
+            raise UserError(f"{unreviewed}\nApply the project first, with no objects.") from None
+        with transaction.atomic():
+            asked = [reviews.ask(each, causes) for each, causes in unreviewed.waiting]
+        advice = "Nothing was changed. Apply the file again once it is approved, under Code Reviews."
+        raise UserError("\n".join([*map(reviews.status, asked), advice])) from None
 
 
 @transaction.atomic
-def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
-    """Publishes every object, or none."""
-    if len(source) > settings.DEFINITION_BYTES:
-        raise UserError(f"A definition file has at most {settings.DEFINITION_BYTES:,} bytes.")
-    file = DefinitionFile.parse(parse_yaml(source))
+def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     lookups, definitions = _parse_objects(file)
     project = projects.ensure_project(user, file.project)
     access.require_role(user, project, Role.VISITOR)
     stated = file.model_dump(include={"name", "description", "timezone"}, exclude_none=True)
     projects.change_project(user, project, **stated)
+    if file.mode == "basic" and project.twin:
+        raise UserError(f"mode: {project.home.code} is a Dev-Prod project, and stays one.")
+    if file.mode == "dev_prod" and not project.twin:
+        twins.add_development(user, project, with_rows=False)
+    first = project.development if project.is_released_to else project
     outcomes = []
     for lookup in lookups:
-        with _naming(f"lookup {lookup.code}"):
-            save_lookup(user, project, lookup)
+        with naming(f"lookup {lookup.code}"):
+            for each in {first, project}:
+                save_lookup(user, each, lookup)
         outcomes.append(Outcome(f"{project.code}.{lookup.code}", "lookup table saved", []))
-    outcomes += _publish_all(user, project, definitions)
+    if first != project:
+        twins.copy_missing(user, first, definitions)
+    outcomes += publish_together(user, first, definitions, then=project if first != project else None)
     transaction.set_rollback(check_only)
     return outcomes
-
-
-def _publish_all(user: User, project: Project, definitions: list[JobDefinition]) -> list[Outcome]:
-    publications = []
-    for definition in in_order(project, definitions):
-        with _naming(f"{project.code}.{definition.code}"):
-            publications.append(publishing.publish_alone(user, project, definition, stamp=None))
-    owners = dict(project.jobs.values_list("code", "owner__username"))
-    for definition in definitions:
-        if definition.owner not in (None, owners[definition.code]):
-            raise UserError(
-                f"{project.code}.{definition.code}: owner: Its workflow goes to {owners[definition.code]}, "
-                f"so it cannot stay with {definition.owner}."
-            )
-    # Only now, since the file may mend a reader together with what it reads.
-    outcomes: dict[str, Outcome] = {}
-    for each in publications:
-        with _naming(str(each.job)):
-            publishing.refuse_breakages(user, each)
-        earlier = outcomes.get(str(each.job))
-        summary = "published" if each.changed else "unchanged"
-        outcomes[str(each.job)] = Outcome(
-            str(each.job), summary, (earlier.notes if earlier else []) + each.notes
-        )
-    return list(outcomes.values())
 
 
 def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[JobDefinition]]:
@@ -88,7 +77,7 @@ def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[J
     problems = []
     for at, data in enumerate(file.objects):
         try:
-            with _naming(f"objects[{at}]" + (f" ({data['code']})" if "code" in data else "")):
+            with naming(f"objects[{at}]" + (f" ({data['code']})" if "code" in data else "")):
                 if "kind" not in data:
                     raise Invalid([Finding(("kind",), "This is required.")])
                 model = (
@@ -108,16 +97,6 @@ def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[J
     ]
 
 
-@contextmanager
-def _naming(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        prefix = f"{subject}: {error.check}" if isinstance(error, CheckFailed) else subject
-        causes = error.findings if isinstance(error, Invalid) else [error]
-        raise UserError("\n".join(f"{prefix}: {cause}" for cause in causes)) from None
-
-
 def dump(user: User, project: Project) -> str:
     access.require_role(user, project, Role.VISITOR)
     published = project.jobs.exclude(published=None).select_related("published", "owner").order_by("code")
@@ -128,6 +107,7 @@ def dump(user: User, project: Project) -> str:
         name=None if project.name == project.code else project.name,
         description=project.description or None,
         timezone=project.timezone,
+        mode="dev_prod" if project.is_released_to else None,
     )
     objects = [definition.dump() for definition in (*lookups, *in_order(project, jobs))]
     return yaml_text(file.dump() | {"objects": objects})

@@ -1,38 +1,39 @@
-"""What publishing a definition would change, found by publishing it and taking that back."""
+"""What a publication changes for others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from scheduling import publishing
-from scheduling.definitions import JobDefinition
-from scheduling.models import Job
+from scheduling.kinds import Receipt
 from scheduling.outputs import Breakage
 from workbench.catalog.models import Dataset
 from workbench.projects.models import User
+
+ADDED = "Added: "
 
 
 @dataclass(frozen=True)
 class Impact:
     changes: dict[str, list[str]]
-    """By the name of each output that exists already."""
+    """By the name of each output that existed already."""
     breakages: list[Breakage]
     notes: list[str]
+    warnings: list[str]
 
-    def __bool__(self) -> bool:
-        return bool(self.changes or self.breakages or self.notes)
+    @property
+    def needs_consent(self) -> bool:
+        """Whether it does more than the user would take for granted."""
+        takes_away = any(not line.startswith(ADDED) for lines in self.changes.values() for line in lines)
+        surprises = any(not isinstance(note, Receipt) for note in self.notes)
+        return takes_away or surprises or bool(self.breakages or self.warnings)
 
 
-@transaction.atomic
-def impact_of(user: User, job: Job, definition: JobDefinition, stamp: int) -> Impact:
-    """Raises what publishing would, except that it lists the jobs that would break."""
-    before = list(job.own_outputs())
-    publication = publishing.publish_alone(user, job.project, definition, stamp)
+def impact_of(user: User, publication: publishing.Publication, before: Sequence[Dataset]) -> Impact:
+    """`before` are the job's own outputs as they were."""
     breakages = list(publishing.breakages(user, publication))
     changes = {old.name: list(_changes(old, Dataset.objects.get(pk=old.pk))) for old in before}
-    transaction.set_rollback(True)
-    return Impact({name: lines for name, lines in changes.items() if lines}, breakages, publication.notes)
+    changed = {name: lines for name, lines in changes.items() if lines}
+    return Impact(changed, breakages, publication.notes, publication.warnings)
 
 
 def _changes(old: Dataset, new: Dataset) -> Iterator[str]:
@@ -41,7 +42,7 @@ def _changes(old: Dataset, new: Dataset) -> Iterator[str]:
         return
     before, after = dict(old.schema), dict(new.schema)
     yield from (f"Removed: {name} ({type})" for name, type in before.items() if name not in after)
-    yield from (f"Added: {name} ({type})" for name, type in after.items() if name not in before)
+    yield from (f"{ADDED}{name} ({type})" for name, type in after.items() if name not in before)
     for name in before:
         if after.get(name, before[name]) != before[name]:
             yield f"Changed: {name}, from {before[name]} to {after[name]}"

@@ -5,6 +5,7 @@ from django.db import transaction
 from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Draft, Job
+from scheduling.submitting.proposals import note_edit
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, codes
 from workbench.projects.access import Action
@@ -25,6 +26,14 @@ class Conflict(UserError):
 
 def holder(definition: JobDefinition) -> str:
     return f"the {definition.kind} {definition.code}"
+
+
+def require_editable(project: Project) -> None:
+    if project.is_released_to:
+        raise UserError(
+            f"{project.code} is a production environment. Make the change in {project.development.code}, "
+            "submit it there, and publish it under Releases."
+        )
 
 
 def open_for_change(user: User, project: Project, definition: JobDefinition, stamp: int | None) -> Job:
@@ -54,12 +63,15 @@ def _create(user: User, project: Project, definition: JobDefinition) -> Job:
 @transaction.atomic
 def save_draft(user: User, project: Project, definition: JobDefinition, stamp: int) -> Job:
     job = open_for_change(user, project, definition, stamp)
+    require_editable(project)
     if job.published is None:
         job.name, job.description = definition.title, definition.description
     job.save()
     if job.published and definition.same_as(job.published.definition):
         Draft.objects.filter(job=job).delete()
+        note_edit(user, job, None)
         return job
+    note_edit(user, job, definition)
     saved = {"data": definition.dump(), "author": user}
     Draft.objects.update_or_create(job=job, defaults=saved, create_defaults=saved | {"base": job.published})
     return job
@@ -72,3 +84,4 @@ def discard_draft(user: User, job: Job, stamp: int) -> None:
     job = open_for_change(user, job.project, job.published.definition, stamp)
     job.save()
     Draft.objects.filter(job=job).delete()
+    note_edit(user, job, None)

@@ -70,6 +70,10 @@ class Update:
 Result = Output | Update
 
 
+class Receipt(str):
+    """A note of publishing which says only that what was asked for is done."""
+
+
 @dataclass(frozen=True)
 class DatedInput:
     """An input whose rows are dated, and the days of it that a run covers."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +16,10 @@ from scheduling.lineages.recording import record_lineage
 from scheduling.models import Draft, Job, Revision, Run
 from scheduling.outputs import Breakage
 from scheduling.scheduler import reschedule
+from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
+from scheduling.submitting import proposals, reviews
+from scheduling.submitting.models import Proposal
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -33,6 +37,7 @@ class Publication:
     """The outputs that it no longer has."""
     frozen: list[Dataset]
     """Other jobs' outputs that it now keeps from being written."""
+    warnings: list[str]
 
 
 @transaction.atomic
@@ -44,31 +49,38 @@ def publish(user: User, project: Project, definition: JobDefinition, stamp: int)
     return publication
 
 
-@transaction.atomic
-def roll_back(user: User, revision: Revision, stamp: int) -> Publication:
-    """Publishes an old definition as a new revision. The owner and the draft stay."""
-    definition = revision.definition.model_copy(update={"owner": None})
-    comment = f"Rolled back to revision {revision.number}"
-    publication = publish_alone(user, revision.job.project, definition, stamp, comment)
-    refuse_breakages(user, publication)
-    return publication
-
-
 def publish_alone(
-    user: User, project: Project, definition: JobDefinition, stamp: int | None, comment: str = ""
+    user: User,
+    project: Project,
+    definition: JobDefinition,
+    stamp: int | None,
+    comment: str = "",
+    settled: bool = False,
 ) -> Publication:
-    """The caller holds a transaction, and calls `refuse_breakages` before it ends."""
+    """The caller holds a transaction, and calls `refuse_breakages` before it ends.
+
+    A `settled` change passes the checks too, but its caller answers for its review and its environment.
+    """
     job = jobs.open_for_change(user, project, definition, stamp)
+    if not settled:
+        jobs.require_editable(project)
+    proposal = None if settled else proposals.propose(user, project, definition, Proposal.Way.DRAFT)
     publication = _put_in_force(user, job, definition, comment)
+    if proposal and publication.changed:
+        if reviews.unapproved(proposal):
+            raise CheckFailed(reviews.CHECK, reviews.report(proposal).blocking)
+        reviews.conclude(proposal)
     if stamp is not None:
         job.save()
     return publication
 
 
-def amend(user: User, job: Job, changes: dict[str, Any], stamp: int | None, comment: str = "") -> Publication:
+def amend(
+    user: User, job: Job, changes: dict[str, Any], stamp: int | None, comment: str = "", settled: bool = False
+) -> Publication:
     """Publishes a change of some keys. A draft stays and takes them too, so that it does not undo them."""
     before, parse = job.shown, job.kind.definition.parse
-    publication = publish_alone(user, job.project, parse(before.data | changes), stamp, comment)
+    publication = publish_alone(user, job.project, parse(before.data | changes), stamp, comment, settled)
     after = publication.job.shown
     if draft := Draft.objects.filter(job=job).first():
         carried = {
@@ -93,9 +105,10 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
         definition = definition.model_copy(update={"schedule": None})
         notes.append(f"It follows {name_for(user, job.follows)}, so it has no schedule of its own.")
     subject = submission.run_checks(user, job, job.pin(definition))
+    warnings = [f"{check}: {finding.message}" for check, finding in subject.warnings]
     notes += admit_runner(subject)
     change = following.Change(subject)
-    notes += change.lead(amend)
+    notes += change.lead(partial(amend, settled=True))
     name = "" if definition.name == definition.code else definition.name
     definition = job.pin(definition.model_copy(update={"owner": subject.owner.username, "name": name}))
     published = job.published and job.published.definition
@@ -116,7 +129,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
             f"Not every developer of {job.project.code} can read {closed[0]}, so only {job.owner}, "
             "and those they grant it to, can read what this makes."
         )
-    return Publication(job, changed, notes, dropped, change.frozen)
+    return Publication(job, changed, notes, dropped, change.frozen, warnings)
 
 
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:

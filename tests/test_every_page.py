@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from scheduling import backfills
 from scheduling.models import Backfill
+from scheduling.submitting import reviews
 from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, entity, tag, workflow
 from workbench import urls
 from workbench.catalog import lookups, uploads
@@ -40,6 +41,12 @@ PAGES = {
     "lookup": ("visitor", {"code": "plans"}),
     "lookup_new": ("teammate", {}),
     "lookup_dialog": ("teammate", {}),
+    "releases": ("visitor", {}),
+    "add_development": ("owner", {}),
+    "copy_tables": ("teammate", {}),
+    "reviews": ("visitor", {}),
+    "review": ("visitor", {"review_id": None}),
+    "review_settings": ("owner", {}),
     "runs": ("visitor", {}),
     "run": ("visitor", {"run_id": None}),
     "run_cause": ("visitor", {"run_id": None}),
@@ -109,6 +116,8 @@ ACTIONS = {
     "job_resume": ("teammate", JOB),
     "run_again": ("teammate", {"run_id": None}),
     "job_roll_back": ("teammate", JOB | {"number": 1}),
+    "job_submit": ("teammate", JOB),
+    "review_resume": ("teammate", {"review_id": None}),
     "job_discard_draft": ("teammate", JOB),
     "stale_repair_all": ("teammate", {}),
     "stale_repair": ("teammate", JOB),
@@ -135,7 +144,15 @@ EXCHANGES = {
     },
 }
 ROUTES = PAGES | ACTIONS | EXCHANGES
-PRIVATE = ("upload", "upload_discard", "canvas_long_preview", "workflow_trial", "sql_trial")
+PRIVATE = (
+    "upload",
+    "upload_discard",
+    "canvas_long_preview",
+    "workflow_trial",
+    "sql_trial",
+    "submission",
+    "submission_step",
+)
 CAST = ("visitor", "teammate", "owner")
 
 
@@ -171,6 +188,10 @@ def address(shop):
     )
     steps = backfills.plan(shop.user, shop.job(), DAY, DAY, downstream=False)
     known["backfill_id"] = backfills.start(shop.user, steps, Backfill.Purpose.BACKFILL).pk
+
+    known["review_id"] = reviews.ask(
+        shop.submit(canvas(name=hostile, description=hostile), ask=True), [""]
+    ).pk
 
     def address(name, keys):
         filled = {key: known.get(value or key, value) for key, value in keys.items()}

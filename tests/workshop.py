@@ -7,6 +7,7 @@ from pathlib import Path
 
 from scheduling import jobs, publishing, registry, runs
 from scheduling.attempts import Attempt
+from scheduling.submitting import gate, proposals
 from workbench.catalog import reading
 from workbench.catalog.loading import Load
 from workbench.catalog.orders import LoadOrder
@@ -115,6 +116,17 @@ class Workshop:
         parsed = definition(data)
         job = self.project.jobs.filter(code=parsed.code).first()
         return publishing.publish(self.user, self.project, parsed, job.stamp if job else jobs.NEW).job
+
+    def submit(self, data, ask=False):
+        """A publication, or the proposal for which the Submitting Log would open."""
+        job = self.project.jobs.filter(code=data["code"]).first()
+        return gate.submit(self.user, self.project, definition(data), job.stamp if job else jobs.NEW, ask)
+
+    def impact(self, data):
+        job = self.job(data["code"])
+        return gate.outlook(
+            proposals.propose(self.user, self.project, definition(data), "draft", job.stamp)
+        ).impact
 
     def job(self, code="activity"):
         return self.project.jobs.get(code=code)

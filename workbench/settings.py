@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "scheduling.calendars",
     "scheduling.lineages",
     "scheduling.staleness",
+    "scheduling.submitting",
     "etl",
     "tags",
     "whitenoise.runserver_nostatic",
@@ -99,6 +100,7 @@ MIDDLEWARE = [
     "workbench.ui.htmx.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "scheduling.environments.guard.EditInDevelopment",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "workbench.urls"

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from scheduling.alerts import notices, pulses
 from scheduling.models import Job
-from workbench.projects import access
+from workbench.projects import access, inbox
 from workbench.projects.models import Project, Role, User
 
 # A view, its label and icon, the heading that it starts, and other paths that count as under it.
@@ -23,6 +23,7 @@ NAVIGATION = (
     ("tags", "Tags", "tag", "Results", ()),
     ("audiences", "Audiences", "users", "", ("entity-types",)),
     ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
+    ("releases", "Releases", "rocket", "", ("reviews",)),
     ("calendars", "Calendars", "calendar", "", ()),
     ("parameters", "Global Parameters", "variable", "", ()),
     ("members", "Settings", "settings", "", ("settings", "audit")),
@@ -46,15 +47,28 @@ def shell(request: HttpRequest) -> dict[str, Any]:
         return {}
     role: Role | None = getattr(request, "role", None)
     return {
-        "my_projects": access.projects_of(user),
+        "my_projects": access.projects_of(user).filter(production=None),
         "project": project,
         "is_member": role is not None,
         "is_developer": role in Role.DEVELOPER.and_above(),
+        "publish_label": "Submit" if project and project.is_development else "Save and Publish",
         "is_admin": role is Role.ADMIN,
         "navigation": lambda: _navigation(request, project) if project and role else [],
         "unread_alerts": lambda: notices.unread(user).count(),
+        "unread_messages": lambda: inbox.unread(user).count(),
+        "other_environment": lambda: _in_twin(request, project) if project else "",
         "silent": lambda: {source: pulses.is_silent(source) for source in ("beat", "worker")},
     }
+
+
+def _in_twin(request: HttpRequest, project: Project) -> str:
+    """The page of the same job in the other environment, or else the same list."""
+    assert project.twin
+    code = request.resolver_match.kwargs.get("code") if request.resolver_match else None
+    if same := project.twin.jobs.filter(code=code).first() or project.twin.datasets.filter(code=code).first():
+        return same.get_absolute_url()
+    here = next((item.url for item in _navigation(request, project) if item.active), "")
+    return project.twin.get_absolute_url() + here.removeprefix(project.get_absolute_url())
 
 
 def _navigation(request: HttpRequest, project: Project) -> list[Item]:

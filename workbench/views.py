@@ -16,14 +16,14 @@ SEARCH_RESULTS = 25
 
 
 def start(request: Request) -> HttpResponse:
-    projects = access.projects_of(request.user)[:2]
+    projects = access.projects_of(request.user).filter(production=None)[:2]
     return redirect(projects[0] if len(projects) == 1 else "projects")
 
 
 def search(request: Request) -> HttpResponse:
     user, query = request.user, request.GET.get("q", "").strip()
     searched = {
-        "Projects": access.projects_of(user),
+        "Projects": access.projects_of(user).filter(production=None),
         "Data": discovery.known(user),
         "Jobs": access.restrict(Job.objects.select_related("project"), user, access.Action.VIEW),
         "Lookup tables": LookupTable.objects.filter(project__in=access.projects_of(user)).select_related(

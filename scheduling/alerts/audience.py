@@ -27,7 +27,7 @@ def tell(alert: Alert, run: Run, now: datetime) -> None:
         if access.can(person, Action.VIEW, run.job):
             _notify(alert, person, run, now, by_email=wanted.email and not in_app_only)
     if not in_app_only:
-        for webhook in Webhook.objects.filter(code__in=wanted.webhooks, projects=run.job.project_id):
+        for webhook in Webhook.objects.filter(code__in=wanted.webhooks, projects=run.job.project.home):
             Delivery.objects.get_or_create(alert=alert, webhook=webhook, defaults={"run": run, "due_at": now})
 
 

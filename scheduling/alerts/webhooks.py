@@ -17,7 +17,7 @@ from workbench.projects.models import Project, User
 
 def webhook_choices(project: Project) -> list[tuple[str, str]]:
     """The code and name of each webhook that the project's jobs may use."""
-    return list(Webhook.objects.filter(projects=project).values_list("code", "name"))
+    return list(Webhook.objects.filter(projects=project.home).values_list("code", "name"))
 
 
 def users_of(webhook: Webhook) -> list[Job]:

@@ -6,9 +6,10 @@ from django.shortcuts import render
 
 from scheduling import jobs
 from scheduling.configuring.form import OperationsForm
-from scheduling.configuring.saving import publish_operations
 from scheduling.models import Job
-from scheduling.views.jobs import announce, job_header, open_job
+from scheduling.submitting import gate
+from scheduling.submitting.leading import lead_on
+from scheduling.views.jobs import job_header, open_job
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
@@ -26,20 +27,19 @@ def job_operations(request: Request, project: Project, code: str) -> HttpRespons
     if form.is_valid():
         with form.catching():
             try:
-                _save(request, job, form)
-                return go_to(request, job.url("job_operations"))
+                return _save(request, job, form)
             except jobs.Conflict as error:
                 conflict = error
     form.draw_as(request.user, job.shown.definition)
     context = job_header(request, job) | {"form": form, "conflict": conflict}
+    context["read_only"] = project.is_released_to or not context["can"]["write"]
     return render(request, "configuring/job_operations.html", context)
 
 
-def _save(request: Request, job: Job, form: OperationsForm) -> None:
+def _save(request: Request, job: Job, form: OperationsForm) -> HttpResponse:
     operations, stamp = form.cleaned_data["operations"], form.cleaned_data["stamp"]
     if job.published:
-        announce(request, publish_operations(request.user, job, operations, stamp))
-    else:
-        definition = job.kind.definition.parse(job.shown.data | operations)
-        jobs.save_draft(request.user, job.project, definition, stamp)
-        messages.success(request, "The draft is saved. Runs use it once it is published.")
+        return lead_on(request, gate.amend(request.user, job, operations, stamp), "job_operations")
+    jobs.save_draft(request.user, job.project, job.kind.definition.parse(job.shown.data | operations), stamp)
+    messages.success(request, "The draft is saved. Runs use it once it is published.")
+    return go_to(request, job.url("job_operations"))

@@ -7,15 +7,15 @@ from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_update
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
-from scheduling import jobs, publishing, registry, runs
+from scheduling import jobs, registry, runs
 from scheduling.drawn.exchange import exchange, open_drawn
 from scheduling.forms import JobForm
-from scheduling.impact import impact_of
 from scheduling.kinds import JobKind
 from scheduling.models import Job, KindManager
+from scheduling.submitting import gate
+from scheduling.submitting.models import Proposal
 from scheduling.views.jobs import JobTable, listed
 from workbench.engine.definitions import Definition
 from workbench.projects.access import Action
@@ -39,7 +39,8 @@ class Saving(Definition):
 
 
 class Publishing(Saving):
-    confirmed: bool = False
+    ask: bool = False
+    """Opens the Submitting Log even if there is nothing to report."""
 
 
 class Running(Definition):
@@ -104,14 +105,12 @@ def details(request: Request, project: Project, model: type[Job], noun: str, cod
 
 @exchange(Action.WRITE)
 def publish(request: Request, job: Job, posted: object) -> dict[str, Any]:
-    """Unless it is confirmed, anything that others would notice is shown first."""
     asked = Publishing.parse(posted)
-    definition = asked.of(job)
-    if not asked.confirmed and (impact := impact_of(request.user, job, definition, asked.stamp)):
-        return {"impact": render_to_string("drawn/_impact.html", {"impact": impact})}
-    job = publishing.publish(request.user, job.project, definition, asked.stamp).job
-    assert job.published
-    return {"stamp": job.stamp, "revision": job.published.number}
+    outcome = gate.submit(request.user, job.project, asked.of(job), asked.stamp, asked.ask)
+    if isinstance(outcome, Proposal):
+        return {"stamp": outcome.stamp, "log": outcome.log_url}
+    assert outcome.job.published
+    return {"stamp": outcome.job.stamp, "revision": outcome.job.published.number, "notes": outcome.notes}
 
 
 @exchange(Action.WRITE)

@@ -66,7 +66,8 @@ class Job(Asset):
 
     @property
     def timetable(self) -> Timetable | None:
-        schedule = self.published and self.published.schedule
+        """In development, jobs run only by hand."""
+        schedule = not self.project.is_development and self.published and self.published.schedule
         return Timetable(schedule, self.project.zone, find_calendar) if schedule else None
 
     @property

@@ -18,7 +18,7 @@ def check(subject: Submission) -> Report:
 
 
 def upstream_line(subject: Submission) -> Line:
-    if findings := list(_stated(subject)):
+    if (findings := list(_stated(subject))) or subject.missing:
         return Line(["Dependency configuration", ""], findings)
     names = [name_for(subject.user, each.upstream) for each in subject.dependencies if each.enabled]
     found = f"It waits for {', '.join(names)}" if names else "It waits for no other job"

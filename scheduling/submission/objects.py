@@ -1,10 +1,78 @@
-"""Everything that the definition names exists."""
+"""All that the definition names exists, and from a development twin, is published to production too."""
 
-from scheduling.submission.report import Line, Report
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.urls import reverse
+
+from scheduling.environments.guard import require_same_world
+from scheduling.kinds import Use
+from scheduling.models import Job
+from scheduling.submission.report import Line, Remedy, Report, Verdict
 from scheduling.submission.subject import Submission
+from workbench.catalog import copying
+from workbench.engine.errors import Finding, UserError
 
 
 def check(subject: Submission) -> Report:
-    lines = [Line([use.reference, "Job"], [finding]) for use, finding in subject.missing]
-    lines.append(Line(["Fields", "Field"], [each for each in subject.faults if subject.is_in_code(each)]))
-    return Report(["Object name", "Object type"], lines)
+    job, missing = subject.job, {use.reference: finding for use, finding in subject.missing}
+    used = job.kind.uses(subject.definition)
+    lines = [_used(subject, use, missing.get(use.reference)) for use in used]
+    if not any(line.findings for line in lines):
+        lines += [_table(subject, use, missing.get(use.reference)) for use in subject.inputs]
+    lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
+    if job.project.is_development and not any(line.findings for line in lines):
+        lines = list(_in_production(subject, lines))
+    return Report(["Object name", "Object type"], _distinct(lines), "It names no other object.")
+
+
+def _distinct(lines: list[Line]) -> list[Line]:
+    return list({repr(line): line for line in lines}.values())
+
+
+def _used(subject: Submission, use: Use, finding: Finding | None) -> Line:
+    pinned = subject.definition.pins.get(use.reference)
+    return Line(
+        [subject.shown_name(use), pinned.job.kind.label if pinned else "Job"], [finding] if finding else []
+    )
+
+
+def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:
+    name, project = subject.shown_name(use), subject.job.project
+    if finding and project.is_development and copying.uncopied(project).filter(code=use.reference).exists():
+        finding = use.finding(f"{name} is in production alone. Copy it to development.")
+        url = reverse("copy_tables", args=[project.code], query={"table": use.reference})
+        return Line([name, "Physical table"], [finding], remedy=Remedy("Copy to development", url))
+    if finding:
+        return Line([name, "Physical table"], [finding])
+    table = subject.find_source(use.reference)
+    cells = [name, "Logical table" if table.view_of_id or table.per_date else "Physical table"]
+    try:
+        if use.reference in subject.written:
+            require_same_world(project, table)
+    except UserError as error:
+        return Line(cells, [use.finding(str(error))])
+    return Line(cells)
+
+
+def _fields(findings: list[Finding], severity: Verdict = Verdict.FAILED) -> list[Line]:
+    return [Line(["Fields and their types", "Field"], findings, severity)] * bool(findings)
+
+
+def _in_production(subject: Submission, lines: list[Line]) -> Iterator[Line]:
+    """SQL is held to this. Other kinds may be submitted ahead of what they read, and released with it."""
+    job, severity = subject.job, Verdict.FAILED if subject.code else Verdict.WARNING
+    there = job.project.home.jobs.filter(code=job.code, kind_name=job.kind_name).first()
+    there = there or Job(project=job.project.home, code=job.code, kind_name=job.kind_name, owner=job.owner)
+    released = Submission(subject.user, there, there.pin(subject.definition))
+    missing = {subject.shown_name(use): use for use, _ in released.missing}
+    for line in lines:
+        if use := missing.get(line.cells[0]):
+            table = job.project.datasets.filter(code=use.reference).first()
+            is_loaded = table and not table.links.filter(writes=True).exists()
+            advice = "Load it there too." if is_loaded else "Publish it under Releases first."
+            message = f"{line.cells[0]} is in development, but not yet in production. {advice}"
+            line = Line(line.cells, [use.finding(message)], severity)
+        yield line
+    faults = [replace(each, message=f"{each.message} That is in production.") for each in released.faults]
+    yield from _fields(faults, severity)

@@ -37,7 +37,7 @@ class Submission:
     def missing(self) -> list[tuple[Use, Finding]]:
         """The jobs that it uses and that are not there; or else, such datasets."""
         return list(self._unfound(self.job.kind.uses(self.definition), self._find_used)) or list(
-            self._unfound(self.inputs, self._find_source)
+            self._unfound(self.inputs, self.find_source)
         )
 
     def _unfound(self, uses: list[Use], find: Callable[[str], object]) -> Iterator[tuple[Use, Finding]]:
@@ -52,7 +52,7 @@ class Submission:
         if used.published is None:
             raise UserError(f"{used} has only a draft. Publish it first.")
 
-    def _find_source(self, reference: str) -> Dataset:
+    def find_source(self, reference: str) -> Dataset:
         return find_dataset(self.user, self.job.project, reference)
 
     @cached_property
@@ -75,13 +75,21 @@ class Submission:
         uses = self.job.kind.targets(self.definition)
         return {self.sources[use.reference] for use in uses if use.reference in self.sources}
 
+    @cached_property
+    def written(self) -> set[str]:
+        return {use.reference for use in self.job.kind.targets(self.definition)}
+
+    def shown_name(self, use: Use) -> str:
+        """With no catalog of its own, a name is shown under the production project."""
+        return ".".join(split_reference(use.reference, self.job.project.home))
+
     @property
     def outputs(self) -> list[Use]:
         return self.job.kind.outputs(self.definition)
 
     @cached_property
     def sources(self) -> Sources:
-        return {use.reference: self._find_source(use.reference) for use in self.inputs}
+        return {use.reference: self.find_source(use.reference) for use in self.inputs}
 
     @cached_property
     def owner(self) -> User:

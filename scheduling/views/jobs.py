@@ -10,11 +10,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scheduling import deleting, jobs, publishing, runs
+from scheduling import deleting, jobs, runs
 from scheduling.lineage import name_for, readers_of, writers_of
 from scheduling.misfits import misfit_of, misfits_reading
 from scheduling.models import Job, Run
 from scheduling.operations.statuses import MARKED
+from scheduling.submitting import gate, proposals
+from scheduling.submitting.leading import lead_on
 from scheduling.yaml_text import difference
 from workbench.catalog.models import Dataset
 from workbench.catalog.views.browsing import open_dataset
@@ -39,14 +41,8 @@ def job_header(request: Request, job: Job) -> dict[str, Any]:
         "can": access.abilities(request.user, job),
         "may_run": may_run,
         "misfit": misfit_of(request.user, job),
+        "review": proposals.live(job.project, job.code).first() if request.role else None,
     }
-
-
-def announce(request: Request, publication: publishing.Publication) -> None:
-    name = publication.job.name
-    messages.success(request, f"{name} is published." if publication.changed else f"{name} is as it was.")
-    for note in publication.notes:
-        messages.info(request, note)
 
 
 class JobTable(tables.Table):
@@ -102,7 +98,7 @@ def roll_back(request: Request, project: Project, code: str, number: int) -> Htt
     job = open_job(request, project, code, Action.WRITE)
     old = get_object_or_404(job.revisions, number=number)
     try:
-        announce(request, publishing.roll_back(request.user, old, _stamp(request)))
+        return lead_on(request, gate.roll_back(request.user, old, _stamp(request)), "job_revisions")
     except UserError as error:
         messages.error(request, str(error))
     return redirect(job.url("job_revisions"))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import BeforeValidator, Field
 
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Result, Sources, Use
+from scheduling.kinds import DatedInput, Receipt, Result, Sources, Use
 from scheduling.models import Job, Revision
 from scheduling.parameters import Parameters
 from workbench.catalog import datasets, merging, writing
@@ -93,7 +93,7 @@ class Registration:
             table.primary_key,
             f"Registered by {workflow.code}",
         )
-        return f"{table} is registered, with no rows yet."
+        return Receipt(f"{table} is registered, with no rows yet.")
 
 
 @dataclass(frozen=True)

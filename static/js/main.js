@@ -5,3 +5,4 @@ import "./leaving.js";
 import "./upload.js";
 import "./chart.js";
 import "./condition.js";
+import "./submitting.js";

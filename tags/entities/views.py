@@ -1,10 +1,11 @@
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
-from scheduling import publishing
 from scheduling.forms import JobForm
 from scheduling.models import Job
-from scheduling.views.jobs import JobTable, announce, job_header, listed
+from scheduling.submitting import gate
+from scheduling.submitting.leading import lead_on
+from scheduling.views.jobs import JobTable, job_header, listed
 from tags.models import EntityJob
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -40,6 +41,5 @@ def edit_details(request: Request, job: Job) -> HttpResponse:
                 job.kind.definition.parse(job.shown.data | form.header()),
                 form.cleaned_data["stamp"],
             )
-            announce(request, publishing.publish(request.user, job.project, definition, stamp))
-            return redirect(job)
+            return lead_on(request, gate.submit(request.user, job.project, definition, stamp))
     return render(request, "tags/tag_edit.html", {"job": job, "form": form})

@@ -6,9 +6,10 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 
-from scheduling import jobs, publishing, unsaved
+from scheduling import jobs, unsaved
 from scheduling.models import Job
-from scheduling.views.jobs import announce
+from scheduling.submitting import gate
+from scheduling.submitting.leading import lead_on
 from scheduling.yaml_text import difference
 from tags.models import OfflineDataset
 from tags.offline import previews
@@ -82,16 +83,13 @@ def _save(request: Request, job: Job | None, values: dict[str, Any], publish: bo
     stamp = editor.basics.cleaned_data["stamp"] if job else jobs.NEW
     with editor.catching():
         if publish:
-            publication = publishing.publish(request.user, request.project, definition, stamp)
-            announce(request, publication)
-            destination = publication.job.get_absolute_url()
+            answer = lead_on(request, gate.submit(request.user, request.project, definition, stamp))
         else:
-            destination = jobs.save_draft(request.user, request.project, definition, stamp).url(
-                "offline_edit"
-            )
+            saved = jobs.save_draft(request.user, request.project, definition, stamp)
             messages.success(request, "The draft is saved. Runs use it once it is published.")
+            answer = go_to(request, saved.url("offline_edit"))
         unsaved.forget(request)
-        return go_to(request, destination)
+        return answer
     lines = difference(editor.conflict.theirs.data, definition.dump()) if editor.conflict else []
     return _show(request, job, editor, lines=[line for line in lines if line[0] != " "])
 

@@ -7,6 +7,8 @@ from datetime import date
 from django.db import transaction
 
 from scheduling import jobs, publishing
+from scheduling.submitting import gate
+from scheduling.submitting.models import Proposal
 from tags.entities.evaluation import parse_id, prepare
 from tags.entities.inputs import Reader
 from tags.models import Tag
@@ -61,7 +63,7 @@ def set_retired(user: User, tag: Tag, retired: bool, stamp: int | None = None) -
     return publication
 
 
-def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publication:
+def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publication | Proposal:
     """Makes a tag that is named and described as the metric is."""
     definition = TagDefinition.parse(
         {
@@ -74,7 +76,7 @@ def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publ
             "metric": metric,
         }
     )
-    return publishing.publish(user, dataset.project, definition, jobs.NEW)
+    return gate.submit(user, dataset.project, definition, jobs.NEW)
 
 
 def _code_for(dataset: Dataset, metric: str) -> str:

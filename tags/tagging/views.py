@@ -4,7 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from scheduling.views.jobs import announce, job_header
+from scheduling.submitting.leading import lead_on
+from scheduling.views.jobs import job_header
 from tags.entities.views import edit_details
 from tags.models import OfflineDataset, Tag
 from tags.offline import windows
@@ -50,12 +51,11 @@ def publish_metric(request: Request, project: Project, code: str) -> HttpRespons
         if tag.project == project:
             return redirect(tag)
     try:
-        publication = services.publish_metric(request.user, dataset, metric)
+        outcome = services.publish_metric(request.user, dataset, metric)
     except UserError as error:
         messages.error(request, str(error))
         return redirect(job)
-    announce(request, publication)
-    return redirect(publication.job)
+    return lead_on(request, outcome)
 
 
 @project_page(None)

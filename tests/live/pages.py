@@ -78,3 +78,9 @@ def complete(page, typed, offer):
     expect(chosen.locator(".ace_completion-highlight")).to_have_text([typed])
     expect(chosen).to_contain_text(offer)
     page.keyboard.press("Enter")
+
+
+def submit(page):
+    """In the open Submitting Log."""
+    button(page.locator("#dialog"), "OK and Submit").click()
+    button(page.locator("#dialog"), "Done").click()

@@ -146,7 +146,7 @@ def try_it(studio, added):
 def publish(page):
     button(page, "Save").click()
     expect(page.locator("#dialog")).to_contain_text("retail.copy_sales becomes “Follow workflow update”")
-    button(page.locator("#dialog"), "Publish").click()
+    pages.submit(page)
     expect(page.locator("#banner")).to_contain_text("published as revision 1")
 
 
@@ -178,7 +178,7 @@ def time_out_and_resume(studio):
     expect(studio.sheet.locator(".x6-edge")).to_contain_text("success")
     page.get_by_label("Business date").fill(LAST)
     button(page, "Save and Run").click()
-    button(page.locator("#dialog"), "Publish").click()
+    pages.submit(page)
     expect(studio.node("audit")).to_contain_text("limit of 1 second")
     expect(studio.node("copy_sales")).to_contain_text("Succeeded")
     studio.choose("audit")

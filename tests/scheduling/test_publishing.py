@@ -2,6 +2,7 @@ import pytest
 
 from scheduling import deleting, jobs, publishing
 from scheduling.submission import CheckFailed
+from scheduling.submitting import gate
 from tests.workshop import SPEND, activity, definition, tag
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
@@ -48,7 +49,7 @@ def test_only_a_change_makes_a_revision_and_a_rollback_is_one_more(shop):
     shop.load()
     for data in (activity(), activity(name="activity"), MONTHLY):
         job = shop.publish(data)
-    publishing.roll_back(shop.user, job.revisions.get(number=1), job.stamp)
+    gate.roll_back(shop.user, job.revisions.get(number=1), job.stamp)
     assert [r.data["metrics"][0]["window"] for r in job.revisions.order_by("number")] == [7, 30, 7]
 
 

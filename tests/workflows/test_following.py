@@ -4,7 +4,6 @@ import pytest
 
 from scheduling import backfills, definition_files, deleting, following, jobs, publishing
 from scheduling.attempts import Attempt
-from scheduling.impact import impact_of
 from scheduling.models import Job
 from scheduling.staleness import repairs, watching
 from scheduling.staleness.models import Mark, Watch
@@ -173,8 +172,7 @@ def test_a_republished_etl_is_pinned_anew_and_disturbs_no_open_editor(shop):
 
 def test_a_change_that_would_break_the_node_names_it_and_can_be_prepared_for(shop):
     shop.publish(workflow())
-    job = shop.job("clean")
-    [breakage] = impact_of(shop.user, job, definition(canvas(ONE_MORE)), job.stamp).breakages
+    [breakage] = shop.impact(canvas(ONE_MORE)).breakages
     assert "break shop.nightly. Node “add”: shop.history has no field “twice”" in str(breakage)
     assert "Node “add”" in refusal(shop.publish, canvas(ONE_MORE))
     shop.publish(workflow(daily(into={"fields": {"twice": None}})))

@@ -22,6 +22,17 @@ class ProjectForm(Form):
     description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
 
 
+class NewProjectForm(ProjectForm):
+    mode = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("basic", "Basic: one environment"),
+            ("dev_prod", "Dev-Prod: build in development, then publish to production"),
+        ],
+        help_text="A Basic project can become a Dev-Prod one later.",
+    )
+
+
 class MemberForm(Form):
     user = forms.ModelChoiceField(access.people(), label="Person", widget=Picker, empty_label="")
     role = forms.ChoiceField(choices=Role.choices, initial=Role.DEVELOPER)

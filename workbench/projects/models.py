@@ -52,6 +52,11 @@ class Project(models.Model):
         return self.production_id is not None
 
     @property
+    def is_released_to(self) -> bool:
+        """Whether it is the production environment of a Dev-Prod project."""
+        return hasattr(self, "development")
+
+    @property
     def home(self) -> "Project":
         """The project that holds the settings: itself, unless it is a development twin."""
         return self.production or self

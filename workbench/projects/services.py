@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.engine.names import check_code
+from workbench.engine.names import NAME_LENGTH, check_code
 from workbench.projects import access, audit
 from workbench.projects.models import Membership, Project, Role, SiteSettings, User
 
@@ -43,6 +43,33 @@ def create_project(
     return project
 
 
+@transaction.atomic
+def create_twin(user: User, project: Project) -> Project:
+    """An empty development environment, with the same members."""
+    access.require_role(user, project, Role.ADMIN)
+    code = f"{project.code}_dev"
+    if project.twin:
+        raise UserError(f"{project.home.code} is a Dev-Prod project already.")
+    if len(code) > NAME_LENGTH or Project.objects.filter(code=code).exists():
+        raise UserError(f"Its development environment needs the code “{code}”, which is taken or too long.")
+    twin = create_project(
+        user, code, name=project.name, timezone=project.timezone, description=project.description
+    )
+    twin.production = project
+    twin.save()
+    twin.memberships.all().delete()
+    Membership.objects.bulk_create(
+        Membership(project=twin, user_id=each.user_id, role=each.role) for each in project.memberships.all()
+    )
+    audit.record(user, project, f"Added the development environment {code}")
+    return twin
+
+
+def both(project: Project) -> QuerySet[Project]:
+    """It and its twin, which share their name, time zone and members."""
+    return Project.objects.filter(Q(pk=project.pk) | Q(production=project) | Q(development=project))
+
+
 def ensure_project(user: User, code: str) -> Project:
     return Project.objects.filter(code=code).first() or create_project(user, code)
 
@@ -57,10 +84,10 @@ def change_project(user: User, project: Project, **values: str) -> None:
     access.require_role(user, project, Role.ADMIN)
     if "timezone" in changed:
         _check_timezone(changed["timezone"])
-        if project.timezone_fixed:
+        if both(project).filter(timezone_fixed=True).exists():
             message = f"The time zone stays {project.timezone}: loaded times were converted to it."
             raise Invalid([Finding(("timezone",), message)])
-    Project.objects.filter(pk=project.pk).update(**changed)
+    both(project).update(**changed)
     project.refresh_from_db()
     audit.record(user, project, f"Changed the project's {' and '.join(changed)}")
 
@@ -75,10 +102,11 @@ def fix_timezone(project: Project, timezone: str) -> None:
 def set_role(actor: User, project: Project, user: User, role: Role | None) -> None:
     """No role removes the member."""
     access.require_role(actor, project, Role.ADMIN)
-    if role is None:
-        project.memberships.filter(user=user).delete()
-    else:
-        project.memberships.update_or_create(user=user, defaults={"role": role})
+    for each in both(project):
+        if role is None:
+            each.memberships.filter(user=user).delete()
+        else:
+            each.memberships.update_or_create(user=user, defaults={"role": role})
     if not project.memberships.filter(role=Role.ADMIN).exists():
         raise UserError("A project needs an admin. Make someone else an admin first.")
     audit.record(actor, project, f"Made {user.username} {role}" if role else f"Removed {user.username}")

@@ -2,35 +2,43 @@ from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from workbench.engine.errors import UserError
-from workbench.projects import access, services
-from workbench.projects.forms import MemberForm, ProjectForm
-from workbench.projects.models import AuditEntry, Project, Role, SiteSettings, User
+from workbench.projects import access, inbox, services
+from workbench.projects.forms import MemberForm, NewProjectForm, ProjectForm
+from workbench.projects.models import AuditEntry, Message, Project, Role, SiteSettings, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import NameColumn, listing
 
 
 class ProjectTable(tables.Table):
     name = NameColumn()
+    mode = tables.Column(accessor="is_released_to", orderable=False)
     timezone = tables.Column("Time zone")
     description = tables.Column(orderable=False)
 
+    def render_mode(self, value: bool) -> str:
+        return "Dev-Prod" if value else "Basic"
+
 
 def project_list(request: Request) -> HttpResponse:
-    projects = listing(request, ProjectTable, access.projects_of(request.user), search=["name", "code"])
+    theirs = access.projects_of(request.user).filter(production=None).select_related("development")
+    projects = listing(request, ProjectTable, theirs, search=["name", "code"])
     return render(request, "projects/list.html", {"listing": projects})
 
 
 def project_new(request: Request) -> HttpResponse:
-    form = ProjectForm(request.POST or None)
+    form = NewProjectForm(request.POST or None)
     if form.is_valid():
-        with form.catching():
-            return redirect(services.create_project(request.user, **form.cleaned_data))
+        with form.catching(), transaction.atomic():
+            mode = form.cleaned_data.pop("mode")
+            project = services.create_project(request.user, **form.cleaned_data)
+            return redirect(services.create_twin(request.user, project) if mode == "dev_prod" else project)
     return render(request, "projects/new.html", {"form": form})
 
 
@@ -103,3 +111,24 @@ def audit_trail(request: Request, project: Project) -> HttpResponse:
     entries = AuditEntry.objects.filter(shown).select_related("actor").order_by("-pk")
     found = listing(request, AuditTable, entries, search=["action", "actor__username"])
     return render(request, "projects/audit.html", {"listing": found})
+
+
+class MessageTable(tables.Table):
+    text = tables.TemplateColumn(verbose_name="Message", template_name="projects/_message.html")
+    at = tables.DateTimeColumn(verbose_name="When")
+
+
+def inbox_page(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        inbox.unread(request.user).update(read=True)
+        return redirect("inbox")
+    found = listing(
+        request, MessageTable, Message.objects.filter(user=request.user).order_by("-pk"), ["text"]
+    )
+    return render(request, "projects/inbox.html", {"listing": found})
+
+
+def open_message(request: Request, message_id: int) -> HttpResponse:
+    message = get_object_or_404(Message, pk=message_id, user=request.user)
+    inbox.unread(request.user).filter(url=message.url).update(read=True)
+    return redirect(message.url)

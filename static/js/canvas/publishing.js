@@ -1,24 +1,26 @@
 // Save; Save and Run; Save, Run and Exit.
+import { openLog } from "../submitting.js";
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
 import { titleOf } from "./model.js";
 import { moment } from "./panel.js";
 import { watchRun } from "./runs.js";
 
-const dialog = document.getElementById("dialog");
-
 export function publishingCommands(model, board, drafts) {
-  async function publish(confirmed = false) {
+  async function publish(withLog) {
     const answer = await drafts.inTurn(async () => {
-      const answer = await ask("publish/", { definition: model.definition, stamp: drafts.stamp, confirmed });
-      if (answer.revision) Object.assign(drafts, { stamp: answer.stamp, published: true });
+      let answer = await ask("publish/", { definition: model.definition, stamp: drafts.stamp, ask: withLog });
+      if (answer.log) answer = { ...answer, ...(await openLog(answer.log)) };
+      if (!answer.error) Object.assign(drafts, { stamp: answer.stamp, published: Boolean(answer.revision) });
       return answer;
     });
-    if (answer.impact) return (await confirmImpact(answer.impact)) && publish(true);
     if (answer.theirStamp !== undefined) return drafts.refused(answer);
     if (answer.error) return showRefusal(answer);
-    drafts.show(`Published as revision ${answer.revision}`);
-    say(`Saved and published as revision ${answer.revision}.`, "success");
+    if (!answer.revision) return false;
+    const done = answer.release ? "submitted" : "published";
+    drafts.show(`${answer.release ? "Submitted" : "Published"} as revision ${answer.revision}`);
+    const release = answer.release && action("Go to Releases", () => location.assign(answer.release));
+    say([`Saved and ${done} as revision ${answer.revision}.`, ...(answer.notes ?? [])].join(" "), "success", release);
     return true;
   }
 
@@ -38,13 +40,13 @@ export function publishingCommands(model, board, drafts) {
     return answer.id;
   }
 
-  const saving = (then) => async () => {
+  const saving = (then, withLog = false) => async () => {
     // Not `disabled`, which would take the focus away.
     const buttons = document.querySelectorAll("[data-command^=save]");
     if (buttons[0].ariaDisabled) return;
     for (const button of buttons) button.ariaDisabled = "true";
     hush();
-    if ((await drafts.flush()) && (await publish())) await then();
+    if ((await drafts.flush()) && (await publish(withLog))) await then();
     for (const button of buttons) button.ariaDisabled = null;
   };
 
@@ -55,15 +57,9 @@ export function publishingCommands(model, board, drafts) {
 
   return {
     save: saving(() => {}),
+    saveWithLog: saving(() => {}, true),
     saveAndRun: saving(() => run().then((id) => void (id && watchRun(model, id)))),
     saveRunAndExit: saving(() => run().then((id) => id && location.assign(`${config.url}?run=${id}`))),
     details: () => drafts.flush().then(() => htmx.ajax("GET", `${config.url}details/`, "#dialog")),
   };
-}
-
-function confirmImpact(html) {
-  dialog.innerHTML = html;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((done) => dialog.addEventListener("close", () => done(dialog.returnValue === "confirmed"), { once: true }));
 }

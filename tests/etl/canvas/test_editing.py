@@ -1,6 +1,6 @@
 import pytest
 
-from tests.workshop import activity, canvas
+from tests.workshop import canvas
 
 URL = "/p/shop/etl/clean/"
 BIG = {"id": "big", "op": "filter", "filter": {"field": "total", "op": "gt", "value": 6}}
@@ -61,18 +61,10 @@ def test_a_draft_cannot_be_saved_under_another_code(send, shop):
     assert list(shop.project.jobs.values_list("code", flat=True)) == ["clean"]
 
 
-def test_a_schema_change_is_shown_before_it_is_published(send, shop):
-    assert "Removed: day" in send("publish/", canvas(renaming("total"))).json()["impact"]
-    assert send("publish/", canvas(renaming("total")), confirmed=True).json()["revision"] == 2
-    assert send("publish/", canvas(renaming("total"), BIG)).json()["revision"] == 3
-
-
-def test_a_change_that_breaks_a_job_is_refused_though_it_is_confirmed(send, shop):
-    shop.publish(activity(source="sales"))
-    assert (
-        "would break shop.activity"
-        in send("publish/", canvas(renaming("total")), confirmed=True).json()["error"]
-    )
+def test_a_schema_change_is_shown_before_it_is_published(send, shop, browse):
+    log = send("publish/", canvas(renaming("total"))).json()["log"]
+    assert "Removed: day" in browse(shop.user).get(log).text
+    assert shop.job("clean").published.number == 1
 
 
 def test_a_refusal_says_which_node_is_at_fault(send):

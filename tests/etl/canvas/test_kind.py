@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from scheduling import deleting, publishing
+from scheduling import deleting
 from scheduling.attempts import Attempt
 from scheduling.definition_files import apply, dump
-from scheduling.impact import impact_of
 from scheduling.submission import CheckFailed
-from tests.workshop import DAY, ORDERS, activity, canvas, definition
+from scheduling.submitting import gate
+from tests.workshop import DAY, ORDERS, activity, canvas
 from workbench.catalog import datasets
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Invalid, UserError
@@ -121,7 +121,7 @@ def test_the_impact_lists_schema_changes_and_the_jobs_that_they_break_and_change
     shop.publish(activity(source="sales"))
     dated = {"id": "more", "op": "formula", "columns": {"customer": "CAST(customer AS TEXT)", "one": "1"}}
     change = canvas(keeping("customer", "day"), dated)
-    impact = impact_of(shop.user, job, definition(change), job.stamp)
+    impact = shop.impact(change)
     assert impact.changes == {
         "sales": [
             "Removed: amount (integer)",
@@ -136,7 +136,7 @@ def test_the_impact_lists_schema_changes_and_the_jobs_that_they_break_and_change
     with pytest.raises(Invalid, match=r"would break shop\.activity"):
         shop.publish(change)
     assert (len(shop.dataset("sales").fields), job.revisions.count()) == (4, 1)
-    assert not impact_of(shop.user, job, definition(canvas(WEST)), job.stamp)
+    assert not shop.impact(canvas(WEST)).needs_consent
 
 
 def test_a_removed_output_keeps_its_rows_and_a_rollback_takes_it_up_again(shop):
@@ -144,7 +144,7 @@ def test_a_removed_output_keeps_its_rows_and_a_rollback_takes_it_up_again(shop):
     shop.run("clean")
     job = shop.publish(canvas(into="other"))
     assert (shop.dataset("sales").retired, len(shop.rows("sales"))) == (True, 5)
-    publishing.roll_back(shop.user, job.revisions.get(number=1), job.stamp)
+    gate.take_step(gate.roll_back(shop.user, job.revisions.get(number=1), job.stamp), gate.EXECUTION)
     assert (shop.dataset("sales").retired, shop.dataset("other").retired) == (False, True)
     deleting.delete_table(shop.user, shop.dataset("other"))
     shop.publish(activity(source="sales"))

@@ -32,7 +32,7 @@ REFUSED = [
     ("CREATE TABLE t (a INT, PRIMARY KEY (a))", "PRIMARY", "primary key"),
     ("INSTALL httpfs", "INSTALL", "cannot be used"),
     ("COPY orders TO 'out.csv'", "COPY", "cannot be used"),
-    ("${statement}", "${statement}", "cannot be used"),
+    ("${bizdate}", "${bizdate}", "cannot be used"),
     ("SELECT * FROM read_csv('orders.csv')", "read_csv('orders.csv')", "cannot be used"),
     ("SELECT * FROM './orders.csv'", "'./orders.csv'", "datasets alone"),
     ("SELECT * FROM information_schema.tables", "information_schema.tables", "There is no dataset"),

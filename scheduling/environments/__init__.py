@@ -1,0 +1,1 @@
+"""Dev-Prod projects: the development twin, and releases from it to production."""

@@ -1,0 +1,83 @@
+"""What is submitted to development and not yet published, and publishing it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from scheduling.batches import Outcome, naming, publish_together
+from scheduling.models import Job, Revision
+from scheduling.publishing_order import in_order
+from scheduling.submitting.sections import Section, change_type, sections
+from workbench.catalog.lookups import lookup_definition, save_lookup
+from workbench.catalog.models import LookupTable
+from workbench.engine.errors import UserError
+from workbench.projects import access, audit
+from workbench.projects.models import Project, Role, User
+
+
+@dataclass(frozen=True)
+class Change:
+    revision: Revision
+    """That of development."""
+    live: Revision | None
+
+    @property
+    def type(self) -> str:
+        return change_type(self.live and self.live.data, self.revision.data)
+
+    @property
+    def sections(self) -> list[Section]:
+        return sections(self.live and self.live.data, self.revision.data)
+
+
+def _in_force(project: Project) -> dict[str, Revision]:
+    found = Revision.objects.filter(pk__in=project.jobs.values("published")).order_by("job__code")
+    return {each.job.code: each for each in found.select_related("job__project", "author")}
+
+
+def pending(project: Project) -> list[Change]:
+    """In the order in which they would be published."""
+    live = _in_force(project)
+    changes = {code: Change(each, live.get(code)) for code, each in _in_force(project.development).items()}
+    changed = [each.revision.definition for each in changes.values() if each.type != "Unchanged"]
+    last_places = {each.code: at for at, each in enumerate(in_order(project, changed))}
+    return [changes[code] for code in sorted(last_places, key=last_places.__getitem__)]
+
+
+def pending_lookups(project: Project) -> list[LookupTable]:
+    live = [lookup_definition(each) for each in project.lookup_tables.all()]
+    return [each for each in project.development.lookup_tables.all() if lookup_definition(each) not in live]
+
+
+def deleted(project: Project) -> list[Job]:
+    """Production's jobs that development no longer has."""
+    return list(project.jobs.exclude(code__in=project.development.jobs.values("code")).order_by("code"))
+
+
+@transaction.atomic
+def release(
+    user: User,
+    project: Project,
+    revisions: Collection[int],
+    lookups: Collection[int] = (),
+    comment: str = "",
+    check_only: bool = False,
+) -> list[Outcome]:
+    """All or none, through production's checks. They were reviewed when they were submitted."""
+    access.require_role(user, project, Role.DEVELOPER)
+    chosen = [each for each in _in_force(project.development).values() if each.pk in revisions]
+    if len(chosen) < len(set(revisions)):
+        raise UserError("One of these was submitted again or deleted meanwhile. Look at the list again.")
+    outcomes = []
+    for lookup in project.development.lookup_tables.filter(pk__in=lookups):
+        with naming(name := f"{project.code}.{lookup.code}"):
+            save_lookup(user, project, lookup_definition(lookup))
+        outcomes.append(Outcome(name, "published", []))
+    definitions = [each.job.kind.definition.parse(each.data) for each in chosen]
+    outcomes += publish_together(user, project, definitions, comment, settled=True)
+    if not outcomes:
+        raise UserError("Choose what to publish.")
+    audit.record(user, project, f"Released {', '.join(each.reference for each in outcomes)}")
+    transaction.set_rollback(check_only)
+    return outcomes

@@ -1,0 +1,1 @@
+"""The Submitting Log: a change is shown, checked step by step, reviewed, and put in force."""

@@ -1,0 +1,22 @@
+"""Where a page goes once its change has been handed to the gate."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+
+from scheduling.publishing import Publication
+from scheduling.submitting.models import Proposal
+from workbench.projects.pages import Request
+from workbench.ui.htmx import go_to
+
+
+def lead_on(request: Request, outcome: Publication | Proposal, view: str = "") -> HttpResponse:
+    """To one of the job's pages, over which the Submitting Log opens if there is something to report."""
+    job = outcome.job
+    assert job
+    url = job.url(view or job.kind.page_view)
+    if isinstance(outcome, Proposal):
+        return go_to(request, f"{url}?submission={outcome.pk}")
+    messages.success(request, f"{job.name} is {'published' if outcome.changed else 'as it was'}.")
+    for note in outcome.notes:
+        messages.info(request, note)
+    return go_to(request, url)

@@ -1,0 +1,69 @@
+"""Giving a development twin its own copy of a production table."""
+
+import os
+import uuid
+from dataclasses import replace
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from workbench.catalog import datasets, reading, writing
+from workbench.catalog.models import Dataset
+from workbench.catalog.restriction import closed_sources
+from workbench.engine.errors import UserError
+from workbench.engine.plan import DataFile
+from workbench.projects import access, audit
+from workbench.projects.models import Project, Role, TakenCode, User
+
+
+def uncopied(development: Project) -> QuerySet[Dataset]:
+    """Production's tables that the twin lacks. A job's own outputs come with the job."""
+    taken = TakenCode.objects.filter(project=development).values("code")
+    return development.home.datasets.filter(derived=False).exclude(code__in=taken).order_by("code")
+
+
+@transaction.atomic
+def copy_table(user: User, table: Dataset, with_rows: bool) -> Dataset:
+    """Rows come along only if every developer may read them."""
+    development = table.project.development
+    access.require_role(user, development, Role.DEVELOPER)
+    if table.derived:
+        raise UserError(f"{table} is made by a job. Run that job in development.")
+    copy = development.datasets.filter(code=table.code, derived=False).first() or _register(user, table)
+    if with_rows and not closed_sources(development, [table]):
+        version = reading.read(user, table).version
+        if copy.primary_key not in ([], table.primary_key):
+            raise UserError(f"{copy} has a primary key that {table} does not have.")
+        files = [_linked(file) for file in reading.data_files(version)]
+        content = writing.Content(version.fields, files, version.partition_by)
+        writing.commit(user, copy, content, f"Copied from {version}")
+        audit.record(user, development, f"Copied the rows of {table}")
+    return copy
+
+
+def _register(user: User, table: Dataset) -> Dataset:
+    development = table.project.development
+    lookups = {each.code: each for each in development.lookup_tables.all()}
+    notes = {
+        name: replace(note, lookup=note.lookup and lookups.get(note.lookup.code))
+        for name, note in datasets.notes_of(table).items()
+    }
+    return datasets.register(
+        development,
+        table.owner if access.can(table.owner, access.Action.OWN, table) else user,
+        table.code,
+        table.name,
+        table.folder,
+        table.fields,
+        notes,
+        table.partition_by,
+        table.primary_key,
+        f"The structure of {table}",
+    )
+
+
+def _linked(file: DataFile) -> DataFile:
+    """Stored files never change, so a second name is as good as a copy."""
+    os.link(file.path, path := str(settings.DATA_ROOT / f"{uuid.uuid4().hex}.parquet"))
+    return replace(file, path=path, marks=())
