@@ -16,10 +16,10 @@ class OperatorCode(Code):
     writes: bool
 
     def faults(self) -> list[Finding]:
-        from workbench.engine.language.parsing import parse_query  # It imports the data stack.
+        from workbench.engine.language.parsing import shared_tree  # It imports the data stack.
 
         try:
-            parse_query(self.text)
+            shared_tree(self.text)
         except Invalid as invalid:
             return [self.finding(each.message, each.span or (0, 0)) for each in invalid.findings]
         return []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from sqlglot import exp
@@ -112,6 +113,12 @@ def parse_query(text: str) -> exp.Expr:
     if not isinstance(tree, exp.Query | exp.Values | exp.Pivot):
         raise refusal("Only a SELECT can be used here.", _at(tokens[0]))
     return tree
+
+
+@lru_cache(maxsize=1024)
+def shared_tree(text: str) -> exp.Expr:
+    """A query's tree for those who only look at it. Nothing may change it."""
+    return parse_query(text)
 
 
 def _read(text: str, noun: str) -> tuple[str, list[Token]]:

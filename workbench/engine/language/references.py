@@ -35,11 +35,11 @@ def references_in(query: str) -> dict[str, tuple[str, Span]]:
     """By each table's spelling in a bare query, its reference and its first place. Raises `Invalid`."""
     # Only SQL that has a query needs the data stack.
     from workbench.engine.language.linking import full_name, tables_in
-    from workbench.engine.language.parsing import parse_query
+    from workbench.engine.language.parsing import shared_tree
     from workbench.engine.language.refusals import TOO_DEEP, refusal, span_of
 
     try:
-        found = [table for table, cte in tables_in(parse_query(query)) if not cte]
+        found = [table for table, cte in tables_in(shared_tree(query)) if not cte]
     except RecursionError:
         raise refusal(TOO_DEEP) from None
     tables: dict[str, tuple[str, Span]] = {}

@@ -104,8 +104,8 @@ class Scopes:
     def _unpivoted(self, node: exp.Expr) -> Sequence[Output] | None:
         match node:
             case exp.Table(this=exp.Identifier()):
-                cte = cte_of(node)
-                fields = self._of_cte(cte, node) if cte else self._inputs.get(node.name.lower())
+                cte, name = None if node.db else cte_of(node), ".".join(part.name for part in node.parts)
+                fields = self._of_cte(cte, node) if cte else self._inputs.get(name.lower())
             case exp.Subquery() | exp.Lateral(this=exp.Subquery()):
                 fields = self.fields(node.this)
             case exp.Select():
