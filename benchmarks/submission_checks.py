@@ -92,7 +92,7 @@ def measure(lines: int) -> None:
 
 def _forget_compilations() -> None:
     from etl.sql.parsing import parse_script
-    from workbench.engine.language import inference, memory, parsing
+    from workbench.engine.language import inference, memory, parsing, tokens
 
-    for cached in (parse_script, parsing.shared_tree, memory._outcome, inference._type_of):
+    for cached in (tokens.tokenize, parse_script, parsing.shared_tree, memory._outcome, inference._type_of):
         cached.cache_clear()

@@ -1,10 +1,12 @@
 from django.urls import path
 
 from scheduling import actions
+from scheduling.standards.views import standards
 from scheduling.views import backfills, home, jobs, operations, runs, versions
 
 urlpatterns = [
     path("", home.project_home, name="project"),
+    path("standards/", standards, name="standards"),
     path("runs/", operations.job_grid, name="runs"),
     path("runs/graph/", operations.project_graph, name="run_graph"),
     path("runs/timeline/", operations.timeline, name="run_timeline"),

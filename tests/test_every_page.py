@@ -20,6 +20,7 @@ FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
 PAGES = {
     "project": ("visitor", {}),
     "members": ("visitor", {}),
+    "standards": ("visitor", {}),
     "project_settings": ("owner", {}),
     "audit_trail": ("owner", {}),
     "datasets": ("visitor", {}),

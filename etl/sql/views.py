@@ -68,9 +68,9 @@ def edit(request: Request, project: Project, model: type[Job], code: str) -> Htt
 
 def _state(user: User, job: Job, definition: SqlDefinition) -> dict[str, Any]:
     """The findings are those that publishing would give."""
-    findings = []
     try:
-        submission.run_checks(user, job, definition)
+        warnings = submission.run_checks(user, job, definition).warnings
+        findings = [vars(finding) | {"warning": True} for _, finding in warnings]
     except Invalid as invalid:
         findings = [vars(finding) for finding in invalid.findings]
     return {

@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
-from scheduling.submission import configuration, dependencies, objects, permissions, syntax, variables
+from scheduling.submission import (
+    configuration,
+    dependencies,
+    objects,
+    permissions,
+    standards,
+    syntax,
+    variables,
+)
 from scheduling.submission.report import Report
 from scheduling.submission.running import CheckFailed, report_of
 from scheduling.submission.subject import Submission
@@ -17,6 +25,7 @@ CHECKS: dict[str, Callable[[Submission], Report]] = {
     "Syntax Check": syntax.check,
     "Object Check": objects.check,
     "Permission Check": permissions.check,
+    "Standard Check": standards.check,
     "Dependency Check": dependencies.check,
 }
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from scheduling.code import Code
+from scheduling.kinds import Sources
 from scheduling.standards.levels import all_standards
 from scheduling.standards.standard import Level, Standard
 from scheduling.submission.report import Line, Report, Verdict
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding
 from workbench.projects.models import Project
-from scheduling.kinds import Sources
 
 if TYPE_CHECKING:
     from scheduling.standards.scans import Scan

@@ -47,9 +47,10 @@ def syntax_fault(text: str) -> int | None:
     return None
 
 
-def sql_of(tree: exp.Expr) -> str:
+def sql_of(tree: exp.Expr, copy: bool = True) -> str:
+    """Printing may change the tree, so only one that is thrown away needs no `copy`."""
     try:
-        return tree.sql("duckdb", unsupported_level=ErrorLevel.RAISE)
+        return tree.sql("duckdb", copy=copy, unsupported_level=ErrorLevel.RAISE)
     except UnsupportedError as error:
         raise Unbound(str(error)) from None
 

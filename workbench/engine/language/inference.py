@@ -75,7 +75,7 @@ class Types:
             if table.name in self._tables:
                 nulls = exp.Select(expressions=[_null(type) for type in self._tables[table.name].values()])
                 table.replace(exp.Subquery(**{**table.args, "this": nulls}))
-        return describe(sql_of(query))
+        return describe(sql_of(query, copy=False))
 
     def _of_definition(self, definition: Definition) -> str:
         if isinstance(definition, str):
@@ -142,4 +142,4 @@ def _type_of(expression: str, *operand_types: str) -> str:
     if operand_types:
         row = exp.Select(expressions=[_null(type).as_(type, quoted=True) for type in operand_types])
         query.from_(row.subquery(copy=False), copy=False).group_by(*map(_stand_in, operand_types), copy=False)
-    return describe(sql_of(query))[0][1]
+    return describe(sql_of(query, copy=False))[0][1]

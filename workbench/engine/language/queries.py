@@ -13,7 +13,7 @@ from workbench.engine.language.inference import Types
 from workbench.engine.language.linking import link
 from workbench.engine.language.memory import remembered
 from workbench.engine.language.naming import name_terms
-from workbench.engine.language.parsing import parse_query
+from workbench.engine.language.parsing import shared_tree
 from workbench.engine.language.passes import rewrite
 from workbench.engine.language.passes.sorting import IN_ORDER, is_ordered
 from workbench.engine.language.refusals import refusal
@@ -67,7 +67,7 @@ def compile_query(
 
 def _compile(text: str, given: tuple[_Schemas, frozenset[str], bool], macros: Macros) -> _Compiled:
     schemas, sorted_tables, named = given
-    query = _as_select(parse_query(text))
+    query = _as_select(shared_tree(text).copy())
     inputs = {id: [field.name for field in fields] for id, fields in schemas}
     types = Types({sql_table(at): fields for at, (_, fields) in enumerate(schemas)})
     substitute(query, macros)

@@ -1,8 +1,9 @@
 """A script as its words, texts, macros, signs and comments."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from workbench.engine.macros import MACRO
 
@@ -55,8 +56,9 @@ class Token:
         return self.text[1:-1].replace(quote * 2, quote) if self.kind in ("text", "quoted") else self.text
 
 
-def tokenize(script: str) -> list[Token]:
-    return [Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(script)]
+@lru_cache(maxsize=16)
+def tokenize(script: str) -> Sequence[Token]:
+    return tuple(Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(script))
 
 
 def macros_in_force(script: str) -> list[tuple[str, Span]]:
@@ -64,7 +66,7 @@ def macros_in_force(script: str) -> list[tuple[str, Span]]:
     return [
         (macro[0], (token.start + macro.start(), token.start + macro.end()))
         for token in tokenize(script)
-        if token.kind != "comment"
+        if "$" in token.text and token.kind != "comment"
         for macro in MACRO.finditer(token.text)
         if macro[0] != CATALOG
     ]
