@@ -56,7 +56,7 @@ class Token:
         return self.text[1:-1].replace(quote * 2, quote) if self.kind in ("text", "quoted") else self.text
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def tokenize(script: str) -> Sequence[Token]:
     return tuple(Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(script))
 
