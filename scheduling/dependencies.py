@@ -99,6 +99,10 @@ def _binds(dependency: Dependency) -> bool:
 def downstream_of(jobs: Iterable[Job]) -> list[Job]:
     """The jobs themselves, and all that depend on them, directly or not. A workflow stands for its own."""
     found = dict.fromkeys(jobs)
+    # Those that read a view depend on the writer of what it shows.
+    views = Dataset.objects.filter(links__job__in=list(found), links__declares=True, view_of__isnull=False)
+    readers = Job.objects.filter(links__dataset__in=views, links__writes=False, follows=None)
+    found |= dict.fromkeys(job for job in readers.select_related("project", "published") if job.computes)
     edge = list(found)
     while edge:
         below = Job.objects.filter(dependencies__upstream__in=edge, dependencies__enabled=True, follows=None)

@@ -34,6 +34,7 @@ def test_every_link_leads_to_a_file():
         ("command-line", "customer_activity", "orders"),
         ("smart-etl", "clean_sales", "sales"),
         ("sql", "big_orders_daily", "big_orders"),
+        ("tags", "activity", "spend"),
         ("workflows", "nightly", "history"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import TypeVar
 from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
+from scheduling.runs import check_business_date
 from tags.entities.inputs import Reader, latest_date
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
@@ -24,9 +25,12 @@ def prepare(
 ) -> tuple[D, Reader]:
     """Checks it under its entity type's rules: those that it has pinned, or else those now published."""
     kind = registry.kind(definition.kind)
+    if day:
+        check_business_date(project, day)
     if not definition.pins:
         definition = Job(project=project, kind_name=kind.name).pin(definition)
-    sources, findings = {}, []
+    sources: dict[str, Dataset] = {}
+    findings = []
     for use in kind.inputs(definition):
         try:
             sources[use.reference] = sources.get(use.reference) or find_dataset(user, project, use.reference)

@@ -56,7 +56,7 @@ class Frame:
 
     def value(self, tag: str, ranges: bool = True) -> Column:
         """A count or a sum is 0 where the tag has none."""
-        if self._is_several(tag):
+        if self._inputs.has_several(tag):
             raise UserError(f"{tag} gives each entity several values. Only a condition can test it.")
         if tag not in self._values:
             self._homes[tag], source = self._home(tag)
@@ -70,7 +70,7 @@ class Frame:
 
     def test(self, test: Test, ranges: bool = True) -> Expression:
         """Of several values, any may pass a test; its negation holds if none does."""
-        if not self._is_several(test.field):
+        if not self._inputs.has_several(test.field):
             return self._bound(test, self.value(test.field, ranges))
         rows = self._inputs.rows(test.field)
         id, value = rows.plan.columns
@@ -124,9 +124,6 @@ class Frame:
         id = Column.new(part.id.type)
         rows = part.plan if self._only is None else Filter(part.plan, Compare("eq", part.id, self._only))
         return Project(rows, ((id, part.id), *part.taken.items())), id
-
-    def _is_several(self, tag: str) -> bool:
-        return bool((traits := self._inputs.traits(tag)) and traits.several)
 
     def _bound(self, test: Test, column: Column) -> Expression:
         return bind(test, Relation(Scan((), ((column, ""),)), (test.field,)), self._inputs.macros)

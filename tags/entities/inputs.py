@@ -39,6 +39,15 @@ class Inputs(ABC):
             self._traits[reference] = traits_of(self.project, reference)
         return self._traits[reference]
 
+    def has_several(self, tag: str) -> bool:
+        """Rows that an earlier revision made may have several values, though the tag now has one."""
+        if (traits := self.traits(tag)) is None or traits.several or traits.method == "metric":
+            return bool(traits and traits.several)
+        self.rows(tag)
+        number = self.snapshots[tag].version.revision if tag in self.snapshots else None
+        made_by = traits.job.revisions.filter(number=number).first() if number else None
+        return bool(made_by and made_by.data.get("top", 1) > 1)
+
     def has_groups(self, audience: str) -> bool:
         traits = self.traits(audience)
         return bool(traits and traits.job.shown.data.get("split"))

@@ -63,7 +63,7 @@ def definitions(rfm: Rfm) -> list[JobDefinition]:
         "m": ("spend", "monetary", "sum", rfm.amount),
     }
     window = rfm.model_dump(mode="json")["window"]
-    dataset = {
+    dataset: dict[str, Any] = {
         key: stated[key] for key in ("source", "date", "entity", "filter", "schedule") if key in stated
     }
     dataset |= {"kind": "dataset", "code": rfm.code, "name": rfm.name, "method": "form"}

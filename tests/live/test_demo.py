@@ -32,7 +32,7 @@ def published(demo, code):
 
 
 def test_the_demo_has_finished_runs_and_a_tag_with_names(page):
-    expect(page.get_by_role("row", name="Succeeded")).to_have_count(8)
+    expect(page.get_by_role("row", name="Succeeded")).to_have_count(11)
     link(page, "Tags").click()
     link(page, "Membership plan").click()
     expect(page.get_by_role("listitem").filter(has_text="Premium")).to_have_count(1)

@@ -51,6 +51,31 @@ objects:
 
   - {kind: tag, code: spend_30d, name: Monthly spend, method: metric, dataset: customer_activity, metric: spend_30d}
   - {kind: tag, code: plan, name: Membership plan, method: metric, dataset: customer_activity, metric: plan}
+  - {kind: tag, code: orders_7d, name: Weekly orders, method: metric, dataset: customer_activity, metric: orders_7d}
+
+  - kind: tag
+    code: tier
+    name: Tier
+    description: By what a customer spent in the last 30 days.
+    category: Value
+    method: rules
+    layers:
+      - {value: vip, when: {field: spend_30d, op: ge, value: 150}}
+      - {value: loyal, when: {field: spend_30d, op: ge, value: 60}}
+    default: regular
+
+  - kind: audience
+    code: cooling_off
+    name: Cooling off
+    description: Good customers who have not ordered this week. A tenth are held out.
+    when: {all: [{field: tier, op: in, value: [vip, loyal]}, {field: orders_7d, op: eq, value: 0}]}
+    split: {holdout: 10}
+
+  - kind: audience
+    code: ready_to_upgrade
+    name: Ready to upgrade
+    description: The best customers who are still on the Basic plan.
+    when: {all: [{field: tier, op: eq, value: vip}, {field: plan, op: eq, value: 1}]}
 
   - kind: dataset
     code: channel_trends

@@ -35,6 +35,8 @@ def test_of_several_values_any_may_pass_a_test_and_none_may_pass_its_negation(ta
     assert members(tagged, when=when("likes", "ne", "tea")) == [3]
     tagged.publish(EVERYONE)
     assert members(tagged, when=when("likes", "empty")) == [5]
+    tagged.publish(LIKES | {"top": 1})
+    assert members(tagged, when=when("likes", "in", ["mug", "tea"])) == [1, 2, 4]
 
 
 def test_included_ids_are_added_and_excluded_ones_removed(tagged):

@@ -115,6 +115,7 @@ def test_a_list_reports_unknown_ids_and_refuses_two_values_for_one(tagged):
 def test_a_tag_in_use_cannot_be_retired_and_a_retired_one_cannot_be_used(tagged):
     apply(tagged, TIER, users := audience(when=when("tier", "eq", "vip")))
     assert backfill(tagged, "activity") == [(code, "succeeded") for code in ("activity", "tier", "buyers")]
+    assert backfill(tagged, "spend") == [(code, "succeeded") for code in ("spend", "tier", "buyers")]
     with pytest.raises(UserError, match=r"would break shop\.buyers"):
         services.set_retired(tagged.user, tagged.job("tier"), True)
     apply(tagged, TIER | {"status": "retired"}, audience())
