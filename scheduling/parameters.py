@@ -74,6 +74,12 @@ def macros_for(
     return replace(times, parameters=values | dict(given or {}), withheld=withheld)
 
 
+def macros_to_check(day: date, declared: Mapping[str, str] | None = None) -> Macros:
+    """For work on structures, whose findings anyone may see: restricted values are left to the run."""
+    macros = macros_for(day, declared=declared)
+    return replace(macros, pending=macros.withheld)
+
+
 def unset_in(expandable: object, declared: Mapping[str, str] | None = None) -> list[str]:
     names = parameters_in(expandable)
     known = defaults(declared) if names else {}

@@ -15,7 +15,7 @@ from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
 from workbench.engine.language.tokens import macros_in_force
-from workbench.engine.macros import Macros, parameters_in
+from workbench.engine.macros import Macros
 from workbench.engine.relation import Relation
 from workbench.engine.values import Value
 from workbench.projects import access
@@ -70,12 +70,9 @@ def name_in(project: Project, reference: str) -> str:
 
 def _usual_macros(definition: SqlDefinition) -> Macros:
     """Values decide types, so they are used where all are known. The date decides nothing."""
-    macros = parameters.macros_for(date(2000, 12, 28), declared=definition.values)
+    macros = parameters.macros_to_check(date(2000, 12, 28), definition.values)
     used = [text for text, _ in macros_in_force(definition.sql)]
-    unknown = parameters.unset_in(used, definition.values) or macros.withheld.intersection(
-        parameters_in(used)
-    )
-    return replace(macros, parameters=None) if unknown else macros
+    return replace(macros, parameters=None) if parameters.unset_in(used, definition.values) else macros
 
 
 class Resolver:

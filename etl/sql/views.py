@@ -20,7 +20,7 @@ from scheduling.views.jobs import job_header
 from scheduling.workflows import macro_picker
 from scheduling.workflows.trials import Question, report
 from scheduling.workflows.views import Choosing
-from workbench.catalog import reading
+from workbench.catalog import discovery
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.language.functions import FUNCTIONS
 from workbench.engine.language.tokens import macros_in_force
@@ -51,15 +51,17 @@ def edit(request: Request, project: Project, model: type[Job], code: str) -> Htt
     job = open_drawn(request, model, code, Action.WRITE)
     definition = job.latest.definition
     tables = [
-        {"name": each.reference_from(project), "title": each.name, "fields": each.schema}
-        for each in reading.readable(request.user)
+        {"name": each.reference_from(project), "title": each.name, "fields": each.schema, "requestUrl": url}
+        for each, url in discovery.on_offer(request.user, project)
     ]
     config = {
         "url": job.get_absolute_url(),
         "mode": "edit",
         "stamp": job.stamp,
         "document": {"header": exact(definition.dump()), "nodes": [], "notes": []},
-        "tables": sorted(tables, key=lambda table: ("." in table["name"], table["name"])),
+        "tables": sorted(
+            tables, key=lambda table: (bool(table["requestUrl"]), "." in table["name"], table["name"])
+        ),
         "functions": list(map(asdict, FUNCTIONS)),
     }
     config |= _state(request.user, job, definition)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from scheduling.drawn.definition import DrawnDefinition
 from scheduling.models import Job
-from workbench.catalog import folders, reading
+from workbench.catalog import discovery, folders
 from workbench.catalog.models import Dataset
 from workbench.projects.models import User
 
@@ -31,13 +31,21 @@ def exact(value: Any) -> Any:
 
 def offers(user: User, job: Job) -> dict[str, Any]:
     """What an editor needs beyond a reader."""
-    readable = reading.readable(user).exclude(pk__in=job.own_outputs())
     return {
         "stamp": job.stamp,
-        "datasets": choices(readable, job),
+        "datasets": sources(user, job),
         "folders": folders.folders_of(job.project),
         "maxNodes": settings.CANVAS_NODES,
     }
+
+
+def sources(user: User, job: Job) -> list[dict[str, str]]:
+    own = set(job.own_outputs())
+    return [
+        {"value": each.reference_from(job.project), "text": each.name} | ({"requestUrl": url} if url else {})
+        for each, url in discovery.on_offer(user)
+        if each not in own
+    ]
 
 
 def choices(datasets: QuerySet[Dataset], job: Job) -> list[dict[str, str]]:

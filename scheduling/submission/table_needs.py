@@ -53,6 +53,7 @@ def _runners(subject: Submission, table: Dataset) -> list[User]:
 class _Reads:
     def __init__(self, subject: Submission) -> None:
         self.subject, self.targets = subject, subject.targets
+        self._data = subject.definition.dump()
         self._tables = Dataset.objects.filter(pk__in=[table.pk for table in subject.sources.values()])
         self._allowed: dict[tuple[User, Action], set[Dataset]] = {}
         self._have_row_limits = set(access.with_row_limits(self._tables))
@@ -80,7 +81,7 @@ class _Reads:
 
     def _needs_all(self, table: Dataset) -> bool:
         """A write keeps the stored rows, and a view shows them with no run that could be limited."""
-        return table in self.targets or not self.subject.job.kind.computes
+        return table in self.targets or not self.subject.job.kind.has_runs(self._data)
 
     def _referenced(self, table: Dataset) -> list[str]:
         names = [field.name for field in table.fields]

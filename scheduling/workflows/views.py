@@ -17,7 +17,7 @@ from scheduling.views.jobs import job_header
 from scheduling.workflows import drawing, macro_picker, trials
 from scheduling.workflows.progress import NodeProgress, progress_of
 from scheduling.workflows.sight import Sight
-from workbench.catalog import reading
+from workbench.catalog import discovery
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.projects import access
@@ -60,10 +60,10 @@ def edit(request: Request, project: Project, model: type[Job], code: str) -> Htt
     tables = access.restrict(Dataset.objects.filter(derived=False), request.user, Action.READ)
     owned = access.restrict(tables, drawing.owner_of(sight), Action.OWN)
     editing = drawn.offers(request.user, workflow) | {"targets": drawn.choices(owned, workflow)}
-    readable = reading.readable(request.user)
-    editing["datasets"] = drawn.choices(
-        access.restrict(readable, drawing.owner_of(sight), Action.READ), workflow
-    )
+    runnable = {each.reference_from(project) for each in discovery.usable(drawing.owner_of(sight))}
+    editing["datasets"] = [
+        each for each in editing["datasets"] if "requestUrl" in each or each["value"] in runnable
+    ]
     return render(request, "workflows/edit.html", _drawn(request, sight, mode="edit", **editing))
 
 

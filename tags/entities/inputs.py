@@ -60,7 +60,7 @@ class Structures(Inputs):
     """Fields with no rows."""
 
     def __init__(self, project: Project, sources: Sources) -> None:
-        super().__init__(project, parameters.macros_for(project.yesterday()))
+        super().__init__(project, parameters.macros_to_check(project.yesterday()))
         self._sources = sources
 
     def has_groups(self, audience: str) -> bool:
@@ -94,17 +94,19 @@ class Reader(Inputs):
     def __init__(
         self, user: User, project: Project, day: date, replaced: Mapping[Dataset, Relation] | None = None
     ) -> None:
-        super().__init__(project, parameters.macros_for(day))
+        super().__init__(project, parameters.macros_for(day, readers=[user]))
         self.user, self.day, self._replaced = user, day, replaced or {}
 
     def _open(self, reference: str) -> Relation:
         dataset = reading.find_dataset(self.user, self.project, reference)
-        reading.versions(self.user, dataset)
+        reading.versions(
+            self.user, dataset, in_part=self._replaced.keys().isdisjoint({dataset, dataset.stored})
+        )
         if dataset in self._replaced:
             return self._replaced[dataset]
         if dataset.stored in self._replaced:
             return reading.as_shown(dataset, self._replaced[dataset.stored])
-        self.snapshots[reference] = read_for(self.user, dataset, self.day)
+        self.snapshots[reference] = read_for(self.user, dataset, self.day).for_plans()
         return self.snapshots[reference].relation
 
 

@@ -13,7 +13,6 @@ from tags.offline.methods.form import FormMethod
 from tags.offline.methods.mapping import MappingMethod
 from tags.offline.methods.query import QueryMethod
 from workbench.catalog.datasets import Declaration
-from workbench.engine.conditions import fields_tested
 from workbench.engine.errors import Finding
 from workbench.engine.lineage import Flow
 from workbench.projects.models import Project, User
@@ -54,9 +53,7 @@ class OfflineKind(JobKind[OfflineDefinition]):
     def fields_read(
         self, definition: OfflineDefinition, project: Project, sources: Sources
     ) -> dict[str, set[str]]:
-        named = {definition.entity.field, *(metric.field for metric in definition.metrics)}
-        named |= {definition.date.field} if definition.date else set()
-        return {definition.source: named | (fields_tested(definition.filter) if definition.filter else set())}
+        return METHODS[definition.method].fields_read(definition, project, sources)
 
     def run(self, definition: OfflineDefinition, context: RunContext) -> list[Output]:
         output = METHODS[definition.method].run(definition, context)

@@ -10,7 +10,7 @@ from scheduling.runs import check_business_date
 from tags.offline import previews
 from tags.offline.logic import DateField, Logic
 from tags.offline.metric_form import field_choices
-from workbench.catalog import datasets, reading
+from workbench.catalog import datasets, discovery
 from workbench.catalog.models import Dataset
 from workbench.engine.dateformats import COMMON_FORMATS
 from workbench.engine.errors import Invalid
@@ -52,7 +52,8 @@ class LogicForm(Form):
         values = dict(values)
         super().__init__(values if validate else None, initial=values)
         self.user, self.project = user, project
-        readable = reading.readable(user).exclude(project=project, code=code)
+        locked = discovery.locked(user)
+        readable = (discovery.usable(user) | locked).exclude(project=project, code=code)
         homes = Project.objects.filter(pk__in=readable.values("project")) | Project.objects.filter(
             pk=project.pk
         )
@@ -60,7 +61,13 @@ class LogicForm(Form):
         self.tables = {table.code: table for table in readable.filter(project__code=home).order_by("name")}
         self.table = self.tables.get(source)
         projects = {home.code: home.name for home in homes}
-        titles = {"": ""} | {code: _title(table) for code, table in self.tables.items()}
+        titles = {"": ""} | {
+            code: _title(table) + " · locked" * (table in locked) for code, table in self.tables.items()
+        }
+        is_locked = self.table in locked
+        self.request_url = (
+            discovery.reading_request(user, self.table, project) if self.table and is_locked else ""
+        )
         # It stays chosen, so that opening the form loses nothing.
         self.closed_source = f"{home}.{source}" if source and not self.table else ""
         if self.closed_source:

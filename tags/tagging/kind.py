@@ -21,6 +21,7 @@ from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.lineage import Flow, trace
+from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project, User
 
 
@@ -72,6 +73,12 @@ class TagKind(JobKind[TagDefinition]):
             return []
         rows = lower(definition, inputs := Structures(project, sources))
         return trace([(definition.code, rows)], inputs.opened.items())
+
+    def fields_read(
+        self, definition: TagDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        rows = lower(definition, inputs := Structures(project, sources))
+        return fields_needed([rows.plan], inputs.opened.items())
 
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         if definition.is_retired:

@@ -43,3 +43,12 @@ def reading_request(user: User, dataset: Dataset, project: Project | None = None
     accounts = [user, project.home.service_account] if project else [user]
     is_own = project and project.home.pk == dataset.project_id
     return request_url([Want(dataset, Action.READ, [user] if is_own else accounts)])
+
+
+def on_offer(user: User, project: Project | None = None) -> list[tuple[Dataset, str]]:
+    """For a source picker: what they can read, and then what is locked, each with its `reading_request`."""
+    order = ("project__name", "name")
+    return [
+        *((each, "") for each in usable(user).order_by(*order)),
+        *((each, reading_request(user, each, project)) for each in locked(user).order_by(*order)),
+    ]

@@ -26,6 +26,8 @@ class Macros:
     """None while a definition is checked: the values come with the run."""
     withheld: frozenset[str] = frozenset()
     """The parameters that have a value, which whoever expands them may not know."""
+    pending: frozenset[str] = frozenset()
+    """Those whose values come with the run, though the others' are known."""
 
     def expand(self, text: str) -> str:
         return MACRO.sub(self._replace, text)
@@ -40,7 +42,7 @@ class Macros:
             return self.parameters[macro[1]]
         if not is_parameter(macro[1]):
             return _stamp("yyyyMMdd" if macro[1] == "bizdate" else macro[1], midnight)
-        if self.parameters is None:
+        if self.parameters is None or macro[1] in self.pending:
             raise ParameterPending
         if macro[1] in self.withheld:
             raise UserError(f"{macro[0]} is a restricted global parameter. Request permission to use it.")

@@ -36,7 +36,7 @@ function offers(editor) {
   const named = config.tables.filter(({ name }) => name.split(".").every((part) => words.has(part)));
   const fields = named.flatMap((table) => table.fields.map(([name, type]) => ({ name, type, comment: `A field of ${table.name}` })));
   return [
-    ...config.tables.map(({ name }) => ({ caption: name, value: spelled(name), meta: "table", score: 3 })),
+    ...config.tables.map(({ name, requestUrl }) => ({ caption: name, value: spelled(name), meta: requestUrl ? "locked table" : "table", score: 3 })),
     ...completions(fields, true, config.functions),
     ...STATEMENTS.map((value) => ({ value, meta: "keyword", score: 1 })),
   ];

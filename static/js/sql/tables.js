@@ -1,5 +1,6 @@
-// The tables that the user may read, with their fields. A click puts a name into the script.
+// The tables that the user may read or request, with their fields. A click puts a name into the script.
 import { element } from "../dom.js";
+import { lockMark, requestButton } from "../permissions.js";
 import { quoted } from "../canvas/code.js";
 import { config } from "../canvas/config.js";
 
@@ -10,11 +11,12 @@ export function offerTables(insert) {
   const offer = (text, name, about) => element("button", { title: `Insert ${text}`, onclick: () => insert(text) }, element("span", {}, name), element("span", { class: "code" }, about));
   const draw = () => {
     const matches = (text) => text.toLowerCase().includes(search.value.trim().toLowerCase());
-    const drawn = config.tables.flatMap(({ name, title, fields }) => {
+    const drawn = config.tables.flatMap(({ name, title, fields, requestUrl }) => {
       const isNamed = matches(`${name} ${title}`);
       const shown = fields.filter(([field]) => isNamed || matches(field));
       const offers = shown.map(([field, type]) => offer(quoted(field), field, type));
-      return shown.length ? element("details", { open: !isNamed }, element("summary", { title }, name), offer(spelled(name), name, "table"), offers) : [];
+      const summary = element("summary", { title }, requestUrl ? [lockMark(), " "] : [], name);
+      return shown.length ? element("details", { open: !isNamed }, summary, requestUrl ? requestButton(requestUrl, "text-primary fw-medium") : [], offer(spelled(name), name, "table"), offers) : [];
     });
     list.replaceChildren(...(drawn.length ? drawn : [element("p", { class: "muted small px-2" }, search.value ? "Nothing matches." : "There are no tables yet.")]));
   };

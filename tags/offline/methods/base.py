@@ -37,6 +37,9 @@ class Method(ABC, Generic[D]):
     def lineage(self, definition: D, project: Project, sources: Sources) -> Iterable[Flow]: ...
 
     @abstractmethod
+    def fields_read(self, definition: D, project: Project, sources: Sources) -> dict[str, set[str]]: ...
+
+    @abstractmethod
     def run(self, definition: D, context: RunContext) -> Output: ...
 
     @abstractmethod

@@ -14,6 +14,7 @@ from tags.offline.windows import union
 from workbench.catalog import reading
 from workbench.catalog.datasets import Note
 from workbench.catalog.writing import Content
+from workbench.engine.conditions import fields_tested
 from workbench.engine.errors import Finding, UserError
 from workbench.engine.lineage import Flow
 from workbench.engine.types import Field
@@ -40,6 +41,13 @@ class FormMethod(Method[FormDefinition]):
         entity = definition.entity.field
         pairs = [(entity, entity), *((metric.field, metric.name) for metric in definition.metrics)]
         return [Flow(definition.source, field, definition.code, name) for field, name in pairs]
+
+    def fields_read(
+        self, definition: FormDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        named = {definition.entity.field, *(metric.field for metric in definition.metrics)}
+        named |= {definition.date.field} if definition.date else set()
+        return {definition.source: named | (fields_tested(definition.filter) if definition.filter else set())}
 
     def run(self, definition: FormDefinition, context: RunContext) -> Output:
         from tags.offline.computation import compute  # Only work on rows imports the data stack.

@@ -23,6 +23,7 @@ from workbench.engine.lineage import Flow, trace
 from workbench.engine.macros import Macros
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
+from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project
 
 Keyed = MappingDefinition | QueryDefinition
@@ -66,7 +67,7 @@ class KeyedMethod(Method[K]):
     def _usual_macros(self, definition: K) -> Macros:
         """Values decide types, so they are used where all are known. The date decides nothing."""
         declared = self.declared(definition)
-        macros = parameters.macros_for(date(2000, 12, 28), declared=declared)
+        macros = parameters.macros_to_check(date(2000, 12, 28), declared)
         is_pending = parameters.unset_in(self.expandable(definition), declared)
         return replace(macros, parameters=None) if is_pending else macros
 
@@ -105,6 +106,11 @@ class KeyedMethod(Method[K]):
     def lineage(self, definition: K, project: Project, sources: Sources) -> Iterable[Flow]:
         lowered, _ = self.result(definition, project, inputs := _structures(sources))
         return trace([(definition.code, lowered.relation)], inputs.items())
+
+    def fields_read(self, definition: K, project: Project, sources: Sources) -> dict[str, set[str]]:
+        lowered, _ = self.result(definition, project, inputs := _structures(sources))
+        parts = (lowered.relation, lowered.misdated, lowered.undated and lowered.undated.select({}))
+        return fields_needed([part.plan for part in parts if part], inputs.items())
 
     def run(self, definition: K, context: RunContext) -> Output:
         from tags.offline.surveys import survey  # Only work on rows imports the data stack.

@@ -19,7 +19,8 @@ class _MacroValues:
         parameters = macros.parameters
         self.macros = macros
         given = None if parameters is None else frozenset(parameters.items())
-        self._key = (macros.business_date, macros.planned_at, given) if MACRO.search(text) else None
+        key = (macros.business_date, macros.planned_at, given, macros.withheld, macros.pending)
+        self._key = key if MACRO.search(text) else None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _MacroValues) and self._key == other._key

@@ -1,0 +1,8 @@
+// Asking for a table that a picker lists locked.
+import { element } from "./dom.js";
+
+export function requestButton(url, classes = "btn btn-sm") {
+  return element("button", { type: "button", class: classes, onclick: () => htmx.ajax("GET", url, "#dialog") }, "Request Permission");
+}
+
+export const lockMark = () => element("span", { class: "pill caution" }, "Locked");
