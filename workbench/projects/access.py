@@ -162,7 +162,7 @@ def with_row_limits(assets: QuerySet[G]) -> QuerySet[G]:
 
 def owners_of(asset: Grantable) -> list[User]:
     """Who can grant it. Site administrators always can, but are named only if nobody else is left."""
-    likely = []
+    likely: list[User] = []
     if isinstance(asset, Asset):
         admins = asset.project.memberships.filter(role=Role.ADMIN).values("user")
         granted = _stored_grants(asset).filter(permission__codename=_codename(type(asset), Action.OWN))
