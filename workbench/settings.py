@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "scheduling.staleness",
     "scheduling.submitting",
     "etl",
+    "etl.folders",
     "tags",
     "whitenoise.runserver_nostatic",
     "django.contrib.admin",

@@ -37,6 +37,7 @@ urlpatterns = [
     path("projects/new/", projects.project_new, name="project_new"),
     path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
     path("", include("scheduling.alerts.urls")),
+    path("management/folders/", include("etl.folders.administering")),
     path("parameters/", parameters.parameter_list, name="parameters"),
     path("parameters/new/", parameters.edit, name="parameter_new"),
     path("parameters/<int:pk>/", parameters.edit, name="parameter"),
