@@ -72,6 +72,12 @@ class AudienceKind(JobKind[AudienceDefinition]):
         selection = select(definition, inputs := Structures(project, sources))
         return trace(_results(selection), inputs.opened.items())
 
+    def fields_read(
+        self, definition: AudienceDefinition, project: Project, sources: Sources
+    ) -> dict[str, set[str]]:
+        inputs = Structures(project, sources)
+        return inputs.fields_read([select(definition, inputs).everyone()])
+
     def run(self, definition: AudienceDefinition, context: RunContext) -> list[Output]:
         inputs = OfRun(context)
         if findings := check_references(definition, inputs.project):

@@ -150,6 +150,6 @@ class Frame:
         if not (isinstance(plan, Scan) and plan.files):
             return self._part((plan, id), tag, plan, id, ranges=False), value
         stored = dict(plan.reads)
-        part = self._part((plan.files, stored[id]), tag, plan, id, ranges=False)
+        part = self._part((plan.files, *stored.values(), stored[id]), tag, plan, id, ranges=False)
         assert isinstance(part.plan, Scan)
         return part, next(column for column, name in part.plan.reads if name == stored[value])

@@ -15,6 +15,7 @@ from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.macros import Macros
 from workbench.engine.relation import Relation
+from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project, User
 
 DATES_TRIED = 31
@@ -65,6 +66,9 @@ class Structures(Inputs):
 
     def has_groups(self, audience: str) -> bool:
         return False
+
+    def fields_read(self, results: Iterable[Relation]) -> dict[str, set[str]]:
+        return fields_needed((rows.plan for rows in results), self.opened.items())
 
     def _open(self, reference: str) -> Relation:
         return reading.structure(self._sources[reference])

@@ -21,7 +21,6 @@ from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.lineage import Flow, trace
-from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project, User
 
 
@@ -77,8 +76,11 @@ class TagKind(JobKind[TagDefinition]):
     def fields_read(
         self, definition: TagDefinition, project: Project, sources: Sources
     ) -> dict[str, set[str]]:
-        rows = lower(definition, inputs := Structures(project, sources))
-        return fields_needed([rows.plan], inputs.opened.items())
+        """What its plan does not read, such as a list's population, it needs whole, as a view does."""
+        if definition.is_retired or isinstance(definition, MetricTag):
+            return {}
+        inputs = Structures(project, sources)
+        return {name: read for name, read in inputs.fields_read([lower(definition, inputs)]).items() if read}
 
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         if definition.is_retired:

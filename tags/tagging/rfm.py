@@ -5,9 +5,13 @@ from typing import Annotated, Any, Self
 from django.db import transaction
 from pydantic import AfterValidator, Field, model_validator
 
-from scheduling import jobs, publishing, registry
+from scheduling import registry
+from scheduling.batches import Unreviewed, publish_together
 from scheduling.definitions import JobDefinition
+from scheduling.models import Job
 from scheduling.schedules import Schedule
+from scheduling.submitting import reviews
+from tags.entities.checks import placed
 from tags.offline.logic import DateField, Entity
 from tags.offline.windows import Window
 from workbench.engine.conditions import Condition
@@ -15,7 +19,8 @@ from workbench.engine.dateformats import DateFormat
 from workbench.engine.definitions import Definition, Name, Reference
 from workbench.engine.errors import UserError
 from workbench.engine.names import check_code
-from workbench.projects.models import Project, User
+from workbench.projects import access, codes
+from workbench.projects.models import Project, Role, User
 
 SEGMENTS = (
     ("Champions", "rfm"),
@@ -107,7 +112,19 @@ def _layers(rfm: Rfm) -> list[dict[str, Any]]:
     return [*layers, {"value": OTHERS, "when": {"field": f"{rfm.code}_r", "op": "not_empty"}}]
 
 
-@transaction.atomic
-def publish(user: User, project: Project, rfm: Rfm) -> list[publishing.Publication]:
-    """All of them, or none. The dataset comes first, and the segment last."""
-    return [publishing.publish(user, project, definition, jobs.NEW) for definition in definitions(rfm)]
+def publish(user: User, project: Project, rfm: Rfm) -> list[Job]:
+    """All or none, the dataset first and the segment last. It asks for any reviews that they need."""
+    access.require_role(user, project, Role.DEVELOPER)
+    made = definitions(rfm)
+    try:
+        with transaction.atomic():
+            with placed("code"):
+                for definition in made:
+                    codes.check_free(project, definition.code)
+            publish_together(user, project, made)
+    except Unreviewed as unreviewed:
+        with transaction.atomic():
+            asked = [reviews.ask(each, causes) for each, causes in unreviewed.waiting]
+        advice = "Nothing is published yet. Submit this again once it is approved, under Code Reviews."
+        raise UserError("\n".join([*map(reviews.status, asked), advice])) from None
+    return [project.jobs.get(code=definition.code) for definition in made]

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from django.db import transaction
-
 from scheduling import jobs, publishing
+from scheduling.lineage import name_for, readers_of
 from scheduling.submitting import gate
 from scheduling.submitting.models import Proposal
 from tags.entities.evaluation import parse_id, prepare
@@ -18,6 +17,7 @@ from tags.tagging.lowering import lower
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
+from workbench.engine.errors import UserError
 from workbench.engine.names import suggest_code
 from workbench.engine.relation import Relation
 from workbench.engine.values import Value
@@ -55,12 +55,15 @@ def evaluate(
     return Evaluation(*prepare(user, project, definition, day, replaced))
 
 
-@transaction.atomic
-def set_retired(user: User, tag: Tag, retired: bool, stamp: int | None = None) -> publishing.Publication:
+def set_retired(
+    user: User, tag: Tag, retired: bool, stamp: int | None = None
+) -> publishing.Publication | Proposal:
     """Retiring a tag that is in use is refused, naming its users."""
-    publication = publishing.amend(user, tag, {"status": "retired" if retired else "active"}, stamp)
-    publishing.refuse_breakages(user, publication)
-    return publication
+    if retired and (users := readers_of(tag.own_outputs())):
+        names = ", ".join(dict.fromkeys(name_for(user, each) for each in users))
+        raise UserError(f"{tag} is used by {names}. Change or retire that first.")
+    changes: dict[str, object] = {"status": "retired" if retired else "active"}
+    return gate.amend(user, tag, changes, tag.stamp if stamp is None else stamp)
 
 
 def publish_metric(user: User, dataset: Dataset, metric: str) -> publishing.Publication | Proposal:

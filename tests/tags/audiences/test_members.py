@@ -9,12 +9,15 @@ from tags.tagging import services as tags
 from tests.tags.support import CONSENT, EVERYONE, LIKES, TIER, apply, ids, when
 from tests.workshop import DAY, audience, definition
 from workbench.catalog import reading
+from workbench.engine.conditions import parse_condition
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.execution import rows
 from workbench.engine.plan import Join
 from workbench.engine.trees import bottom_up
+from workbench.projects import access
 from workbench.projects.access import Forbidden
+from workbench.projects.limits import Limits
 
 LISTED = {"list": "listed", "field": "customer"}
 
@@ -111,3 +114,16 @@ def test_a_result_that_is_missing_or_closed_is_an_error(tagged, visitor):
     assert evaluate(tagged, when=both).reader.day == DAY
     with pytest.raises(Forbidden):
         members(tagged.by(visitor), DAY)
+
+
+def test_a_count_reads_only_what_the_users_grants_leave(tagged, visitor):
+    def allow(code, **limits):
+        access.grant(tagged.user, tagged.dataset(code), visitor, access.Action.READ, Limits.of(**limits))
+
+    both = {"all": [when("spend", "gt", 0), when("top", "gt", 0)]}
+    allow("spend")
+    allow("top", condition=parse_condition(when("id", "ge", 2)))
+    assert members(tagged.by(visitor), when=both) == [2, 3]
+    allow("top", columns=["id"])
+    with pytest.raises(UserError, match="which a grant leaves out"):
+        evaluate(tagged.by(visitor), when=both).count()

@@ -2,6 +2,7 @@ import pytest
 
 from scheduling import definition_files
 from scheduling.deleting import delete_job
+from scheduling.environments import twins
 from tags.entities import populations
 from tags.entities.references import tags_in
 from tests.tags.support import (
@@ -17,8 +18,9 @@ from tests.tags.support import (
     rules,
     when,
 )
-from tests.workshop import activity, audience, definition, entity, workflow
+from tests.workshop import Workshop, activity, audience, definition, entity, workflow
 from workbench.engine.errors import UserError
+from workbench.projects.models import Project
 
 NO_CONSENT = when("consent", "eq", False)
 QUIET = audience(when=when("orders_7", "eq", 0))
@@ -73,3 +75,14 @@ def test_a_dump_is_applied_to_a_new_project_though_the_suppression_needs_the_pop
     copy.load(PEOPLE, "people")
     definition_files.apply(copy.user, text.replace("project: shop", "project: copy").encode())
     assert {each.code for each in copy.job("buyers").inputs()} == {"spend", "people", "idle"}
+
+
+def test_in_a_dev_prod_project_a_suppression_rule_reaches_production_only_by_release(tagged):
+    apply(tagged, audience())
+    twins.add_development(tagged.user, tagged.project, with_rows=False)
+    rule = entity(suppress=when("top", "gt", 90))
+    development = Workshop(Project.objects.get(pk=tagged.project.pk).development, tagged.user, tagged.folder)
+    development.publish(rule)
+    assert (development.job("buyers").inputs().count(), tagged.job("buyers").inputs().count()) == (2, 1)
+    apply(tagged, rule)
+    assert ids(tagged) == [2, 3]

@@ -117,6 +117,8 @@ def test_a_tag_in_use_cannot_be_retired_and_a_retired_one_cannot_be_used(tagged)
     assert backfill(tagged, "activity") == [(code, "succeeded") for code in ("activity", "tier", "buyers")]
     assert backfill(tagged, "spend") == [(code, "succeeded") for code in ("spend", "tier", "buyers")]
     with pytest.raises(UserError, match=r"would break shop\.buyers"):
+        apply(tagged, TIER | {"status": "retired"})
+    with pytest.raises(UserError, match=r"is used by shop\.buyers"):
         services.set_retired(tagged.user, tagged.job("tier"), True)
     apply(tagged, TIER | {"status": "retired"}, audience())
     assert len(tagged.rows("tier")) == 4
