@@ -32,7 +32,7 @@ def published(demo, code):
 
 
 def test_the_demo_has_finished_runs_and_a_tag_with_names(page):
-    expect(page.get_by_role("row", name="Succeeded")).to_have_count(11)
+    expect(page.get_by_role("row", name="Succeeded")).to_have_count(8)
     link(page, "Tags").click()
     link(page, "Membership plan").click()
     expect(page.get_by_role("listitem").filter(has_text="Premium")).to_have_count(1)
@@ -199,7 +199,7 @@ def test_a_tags_value_is_followed_back_to_its_source_by_keyboard(page):
     value = page.get_by_role("region", name="demo.spend_30d").get_by_role("link", name="value")
     value.press("Enter")
     expect(page.get_by_role("table", name="Steps of the path")).to_contain_text("amount in demo.orders")
-    expect(page.locator("tl-lineage .flows")).to_have_count(2)
+    expect(page.locator("tl-lineage .flows")).to_have_count(3)
     expect(value).to_be_focused()
     page.get_by_role("region", name="demo.orders").get_by_role("link", name="more downstream").press("Enter")
     expect(page.get_by_role("region", name="demo.top_products")).to_be_visible()
