@@ -81,7 +81,7 @@ def _outcomes(user: User, publications: Sequence[Publication]) -> list[Outcome]:
     outcomes: dict[str, Outcome] = {}
     for each in publications:
         with naming(name := str(each.job)):
-            publishing.refuse_breakages(user, each)
+            publishing.refuse_breakages(user, each, [other.job for other in publications])
         earlier = outcomes[name].notes if name in outcomes else []
         done = "submitted" if each.job.project.is_development else "published"
         notes = dict.fromkeys([*earlier, *each.warnings, *each.notes])

@@ -1,6 +1,6 @@
 """What a publication changes for others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scheduling import publishing
@@ -28,10 +28,9 @@ class Impact:
         return takes_away or surprises or bool(self.breakages or self.warnings)
 
 
-def impact_of(user: User, publication: publishing.Publication, before: Sequence[Dataset]) -> Impact:
-    """`before` are the job's own outputs as they were."""
+def impact_of(user: User, publication: publishing.Publication) -> Impact:
     breakages = list(publishing.breakages(user, publication))
-    changes = {old.name: list(_changes(old, Dataset.objects.get(pk=old.pk))) for old in before}
+    changes = {old.name: list(_changes(old, Dataset.objects.get(pk=old.pk))) for old in publication.before}
     changed = {name: lines for name, lines in changes.items() if lines}
     return Impact(changed, breakages, publication.notes, publication.warnings)
 

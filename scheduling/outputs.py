@@ -1,6 +1,6 @@
 """Keeps the catalog in step with what published jobs will write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from scheduling import jobs
@@ -8,6 +8,7 @@ from scheduling.kinds import Sources
 from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Link
+from scheduling.reliance import Structures, upset
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import inherit_restriction
@@ -65,8 +66,13 @@ def published_sources(job: Job) -> Sources | None:
     )
 
 
-def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[Breakage]:
-    """Passes the outputs' new structure on to the jobs that read them, and yields those that it breaks."""
+def carry_downstream(
+    user: User, job: Job, dropped: list[Dataset], before: Structures, along: Container[Job] = ()
+) -> Iterator[Breakage]:
+    """Passes the outputs' new structure on to the jobs that read them, and yields those that it breaks.
+
+    `before` are their structures as they were. The jobs `along` are submitted together with the change.
+    """
     stranded = set()
     for dataset in dropped:
         for reader in readers_of([dataset]):
@@ -75,11 +81,10 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
     for reader in readers_of(job.own_outputs()):
         if reader == job or reader in stranded or (sources := published_sources(reader)) is None:
             continue
-        if findings := reader.kind.check(reader.shown.definition, reader.project, sources):
-            yield Breakage(
-                name_for(user, reader),
-                findings[0].message if access.can(user, access.Action.VIEW, reader) else "",
-            )
+        findings = reader.kind.check(reader.shown.definition, reader.project, sources)
+        cause = findings[0].message if findings else "" if reader in along else upset(reader, sources, before)
+        if cause:
+            yield Breakage(name_for(user, reader), cause * access.can(user, access.Action.VIEW, reader))
             continue
         record_lineage(reader, sources)
         structures = [
@@ -90,4 +95,6 @@ def carry_downstream(user: User, job: Job, dropped: list[Dataset]) -> Iterator[B
         if any(dataset.view_of_id for dataset in declared) or structures != [
             (dataset, dataset.schema, datasets.notes_of(dataset)) for dataset in declared
         ]:
-            yield from carry_downstream(user, reader, [])
+            yield from carry_downstream(
+                user, reader, [], {each: each.fields for each, *_ in structures}, along
+            )

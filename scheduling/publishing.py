@@ -1,6 +1,6 @@
 """Submit, check and publish: the one way in which a definition comes into force."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Draft, Job, Revision, Run
 from scheduling.outputs import Breakage
+from scheduling.reliance import Structures
 from scheduling.scheduler import reschedule
 from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
@@ -38,6 +39,8 @@ class Publication:
     frozen: list[Dataset]
     """Other jobs' outputs that it now keeps from being written."""
     warnings: list[str]
+    before: Structures
+    """Those of its own outputs."""
 
 
 @transaction.atomic
@@ -119,6 +122,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
         job.save()
     notes += job.kind.install(Submission(user, job, definition))
     subject = Submission(user, job, definition)
+    before = {dataset: dataset.fields for dataset in job.own_outputs()}
     dropped = outputs.link(job, subject.sources, subject.targets)
     record_limits(subject)
     notes += change.rewire()
@@ -129,7 +133,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
             f"Not every developer of {job.project.code} can read {closed[0]}, so only {job.owner}, "
             "and those they grant it to, can read what this makes."
         )
-    return Publication(job, changed, notes, dropped, change.frozen, warnings)
+    return Publication(job, changed, notes, dropped, change.frozen, warnings, before)
 
 
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:
@@ -144,12 +148,12 @@ def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str)
     audit.record(user, job.project, f"Published revision {number} of {job}")
 
 
-def refuse_breakages(user: User, publication: Publication) -> None:
-    if broken := list(breakages(user, publication)):
+def refuse_breakages(user: User, publication: Publication, along: Container[Job] = ()) -> None:
+    if broken := list(breakages(user, publication, along)):
         raise Invalid(Finding((), str(breakage)) for breakage in broken)
 
 
-def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
+def breakages(user: User, publication: Publication, along: Container[Job] = ()) -> Iterator[Breakage]:
     """Passes a publication on to the jobs that pin or read it, and yields those that it breaks."""
     job = publication.job
     users = dict.fromkeys([*job.kind.governed(job), *job.used_by()])
@@ -162,7 +166,8 @@ def breakages(user: User, publication: Publication) -> Iterator[Breakage]:
                 cause = f"It reads {dataset}, which would no longer be written."
                 advice = "Point it at another dataset first, or let the node accept frozen data."
                 yield Breakage(name_for(user, reader), cause, advice)
-    yield from outputs.carry_downstream(user, job, publication.dropped + job.kind.abandoned(job))
+    dropped = publication.dropped + job.kind.abandoned(job)
+    yield from outputs.carry_downstream(user, job, dropped, publication.before, along)
 
 
 def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:

@@ -91,7 +91,6 @@ def _keep(proposal: Proposal) -> Proposal:
 def _put_through(proposal: Proposal, settled: bool) -> tuple[Publication, Impact]:
     user, project, stamp, comment = proposal.author, proposal.project, proposal.stamp, proposal.comment
     job = proposal.job
-    before = list(job.own_outputs()) if job else []
     if proposal.way == Way.AMEND and job:
         old, new = proposal.base, proposal.data
         keys = {key for key in (*old, *new) if old.get(key) != new.get(key)}
@@ -101,7 +100,7 @@ def _put_through(proposal: Proposal, settled: bool) -> tuple[Publication, Impact
         publication = publishing.publish_alone(user, project, proposal.definition, stamp, comment, settled)
     if proposal.way == Way.DRAFT:
         Draft.objects.filter(job=publication.job).delete()
-    return publication, impact_of(user, publication, before)
+    return publication, impact_of(user, publication)
 
 
 @transaction.atomic

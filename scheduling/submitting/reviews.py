@@ -9,7 +9,6 @@ from scheduling.submission.report import Line, Report, Verdict
 from scheduling.submitting import proposals
 from scheduling.submitting.models import Approval, Proposal
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.engine.macros import parameters_in
 from workbench.projects import access, audit, inbox
 from workbench.projects.models import Project, Role, User
 from workbench.projects.services import possible_owners
@@ -22,8 +21,7 @@ def causes(proposal: Proposal) -> list[str]:
     """The name of each flagged global parameter that it uses, after a blank if the project asks too."""
     if proposal.base is not None and _is_in_force(proposal):
         return []
-    definition, kind = proposals.pinned(proposal), proposal.kind
-    used = set(parameters_in(kind.expandable(definition))) - kind.declared(definition).keys()
+    used = proposal.kind.global_parameters(proposals.pinned(proposal))
     flagged = GlobalParameter.objects.filter(needs_review=True, name__in=used)
     return [""] * proposal.project.home.needs_review + [parameter.name for parameter in flagged]
 

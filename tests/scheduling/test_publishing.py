@@ -1,6 +1,7 @@
 import pytest
 
 from scheduling import deleting, jobs, publishing
+from scheduling.batches import publish_together
 from scheduling.submission import CheckFailed
 from scheduling.submitting import gate
 from tests.workshop import SPEND, activity, definition, tag
@@ -88,9 +89,12 @@ def test_a_metric_that_a_tag_shows_cannot_be_taken_away(shop):
     assert shop.job().published.number == 1
 
 
-def test_a_tag_follows_its_metrics_type(shop):
+def test_a_tag_follows_its_metrics_type_only_if_it_is_submitted_too(shop):
     shop.build()
-    shop.publish(activity(metrics=[SPEND | {"function": "avg"}]))
+    retyped = activity(metrics=[SPEND | {"function": "avg"}])
+    with pytest.raises(Invalid, match="from integer to float"):
+        shop.publish(retyped)
+    publish_together(shop.user, shop.project, [definition(retyped), definition(tag())])
     assert shop.dataset("spend").schema == [["id", "integer"], ["value", "float"]]
 
 

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from scheduling import jobs, submission
+from scheduling.definition_files import apply
 from scheduling.models import GlobalParameter
 from scheduling.publishing import Publication
 from scheduling.submission import CheckFailed
@@ -157,3 +160,23 @@ def test_a_failed_precheck_keeps_the_checks_from_starting(shop, browse):
 def test_a_tag_passes_the_same_gate(shop):
     shop.publish(activity())
     assert outcome(shop.submit(tag(), ask=True)) == ("Operation Execution", "Success")
+
+
+@pytest.mark.parametrize(
+    ("selected", "reader", "cause"),
+    [
+        ("CAST(customer AS TEXT) AS customer, amount", "count(customer) AS n", "change from integer to text"),
+        ("CAST(customer AS TEXT) AS customer, amount", "count(amount) AS n", ""),
+        ("amount", "*", "“customer” of shop.copied, which would be removed"),
+        ("customer, amount, region", "*", ""),
+    ],
+    ids=range(4),
+)
+def test_a_field_that_a_job_uses_is_neither_removed_nor_retyped(shop, selected, reader, cause):
+    shop.publish(script())
+    below = script(f"CREATE OR REPLACE TABLE below AS SELECT {reader} FROM copied", code="reader")
+    shop.publish(below)
+    changed = script(COPY.replace("customer, amount", selected))
+    assert [cause in each.cause for each in shop.impact(changed).breakages] == [True] * bool(cause)
+    apply(shop.user, json.dumps({"project": "shop", "objects": [changed, below]}).encode())
+    assert shop.job("script").published.number == 2
