@@ -9,6 +9,8 @@ from tags.tagging import views as tagging
 urlpatterns = [
     path("offline-datasets/", offline.offline_list, name="offline_datasets"),
     path("offline-datasets/new-form/", editing.edit, name="offline_new"),
+    path("offline-datasets/new-mapping/", editing.edit, {"method": "mapping"}, "offline_new_mapping"),
+    path("offline-datasets/new-sql/", editing.edit, {"method": "sql"}, "offline_new_sql"),
     path("offline-datasets/<code>/", offline.offline_page, name="offline_dataset"),
     path("offline-datasets/<code>/edit/", editing.edit, name="offline_edit"),
     path("offline-datasets/<code>/tag/", tagging.publish_metric, name="publish_metric"),

@@ -72,6 +72,8 @@ PAGES = {
     "offline_datasets": ("visitor", {}),
     "offline_dataset": ("visitor", JOB),
     "offline_new": ("teammate", {}),
+    "offline_new_mapping": ("teammate", {}),
+    "offline_new_sql": ("teammate", {}),
     "offline_edit": ("teammate", JOB),
     "canvases": ("visitor", {}),
     "canvas": ("visitor", CANVAS),

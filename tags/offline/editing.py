@@ -1,20 +1,20 @@
-"""The view behind the Form Processing page. Every button posts the whole form with an action."""
+"""The view behind each method's page. Every button posts the whole form with an action."""
 
-from datetime import date
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
+from django.shortcuts import render
 
 from scheduling import jobs, unsaved
+from scheduling.drawn.views import draws_canvas
 from scheduling.models import Job
 from scheduling.submitting import gate
 from scheduling.submitting.leading import lead_on
 from scheduling.yaml_text import difference
 from tags.models import OfflineDataset
-from tags.offline import previews
-from tags.offline.editor import Editor, values_of
-from tags.offline.logic_form import LogicForm
+from tags.offline.editors import EDITORS
+from tags.offline.editors.base import Editor, Validation
 from tags.offline.metric_form import FUNCTIONS, USUAL_WINDOWS
 from workbench.projects import access
 from workbench.projects.models import Project, Role
@@ -22,16 +22,20 @@ from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to, page_or_part
 
 
+@draws_canvas
 @project_page(None)
-def edit(request: Request, project: Project, code: str | None = None) -> HttpResponse:
+def edit(request: Request, project: Project, code: str | None = None, method: str = "form") -> HttpResponse:
     job = None
     if code:
         job = access.find(OfflineDataset.objects.all(), request.user, project.code, code, access.Action.WRITE)
+        method = job.latest.definition.method
     else:
         access.require_role(request.user, project, Role.DEVELOPER)
     if request.method != "POST":
-        return _open(request, job)
-    values, action = request.POST.dict(), request.POST.get("action")
+        return _open(request, job, method)
+    values, action = request.POST.dict() | {"method": method}, request.POST.get("action")
+    if action == "check" and method == "sql":
+        return render(request, "tags/_offline_sql_result.html", {"editor": _editor(request, job, values)})
     if action == "discard":
         unsaved.forget(request)
         return go_to(request, request.path)
@@ -40,7 +44,7 @@ def edit(request: Request, project: Project, code: str | None = None) -> HttpRes
         case "source" | "date":
             return _show(request, job, _preselected(request, job, values, action == "source"))
         case "format":
-            return _show(request, job, Editor(request.user, request.project, job, values))
+            return _show(request, job, _editor(request, job, values))
         case "preview":
             return _preview(request, job, values)
         case "save" | "publish":
@@ -50,33 +54,37 @@ def edit(request: Request, project: Project, code: str | None = None) -> HttpRes
     return HttpResponse(status=204)
 
 
-def _open(request: Request, job: Job | None) -> HttpResponse:
-    values = values_of(request.user, request.project, job)
-    if job is None and "source" in request.GET:
-        values["source"] = request.GET["source"]
+def _open(request: Request, job: Job | None, method: str) -> HttpResponse:
     if kept := unsaved.recall(request):
-        return _show(request, job, Editor(request.user, request.project, job, kept.dict()), restored=True)
-    if job is None:
-        return _show(request, job, _preselected(request, job, values, source_changed=True))
-    return _show(request, job, Editor(request.user, request.project, job, values))
+        return _show(request, job, _editor(request, job, kept.dict() | {"method": method}), restored=True)
+    values = EDITORS[method].values_of(request.user, request.project, job) | {"method": method}
+    if job:
+        return _show(request, job, _editor(request, job, values))
+    if "source" in request.GET:
+        values["source"] = request.GET["source"]
+    return _show(request, job, _preselected(request, job, values, source_changed=True))
+
+
+def _editor(
+    request: Request, job: Job | None, values: dict[str, Any], validate: Validation = "nothing"
+) -> Editor:
+    return EDITORS[values["method"]](request.user, request.project, job, values, validate)
 
 
 def _preselected(request: Request, job: Job | None, values: dict[str, Any], source_changed: bool) -> Editor:
-    form = LogicForm(request.user, request.project, job.code if job else "", values, validate=False)
-    return Editor(request.user, request.project, job, values | form.preselect(source_changed))
+    preselect = EDITORS[values["method"]].preselect
+    return _editor(request, job, preselect(request.user, request.project, job, values, source_changed))
 
 
 def _preview(request: Request, job: Job | None, values: dict[str, Any]) -> HttpResponse:
-    editor, preview = Editor(request.user, request.project, job, values, "logic"), None
-    if logic := editor.logic():
-        day: date = editor.form.cleaned_data["business_date"]
-        with editor.catching():
-            preview = previews.preview(request.user, request.project, logic, day)
+    editor, preview = _editor(request, job, values, "logic"), None
+    with editor.catching():
+        preview = editor.preview()
     return _show(request, job, editor, preview=preview)
 
 
 def _save(request: Request, job: Job | None, values: dict[str, Any], publish: bool) -> HttpResponse:
-    editor = Editor(request.user, request.project, job, values, "all")
+    editor = _editor(request, job, values, "all")
     definition = editor.definition(check=publish)
     if definition is None:
         return _show(request, job, editor)

@@ -1,31 +1,30 @@
 """Processing Logic, less its metrics."""
 
-import re
-from datetime import date
 from typing import Any
 
 from django import forms
 
-from scheduling.runs import check_business_date
 from tags.offline import previews
+from tags.offline.definitions import MappingDefinition
 from tags.offline.logic import DateField, Logic
 from tags.offline.metric_form import field_choices
+from tags.offline.result_form import ResultForm
 from workbench.catalog import datasets, discovery
 from workbench.catalog.models import Dataset
 from workbench.engine.dateformats import COMMON_FORMATS
 from workbench.engine.errors import Invalid
-from workbench.engine.names import suggest_code
 from workbench.engine.types import DATE, INTEGER, TEXT, TIMESTAMP, Field
 from workbench.projects.codes import split_reference
 from workbench.projects.models import Project, User
 from workbench.ui.conditions import ConditionField, condition_json
-from workbench.ui.forms import DateInput, Form, OpenChoiceField, Picker
+from workbench.ui.forms import OpenChoiceField, Picker
 
 DATE_PARTITION_NAMES = ("ds", "dt", "pt", "date", "day", "bizdate")
-NO_DATE = ("", "None: metrics cover the whole table")
 
 
-class LogicForm(Form):
+class LogicForm(ResultForm):
+    no_date = "None: metrics cover the whole table"
+
     source_project = forms.ChoiceField(label="Project", widget=Picker, required=False)
     source = forms.ChoiceField(
         label="Source Table", widget=Picker, error_messages={"required": "Choose a table."}
@@ -37,21 +36,14 @@ class LogicForm(Form):
         choices=[("", ""), *((spelled, spelled) for spelled in COMMON_FORMATS)],
         help_text="Choose one, or type your own.",
     )
-    entity_type = OpenChoiceField(label="Entity Type", help_text="What an ID stands for. Type to add one.")
-    entity_field = forms.ChoiceField(
-        label="Entity ID - Value Type", error_messages={"required": "Choose the field that holds the ID."}
-    )
     filter = ConditionField(label="Filter Condition")
-    business_date = forms.DateField(widget=DateInput, required=False)
     suggested_date = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
         self, user: User, project: Project, code: str, values: dict[str, Any], validate: bool
     ) -> None:
         """`code` is that of the dataset being edited, which cannot be its own source."""
-        values = dict(values)
-        super().__init__(values if validate else None, initial=values)
-        self.user, self.project = user, project
+        super().__init__(user, project, values, validate)
         locked = discovery.locked(user)
         readable = (discovery.usable(user) | locked).exclude(project=project, code=code)
         homes = Project.objects.filter(pk__in=readable.values("project")) | Project.objects.filter(
@@ -75,20 +67,19 @@ class LogicForm(Form):
             titles[source] = f"{source} · you may not read it"
         self.offer("source_project", projects.items())
         self.offer("source", titles.items())
-        self.offer("entity_type", [(kind.code, kind.code) for kind in project.entity_types.all()])
         self.source_fields = self.table.fields if self.table else ()
-        self.offer("date_field", [NO_DATE, *field_choices(self._dates(), values.get("date_field"))[1:]])
-        self.offer("entity_field", field_choices(self._ids(), values.get("entity_field")))
+        dates = field_choices(self._dates(), values.get("date_field"))[1:]
+        self.offer("date_field", [("", self.no_date), *dates])
+        self.offer_ids(self.source_fields)
         if self.table:
             condition_field = self.fields["filter"]
             assert isinstance(condition_field, ConditionField)
             condition_field.offer(datasets.headings(self.table), self.table.url("dataset_values"))
 
     @staticmethod
-    def values_of(logic: Logic | None, project: Project) -> dict[str, Any]:
+    def values_of(logic: Logic | MappingDefinition | None, project: Project) -> dict[str, Any]:
         if logic is None:
-            first = project.entity_types.first()
-            return {"source_project": project.code, "entity_type": first.code if first else "customer"}
+            return {"source_project": project.code, "entity_type": ResultForm.usual_entity_type(project)}
         home, table = split_reference(logic.source, project)
         return {
             "source_project": home,
@@ -106,9 +97,6 @@ class LogicForm(Form):
         usable = [field for field in self.source_fields if field.type in (DATE, TIMESTAMP, TEXT, INTEGER)]
         return sorted(usable, key=lambda field: (field.name not in partitions, not field.type.is_temporal))
 
-    def _ids(self) -> list[Field]:
-        return [field for field in self.source_fields if field.type in (TEXT, INTEGER)]
-
     @property
     def date_column(self) -> Field | None:
         return next(
@@ -122,8 +110,7 @@ class LogicForm(Form):
         values = dict(self.initial, business_date="")
         if source_changed and self.date_column is None:
             values["date_field"] = self._usual_date(self.table)
-        if values.get("entity_field") not in [field.name for field in self._ids()]:
-            values["entity_field"] = self._usual_id(values.get("entity_type", ""))
+        values["entity_field"] = self.usual_id()
         if any(
             field.name == values.get("date_field") and not field.type.is_temporal for field in self._dates()
         ):
@@ -135,13 +122,6 @@ class LogicForm(Form):
         names = [field.name for field in self._dates() if field.name in table.partition_by]
         names.sort(key=lambda name: name.lower() not in DATE_PARTITION_NAMES)
         return next(iter(names + [field.name for field in self._dates() if field.type.is_temporal]), "")
-
-    def _usual_id(self, entity_type: str) -> str:
-        """A bare `id` may number the rows, so a field that is named after the entity comes first."""
-        entity = rf"{re.escape(entity_type)}|customer|user|member|客户|用户|会员"
-        patterns = (rf"({entity})[ _-]?(id|no|number|key|code|编号|编码|号)?", r"u?id")
-        names = [field.name for field in self._ids()]
-        return next((n for pattern in patterns for n in names if re.fullmatch(pattern, n, re.IGNORECASE)), "")
 
     def stated_date(self) -> dict[str, Any] | None:
         if not self.initial.get("date_field"):
@@ -170,21 +150,14 @@ class LogicForm(Form):
             )
         return self.cleaned_data["source"]
 
-    def clean_business_date(self) -> date | None:
-        if day := self.cleaned_data["business_date"]:
-            with self.catching():
-                check_business_date(self.project, day)
-        return day
-
     def logic(self) -> dict[str, Any]:
         """A field that is marked is left empty, so that the others can still be checked."""
         data = self.cleaned_data
         assert self.table
-        entity_type = data.get("entity_type", "")
         return {
             "source": self.table.reference_from(self.project),
             "date": self.stated_date(),
-            "entity": {"type": suggest_code(entity_type, entity_type), "field": data.get("entity_field", "")},
+            "entity": self.entity(),
             "filter": data.get("filter"),
         }
 

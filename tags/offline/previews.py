@@ -7,14 +7,20 @@ from datetime import date
 from django.conf import settings
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.kinds import Sources
 from scheduling.parameters import macros_for
 from tags.offline import computation
 from tags.offline.fields import check_logic, field_notes
 from tags.offline.logic import DateField, Logic
+from tags.offline.methods.keyed import K, KeyedMethod
+from tags.offline.surveys import survey
 from workbench.catalog import datasets, reading
+from workbench.catalog.datasets import Note
 from workbench.catalog.models import Dataset
 from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
+from workbench.engine.engines import Engine
 from workbench.engine.errors import Invalid, UserError
+from workbench.engine.execution import rows
 from workbench.engine.profiles import suggest
 from workbench.projects.models import Project, User
 from workbench.ui.budgets import preview_budget
@@ -28,6 +34,8 @@ class Preview:
     shown: int
     total: int
     notes: list[str]
+    refusal: str = ""
+    """Why a run would fail on these rows."""
 
 
 def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
@@ -52,6 +60,18 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     ):
         remarks.append(f"The latest day with data is {latest}.")
     return Preview(day, Rows(headings, values), len(values), computed.rows, remarks)
+
+
+def preview_keyed(
+    user: User, project: Project, method: KeyedMethod[K], logic: K, sources: Sources, day: date
+) -> Preview:
+    inputs = {key: reading.read_as_of(user, each, day).for_plans().relation for key, each in sources.items()}
+    lowered, _ = method.result(logic, project, inputs, macros_for(day, declared=method.declared(logic)))
+    found = survey(lowered, Engine.DUCKDB, budget := preview_budget())
+    _, notes = method.structure(logic, project, sources)
+    headings = [datasets.heading(field, notes.get(field.name, Note())) for field in lowered.relation.fields]
+    values = rows(found.kept.limit(settings.PREVIEW_ROWS).plan, budget=budget)
+    return Preview(day, Rows(headings, values), len(values), found.count, found.notes, found.repeats)
 
 
 def day_with_data(user: User, project: Project, source: str, dated: DateField | None) -> date:

@@ -1,11 +1,11 @@
-"""The figures that sum up each metric of one result."""
+"""The figures that sum up each field of one result."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tags.offline.logic import Metric
 from workbench.engine.budget import Budget
 from workbench.engine.execution import rows
-from workbench.engine.expressions import Compare
+from workbench.engine.expressions import Column, Compare
 from workbench.engine.plan import Aggregate, Function, Measure
 from workbench.engine.relation import Relation
 from workbench.engine.types import INTEGER
@@ -24,8 +24,9 @@ class Totals:
     """Only counts and sums add up to something."""
 
 
-def totals(result: Relation, metrics: list[Metric], budget: Budget) -> dict[str, Totals]:
-    wanted = {metric.name: _measures(result, metric) for metric in metrics if metric.name in result.names}
+def totals(result: Relation, functions: Mapping[str, Function | None], budget: Budget) -> dict[str, Totals]:
+    """`functions` has each field, with the function that gave it if it is a metric."""
+    wanted = {n: _measures(result.column(n), each) for n, each in functions.items() if n in result.names}
     if not wanted:
         return {}
     measures = tuple(measure for group in wanted.values() for measure in group)
@@ -33,14 +34,13 @@ def totals(result: Relation, metrics: list[Metric], budget: Budget) -> dict[str,
     return {name: Totals(*(next(figures) for _ in group)) for name, group in wanted.items()}
 
 
-def _measures(result: Relation, metric: Metric) -> list[Measure]:
-    column = result.column(metric.name)
-    has_rows = Compare("gt", column, 0) if metric.function in COUNTS and column.type == INTEGER else None
+def _measures(column: Column, function: Function | None) -> list[Measure]:
+    has_rows = Compare("gt", column, 0) if function in COUNTS and column.type == INTEGER else None
     measures = [
         Measure.of(Function.COUNT, column, has_rows),
         Measure.of(Function.MIN, column),
         Measure.of(Function.MAX, column),
     ]
-    if metric.function in (*COUNTS, Function.SUM) and column.type.is_number:
+    if function in (*COUNTS, Function.SUM) and column.type.is_number:
         measures.append(Measure.of(Function.SUM, column))
     return measures

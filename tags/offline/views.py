@@ -1,4 +1,5 @@
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.http import HttpResponse
@@ -7,14 +8,17 @@ from django.shortcuts import render
 from scheduling.views.jobs import JobTable, job_header, listed
 from tags.models import OfflineDataset, Tag
 from tags.offline import windows
-from tags.offline.definitions import FormDefinition
+from tags.offline.definitions import FormDefinition, MappingDefinition, OfflineDefinition, QueryDefinition
+from tags.offline.kind import METHODS
 from tags.offline.logic import Metric
 from tags.offline.metric_form import FUNCTIONS
 from tags.offline.totals import Totals, totals
 from tags.tagging.services import tags_by_metric
-from workbench.catalog import reading
+from workbench.catalog import datasets, reading
+from workbench.catalog.models import Dataset
 from workbench.catalog.views.browsing import browse, with_grid
 from workbench.engine.errors import UserError
+from workbench.engine.plan import Function
 from workbench.projects import access
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
@@ -34,19 +38,14 @@ def offline_list(request: Request, project: Project) -> HttpResponse:
 
 
 @dataclass(frozen=True)
-class MetricLine:
-    metric: Metric
-    heading: Heading | None
-    totals: Totals | None
-    tags: list[Tag] = field(default_factory=list)
-
-    @property
-    def function(self) -> str:
-        return FUNCTIONS[self.metric.function]
-
-    @property
-    def window(self) -> str:
-        return windows.describe_in_sentence(self.metric.window)
+class FieldLine:
+    name: str
+    description: str
+    what: str
+    function: Function | None = None
+    heading: Heading | None = None
+    totals: Totals | None = None
+    tags: Sequence[Tag] = ()
 
     @property
     def figures(self) -> list[str]:
@@ -59,41 +58,73 @@ class MetricLine:
 @project_page(None)
 def offline_page(request: Request, project: Project, code: str) -> HttpResponse:
     job = access.find(OfflineDataset.objects.all(), request.user, project.code, code)
-    definition: FormDefinition = job.shown.definition
+    definition: OfflineDefinition = job.shown.definition
     result = job.outputs().first()
     context = with_grid(request, browse(request, result)) if result else {}
     if not request.htmx:
-        context |= job_header(request, job) | _logic(request, project, definition)
-        figures = _figures(context, definition)
+        context |= job_header(request, job) | _logic(request, job, definition)
+        lines = _lines(definition, result)
+        figures = _figures(context, lines)
         headings = {heading.name: heading for heading in context.get("headings", [])}
         tags = tags_by_metric(request.user, result) if result else {}
         context["lines"] = [
-            MetricLine(metric, headings.get(metric.name), figures.get(metric.name), tags.get(metric.name, []))
-            for metric in definition.metrics
+            replace(
+                each,
+                heading=headings.get(each.name),
+                totals=figures.get(each.name),
+                tags=tags.get(each.name, ()),
+            )
+            for each in lines
         ]
     return page_or_part(request, "tags/offline.html", "catalog/_grid.html", context)
 
 
-def _figures(context: dict[str, Any], definition: FormDefinition) -> dict[str, Totals]:
+def _lines(definition: OfflineDefinition, result: Dataset | None) -> list[FieldLine]:
+    if isinstance(definition, FormDefinition):
+        return [_metric_line(metric, bool(definition.date)) for metric in definition.metrics]
+    assert isinstance(definition, MappingDefinition | QueryDefinition)
+    renamed = {each.name: f", from {each.field}" for each in definition.fields}
+    return [
+        FieldLine(each.name, each.comment, f"{each.type}{renamed.get(each.name, '')}")
+        for each in (datasets.headings(result)[1:] if result else [])
+    ]
+
+
+def _metric_line(metric: Metric, dated: bool) -> FieldLine:
+    window = f", {windows.describe_in_sentence(metric.window)}" if dated else ""
+    what = f"{FUNCTIONS[metric.function]} of {metric.field}{window}"
+    return FieldLine(metric.name, metric.description, what, metric.function)
+
+
+def _figures(context: dict[str, Any], lines: list[FieldLine]) -> dict[str, Totals]:
+    if "snapshot" not in context:
+        return {}
     try:
-        return (
-            totals(context["snapshot"].relation, definition.metrics, preview_budget())
-            if "snapshot" in context
-            else {}
+        return totals(
+            context["snapshot"].relation, {each.name: each.function for each in lines}, preview_budget()
         )
     except UserError as error:
         context["no_totals"] = error
         return {}
 
 
-def _logic(request: Request, project: Project, definition: FormDefinition) -> dict[str, Any]:
-    try:
-        source = reading.find_dataset(request.user, project, definition.source)
-    except access.NotFound:
-        source = None
-    types = {field.name: field.type for field in source.fields} if source else {}
-    return {
+def _logic(request: Request, job: OfflineDataset, definition: OfflineDefinition) -> dict[str, Any]:
+    sources: dict[str, Dataset | None] = {}
+    for use in job.kind.inputs(definition):
+        try:
+            sources[use.reference] = reading.find_dataset(request.user, job.project, use.reference)
+        except access.NotFound:
+            sources[use.reference] = None
+    context = {
         "definition": definition,
-        "source": source,
-        "filter": definition.filter and in_words(definition.filter, types),
+        "sources": sources.items(),
+        "method": METHODS[definition.method].label,
     }
+    if isinstance(definition, QueryDefinition):
+        return context | {
+            "sql": definition.sql.rstrip().split("\n"),
+            "parameters": definition.parameters.items(),
+        }
+    assert isinstance(definition, FormDefinition | MappingDefinition)
+    types = {field.name: field.type for source in filter(None, sources.values()) for field in source.fields}
+    return context | {"filter": definition.filter and in_words(definition.filter, types)}

@@ -49,8 +49,8 @@ export function markFaults({ session }, findings) {
   // The server counts characters, where JavaScript counts halves of some.
   const position = (offset) => session.getDocument().indexToPosition(text.slice(0, offset).join("").length);
   const range = ([start, end]) => ace.Range.fromPoints(position(Math.min(start, text.length - 1)), position(Math.max(end, start + 1)));
-  for (const { id, clazz } of Object.values(session.getMarkers())) if (clazz === "fault") session.removeMarker(id);
-  return findings.map(({ span }) => span && session.getMarkers()[session.addMarker(range(span), "fault", "text")].range);
+  for (const { id, clazz } of Object.values(session.getMarkers())) if (clazz.startsWith("fault")) session.removeMarker(id);
+  return findings.map(({ span, warning }) => span && session.getMarkers()[session.addMarker(range(span), warning ? "fault warning" : "fault", "text")].range);
 }
 
 function names(form, isSql) {

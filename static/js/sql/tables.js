@@ -8,7 +8,7 @@ export const spelled = (reference) => reference.split(".").map(quoted).join(".")
 
 export function offerTables(insert) {
   const [search, list] = ["table-search", "tables"].map((id) => document.getElementById(id));
-  const offer = (text, name, about) => element("button", { title: `Insert ${text}`, onclick: () => insert(text) }, element("span", {}, name), element("span", { class: "code" }, about));
+  const offer = (text, name, about) => element("button", { type: "button", title: `Insert ${text}`, onclick: () => insert(text) }, element("span", {}, name), element("span", { class: "code" }, about));
   const draw = () => {
     const matches = (text) => text.toLowerCase().includes(search.value.trim().toLowerCase());
     const drawn = config.tables.flatMap(({ name, title, fields, requestUrl }) => {

@@ -49,14 +49,20 @@ class KeyedMethod(Method[K]):
     def lower(self, definition: K, inputs: Mapping[str, Relation], macros: Macros) -> Lowered:
         """All the fields that there are to choose from. Raises `Invalid`."""
 
+    def offered(
+        self, definition: K, project: Project, inputs: Mapping[str, Relation], macros: Macros | None = None
+    ) -> Lowered:
+        """Without `macros`, it is good for its structure alone."""
+        macros = macros or self._usual_macros(definition)
+        if macros.parameters is not None:
+            macros = replace(macros, parameters={**macros.parameters, "catalog": project.code})
+        return self.lower(definition, inputs, macros)
+
     def result(
         self, definition: K, project: Project, inputs: Mapping[str, Relation], macros: Macros | None = None
     ) -> tuple[Lowered, list[Chosen]]:
         """Its relation has the chosen fields, the ID first. Raises `Invalid`."""
-        macros = macros or self._usual_macros(definition)
-        if macros.parameters is not None:
-            macros = replace(macros, parameters={**macros.parameters, "catalog": project.code})
-        lowered = self.lower(definition, inputs, macros)
+        lowered = self.offered(definition, project, inputs, macros)
         findings = [each.under("entity") for each in check_entity(definition.entity.field, lowered.relation)]
         chosen = self._chosen(definition, lowered.relation.names)
         if findings := [*findings, *_check_listed(definition.fields, chosen, lowered.relation)]:
@@ -78,7 +84,7 @@ class KeyedMethod(Method[K]):
 
     def check(self, definition: K, project: Project, sources: Sources) -> list[Finding]:
         try:
-            lowered, chosen = self.result(definition, project, _structures(sources))
+            lowered, chosen = self.result(definition, project, structures(sources))
         except Invalid as invalid:
             return invalid.findings
         types = {each.field: field.type for each, field in zip(chosen, lowered.relation.fields, strict=True)}
@@ -91,7 +97,7 @@ class KeyedMethod(Method[K]):
     def structure(
         self, definition: K, project: Project, sources: Sources
     ) -> tuple[tuple[Field, ...], dict[str, Note]]:
-        lowered, chosen = self.result(definition, project, _structures(sources))
+        lowered, chosen = self.result(definition, project, structures(sources))
         known = {reference: datasets.notes_of(source) for reference, source in sources.items()}
         tables = {lookup.code: lookup for lookup in project.lookup_tables.all()}
         notes = {}
@@ -104,11 +110,11 @@ class KeyedMethod(Method[K]):
         return lowered.relation.fields, notes
 
     def lineage(self, definition: K, project: Project, sources: Sources) -> Iterable[Flow]:
-        lowered, _ = self.result(definition, project, inputs := _structures(sources))
+        lowered, _ = self.result(definition, project, inputs := structures(sources))
         return trace([(definition.code, lowered.relation)], inputs.items())
 
     def fields_read(self, definition: K, project: Project, sources: Sources) -> dict[str, set[str]]:
-        lowered, _ = self.result(definition, project, inputs := _structures(sources))
+        lowered, _ = self.result(definition, project, inputs := structures(sources))
         parts = (lowered.relation, lowered.misdated, lowered.undated and lowered.undated.select({}))
         return fields_needed([part.plan for part in parts if part], inputs.items())
 
@@ -132,7 +138,7 @@ class KeyedMethod(Method[K]):
         return Output(definition.code, Content(lowered.relation.fields, files, report=found.notes), sources)
 
 
-def _structures(sources: Sources) -> dict[str, Relation]:
+def structures(sources: Sources) -> dict[str, Relation]:
     return {reference: reading.structure(source) for reference, source in sources.items()}
 
 

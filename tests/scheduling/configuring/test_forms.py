@@ -6,7 +6,7 @@ import pytest
 
 from scheduling import jobs
 from scheduling.configuring.typed import UNNAMED
-from tags.offline.editor import values_of
+from tags.offline.editors.form import FormEditor
 from tests.tags.offline.test_editing import EDIT, FORM, NEW
 from tests.workshop import activity, canvas, definition, tag
 
@@ -72,7 +72,7 @@ def test_the_tab_saves_unchanged_whatever_a_file_stated(shop, browse):
 @pytest.mark.parametrize("left_out", [(), ("operations", "update")])
 def test_the_dataset_form_saves_unchanged_whatever_a_file_stated(shop, browse, left_out):
     job = shop.publish(activity(**EVERYTHING))
-    values = values_of(shop.user, shop.project, job) | {"action": "publish"}
+    values = FormEditor.values_of(shop.user, shop.project, job) | {"action": "publish"}
     posted = {name: value for name, value in values.items() if value is not None and name not in left_out}
     assert browse(shop.user).post(EDIT, posted).status_code == 302
     assert shop.job().published.number == 1

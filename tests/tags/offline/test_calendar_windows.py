@@ -6,7 +6,7 @@ from scheduling.calendars import editing
 from scheduling.calendars.national import find_national
 from scheduling.kinds import DatedInput
 from tags.offline.computation import compute
-from tags.offline.editor import values_of
+from tags.offline.editors.form import FormEditor
 from tags.offline.kind import OfflineKind
 from tags.offline.lowering import Lowering
 from tags.offline.windows import Days, days_of
@@ -142,7 +142,7 @@ def test_an_unknown_calendar_is_refused_at_submission(sales):
 
 @pytest.mark.parametrize("written", [FIVE_WORKDAYS, SALES, {"labelled": 2, "calendar": "shop_days"}])
 def test_the_form_gives_back_the_window_that_it_opened(sales, shop, browse, written):
-    values = values_of(shop.user, shop.project, sales(written)) | {"business_date": "2024-03-10"}
+    values = FormEditor.values_of(shop.user, shop.project, sales(written)) | {"business_date": "2024-03-10"}
     posted = {name: value for name, value in values.items() if value is not None} | {"action": "preview"}
     page = browse(shop.user, htmx=True).post(EDIT, posted)
     assert page.context["editor"].logic().metrics[0].window == window(written)
@@ -153,6 +153,9 @@ def test_the_form_gives_back_the_window_that_it_opened(sales, shop, browse, writ
     ("name", "value"), [("count", ""), ("window_calendar", ""), ("window_calendar", "XX")]
 )
 def test_the_form_marks_the_field_at_fault(sales, shop, browse, name, value):
-    values = values_of(shop.user, shop.project, sales(SALES)) | {f"m0-{name}": value, "action": "preview"}
+    values = FormEditor.values_of(shop.user, shop.project, sales(SALES)) | {
+        f"m0-{name}": value,
+        "action": "preview",
+    }
     page = browse(shop.user, htmx=True).post(EDIT, {k: v for k, v in values.items() if v is not None})
     assert list(page.context["editor"].metrics[0].errors) == [name]

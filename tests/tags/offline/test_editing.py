@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scheduling import jobs
-from tags.offline.editor import values_of
+from tags.offline.editors.form import FormEditor
 from tests.workshop import SPEND, activity, definition
 
 NEW, EDIT = "/p/shop/offline-datasets/new-form/", "/p/shop/offline-datasets/activity/edit/"
@@ -152,7 +152,9 @@ def test_a_source_that_the_editor_may_not_read_is_named_and_kept(shop, browse, t
         'value="spend"',
     ):
         assert kept in page.text
-    refused = browse(teammate).post(EDIT, values_of(teammate, shop.project, job) | {"action": "save"})
+    refused = browse(teammate).post(
+        EDIT, FormEditor.values_of(teammate, shop.project, job) | {"action": "save"}
+    )
     assert marked(refused) == ["source"]
     assert "You may not read theirs.orders" in refused.text
 
@@ -207,7 +209,9 @@ def test_opening_and_publishing_a_definition_changes_nothing(shop, browse, windo
     job = shop.publish(
         activity(metrics=[SPEND | {"window": window}], filter={"any": tests}, schedule={"at": "03:15"})
     )
-    answer = browse(shop.user).post(EDIT, values_of(shop.user, shop.project, job) | {"action": "publish"})
+    answer = browse(shop.user).post(
+        EDIT, FormEditor.values_of(shop.user, shop.project, job) | {"action": "publish"}
+    )
     assert (answer.status_code, job.revisions.count()) == (302, 1)
 
 
