@@ -26,7 +26,7 @@ NAVIGATION = (
     ("releases", "Releases", "rocket", "", ("reviews",)),
     ("calendars", "Calendars", "calendar", "", ()),
     ("parameters", "Global Parameters", "variable", "", ()),
-    ("members", "Settings", "settings", "", ("settings", "audit")),
+    ("members", "Settings", "settings", "", ("standards", "settings", "audit")),
 )
 SITE_WIDE = ("calendars", "parameters")
 

@@ -50,18 +50,12 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
 def edit(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     job = open_drawn(request, model, code, Action.WRITE)
     definition = job.latest.definition
-    tables = [
-        {"name": each.reference_from(project), "title": each.name, "fields": each.schema, "requestUrl": url}
-        for each, url in discovery.on_offer(request.user, project)
-    ]
     config = {
         "url": job.get_absolute_url(),
         "mode": "edit",
         "stamp": job.stamp,
         "document": {"header": exact(definition.dump()), "nodes": [], "notes": []},
-        "tables": sorted(
-            tables, key=lambda table: (bool(table["requestUrl"]), "." in table["name"], table["name"])
-        ),
+        "tables": discovery.for_completion(request.user, project),
         "functions": list(map(asdict, FUNCTIONS)),
     }
     config |= _state(request.user, job, definition)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scheduling.standards.scans import Scan
 
 _SEVERITY = {Level.WARNING: Verdict.WARNING, Level.BLOCKING: Verdict.FAILED}
+_EFFECT = {Level.WARNING: "Warns", Level.BLOCKING: "Blocks"}
 
 
 def check(subject: Submission) -> Report:
@@ -30,11 +31,13 @@ def report_on(codes: Sequence[Code], sources: Sources, project: Project) -> Repo
 
     scans = [(code, query.start, Scan(query, sources)) for code in codes for query in code.queries()]
     lines = [
-        Line([each.title, level.label], [f for at in scans for f in _findings(each, *at)], _SEVERITY[level])
+        Line(
+            [each.title, _EFFECT[level]], [f for at in scans for f in _findings(each, *at)], _SEVERITY[level]
+        )
         for each in all_standards()
         if (level := each.level_in(project)) != Level.OFF
     ]
-    return Report(["Standard", "Level"], lines, "The project has turned all standards off.")
+    return Report(["Standard", "If it is broken"], lines, "The project has turned all standards off.")
 
 
 def _findings(standard: Standard, code: Code, offset: int, scan: "Scan") -> Iterator[Finding]:

@@ -34,7 +34,7 @@ class FieldForm(Form):
         self.lookups = {table.code: table.name for table in fitting}
         if said.get("lookup"):
             self.lookups.setdefault(said["lookup"], said["lookup"])
-        self.offer("lookup", [("", "None"), *self.lookups.items()])
+        self.offer("lookup", [("", "As in its source"), *self.lookups.items()])
 
     def chosen(self) -> Said:
         keys = ("name", "description", "lookup")

@@ -66,7 +66,8 @@ def preview_keyed(
     user: User, project: Project, method: KeyedMethod[K], logic: K, sources: Sources, day: date
 ) -> Preview:
     inputs = {key: reading.read_as_of(user, each, day).for_plans().relation for key, each in sources.items()}
-    lowered, _ = method.result(logic, project, inputs, macros_for(day, declared=method.declared(logic)))
+    macros = macros_for(day, declared=method.declared(logic), readers=[user])
+    lowered, _ = method.result(logic, project, inputs, macros)
     found = survey(lowered, Engine.DUCKDB, budget := preview_budget())
     _, notes = method.structure(logic, project, sources)
     headings = [datasets.heading(field, notes.get(field.name, Note())) for field in lowered.relation.fields]

@@ -31,7 +31,8 @@ class ResultForm(Form):
 
     @staticmethod
     def usual_entity_type(project: Project) -> str:
-        return first.code if (first := project.entity_types.first()) else "customer"
+        known = [each.code for each in project.entity_types.all()]
+        return known[0] if known and "customer" not in known else "customer"
 
     def offer_ids(self, fields: Sequence[Field]) -> None:
         self.ids = [field for field in fields if field.type in (TEXT, INTEGER)]

@@ -1,5 +1,7 @@
 """Tables that people can know of and ask for, though they may not read them."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -52,3 +54,12 @@ def on_offer(user: User, project: Project | None = None) -> list[tuple[Dataset, 
         *((each, "") for each in usable(user).order_by(*order)),
         *((each, reading_request(user, each, project)) for each in locked(user).order_by(*order)),
     ]
+
+
+def for_completion(user: User, project: Project) -> list[dict[str, Any]]:
+    """What is on offer, as a SQL editor takes it: the project's own tables first, and the locked last."""
+    tables: list[dict[str, Any]] = [
+        {"name": each.reference_from(project), "title": each.name, "fields": each.schema, "requestUrl": url}
+        for each, url in on_offer(user, project)
+    ]
+    return sorted(tables, key=lambda table: (bool(table["requestUrl"]), "." in table["name"], table["name"]))

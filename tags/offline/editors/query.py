@@ -17,7 +17,7 @@ from tags.offline.kind import OfflineKind
 from tags.offline.methods.keyed import Keyed, structures
 from tags.offline.methods.query import QueryCode, QueryMethod
 from tags.offline.result_form import ResultForm
-from workbench.catalog import reading
+from workbench.catalog import discovery, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.language.functions import FUNCTIONS
@@ -151,10 +151,5 @@ class QueryEditor(KeyedEditor):
     @property
     def offers(self) -> dict[str, Any]:
         """For completion."""
-        own = self.job.code if self.job else ""
-        tables = [
-            {"name": each.reference_from(self.project), "title": each.name, "fields": each.schema}
-            for each in reading.readable(self.user).exclude(project=self.project, code=own)
-        ]
-        tables.sort(key=lambda table: ("." in table["name"], table["name"]))
+        tables = discovery.for_completion(self.user, self.project)
         return {"tables": tables, "functions": list(map(asdict, FUNCTIONS))}
