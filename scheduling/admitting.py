@@ -1,14 +1,15 @@
 """What publishing settles about the rows and fields that a job's runs read."""
 
-from functools import reduce
-from operator import and_
+from contextlib import suppress
 
-from scheduling.models import Link
+from scheduling.models import Job, Link
 from scheduling.submission.subject import Submission
 from workbench.catalog import reading
+from workbench.catalog.models import Dataset
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.limits import Limits
+from workbench.projects.models import User
 
 
 def admit_runner(subject: Submission) -> list[str]:
@@ -28,6 +29,21 @@ def record_limits(subject: Submission) -> None:
     """Runs are held to the submitter's fields, even if the table gains more, and fail on other rows."""
     for source in set(subject.sources.values()):
         if access.has_limits(source):
-            runs = reduce(and_, (reading.limits_for(reader, source) for reader in subject.readers_of(source)))
-            limits = Limits(reading.limits_for(subject.user, source).columns, runs.rows)
+            rows = _rows_read(subject.runner, subject.owner, source)
+            limits = Limits(reading.limits_for(subject.user, source).columns, rows)
             Link.objects.filter(job=subject.job, dataset=source, writes=False).update(limits=limits.dump())
+
+
+def rows_have_changed(job: Job) -> bool:
+    """If so, its runs fail until it is submitted again."""
+    for link in job.links.filter(writes=False).select_related("dataset"):
+        agreed = Limits.parse(link.limits).rows
+        with suppress(access.Forbidden):
+            may_differ = agreed or access.has_limits(link.dataset)
+            if may_differ and _rows_read(job.runner, job.owner, link.dataset) != agreed:
+                return True
+    return False
+
+
+def _rows_read(runner: User, owner: User, source: Dataset) -> frozenset[str]:
+    return (reading.limits_for(runner, source) & reading.vouched(owner, source)).rows

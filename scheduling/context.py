@@ -10,7 +10,7 @@ from django.db.models import Q
 from scheduling import parameters
 from scheduling.dependencies import cycle_dates
 from scheduling.lineage import name_for, writers_of
-from scheduling.models import Backfill, Dependency, Run
+from scheduling.models import Backfill, Dependency, Job, Run
 from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset, Version
@@ -82,13 +82,25 @@ class RunContext:
         limits = reading.vouched(run.job.owner, dataset) & reading.limits_for(self.user, dataset)
         if not run.pk:
             return limits
-        submitted = run.root.job if run.job.follows_id else run.job
-        links = submitted.links.filter(dataset=dataset, writes=False)
+        links = self._submitted.links.filter(dataset=dataset, writes=False)
         agreed = Limits.parse(links.values_list("limits", flat=True).first())
         self._may_quote(dataset, limits & Limits(agreed.columns))
         if limits.rows != agreed.rows:
-            raise _rows_changed(dataset)
+            raise self._rows_changed(dataset)
         return limits & agreed
+
+    @property
+    def _submitted(self) -> Job:
+        """The job whose submission covers what it reads."""
+        return self.run.root.job if self.run.job.follows_id else self.run.job
+
+    def _rows_changed(self, dataset: Dataset) -> UserError:
+        job = self._submitted
+        remedy = "Publish it again under Releases" if job.project.is_released_to else "Submit it again"
+        return UserError(
+            f"The row grants on {dataset} have changed since {job.code} was submitted, so it would read "
+            f"other rows. {remedy} to accept that."
+        )
 
     def dataset(self, reference: str) -> Dataset:
         return reading.find_dataset(self.user, self.run.job.project, reference)
@@ -103,8 +115,7 @@ class RunContext:
         """An input, the dependency on its writer, and the business date that this gives it."""
         run, day, dataset = self.run, self.run.business_date, self.dataset(reference)
         self._limits_on(dataset)
-        waits = run.root.job if run.job.follows_id else run.job
-        dependencies = waits.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True)
+        dependencies = self._submitted.dependencies.filter(upstream__in=writers_of([dataset]), enabled=True)
         # What its own workflow writes is ordered by the edges.
         dependency = (dependencies.exclude(upstream=run.parent.job) if run.parent else dependencies).first()
         return dataset, dependency, cycle_dates(dependency, day)[-1] if dependency else day
@@ -112,7 +123,7 @@ class RunContext:
     def open(self, dataset: Dataset, day: date) -> reading.Snapshot:
         snapshot = self._open(dataset, day, limits := self._limits_on(dataset))
         if snapshot.limits.rows != limits.rows:
-            raise _rows_changed(dataset)
+            raise self._rows_changed(dataset)
         return snapshot.for_plans()
 
     def _open(self, dataset: Dataset, day: date, limits: Limits) -> reading.Snapshot:
@@ -163,13 +174,6 @@ class RunContext:
         part = ", which are those that a grant lets it read" if snapshot.limits.rows else ""
         self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows{part}.")
         return snapshot
-
-
-def _rows_changed(dataset: Dataset) -> UserError:
-    return UserError(
-        f"The row grants on {dataset} have changed since this was submitted, so it would read other rows. "
-        "Submit it again to accept that."
-    )
 
 
 def _is_dated(version: Version) -> bool:

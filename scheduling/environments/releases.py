@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+from scheduling.admitting import rows_have_changed
 from scheduling.batches import Outcome, naming, publish_together
 from scheduling.models import Job, Revision
 from scheduling.publishing_order import in_order
@@ -24,7 +25,9 @@ class Change:
 
     @property
     def type(self) -> str:
-        return change_type(self.live and self.live.data, self.revision.data)
+        type = change_type(self.live.data if self.live else None, self.revision.data)
+        is_held = type == "Unchanged" and self.live and rows_have_changed(self.live.job)
+        return "Row grants changed" if is_held else type
 
     @property
     def sections(self) -> list[Section]:

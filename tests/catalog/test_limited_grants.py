@@ -7,8 +7,11 @@ import pytest
 from django.utils import timezone
 
 from etl.canvas.previews import NodePreview, Question
+from etl.models import SqlTrial
+from etl.sql import trials
 from scheduling import errands, runs
 from scheduling.models import Trial
+from scheduling.staleness.fingerprints import Fingerprints
 from scheduling.submission import CheckFailed
 from tests.workshop import DAY, activity, canvas, tag
 from workbench.catalog import reading
@@ -230,3 +233,23 @@ def test_a_grant_ends_on_time(allow, people, lab, monkeypatch):
     assert not access.can(lab.user, Action.VIEW, people)
     with pytest.raises(access.Forbidden, match="has expired"):
         reading.read(lab.user, people)
+
+
+def test_fingerprints_are_of_the_granted_part_and_are_not_shared_with_the_whole(allow, shop, people, lab):
+    allow(CORNER)
+    shop.load(PEOPLE.replace("3,west", "4,west").replace(f"{MARKER}1", "more"), "people")
+    old, new = people.versions.order_by("number")
+    prints = Fingerprints(work_budget())
+    differs = [
+        bool(prints.difference(user, people, old, new, None).changes) for user in (shop.user, lab.user)
+    ]
+    assert differs == [True, False]
+
+
+def test_a_trial_run_shows_only_the_granted_rows(allow, lab):
+    allow(CORNER)
+    job = lab.publish({"kind": "sql", "code": "script", "sql": "SELECT id, note FROM shop.people"})
+    question = {"definition": job.shown.data, "business_date": str(DAY)}
+    answer, read = trials.work(SqlTrial(job=job, user=lab.user, question=question), work_budget())
+    assert answer["nodes"][0]["shown"]["rows"] == [["1", "plain"]]
+    assert [limits for _, limits in read] == [CORNER]

@@ -8,6 +8,7 @@ import pytest
 from django.urls import reverse
 
 from scheduling import jobs, runs
+from scheduling.environments import releases
 from scheduling.models import GlobalParameter
 from scheduling.submission import CheckFailed, permissions, variables
 from scheduling.submission.subject import Submission
@@ -174,6 +175,19 @@ def test_the_row_level_status_in_a_development_twin(shop, orders, lab, person, a
     report = checked(twin)
     assert (report.columns[3], report.lines[0].cells[3]) == ("Row-level permission status", status)
     assert (report.verdict, bool(report.remedy)) == (verdict, status != "Success")
+
+
+def test_releases_offer_a_job_again_once_its_row_grants_have_changed(shop, orders, lab):
+    twin = Workshop(services.create_twin(lab.user, lab.project), lab.user, lab.folder)
+    for account in (lab.user, lab.project.service_account):
+        access.grant(shop.user, orders, account, Action.READ)
+    revision = twin.publish(SCRIPT).published
+    releases.release(lab.user, lab.project, [revision.pk])
+    access.grant(shop.user, orders, lab.project.service_account, Action.READ, EAST)
+    assert "Publish it again under Releases" in lab.run("script").error
+    assert [each.type for each in releases.pending(lab.project)] == ["Row grants changed"]
+    releases.release(lab.user, lab.project, [revision.pk])
+    assert (lab.run("script").state, releases.pending(lab.project)) == ("succeeded", [])
 
 
 def test_a_restricted_parameter_is_neither_shown_nor_used_without_a_grant(shop, administrator, browse):

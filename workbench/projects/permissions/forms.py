@@ -1,4 +1,6 @@
 from datetime import timedelta
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from django import forms
@@ -14,7 +16,7 @@ from workbench.projects.models import AccessRequest, Asset, Grantable, User
 from workbench.projects.permissions import requests, terms
 from workbench.projects.permissions.wants import Want
 from workbench.ui.cells import Heading
-from workbench.ui.conditions import ConditionField
+from workbench.ui.conditions import ConditionField, condition_json
 from workbench.ui.forms import DateInput, Form, Picker, TextArea
 
 ACTION_HELP = {
@@ -93,7 +95,10 @@ class DecisionForm(TermsForm):
     )
 
     def __init__(self, data: Any, asked: AccessRequest, asset: Grantable) -> None:
-        initial = {"columns": asked.columns, "until": asked.until}
+        # A row limit that an account has is not lifted by an approval in which nobody has removed it.
+        held = (access.grant_to(account, asset, Action.READ) for account in asked.accounts.all())
+        rows = reduce(and_, (each.limits for each in held if each), WHOLE).condition
+        initial = {"columns": asked.columns, "until": asked.until, "rows": condition_json(rows)}
         super().__init__(data, asset, asked.action == Action.READ, initial=initial, auto_id="decision_%s")
         if "columns" in self.fields and asked.columns:
             # Were all that they asked for gone from the table, an empty choice would mean every field.

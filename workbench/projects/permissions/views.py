@@ -15,7 +15,7 @@ from workbench.projects.models import AccessRequest, Role
 from workbench.projects.pages import Request
 from workbench.projects.permissions import requests, terms
 from workbench.projects.permissions.forms import DecisionForm, RequestForm, WantForm
-from workbench.projects.permissions.wants import wants_in
+from workbench.projects.permissions.wants import Want, request_url, wants_in
 from workbench.ui.htmx import go_to
 from workbench.ui.lists import PAGE_SIZE, Listing, listing
 
@@ -62,12 +62,17 @@ def held(request: Request) -> HttpResponse:
         told
         | {"name": str(each.asset), "noun": each.asset._meta.verbose_name.capitalize()}
         | {"holder": str(each.user), "may_give_up": each.user.pk in own}
+        | {"renewal": each.expires_at and request_url([_again(each)])}
         for each, told in grants
     ]
     query = request.GET.get("q", "").strip()
     table = HeldTable([each for each in lines if query.lower() in f"{each['name']} {each['holder']}".lower()])
     tables.RequestConfig(request, paginate={"per_page": PAGE_SIZE}).configure(table)
     return page(request, "held", Listing(table, query, is_empty=not lines))
+
+
+def _again(held: access.Grant) -> Want:
+    return Want(held.asset, held.action, [held.user], sorted(held.limits.columns or ()))
 
 
 def mine(request: Request) -> HttpResponse:
