@@ -1,20 +1,27 @@
 """A real installation: `tagloom serve` with its worker and beat, and the command line beside it."""
 
+import atexit
 import json
 import os
 import queue
 import re
 import shlex
+import shutil
 import signal
 import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
+from django.contrib.auth.hashers import PBKDF2PasswordHasher, make_password
+
+from tests.live.pages import PASSWORD
 from tests.workshop import ORDERS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -56,8 +63,18 @@ def redis_server(folder):
             server.terminate()
 
 
+@cache
+def migrated_database():
+    """Migrating takes longer than most tests do, so they start from a copy."""
+    folder = Path(tempfile.mkdtemp(prefix="tagloom-migrated-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    (site := Site(folder, untouched=True)).tagloom("migrate")
+    site.query("PRAGMA wal_checkpoint(TRUNCATE)")
+    return site.home / "tagloom.sqlite3"
+
+
 class Site:
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, untouched=False, **settings):
         self.folder, self.home = folder, folder / "home"
         self.env = {
             k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "TAGLOOM_", "CELERY_"))
@@ -69,6 +86,9 @@ class Site:
             **settings,
         }
         self.process = None
+        if not untouched:
+            self.home.mkdir(mode=0o700)
+            shutil.copy(migrated_database(), self.home)
 
     def tagloom(self, *arguments, check=True):
         command = [*COMMAND, *map(str, arguments)]
@@ -81,6 +101,11 @@ class Site:
         (self.folder / "defs.yaml").write_text(json.dumps({"project": "shop", "objects": objects}))
         self.tagloom("load", "orders.csv", "shop.orders")
         self.tagloom("apply", "defs.yaml")
+
+    def add_people(self, *usernames):
+        hashed = make_password(PASSWORD, hasher=PBKDF2PasswordHasher())
+        lines = (f"User.objects.create(username={name!r}, password={hashed!r})" for name in usernames)
+        self.tagloom("shell", "-c", "; ".join(lines))
 
     def family(self):
         """The ids of beat, the worker and the worker's pool, by their group, once the pool is up."""

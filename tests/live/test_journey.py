@@ -1,6 +1,7 @@
 """The main job, from the first start to a downloaded tag, on each broker."""
 
 import csv
+import shutil
 from contextlib import nullcontext
 from decimal import Decimal
 
@@ -35,6 +36,8 @@ def test_the_expected_figures_are_the_published_ones(figures):
 def test_from_a_file_to_a_tag(site, open_page, need, file, figures, broker):
     if broker == "redis":
         need("redis-server")
+    else:
+        shutil.rmtree(site.home)  # The very first start.
     with redis_server(site.folder) if broker == "redis" else nullcontext("") as address:
         site.env["TAGLOOM_BROKER_URL"] = address
         site.start()

@@ -92,7 +92,7 @@ def test_two_beats_make_up_missed_dates_once_each_and_in_order(site):
     site.define(activity(schedule={"at": f"{due:%H:%M}"}))
     down_since = f"{due - timedelta(days=3, seconds=1):%F %T}"
     site.query("UPDATE scheduling_job SET scheduled_until = ?, next_run_at = ?", down_since, down_since)
-    twin = Site(site.folder)
+    twin = Site(site.folder, untouched=True)
     try:
         site.start()
         twin.start()

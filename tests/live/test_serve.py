@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from tests.live.site import free_port, processes, wait_for
+from tests.live.site import Site, free_port, processes, wait_for
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl_c", "kill_9"])
@@ -18,7 +18,8 @@ def test_ending_serve_ends_all_its_processes(site, how):
     assert "Traceback" not in site.log
 
 
-def test_a_new_home_is_private_and_a_busy_port_is_named(site):
+def test_a_new_home_is_private_and_a_busy_port_is_named(tmp_path):
+    site = Site(tmp_path, untouched=True)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = site.tagloom("serve", "--port", port := taken.getsockname()[1], check=False)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
