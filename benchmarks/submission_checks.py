@@ -79,7 +79,7 @@ def measure(lines: int) -> None:
         datasets.register(project, user, code, code, "", fields, {}, ["ds"] * ("ds" in types), [], "Made")
 
     def seconds(definition: JobDefinition) -> tuple[float, float]:
-        job = jobs.save_draft(user, project, definition, None)
+        job = jobs.save_draft(user, project, definition, jobs.NEW)
         _forget_compilations()
         began, cpu_began = time.perf_counter(), time.process_time()
         submission.run_checks(user, job, definition)

@@ -17,7 +17,7 @@ from workbench.engine.language.scopes import cte_of
 def select_star(scan: Scan) -> Iterator[Breach]:
     if scan.writes:
         for star in {id(star): star for star in _open_stars(scan, scan.tree, set())}.values():
-            yield "The fields that are written are whichever the source has.", scan.span(star)
+            yield "This * writes whichever fields the source has.", scan.span(star)
 
 
 def _open_stars(scan: Scan, query: exp.Expr, seen: set[int]) -> Iterator[exp.Expr]:

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from tests.scheduling.staleness import late
 from tests.tags.offline.support import PEOPLE, mapping, query
 from tests.workshop import DAY, definition, tag
 from workbench.catalog import datasets
@@ -68,6 +69,16 @@ def test_a_dated_mapping_reads_the_business_date_alone_and_keeps_each_result(sho
     assert job.kind.dated_inputs(job.shown.definition, DAY)[0].spans == ((DAY, DAY),)
     shop.load(DAILY + "20241399,4,free\n", "people")
     assert "“20241399” in the field “ds”" in shop.run("profile").error
+
+
+def test_a_late_row_marks_the_mapping_of_its_day_and_the_query_that_reads_it(shop):
+    late.load(shop)
+    shop.publish(mapping(source="orders", date={"field": "day"}, entity=query()["entity"]))
+    shop.publish(query(sql="SELECT customer, amount FROM profile"))
+    for day in (4, 6):
+        shop.run("profile", late.march(day)), shop.run("spending", late.march(day))
+    late.append(shop, 6)
+    assert late.stale() == {("profile", 6), ("spending", 6)}
 
 
 def test_a_run_fails_rather_than_lose_a_field_that_a_tag_shows(shop):
