@@ -1,5 +1,7 @@
 """A job's Schedule tab."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
@@ -31,7 +33,7 @@ def job_operations(request: Request, project: Project, code: str) -> HttpRespons
             except jobs.Conflict as error:
                 conflict = error
     form.draw_as(request.user, job.shown.definition)
-    context = job_header(request, job) | {"form": form, "conflict": conflict}
+    context: dict[str, Any] = job_header(request, job) | {"form": form, "conflict": conflict}
     context["read_only"] = project.is_released_to or not context["can"]["write"]
     return render(request, "configuring/job_operations.html", context)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -24,6 +25,10 @@ class Change:
     live: Revision | None
 
     @property
+    def _live_data(self) -> dict[str, Any] | None:
+        return self.live.data if self.live else None
+
+    @property
     def type(self) -> str:
         type = change_type(self.live.data if self.live else None, self.revision.data)
         is_held = type == "Unchanged" and self.live and rows_have_changed(self.live.job)
@@ -31,7 +36,7 @@ class Change:
 
     @property
     def sections(self) -> list[Section]:
-        return sections(self.live and self.live.data, self.revision.data)
+        return sections(self._live_data, self.revision.data)
 
 
 def _in_force(project: Project) -> dict[str, Revision]:

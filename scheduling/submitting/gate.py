@@ -92,7 +92,7 @@ def _put_through(proposal: Proposal, settled: bool) -> tuple[Publication, Impact
     user, project, stamp, comment = proposal.author, proposal.project, proposal.stamp, proposal.comment
     job = proposal.job
     if proposal.way == Way.AMEND and job:
-        old, new = proposal.base, proposal.data
+        old, new = proposal.base or {}, proposal.data
         keys = {key for key in (*old, *new) if old.get(key) != new.get(key)}
         changes = proposal.definition.model_dump(mode="json", include=keys)
         publication = publishing.amend(user, job, changes, stamp, comment, settled)
