@@ -10,7 +10,8 @@ class EtlConfig(AppConfig):
         from etl.canvas.kind import CanvasKind  # Kinds use models.
         from etl.node.kind import EtlNode
         from etl.sql.kind import SqlKind
+        from etl.sql.parts import ResourceKind, TemplateKind
         from scheduling.workflows import nodes
 
-        registry.register(CanvasKind(), SqlKind())
+        registry.register(CanvasKind(), SqlKind(), ResourceKind(), TemplateKind())
         nodes.register(EtlNode())

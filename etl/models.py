@@ -33,6 +33,33 @@ class SqlNode(Job):
         verbose_name = "SQL node"
 
 
+class SqlFunction(Job):
+    objects = KindManager("function")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = "function"
+
+
+class SqlResource(Job):
+    objects = KindManager("resource")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = "resource"
+
+
+class SqlTemplate(Job):
+    objects = KindManager("template")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = "code template"
+
+
 class SqlTrial(Errand):
     task = "etl.tasks.try_sql"
 

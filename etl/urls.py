@@ -20,4 +20,5 @@ canvases = [
 urlpatterns = [
     path("etl/", include(canvases), {"model": Canvas}),
     path("sql/", include("etl.sql.urls"), {"model": SqlNode}),
+    path("", include("etl.sql.part_urls")),
 ]

@@ -62,6 +62,7 @@ class Attempt:
         self.log(f"Attempt {run.attempt}{node} started: revision {run.revision.number}, on {run.engine}.")
         try:
             with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
+                run.passed = {}
                 context = RunContext(run, job.runner, stage, self.log, self._report_step)
                 if lack := missing_data(context):
                     self._hold(lack)
@@ -151,7 +152,10 @@ class Attempt:
         with transaction.atomic():
             context.stage.budget.check()
             if not self.live.update(
-                state=Run.State.SUCCEEDED, finished_at=timezone.now(), follows_date=context.follows_date
+                state=Run.State.SUCCEEDED,
+                finished_at=timezone.now(),
+                follows_date=context.follows_date,
+                passed=self.run.passed,
             ):
                 return
             if stayed := commit.store():

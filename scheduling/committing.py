@@ -72,23 +72,31 @@ class Commit:
 
     def __init__(self, context: RunContext, results: Sequence[Result], log: Callable[[str], None]) -> None:
         self.context, self.run, self.log = context, context.run, log
+        behind = [source for each in context.received for source in each.sources()]
+        results = [replace(result, sources=[*result.sources, *behind]) for result in results]
         self.outputs = [result for result in results if isinstance(result, Output)]
         by_table: dict[Dataset, list[Update]] = {}
         for update in (result for result in results if isinstance(result, Update)):
             by_table.setdefault(update.dataset, []).append(update)
-        self.updates = [self._prepare(*updates) for updates in by_table.values()]
+        self.passed_over: list[merging.Prepared] = []
+        self.updates = [each for updates in by_table.values() if (each := self._prepare(updates))]
 
-    def _prepare(self, update: Update, *further: Update) -> tuple[Update, merging.Prepared]:
-        context, table = self.context, update.dataset
+    def _prepare(self, updates: Sequence[Update]) -> tuple[Update, merging.Prepared] | None:
+        """A write of partitions gives way alone, since those of the run's own date are still wanted."""
+        context, table, prepared = self.context, updates[0].dataset, None
         require_same_world(self.run.job.project, table)
-        rule = rule_for(update, context)
-        prepared = merging.prepare_for(context.user, table, context.stage, update.batch, rule)
-        for each in further:
-            prepared = merging.prepare_next(
-                prepared, table, context.stage, each.batch, rule_for(each, context)
-            )
-        sources = {source for each in (update, *further) for source in each.sources}
-        return replace(update, sources=list(sources)), prepared
+        for each in updates:
+            rule = rule_for(each, context)
+            if prepared is None:
+                after = merging.prepare_for(context.user, table, context.stage, each.batch, rule)
+            else:
+                after = merging.prepare_next(prepared, table, context.stage, each.batch, rule)
+            if after.overtaken_by and each.partitions and after is not prepared:
+                self.passed_over.append(after)
+            else:
+                prepared = after
+        sources = {source for each in updates for source in each.sources}
+        return prepared and (replace(updates[0], sources=list(sources)), prepared)
 
     def store(self) -> date | None:
         """The date of the newer rows, if a write gave way. Raises `merging.Moved` to be made again."""
@@ -104,7 +112,12 @@ class Commit:
                 self.log(note)
             if not prepared.overtaken_by:
                 self._update(update, prepared)
-        stayed = [overtaker, *(prepared.overtaken_by for _, prepared in self.updates)]
+        for each in self.passed_over:
+            assert each.overtaken_by
+            later = f"they hold a later write, for {each.overtaken_by.business_date}"
+            self.log(f"Partitions of {each.target.name} were left as they are: {later}.")
+        prepared_writes = [*self.passed_over, *(prepared for _, prepared in self.updates)]
+        stayed = [overtaker, *(each.overtaken_by for each in prepared_writes)]
         return max((each.business_date for each in stayed if each), default=None)
 
     def _replace(self, output: Output) -> None:

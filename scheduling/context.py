@@ -11,6 +11,7 @@ from scheduling import parameters
 from scheduling.dependencies import cycle_dates
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Backfill, Dependency, Job, Run
+from scheduling.passing import values
 from scheduling.readiness import result_is_owed
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset, Version
@@ -42,7 +43,33 @@ class RunContext:
 
     @cached_property
     def macros(self) -> Macros:
-        return self._macros(self.run.parameters)
+        return self._macros({each.name: each.value for each in self.received} | self.run.parameters)
+
+    @cached_property
+    def received(self) -> list[values.Received]:
+        """The cross-node parameters that it uses, and that neither the run nor the definition gives."""
+        run, found = self.run, list[values.Received]()
+        if not (run.parent or run.definition.receives):
+            return found
+        wanted = [n for n in run.root.job.kind.open_parameters(run.definition) if n not in run.parameters]
+        if run.parent and wanted:
+            found += values.from_nodes(run, wanted, self.run_of_node)
+        if rest := [name for name in wanted if name not in {each.name for each in found}]:
+            found += values.from_upstream(run.root, rest)
+        for each in found:
+            for source in each.sources():
+                self._take_value_from(source)
+            origin = f"comes from run {each.run.pk}" if each.run else "has its default: no run has passed it"
+            self.log(f"${{{each.name}}} {origin}.")
+        if found and run.pk:
+            Run.objects.filter(pk=run.pk).update(received=run.received | values.noted(found))
+        return found
+
+    def _take_value_from(self, source: Dataset) -> None:
+        values.answer_for(self.run, self.user, source)
+
+    def run_of_node(self, id: str) -> Run | None:
+        return self.run.root.children.filter(node=id, set_aside=False).first()
 
     def _macros(self, given: dict[str, str]) -> Macros:
         run = self.run
@@ -63,7 +90,11 @@ class RunContext:
         """Whether another business date would have given other rows. Asked once the inputs are read."""
         run = self.run
         expandable = run.root.job.kind.expandable(run.definition)
-        return parameters.follows_date(expandable, run.parameters, self._declared) or self.read_per_date
+        return (
+            parameters.follows_date(expandable, run.parameters, self._declared)
+            or self.read_per_date
+            or bool(self.received)
+        )
 
     @property
     def _declared(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
-"""A schedule's conditions, which test the business date."""
+"""A schedule's conditions, which test the business date and cross-node parameters."""
 
 import operator
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
@@ -14,7 +15,8 @@ from workbench.engine.expressions import And, Column, Compare, Expression, In, I
 from workbench.engine.macros import Macros
 from workbench.engine.predicates import bind
 from workbench.engine.relation import Relation
-from workbench.engine.types import BOOLEAN, DATE, INTEGER, TEXT, Field
+from workbench.engine.types import BOOLEAN, DATE, INTEGER, TEXT, Field, Type, decimal
+from workbench.engine.values import Value, parse_number, parse_value
 
 DATE_FIELDS = (
     Field("date", DATE),
@@ -24,13 +26,45 @@ DATE_FIELDS = (
     Field("month_end", BOOLEAN),
 )
 CALENDAR_FIELDS = (Field("workday", BOOLEAN), Field("holiday", BOOLEAN), Field("label", TEXT))
-_DAY = Relation.scan(DATE_FIELDS + CALENDAR_FIELDS)
+_FACTS = {field.name for field in DATE_FIELDS + CALENDAR_FIELDS}
+_NUMBER = decimal(38, 12)
 _TEXT_TESTS = {"contains": operator.contains, "starts_with": str.startswith, "ends_with": str.endswith}
 _RANGES = {
     "month": (12, "A month is from 1 to 12"),
     "day": (31, "A day of the month is from 1 to 31"),
     "weekday": (7, "A weekday is from 1 for Monday to 7 for Sunday"),
 }
+
+
+def parameters_in_test(node: Node) -> list[str]:
+    """Whatever is no fact of the date is taken for a cross-node parameter."""
+    if isinstance(node, Test):
+        return [] if node.field in _FACTS else [node.field]
+    return [name for child in members(node)[1] for name in parameters_in_test(child)]
+
+
+def tested_parameters(schedule: Schedule | None) -> list[str]:
+    conditions = schedule.conditions if schedule else []
+    return list(dict.fromkeys(name for each in conditions for name in parameters_in_test(each.when)))
+
+
+def parameter_fields(defaults: Mapping[str, str]) -> tuple[Field, ...]:
+    """A parameter has the type of its default."""
+    return tuple(Field(name, _type_of(text)) for name, text in defaults.items() if name not in _FACTS)
+
+
+def _type_of(default: str) -> Type:
+    spellings = {
+        r"-?(0|[1-9][0-9]*)(\.[0-9]+)?": _NUMBER,
+        r"[0-9]{4}-[0-9]{2}-[0-9]{2}": DATE,
+        r"true|false": BOOLEAN,
+    }
+    text = Macros(date(2000, 1, 1)).expand(default)
+    return next((type for pattern, type in spellings.items() if re.fullmatch(pattern, text)), TEXT)
+
+
+def _day_with(defaults: Mapping[str, str]) -> Relation:
+    return Relation.scan(DATE_FIELDS + CALENDAR_FIELDS + parameter_fields(defaults))
 
 
 def _needs_calendar(node: Node) -> bool:
@@ -57,10 +91,14 @@ def _impossible(node: Node, calendar: Calendar | None, place: Place) -> Iterator
             yield Finding(place, f"{calendar.code} has no label “{text}”. It has {known}.")
 
 
-def check_conditions(schedule: Schedule, find_calendar: FindCalendar) -> Iterator[Finding]:
+def check_conditions(
+    schedule: Schedule, find_calendar: FindCalendar, defaults: Mapping[str, str] | None = None
+) -> Iterator[Finding]:
+    """Without the `defaults` of the parameters that the job receives, tests of those are left for later."""
     for at, condition in enumerate(schedule.conditions):
         try:
-            bind(condition.when, _DAY, Macros(date(2000, 1, 1)))
+            if defaults is not None or not parameters_in_test(condition.when):
+                bind(condition.when, _day_with(defaults or {}), Macros(date(2000, 1, 1)))
             calendar = find_calendar(condition.calendar) if condition.calendar else None
             if calendar is None and _needs_calendar(condition.when):
                 raise UserError("Workdays, holidays and labels need a calendar. Choose one.")
@@ -71,15 +109,32 @@ def check_conditions(schedule: Schedule, find_calendar: FindCalendar) -> Iterato
             yield Finding(("conditions", at, "calendar"), str(error))
 
 
-def matches(condition: ScheduleCondition, day: date, find_calendar: FindCalendar) -> bool:
+def matches(
+    condition: ScheduleCondition,
+    day: date,
+    find_calendar: FindCalendar,
+    values: Mapping[str, str],
+    defaults: Mapping[str, str],
+) -> bool:
     facts: dict[str, Any] = {"date": day, "month": day.month, "weekday": day.isoweekday(), "day": day.day}
     facts["month_end"] = (day + timedelta(1)).day == 1
     if _needs_calendar(condition.when):
         facts |= vars(find_calendar(condition.calendar or "").day(day))
-    row = {_DAY.column(name): value for name, value in facts.items()}
     # A day with no label has the empty one, so that “label is not Sale” holds on ordinary days.
-    row[_DAY.column("label")] = facts.get("label") or ""
-    return _holds(bind(condition.when, _DAY, Macros(day)), row)
+    facts["label"] = facts.get("label") or ""
+    tested = {name: defaults[name] for name in parameters_in_test(condition.when) if name in values}
+    facts |= {field.name: _typed(field, values[field.name]) for field in parameter_fields(tested)}
+    relation = _day_with(tested)
+    row = {relation.column(name): value for name, value in facts.items()}
+    return _holds(bind(condition.when, relation, Macros(day)), row)
+
+
+def _typed(field: Field, text: str) -> Value:
+    try:
+        return parse_number(text) if field.type.is_number else parse_value(text, field.type)
+    except UserError:
+        noun = "number" if field.type.is_number else field.type
+        raise UserError(f"The value of ${{{field.name}}} is no {noun}, as its default is.") from None
 
 
 def _holds(test: Expression, row: Mapping[Column, Any]) -> bool:

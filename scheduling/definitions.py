@@ -12,6 +12,7 @@ from workbench.engine.errors import UserError
 
 if TYPE_CHECKING:
     from scheduling.models import Revision
+    from workbench.projects.models import Project
 
 OPERATIONS_KEYS = ("schedule", "depends", "running", "data", "alerts")
 NAMED_CYCLES = ("current", "previous", "last_24_hours")
@@ -90,6 +91,7 @@ class JobDefinition(Definition):
     data: DataRules = DataRules()
     alerts: Alerts = Alerts()
     _pins: dict[str, "Revision"] = {}
+    _receives: dict[str, list[str]] = {}
 
     @property
     def title(self) -> str:
@@ -100,7 +102,18 @@ class JobDefinition(Definition):
         """The revisions of the jobs that it uses, by code. They are stored beside it, not in it."""
         return self._pins
 
-    def pinned_to(self, revisions: Iterable["Revision"]) -> Self:
+    @property
+    def receives(self) -> dict[str, list[str]]:
+        """Its cross-node parameters, each with the full names of the jobs that pass it. One is enough."""
+        return self._receives
+
+    def pinned_to(self, revisions: Iterable["Revision"], project: "Project | None" = None) -> Self:
+        """Seen from `project`, another project's job goes by its full name."""
         pinned = self.model_copy()
-        pinned._pins = {revision.job.code: revision for revision in revisions}
+        pinned._pins = {each.job.reference_from(project or each.job.project): each for each in revisions}
         return pinned
+
+    def receiving(self, senders: dict[str, list[str]]) -> Self:
+        bound = self.model_copy()
+        bound._receives = senders
+        return bound

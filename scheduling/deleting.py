@@ -8,6 +8,7 @@ from django.utils import timezone
 from scheduling import dependencies, following
 from scheduling.lineage import name_for, readers_of
 from scheduling.models import Job, Link, Run
+from scheduling.passing import senders
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -20,12 +21,17 @@ from workbench.projects.models import User
 def delete_job(user: User, job: Job) -> list[str]:
     """Its own results go with it, even restricted ones: else nobody could stop a job whose owner has left."""
     access.require(user, Action.OWN, job)
-    if names := [name_for(user, other) for other in job.used_by()]:
+    if names := [name_for(user, other) for other in job.kind.heeded(job)]:
+        if job.kind.is_part:
+            raise UserError(f"It is used by {', '.join(names)}. Change or delete that first.")
         if not job.kind.computes:
             raise UserError(f"It bears on {', '.join(names)}. Change it instead, or delete that first.")
         raise UserError(f"It is a node of {', '.join(names)}. Remove that node first.")
     if Run.objects.filter(state__in=Run.OPEN, revision__pins__job=job).exists():
-        raise UserError("It is a node of a workflow's run that has not ended. Wait for that, or cancel it.")
+        role = "used by a" if job.kind.is_part else "a node of a workflow's"
+        raise UserError(f"It is {role} run that has not ended. Wait for that, or cancel it.")
+    if names := [name_for(user, other) for other in senders.receivers(job)]:
+        raise UserError(f"It passes parameters to {', '.join(names)}. Change that first.")
     outputs, followers = list(job.own_outputs()), list(job.followers.all())
     job.links.filter(writes=False).delete()
     dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from scheduling.guarding import guarded
 from scheduling.models import Backfill, Job, Run
+from scheduling.passing import deciding
 from scheduling.readiness import blockers
 from scheduling.workflows import flow
 from workbench.catalog.waking import wake
@@ -75,7 +76,10 @@ def _look(run: Run, now: datetime) -> None:
     if run.hold or (run.not_before and run.not_before > now):
         own.update(look_at=None if run.hold else run.not_before)
     elif not (waiting_for := blockers(run)):
-        own.update(state=State.QUEUED, look_at=None, sent_at=None)
+        instead = deciding.instead_of_working(run, now)
+        own.update(look_at=None, sent_at=None, **instead or {"state": State.QUEUED})
+        if "finished_at" in instead:
+            nudge(run, now)
     elif run.backfill and (lost := next((a.run for a in waiting_for if a.run and not a.run.is_open), None)):
         note = f"Skipped, since run {lost.pk}, which it depends on, did not succeed."
         own.update(state=State.SKIPPED, finished_at=now, note=note)

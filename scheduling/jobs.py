@@ -13,6 +13,8 @@ from workbench.projects.models import Project, Role, User
 
 NEW = 0
 """The stamp of a job that does not exist yet."""
+_NOUNS = {"sql": "SQL node", "etl": "Smart ETL", "dataset": "offline dataset"}
+"""Taken codes are stored with them."""
 
 
 class Conflict(UserError):
@@ -25,7 +27,7 @@ class Conflict(UserError):
 
 
 def holder(definition: JobDefinition) -> str:
-    return f"the {definition.kind} {definition.code}"
+    return f"the {_NOUNS.get(definition.kind, definition.kind)} {definition.code}"
 
 
 def require_editable(project: Project) -> None:

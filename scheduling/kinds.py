@@ -11,8 +11,10 @@ from django.db.models import Q, QuerySet
 from scheduling import parameters
 from scheduling.code import Code
 from scheduling.context import RunContext
+from scheduling.day_conditions import tested_parameters
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
+from scheduling.passing import senders
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.merging import Batch, Partition
 from workbench.catalog.models import Dataset
@@ -24,6 +26,7 @@ from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
 
 if TYPE_CHECKING:
+    from scheduling.submission.report import Line
     from scheduling.submission.subject import Submission
 
 D = TypeVar("D", bound=JobDefinition)
@@ -41,6 +44,16 @@ class Use:
 
     def finding(self, message: str) -> Finding:
         return Finding(self.place, message)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A function, resource or template that a definition's code may be made of."""
+
+    kind: str
+    reference: str
+    version: int | None = None
+    """Unless it is whichever is published."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +116,19 @@ class JobKind(ABC, Generic[D]):
     """True if, with no schedule, it runs whenever what it reads is ready."""
     has_nodes = False
     """True if its run only starts other runs, one for each node."""
+    is_part = False
+    """True if it never runs, and is only a part of other jobs' code."""
+    submits_users = False
+    """True if a change to it changes what its users read and write, so that its submitter is theirs."""
+
+    @property
+    def noun(self) -> str:
+        """Its label inside a sentence."""
+        return self.label if any(word.isupper() for word in self.label.split()) else self.label.lower()
+
+    def begin(self, header: dict[str, Any], project: Project, asked: Mapping[str, Any]) -> D:
+        """The first draft of a job that is made in the browser. `asked` is the query of the dialog's URL."""
+        return self.definition.parse(header)
 
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...
@@ -139,12 +165,20 @@ class JobKind(ABC, Generic[D]):
         """The published jobs of which this one is among the `governors`."""
         return Job.objects.none()
 
+    def heeded(self, job: Job) -> list[Job]:
+        """Those of the jobs that pin it which have a say over it."""
+        return list(job.used_by())
+
     def turn(self, definition: D) -> int:
         """Of the definitions in a file that are ready, those with the lowest are published first."""
         return 0
 
     def abandoned(self, job: Job) -> list[Dataset]:
         """The outputs that it keeps but no longer writes, so that no job may read them."""
+        return []
+
+    def parts(self, definition: D) -> list[Part]:
+        """It pins those that exist, which may then name more. Its own check tells of the others."""
         return []
 
     def led(self, definition: D) -> list[Use]:
@@ -175,6 +209,10 @@ class JobKind(ABC, Generic[D]):
         """By reference. An input that is left out needs all. `withholding.fields_needed` reads a plan's."""
         return {}
 
+    def configuration(self, subject: "Submission") -> list["Line"]:
+        """Its own lines of the Configuration Check."""
+        return []
+
     def check_rights(self, subject: "Submission") -> list[Finding]:
         """Its own rules on who may do what."""
         return []
@@ -199,12 +237,26 @@ class JobKind(ABC, Generic[D]):
 
     def parameters(self, definition: D) -> list[str]:
         """Those that only a run by hand can give a value."""
-        return parameters.unset_in(self.expandable(definition))
+        unset = parameters.unset_in(self.expandable(definition), self.declared(definition))
+        return [name for name in unset if name not in definition.receives]
 
-    def global_parameters(self, definition: D) -> list[str]:
-        """Those that it uses, and gives no value of its own."""
+    def open_parameters(self, definition: D) -> list[str]:
+        """Those to which it gives no value itself, so that an upstream job may."""
         declared = self.declared(definition)
         return [name for name in parameters_in(self.expandable(definition)) if name not in declared]
+
+    def bind(self, definition: D, job: Job) -> D:
+        """The definition with the jobs that now pass it parameters."""
+        wanted = [*self.open_parameters(definition), *tested_parameters(definition.schedule)]
+        awaited = [use.reference for use in self.awaited(definition)] if wanted else []
+        offered = senders.offered(job, awaited, definition.depends) if wanted else {}
+        return definition.receiving(
+            {name: list(map(str, offered[name])) for name in wanted if name in offered}
+        )
+
+    def global_parameters(self, definition: D) -> list[str]:
+        """Those that it uses, and that neither it nor an upstream job gives a value."""
+        return [name for name in self.open_parameters(definition) if name not in definition.receives]
 
     def declared(self, definition: D) -> dict[str, str]:
         """The values that the definition itself gives to parameters."""

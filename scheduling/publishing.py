@@ -15,8 +15,10 @@ from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Draft, Job, Revision, Run
 from scheduling.outputs import Breakage
+from scheduling.passing import breaking
 from scheduling.reliance import Structures
 from scheduling.scheduler import reschedule
+from scheduling.submission import functions
 from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
 from scheduling.submitting import proposals, reviews
@@ -109,13 +111,17 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
         notes.append(f"It follows {name_for(user, job.follows)}, so it has no schedule of its own.")
     subject = submission.run_checks(user, job, job.pin(definition))
     warnings = [f"{check}: {finding.message}" for check, finding in subject.warnings]
-    notes += admit_runner(subject)
+    notes += [*admit_runner(subject), *functions.admit(subject)]
     change = following.Change(subject)
     notes += change.lead(partial(amend, settled=True))
     name = "" if definition.name == definition.code else definition.name
     definition = job.pin(definition.model_copy(update={"owner": subject.owner.username, "name": name}))
     published = job.published and job.published.definition
-    changed = not (published and definition.same_as(published) and definition.pins == published.pins)
+    changed = not (
+        published
+        and definition.same_as(published)
+        and (definition.pins, definition.receives) == (published.pins, published.receives)
+    )
     if changed:
         _add_revision(user, job, definition, comment)
         job.name, job.description, job.owner = definition.title, definition.description, subject.owner
@@ -138,7 +144,9 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
 
 def _add_revision(user: User, job: Job, definition: JobDefinition, comment: str) -> None:
     number, timetable = job.published.number + 1 if job.published else 1, job.timetable
-    job.published = job.revisions.create(number=number, data=definition.dump(), author=user, comment=comment)
+    job.published = job.revisions.create(
+        number=number, data=definition.dump(), author=user, comment=comment, receives=definition.receives
+    )
     job.published.pins.set(definition.pins.values())
     reschedule(job, timetable, timezone.now())
     # A run that has not started uses what is published when it does.
@@ -156,10 +164,11 @@ def refuse_breakages(user: User, publication: Publication, along: Container[Job]
 def breakages(user: User, publication: Publication, along: Container[Job] = ()) -> Iterator[Breakage]:
     """Passes a publication on to the jobs that pin or read it, and yields those that it breaks."""
     job = publication.job
-    users = dict.fromkeys([*job.kind.governed(job), *job.used_by()])
+    users = dict.fromkeys([*job.kind.governed(job), *job.kind.heeded(job)])
     if refused := [each for other in users for each in _pin_anew(user, other, job)]:
         yield from refused
         return
+    yield from breaking.broken_by(user, job)
     for dataset in publication.frozen:
         for reader in readers_of([dataset]):
             if reader.follows != job:
@@ -178,16 +187,15 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
         return
     try:
         with transaction.atomic():
-            submitter = user if used.follows_id == job.pk else job.owner
+            submitter = user if used.follows_id == job.pk or used.kind.submits_users else job.owner
             access.require(submitter, Action.WRITE, job)
-            _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
+            anew = _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:
         findings = error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
         may_know = all(access.can(user, Action.VIEW, each) for each in (job, *job.inputs()))
         causes = dict.fromkeys(finding.message for finding in findings)
         cause = " ".join(causes) if may_know else ""
-        yield Breakage(name_for(user, job), cause, f"Change that {job.kind.label.lower()} first.")
+        yield Breakage(name_for(user, job), cause, f"Change that {job.kind.noun} first.")
     else:
         Draft.objects.filter(job=job, base=before.pk).update(base=job.published)
-        for other in job.used_by():
-            yield from _pin_anew(user, other, job)
+        yield from breakages(user, anew)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from scheduling import registry
+from scheduling.day_conditions import tested_parameters
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Use
+from scheduling.models import Job
 from workbench.engine.errors import UserError
 from workbench.projects.codes import split_reference, taken_codes
 from workbench.projects.models import Project
@@ -13,6 +15,19 @@ from workbench.projects.models import Project
 
 def in_order(project: Project, definitions: Sequence[JobDefinition]) -> Iterator[JobDefinition]:
     """A workflow comes twice if a node's job reads a table that it registers: first without that node."""
+    parts = [each for each in definitions if registry.kind(each.kind).is_part]
+    yield from _ordered(project, parts)
+    # With the parts published, it can be told which tables the code names.
+    yield from _ordered(project, [_whole(project, each) for each in definitions if each not in parts])
+
+
+def _whole(project: Project, definition: JobDefinition) -> JobDefinition:
+    if definition.pins or not registry.kind(definition.kind).parts(definition):
+        return definition
+    return Job(project=project, kind_name=definition.kind).pin_revisions(definition)
+
+
+def _ordered(project: Project, definitions: Sequence[JobDefinition]) -> Iterator[JobDefinition]:
     order = _Order(project, definitions)
     while order.pending:
         ready = [each for each in order.pending.values() if not order.needs(each)]
@@ -51,7 +66,21 @@ class _Order:
         return self._here(registry.kind(definition.kind).makes(definition))
 
     def _uses(self, definition: JobDefinition) -> set[str]:
-        return self._here(registry.kind(definition.kind).uses(definition))
+        kind = registry.kind(definition.kind)
+        parts = [Use(part.reference, ()) for part in kind.parts(definition)]
+        return self._here([*kind.uses(definition), *parts])
+
+    def _senders(self, definition: JobDefinition, reads: set[str]) -> Iterator[str]:
+        """A parameter can be received only once it is passed."""
+        kind = registry.kind(definition.kind)
+        wanted = {*kind.open_parameters(definition), *tested_parameters(definition.schedule)}
+        stated = self._here(Use(depends.job, ()) for depends in definition.depends)
+        for other in self.pending.values() if wanted else ():
+            theirs = registry.kind(other.kind)
+            if wanted & theirs.passes(other).keys() and (
+                other.code in stated or reads & self._here(theirs.targets(other))
+            ):
+                yield other.code
 
     def needs(self, definition: JobDefinition) -> set[str]:
         """The other pending definitions that must come before it."""
@@ -60,6 +89,7 @@ class _Order:
         unmade = reads - self.made - self.targets(definition) - self.writers.keys()
         above |= {self.registrars[code] for code in unmade if code in self.registrars}
         above |= self._here(Use(depends.job, ()) for depends in definition.depends) - self.existing
+        above.update(self._senders(definition, reads))
         # A job is free for a schedule, or for another workflow, once its own has let it go.
         for code in {definition.code, *uses}:
             if (leader := self.pending.get(self.leaders.get(code, ""))) and code not in self._uses(leader):

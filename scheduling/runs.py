@@ -56,6 +56,8 @@ def may_run(user: User, job: Job) -> bool:
 def require_runnable(user: User, job: Job) -> None:
     for asset in (job, *job.outputs()):
         access.require(user, Action.WRITE, asset)
+    if job.kind.is_part:
+        raise UserError(f"{job} is a {job.kind.label.lower()}, which has nothing to run.")
     if job.published is None:
         raise UserError(f"{job} has only a draft. Publish it first.")
 

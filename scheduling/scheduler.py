@@ -96,13 +96,12 @@ def _make_due_runs(job: Job, now: datetime) -> None:
 
 def opening(job: Job, verdict: Verdict) -> tuple[State, str]:
     """The state in which a run is made, and why."""
-    cause = f"the condition “{verdict.condition.name}”" if verdict.condition else "its schedule"
     if verdict.error:
         return State.FAILED, verdict.error
     if verdict.type is RunType.DRY_RUN:
-        return State.SUCCEEDED, f"A dry run, by {cause}: it does no work."
+        return State.SUCCEEDED, verdict.note
     if verdict.type is RunType.PAUSED:
-        return State.PAUSED, f"It is paused by {cause}."
+        return State.PAUSED, verdict.note
     return (State.PAUSED, dispatch.pause_note(job)) if job.paused_by else (State.WAITING, "")
 
 

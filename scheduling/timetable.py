@@ -1,6 +1,6 @@
 """The runs that a schedule plans. It is pure, and serves both the scheduler and the run plan."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import count, takewhile
@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim
 
 from scheduling.calendars.days import FindCalendar
-from scheduling.day_conditions import matches
+from scheduling.day_conditions import matches, parameters_in_test
 from scheduling.schedules import RunType, Schedule, ScheduleCondition
 from workbench.engine.errors import UserError
 
@@ -24,6 +24,15 @@ class Verdict:
     condition: ScheduleCondition | None = None
     error: str = ""
     """Why they cannot say, as when a calendar does not cover the date. Its runs then fail."""
+    is_open: bool = False
+    """The condition tests a cross-node parameter, so it and those below it wait for the upstream's run."""
+
+    @property
+    def note(self) -> str:
+        """Why a run does no work."""
+        cause = f"the condition “{self.condition.name}”" if self.condition else "its schedule"
+        is_dry = self.type is RunType.DRY_RUN
+        return f"A dry run, by {cause}: it does no work." if is_dry else f"It is paused by {cause}."
 
 
 @dataclass(frozen=True)
@@ -53,12 +62,17 @@ class Timetable:
         for day in takewhile(self.covers, () if self.schedule.on_data else self._days_from(first)):
             yield from (Planned(run_at, day) for run_at in self.times(day) if run_at > moment)
 
-    def verdict(self, day: date) -> Verdict:
+    def verdict(
+        self, day: date, values: Mapping[str, str] | None = None, defaults: Mapping[str, str] | None = None
+    ) -> Verdict:
+        """`values` and `defaults` are those of the cross-node parameters, once they are known."""
         if self.schedule.type is not RunType.NORMAL:
             return Verdict(self.schedule.type)
         for condition in self.schedule.conditions:
+            if values is None and parameters_in_test(condition.when):
+                return Verdict(RunType.NORMAL, condition, is_open=True)
             try:
-                if matches(condition, day, self.find_calendar):
+                if matches(condition, day, self.find_calendar, values or {}, defaults or {}):
                     return Verdict(condition.type, condition)
             except UserError as error:
                 return Verdict(

@@ -16,6 +16,8 @@ from workbench.catalog.orders import LoadOrder
 MARKER = "987654"
 TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
 FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
+PARTS = ("template", "function", "resource")
+PART_PAGES = {"s": "visitor", "": "visitor", "_new": "teammate", "_edit": "teammate", "_details": "teammate"}
 # The least of the cast that may use a route, and the route's own keys.
 PAGES = {
     "project": ("visitor", {}),
@@ -87,6 +89,11 @@ PAGES = {
     "sql_new": ("teammate", {}),
     "sql_edit": ("teammate", SCRIPT),
     "sql_details": ("teammate", SCRIPT),
+    **{
+        f"sql_{kind}{page}": (who, {"code": f"a_{kind}"} if page not in ("s", "_new") else {})
+        for kind in PARTS
+        for page, who in PART_PAGES.items()
+    },
     "workflows": ("visitor", {}),
     "workflow": ("visitor", FLOW),
     "workflow_run_steps": ("visitor", FLOW | {"run_id": "workflow_run"}),
@@ -106,6 +113,7 @@ PAGES = {
     "entity_type_edit": ("teammate", {"code": "entity__customer"}),
 }
 ACTIONS = {
+    "sql_authentication": ("owner", {}),
     "member_role": ("owner", {"user_id": None}),
     "run_resume_nodes": ("teammate", {"run_id": "workflow_run"}),
     "lookup_delete": ("teammate", {"code": "plans"}),
@@ -128,6 +136,12 @@ ACTIONS = {
     "publish_metric": ("teammate", JOB),
 }
 EXCHANGES = {
+    "sql_function_try": ("teammate", {"code": "a_function"}),
+    **{
+        f"sql_{kind}_{name}": ("teammate", {"code": f"a_{kind}"})
+        for kind in PARTS
+        for name in ("draft", "publish", "format")
+    },
     "canvas_preview": ("visitor", CANVAS | {"part": "rows"}),
     "configuring_words": ("teammate", {}),
     "configuring_calendars": ("teammate", {}),
@@ -178,6 +192,9 @@ def address(shop):
             "parameters": {"p": hostile},
         }
     )
+    for kind in PARTS:
+        sql = f"{'SELECT ' * (kind != 'function')}'</script>{hostile}'"
+        shop.publish({"kind": kind, "code": f"a_{kind}", "name": hostile, "sql": sql})
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}

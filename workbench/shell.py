@@ -18,7 +18,7 @@ NAVIGATION = (
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),
-    ("sql_nodes", "SQL", "sql", "", ()),
+    ("sql_nodes", "SQL", "sql", "", ("sql-templates", "sql-functions", "sql-resources")),
     ("workflows", "Workflows", "git-fork", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
     ("audiences", "Audiences", "users", "", ("entity-types",)),

@@ -13,6 +13,9 @@ from workbench.engine.language.tokens import macros_in_force
 class ScriptCode(Code):
     definition: SqlDefinition
 
+    def finding(self, message: str, span: tuple[int, int]) -> Finding:
+        return self.definition.finding(message, span)
+
     def faults(self) -> list[Finding]:
         return [self.finding(str(fault), fault.span) for fault in parse_script(self.text).faults]
 
@@ -30,11 +33,12 @@ class ScriptCode(Code):
 
     def unassigned(self) -> dict[str, Finding]:
         """One that the node lists with no value is left to each run, or to a workflow."""
-        first = dict(reversed(macros_in_force(self.text)))
+        first, definition = dict(reversed(macros_in_force(self.text))), self.definition
+        known = dict.fromkeys([*definition.parameters, *definition.values, *definition.receives], "")
         return {
             name: self.finding(
                 f"The parameter ${{{name}}} has no value. Add it to the node's parameters.",
                 first[f"${{{name}}}"],
             )
-            for name in parameters.unset_in(list(first), dict.fromkeys(self.definition.parameters, ""))
+            for name in parameters.unset_in(list(first), known)
         }

@@ -1,6 +1,7 @@
 """Which of a table's fields each value of an INSERT goes to."""
 
 import difflib
+import re
 from collections.abc import Mapping
 
 from django.template.defaultfilters import pluralize
@@ -9,10 +10,12 @@ from etl.sql.statements import Fault, Insert, Name, blaming
 from workbench.catalog.models import Dataset
 from workbench.engine.expressions import Column, Expression, Literal
 from workbench.engine.macros import Macros, ParameterPending
-from workbench.engine.plan import Project
+from workbench.engine.plan import Project, Sql
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, Field, can_fit
 from workbench.engine.values import Value, parse_value
+
+_HINT = "The business date is DATE '${yyyy-MM-dd}'."
 
 
 def field_named(name: Name, table: Dataset) -> Field:
@@ -47,10 +50,11 @@ def lined_up(
         message = f"The query gives {given}, but {table} takes {len(fields)} here: {names}."
         raise Fault(message, statement.table.span)
     values: dict[str, Expression] = {}
+    _check_dates(statement, rows, fields)
     for field, given, column in zip(fields, rows.names, columns, strict=True):
         if not can_fit(column.type, field.type):
             message = f"“{given}” is {column.type}, but goes to “{field.name}”, which is {field.type}."
-            hint = " The business date is DATE '${yyyy-MM-dd}'." * (field.type == DATE)
+            hint = f" {_HINT}" * (field.type == DATE)
             raise Fault(message + hint, statement.table.span)
         values[field.name] = column
     values |= {
@@ -61,6 +65,20 @@ def lined_up(
         raise Fault(f"“{name}” is {role} of {table}. Give it a value.", statement.table.span)
     outputs = tuple((Column.new(value.type), value) for value in values.values())
     return Relation(Project(rows.plan, outputs), tuple(values))
+
+
+def _check_dates(statement: Insert, rows: Relation, fields: list[Field]) -> None:
+    """The text of ${bizdate} has no hyphens, so that every run would fail on it."""
+    from workbench.engine.language.constants import texts_at  # It imports the data stack.
+
+    assert statement.query
+    assert isinstance(rows.plan, Sql)
+    for at, field in enumerate(fields):
+        for text, span in texts_at(rows.plan.tree, at) if field.type.is_temporal else ():
+            if re.fullmatch(r"[0-9]{6,14}", text):
+                start = statement.query.start
+                message = f"“{field.name}” is {field.type}, and this text is no date like 2024-03-10. {_HINT}"
+                raise Fault(message, (start + span[0], start + span[1]) if span else statement.table.span)
 
 
 def _fed(statement: Insert, table: Dataset, fixed: Mapping[str, Value | None]) -> list[Field]:

@@ -1,16 +1,20 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any
 
-from etl.sql import rights
+from etl.sql import configuration, dating, rights, templates
+from etl.sql.assembly import MAX_RESOURCES, includes_in
 from etl.sql.code import ScriptCode
 from etl.sql.definition import SqlDefinition
 from etl.sql.mentions import Mentions
 from etl.sql.resolution import Resolved, resolve
 from etl.sql.running import ScriptRun
 from etl.sql.statements import Create
-from scheduling import parameters
 from scheduling.code import Code
 from scheduling.context import RunContext
-from scheduling.kinds import JobKind, Result, Sources, Use
+from scheduling.functions import calling
+from scheduling.kinds import DatedInput, JobKind, Part, Result, Sources, Use
+from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from scheduling.workflows.nodes import Registration
 from workbench.catalog.datasets import Declaration
@@ -33,6 +37,10 @@ class SqlKind(JobKind[SqlDefinition]):
     page_view = "sql"
     edit_view = "sql_edit"
 
+    def begin(self, header: dict[str, Any], project: Project, asked: Mapping[str, Any]) -> SqlDefinition:
+        made = templates.first_keys(project, asked["template"]) if "template" in asked else {}
+        return SqlDefinition.parse(header | made)
+
     def inputs(self, definition: SqlDefinition) -> list[Use]:
         """What it updates is among them: an update reads the stored rows, and keeps their structure."""
         return Mentions(definition).inputs
@@ -49,10 +57,27 @@ class SqlKind(JobKind[SqlDefinition]):
     def makes(self, definition: SqlDefinition) -> list[Use]:
         return Mentions(definition).created
 
+    def parts(self, definition: SqlDefinition) -> list[Part]:
+        template = definition.template
+        resources = [
+            pin.definition.sql for pin in definition.pins.values() if pin.job.kind_name == "resource"
+        ]
+        texts = [definition.written, *resources[:MAX_RESOURCES]]
+        return [
+            *([Part("template", template.code, template.version)] if template else []),
+            *(Part("resource", each.code) for text in texts for each in includes_in(text)),
+            *(part for text in texts for part in calling.parts_in(text)),
+        ]
+
+    def configuration(self, subject: Submission) -> list[Line]:
+        return list(configuration.lines(subject.job.project, _definition_of(subject)))
+
     def code(self, definition: SqlDefinition) -> list[Code]:
-        return [ScriptCode(("sql",), definition.sql, definition)]
+        return [ScriptCode(("sql",), definition.script, definition)]
 
     def check(self, definition: SqlDefinition, project: Project, sources: Sources) -> list[Finding]:
+        if unmet := Report([], configuration.lines(project, definition)).blocking:
+            return unmet
         resolved, findings = resolve(definition, project, sources)
         blamed = {finding.span for finding in findings}
         unassigned = (finding for code in self.code(definition) for finding in code.unassigned().values())
@@ -108,10 +133,13 @@ class SqlKind(JobKind[SqlDefinition]):
         return ScriptRun(definition, context).results()
 
     def expandable(self, definition: SqlDefinition) -> object:
-        return [text for text, _ in macros_in_force(definition.sql)]
+        return [text for text, _ in macros_in_force(definition.script)]
 
-    def parameters(self, definition: SqlDefinition) -> list[str]:
-        return parameters.unset_in(self.expandable(definition), definition.values)
+    def dated_inputs(self, definition: SqlDefinition, day: date) -> list[DatedInput]:
+        return list(dating.dated_inputs(definition, day))
+
+    def passes(self, definition: SqlDefinition) -> dict[str, str]:
+        return definition.defaults
 
     def declared(self, definition: SqlDefinition) -> dict[str, str]:
         return definition.values

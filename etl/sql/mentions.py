@@ -25,7 +25,7 @@ class Mentions:
 
     def __init__(self, definition: SqlDefinition) -> None:
         self._definition = definition
-        statements = parse_script(definition.sql).statements
+        statements = parse_script(definition.script).statements
         creates = [each for each in statements if isinstance(each, Create)]
         renewed = [each.table for each in creates if each.renews]
         own = {spelled for name in renewed for spelled in (name.text, _code(name).text)}

@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
+from etl.sql.assembly import HOW_TO_INCLUDE
 from etl.sql.columns import check_distinct, read_column, read_partition_column, skip_comment
 from etl.sql.cursor import Cursor
-from etl.sql.statements import Create, Fault, Insert, Name, Query, Statement, blaming
+from etl.sql.statements import Create, Fault, Insert, Name, Query, Set, Statement, blaming
 from scheduling.code import CODE_LENGTH, too_long
 from workbench.engine.language.references import bare, reference_of, references_in
 from workbench.engine.language.tokens import Token, tokenize
@@ -25,6 +26,7 @@ _INSTEAD = {
     **dict.fromkeys(("DROP TABLE", "CREATE TEMP", "CREATE TEMPORARY"), "Write CREATE OR REPLACE TABLE."),
     **dict.fromkeys(("DELETE", "UPDATE", "TRUNCATE"), "Write the rows to keep with INSERT OVERWRITE."),
     "SET": "A script has no settings, and dynamic partitions need none. Give values as parameters.",
+    "INCLUDE": HOW_TO_INCLUDE,
     "USE": "Name another project's table as project.code.",
 }
 
@@ -70,6 +72,8 @@ class _Reader(Cursor):
         self._check_tokens()
         if self.key() in _QUERIES:
             return Statement(verb="SELECT", span=self.tokens[0].span, query=self._query())
+        if self.key() == "SET" and self.key(2) == "=" and self.key(3):
+            return self._set()
         if self.skip("INSERT INTO"):
             return self._insert(overwrites=False)
         if self.skip("INSERT OVERWRITE"):
@@ -87,6 +91,18 @@ class _Reader(Cursor):
         words = " ".join(token.key for token in self.tokens[self.first : self.at])[:40]
         instead = _INSTEAD.get(words, "Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE.")
         raise Fault(f"“{words}” cannot be used. {instead}", self.since(self.first))
+
+    def _set(self) -> Set:
+        start, self.at = self.tokens[0].start, 1
+        name = self.name("a parameter's name")
+        self.expect("=")
+        body, end = self.tokens[self.at].start, self.tokens[-1].end
+        # SELECT takes the place of the words before the value, so that offsets stay true.
+        lead = "" if self.key() in ("SELECT", "WITH", "FROM") else "SELECT"
+        if lead and body - start == len(lead):
+            start, lead = start - 1, lead + " "
+        query = self._read(lead.ljust(body - start) + self.sql[body:end], start, body)
+        return Set(verb=f"SET {name.text}", span=self.tokens[0].span, query=query, parameter=name)
 
     def _check_tokens(self) -> None:
         if (last := self.tokens[-1]).kind == "unclosed":
@@ -181,7 +197,10 @@ class _Reader(Cursor):
         end = self.tokens[-1].end
         # What stands between a leading WITH clause and its query is blanked, so that offsets stay true.
         text = self.sql[start:verb] + " " * (body - verb) + self.sql[body:end]
-        with blaming((body, end), start):
+        return self._read(text, start, body)
+
+    def _read(self, text: str, start: int, body: int) -> Query:
+        with blaming((body, self.tokens[-1].end), start):
             found = references_in(text).items()
         tables = {key: Name(name, (start + first, start + last)) for key, (name, (first, last)) in found}
         return Query(text, start, tables)

@@ -8,14 +8,15 @@ from datetime import date
 from etl.sql.definition import SqlDefinition
 from etl.sql.inserting import field_named, fixed_values, lined_up
 from etl.sql.parsing import parse_script
-from etl.sql.statements import Create, Fault, Insert, Name, Statement, blaming
+from etl.sql.statements import Create, Fault, Insert, Name, Set, Statement, blaming
 from scheduling import parameters
+from scheduling.functions.calling import with_functions
 from scheduling.kinds import Sources
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
 from workbench.engine.language.tokens import macros_in_force
-from workbench.engine.macros import Macros
+from workbench.engine.macros import Macros, parameters_in
 from workbench.engine.relation import Relation
 from workbench.engine.values import Value
 from workbench.projects import access
@@ -48,8 +49,10 @@ def resolve(
             raise access.NotFound(f"There is no dataset {name_in(project, reference)} yet. Create it first.")
         return sources[reference]
 
-    script = parse_script(definition.sql)
-    resolver = Resolver(definition, project, _usual_macros(definition), find, reading.structure)
+    script = parse_script(definition.script)
+    resolver = Resolver(
+        definition, project, with_functions(_usual_macros(definition), definition), find, reading.structure
+    )
     resolved, faults, failed = [], list(script.faults), set[str]()
     for statement in script.statements:
         written = [statement.table] if isinstance(statement, Create | Insert) else []
@@ -71,8 +74,9 @@ def name_in(project: Project, reference: str) -> str:
 def _usual_macros(definition: SqlDefinition) -> Macros:
     """Values decide types, so they are used where all are known. The date decides nothing."""
     macros = parameters.macros_to_check(date(2000, 12, 28), definition.values)
-    used = [text for text, _ in macros_in_force(definition.sql)]
-    return replace(macros, parameters=None) if parameters.unset_in(used, definition.values) else macros
+    used = [text for text, _ in macros_in_force(definition.script)]
+    received = (definition.receives.keys() - definition.values.keys()).intersection(parameters_in(used))
+    return replace(macros, parameters=None) if received or parameters.unset_in(used, definition.values) else macros
 
 
 class Resolver:
@@ -89,17 +93,26 @@ class Resolver:
         if macros.parameters is not None:
             macros = replace(macros, parameters={**macros.parameters, "catalog": project.code})
         self.project, self.macros, self.find, self.scan = project, macros, find, scan
+        self.passes = definition.passes
         self.tables: dict[str, Dataset] = {}
         self.sources: dict[str, set[Dataset]] = defaultdict(set)
-        creates = (each for each in parse_script(definition.sql).statements if isinstance(each, Create))
+        creates = (each for each in parse_script(definition.script).statements if isinstance(each, Create))
         self.renewed = {name_in(project, each.table.text) for each in creates if each.renews}
 
     def resolve(self, statement: Statement) -> Resolved:
         """Raises `Fault`."""
         scans: dict[str, Relation] = {}
         table, fixed = None, {}
+        if isinstance(statement, Set) and (name := statement.parameter).text not in self.passes:
+            raise Fault(
+                f"A script has no settings, and SET gives a value only to a cross-node parameter. "
+                f"Add “{name.text}” to those that the node passes.",
+                name.span,
+            )
         with blaming(statement.span):
             relation = self._lower(statement, scans)
+            if isinstance(statement, Set) and relation and len(relation.names) > 1:
+                raise Fault("A parameter has one value. Select one field.", statement.parameter.span)
             if isinstance(statement, Create):
                 table = self._create(statement, relation)
                 relation = relation if relation and relation.names == reading.structure(table).names else None

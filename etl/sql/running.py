@@ -7,21 +7,26 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 
+from etl.sql import rewriting
 from etl.sql.definition import SqlDefinition
 from etl.sql.mentions import Mentions
 from etl.sql.overlay import Overlay
 from etl.sql.parsing import parse_script
 from etl.sql.resolution import Resolved, Resolver, name_in
-from etl.sql.statements import Create, Fault, Insert, Statement, blaming
+from etl.sql.statements import Create, Fault, Insert, Set, Statement, blaming
 from scheduling.context import RunContext
+from scheduling.functions.calling import macros_of_run
 from scheduling.kinds import Output, Result, Update
+from scheduling.parameters import VALUE_LENGTH
 from workbench.catalog import merging, reading
 from workbench.catalog.merging import Batch, Partition, Target
 from workbench.catalog.models import Dataset
 from workbench.catalog.writing import Content
 from workbench.engine.errors import UserError
+from workbench.engine.macros import Macros
 from workbench.engine.plan import Aggregate
 from workbench.engine.relation import Relation
+from workbench.engine.values import value_text
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -41,15 +46,22 @@ class ScriptRun:
 
     def __init__(self, definition: SqlDefinition, context: RunContext) -> None:
         self.definition, self.context, project = definition, context, context.run.job.project
-        self.statements = parse_script(definition.sql).statements
+        self.statements = parse_script(definition.script).statements
         inserts = (each for each in self.statements if isinstance(each, Insert))
         self.to_take_back = {name_in(project, each.table.text) for each in inserts if not each.overwrites}
         self.writer = f"{context.run.root.job} {context.run.node}"
         self.overlay = Overlay(context, self.writer, frozenset(self.to_take_back))
         self.resolver = Resolver(
-            definition, project, context.macros, lambda name: context.find(name)[0], self.overlay.scan
+            definition,
+            project,
+            macros_of_run(definition, context),
+            lambda name: context.find(name)[0],
+            self.overlay.scan,
         )
         self.updates: list[Update] = []
+        times = Macros(context.run.business_date)
+        self.defaults = {name: times.expand(text) for name, text in definition.defaults.items()}
+        context.run.passed = dict(self.defaults)
 
     def results(self) -> list[Result]:
         self._open_inputs()
@@ -82,12 +94,14 @@ class ScriptRun:
 
     def title(self, statement: Statement) -> str:
         table = f" {statement.table.text}" if isinstance(statement, Create | Insert) else ""
-        return f"Line {self.definition.line_at(statement.span)}: {statement.verb}{table}"
+        return self.definition.finding(f"{statement.verb}{table}", statement.span).message
 
     def run(self, statement: Statement) -> Done:
         """Raises `Fault`."""
         resolved = self.resolver.resolve(statement)
         with blaming(statement.span):
+            if isinstance(statement, Set):
+                return self._set(statement.parameter.text, resolved)
             if resolved.target is None:
                 return self._select(resolved)
             if isinstance(statement, Create) and not statement.renews and not self._fills(resolved):
@@ -104,6 +118,18 @@ class ScriptRun:
             first += zip(*(column.to_pylist() for column in columns), strict=True)
             count += len(table)
         return Done(resolved, count, first_rows=first)
+
+    def _set(self, name: str, resolved: Resolved) -> Done:
+        """With no row, or NULL, it has its default."""
+        done = self._select(resolved)
+        if done.count > 1:
+            raise UserError(f"A parameter has one value, but the query gives {done.count:,} rows.")
+        value = done.first_rows[0][0] if done.first_rows else None
+        text = self.defaults[name] if value is None else value_text(value)
+        if len(text) > VALUE_LENGTH or "\0" in text:
+            raise UserError(f"A parameter's value has at most {VALUE_LENGTH:,} characters, and no NUL.")
+        self.context.run.passed[name] = text
+        return done
 
     def _fills(self, resolved: Resolved) -> bool:
         """Publishing makes the table, so IF NOT EXISTS … AS takes it as missing until it is first written."""
@@ -123,14 +149,16 @@ class ScriptRun:
         )
         update = Update(table, batch, "incremental", None, self.writer, list(resolved.sources))
         if isinstance(statement, Insert) and not statement.overwrites:
-            is_first = name in self.to_take_back
-            self.to_take_back.discard(name)
+            if is_first := name in self.to_take_back:
+                self.to_take_back.remove(name)
+                rewriting.check_rerun(update, self.context)
             return replace(update, takes_back=is_first)
+        is_partial = isinstance(statement, Insert) and table.partition_by
+        partitions = self._partitions(resolved, batch) if is_partial else []
         # Rows that took the place of others are not for a rerun to take back.
-        update = replace(update, writer=f"{update.writer} overwrites", takes_back=False)
-        if isinstance(statement, Insert) and table.partition_by:
-            return replace(update, partitions=self._partitions(resolved, batch))
-        return replace(update, mode="full")
+        writer = rewriting.overwriter(update.writer, partitions, bool(table.pk) and table in resolved.sources)
+        update = replace(update, writer=writer, takes_back=False, partitions=partitions)
+        return update if is_partial else replace(update, mode="full")
 
     def _partitions(self, resolved: Resolved, batch: Batch) -> list[Partition]:
         from workbench.engine.execution import rows  # Only work on rows imports the data stack.

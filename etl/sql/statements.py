@@ -62,6 +62,13 @@ class Statement:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Set(Statement):
+    """Gives a cross-node parameter the one value of its query."""
+
+    parameter: Name
+
+
+@dataclass(frozen=True, kw_only=True)
 class Create(Statement):
     table: Name
     if_exists: Literal["refuse", "keep", "replace"]

@@ -9,8 +9,9 @@ from etl.models import SqlTrial
 from etl.sql.definition import SqlDefinition
 from etl.sql.parsing import parse_script
 from etl.sql.running import Done, ScriptRun
-from etl.sql.statements import Create, Fault, blaming
+from etl.sql.statements import Create, Fault, Set, blaming
 from scheduling import errands, jobs, runs
+from scheduling.functions.rights import require_usable
 from scheduling.kinds import Output, Result
 from scheduling.models import Job, Run
 from scheduling.workflows.rehearsal import Rehearsal, Rehearsed
@@ -24,14 +25,15 @@ from workbench.projects.models import User
 
 
 def definition_in(question: Question, job: Job) -> SqlDefinition:
-    return SqlDefinition.parse(question.definition | {"kind": job.kind_name, "code": job.code})
+    return job.pin(SqlDefinition.parse(question.definition | {"kind": job.kind_name, "code": job.code}))
 
 
 def start(user: User, job: Job, question: Question) -> SqlTrial:
     access.require(user, access.Action.WRITE, job)
     runs.check_business_date(job.project, question.business_date)
     definition = definition_in(question, job)
-    if faults := parse_script(definition.sql).faults:
+    require_usable(definition, job.project, [user])
+    if faults := definition.assembly.faults or parse_script(definition.script).faults:
         raise Invalid(definition.finding(str(fault), fault.span) for fault in faults)
     return errands.start(SqlTrial, user, job, question.dump())
 
@@ -81,6 +83,9 @@ def _check_write(done: Done, user: User, definition: SqlDefinition) -> None:
 
 def _told(done: Done, rehearsal: Rehearsal) -> dict[str, Any]:
     statement, table, relation = done.resolved.statement, done.resolved.target, done.resolved.relation
+    if isinstance(statement, Set):
+        name = statement.parameter.text
+        return {"note": f"Its direct descendants would get ${{{name}}} as “{rehearsal.run.passed[name]}”."}
     if table is None:
         assert relation
         first = f"The first {len(done.first_rows):,} of " * (len(done.first_rows) < done.count)

@@ -6,7 +6,7 @@ from scheduling.drawn import views as drawn
 ABOUT = "Write a script that reads your tables and fills others, try it out, and have it run every night."
 
 urlpatterns = [
-    path("", drawn.job_list, {"title": "SQL nodes", "about": ABOUT}, "sql_nodes"),
+    path("", views.job_list, {"about": ABOUT}, "sql_nodes"),
     *drawn.routes("sql", noun="Node"),
     path("<code>/", views.show, name="sql"),
     path("<code>/edit/", views.edit, name="sql_edit"),

@@ -1,45 +1,65 @@
-from dataclasses import asdict
 from datetime import date
 from typing import Any
 from uuid import UUID
 
+import django_tables2 as tables
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from etl.models import SqlTrial
-from etl.sql import trials
-from etl.sql.definition import SqlDefinition
+from etl.sql import editing, templates, trials
 from etl.sql.formatting import format_script
-from scheduling import jobs, runs, submission
-from scheduling.drawn.drawing import exact
+from scheduling import jobs, runs
 from scheduling.drawn.exchange import exchange, open_drawn
-from scheduling.drawn.views import Saving, draws_canvas
+from scheduling.drawn.views import Saving, draws_canvas, kind_of
 from scheduling.models import Job
-from scheduling.views.jobs import job_header
+from scheduling.views.jobs import JobTable, job_header, listed
 from scheduling.workflows import macro_picker
 from scheduling.workflows.trials import Question, report
 from scheduling.workflows.views import Choosing
-from workbench.catalog import discovery
-from workbench.engine.errors import Invalid, UserError
-from workbench.engine.language.functions import FUNCTIONS
+from workbench.engine.errors import UserError
 from workbench.engine.language.tokens import macros_in_force
 from workbench.projects import access
 from workbench.projects.access import Action
-from workbench.projects.models import Project, User
+from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
+from workbench.ui.lists import listing
+
+
+class PartTable(JobTable):
+    description = tables.Column(orderable=False)
+
+    class Meta:
+        exclude = ("update", "last_state")
+        sequence = ("name", "description", "...")
+
+
+@project_page(Role.VISITOR)
+def job_list(request: Request, project: Project, model: type[Job], about: str) -> HttpResponse:
+    kind = kind_of(model)
+    table, title = PartTable if kind.is_part else JobTable, f"{kind.label}s"
+    found = listing(request, table, listed(model.objects.filter(project=project)), ["name", "code"])
+    none_yet = f"No {title.lower() if kind.is_part else title} yet"
+    words = {"title": title, "about": about, "none_yet": none_yet}
+    return render(request, "sql/list.html", words | {"listing": found, "kind": kind})
 
 
 @project_page(None)
 def show(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     job = open_drawn(request, model, code)
     definition, written = job.shown.definition, job.outputs()
-    tables = {"Reads": job.inputs().exclude(pk__in=written), "Writes": written}
-    seen = {title: access.restrict(each, request.user, Action.VIEW) for title, each in tables.items()}
+    named = {"Reads": job.inputs().exclude(pk__in=written), "Writes": written}
+    seen = {title: access.restrict(each, request.user, Action.VIEW) for title, each in named.items()}
     context = {
-        "parameters": definition.parameters.items(),
-        "lines": definition.sql.rstrip().split("\n"),
-        "tables": [(title, seen[title], each.count() - len(seen[title])) for title, each in tables.items()],
+        "parameters": (definition.parameters | definition.values).items(),
+        "passes": definition.defaults.items(),
+        "receives": list(definition.receives),
+        "parts": [pin.job for pin in definition.pins.values()],
+        "template": definition.template,
+        "update": templates.update_for(definition),
+        "lines": definition.written.rstrip().split("\n"),
+        "tables": [(title, seen[title], each.count() - len(seen[title])) for title, each in named.items()],
     }
     return render(request, "sql/node.html", job_header(request, job) | context)
 
@@ -49,30 +69,7 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
 @project_page(None)
 def edit(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     job = open_drawn(request, model, code, Action.WRITE)
-    definition = job.latest.definition
-    config = {
-        "url": job.get_absolute_url(),
-        "mode": "edit",
-        "stamp": job.stamp,
-        "document": {"header": exact(definition.dump()), "nodes": [], "notes": []},
-        "tables": discovery.for_completion(request.user, project),
-        "functions": list(map(asdict, FUNCTIONS)),
-    }
-    config |= _state(request.user, job, definition)
-    return render(request, "sql/edit.html", {"job": job, "config": config})
-
-
-def _state(user: User, job: Job, definition: SqlDefinition) -> dict[str, Any]:
-    """The findings are those that publishing would give."""
-    try:
-        warnings = submission.run_checks(user, job, definition).warnings
-        findings = [vars(finding) | {"warning": True} for _, finding in warnings]
-    except Invalid as invalid:
-        findings = [vars(finding) for finding in invalid.findings]
-    return {
-        "status": {"sql": definition.sql, "findings": findings},
-        "parameters": job.kind.parameters(definition),
-    }
+    return render(request, "sql/edit.html", {"job": job, "config": editing.config_of(request.user, job)})
 
 
 @exchange(Action.WRITE)
@@ -80,12 +77,13 @@ def save_draft(request: Request, job: Job, posted: object) -> dict[str, Any]:
     change = Saving.parse(posted)
     definition = change.of(job)
     saved = jobs.save_draft(request.user, job.project, definition, change.stamp)
-    return _state(request.user, saved, definition) | {"stamp": saved.stamp}
+    return editing.state_of(request.user, saved, definition) | {"stamp": saved.stamp}
 
 
 @exchange(Action.WRITE)
 def format_sql(request: Request, job: Job, posted: object) -> dict[str, Any]:
-    return {"sql": format_script(trials.definition_in(Choosing.parse(posted), job).sql)}
+    stated = Choosing.parse(posted).definition | {"kind": job.kind_name, "code": job.code}
+    return {"sql": format_script(job.kind.definition.parse(stated).sql)}
 
 
 @exchange(Action.WRITE)
@@ -95,7 +93,10 @@ def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
         raise UserError("Choose a business date.")
     definition = trials.definition_in(asked, job)
     values = macro_picker.macros_on(asked.business_date, job, definition, definition.values, request.user)
-    used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.sql))]
+    used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.script))]
+    for each in used:
+        if (name := each["text"][2:-1]) in definition.receives and name not in definition.values:
+            each["value"] = "From the upstream run"
     return macro_picker.offers_of(values, {"Node parameters": definition.parameters}, asked.typed) | {
         "used": used
     }

@@ -1,14 +1,16 @@
 """What the controls of Operations Configuration offer."""
 
 from calendar import month_name
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 
 from scheduling.alerts.webhooks import webhook_choices
-from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
+from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS, parameter_fields
 from scheduling.definitions import MAX_DAYS_BEFORE, Policy
 from scheduling.schedules import WEEKDAYS, RunType
+from workbench.engine.types import BOOLEAN
 from workbench.projects import access
 from workbench.projects.models import Project, User
 from workbench.ui.conditions import builder_config, field_config
@@ -34,11 +36,15 @@ NAMED_VALUES: dict[str, list[tuple[Any, str]]] = {
 }
 
 
-def choices(user: User, project: Project) -> dict[str, Any]:
+def choices(user: User, project: Project, passed: Mapping[str, str]) -> dict[str, Any]:
+    """`passed` has the defaults of the upstream jobs' cross-node parameters."""
     fields = [
         field_config(field) | {"type": _MEANINGS[field.name], "values": NAMED_VALUES.get(field.name, [])}
         for field in DATE_FIELDS + CALENDAR_FIELDS
     ]
+    for field in parameter_fields(passed):
+        values = _YES_OR_NO if field.type == BOOLEAN else []
+        fields.append(field_config(field) | {"type": "cross-node parameter", "values": values})
     # A grant on one job shows nothing of the project around it.
     is_member = access.role_in(user, project) is not None
     members = access.people().filter(memberships__project=project) if is_member else ()

@@ -13,7 +13,9 @@ from scheduling.configuring.choices import choices
 from scheduling.configuring.upstreams import Edited
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
 from scheduling.models import Job
+from scheduling.passing import senders
 from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.projects import access
 from workbench.projects.models import Project, User
 from workbench.ui.forms import Form
 
@@ -75,7 +77,7 @@ class OperationsForm(Form):
             name: reverse(f"configuring_{name}", args=[project.code], query=query)
             for name in ("words", "calendars", "plan", "dependencies", "offers")
         }
-        config = choices(user, project) | {
+        config = choices(user, project, self._passed(depends)) | {
             "urls": urls,
             "project": project.code,
             "code": job.code,
@@ -87,6 +89,17 @@ class OperationsForm(Form):
             "findings": [vars(finding) for finding in self.findings],
         }
         return json.dumps(config)
+
+    def _passed(self, depends: Any) -> dict[str, str]:
+        try:
+            stated = typed.parse({"depends": depends}).depends
+        except UserError:
+            stated = []
+        return {
+            name: senders.passed_by(sender)[name]
+            for name, (sender, *_) in senders.offered(self.edited.job, self.edited.inputs, stated).items()
+            if access.can(self.edited.user, access.Action.VIEW, sender)
+        }
 
     def clean(self) -> None:
         try:

@@ -25,7 +25,7 @@ def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
     if not times and not (timetable.schedule.on_data and timetable.covers(business_date)):
         return dates
     verdict = timetable.verdict(business_date)
-    told = dates | {"type": verdict.type, "error": verdict.error}
+    told = dates | {"type": verdict.type, "error": verdict.error, "isOpen": verdict.is_open}
     if condition := verdict.condition:
         calendar = f" in {condition.calendar}" if condition.calendar else ""
         told |= {

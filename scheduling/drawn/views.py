@@ -62,26 +62,28 @@ def routes(name: str, noun: str) -> list[URLPattern]:
 def job_list(request: Request, project: Project, model: type[Job], title: str, about: str) -> HttpResponse:
     found = listing(request, JobTable, listed(model.objects.filter(project=project)), ["name", "code"])
     words = {"title": title, "about": about, "none_yet": f"No {title} yet"}
-    return render(request, "drawn/list.html", words | {"listing": found, "kind": _kind_of(model)})
+    return render(request, "drawn/list.html", words | {"listing": found, "kind": kind_of(model)})
 
 
-def _kind_of(model: type[Job]) -> JobKind[Any]:
+def kind_of(model: type[Job]) -> JobKind[Any]:
     assert isinstance(model.objects, KindManager)
     return registry.kind(model.objects.kind_name)
 
 
 def _owner_help(request: Request, kind: JobKind[Any]) -> dict[str, Any]:
+    if kind.is_part:
+        return {"owner_help": ""}
     whose = "the project's" if kind.runs_as(request.project, request.user).is_service else "its owner's"
     return {"owner_help": f"It runs with {whose} permissions, and its outputs are its owner's."}
 
 
 @project_page(Role.DEVELOPER)
 def new(request: Request, project: Project, model: type[Job], noun: str) -> HttpResponse:
-    made = _kind_of(model)
+    made = kind_of(model)
     form = JobForm(request.POST or None, project, None, JobForm.values_of(None, request.user), noun)
     if form.is_valid():
         with form.catching():
-            definition = made.definition.parse(form.header() | {"kind": made.name})
+            definition = made.begin(form.header() | {"kind": made.name}, project, request.GET)
             return go_to(
                 request, jobs.save_draft(request.user, project, definition, jobs.NEW).url(made.edit_view)
             )

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,11 @@ from scheduling.schedules import Schedule
 from scheduling.timetable import Planned, Timetable
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
+from workbench.projects.codes import split_reference
 from workbench.projects.models import Asset, Project, User
 
 if TYPE_CHECKING:
-    from scheduling.kinds import JobKind
+    from scheduling.kinds import JobKind, Part
 
 
 class Job(Asset):
@@ -110,15 +112,37 @@ class Job(Asset):
         """The published jobs that pin a revision of it."""
         return Job.objects.filter(published__pins__job=self).select_related("project").order_by("pk")
 
-    def pin(self, definition: JobDefinition, among: models.QuerySet["Job"] | None = None) -> Any:
-        """The definition with what is now published of the jobs that it uses."""
-        if governors := self.kind.governors(definition, self.project).select_related("published"):
-            return definition.pinned_to(job.published for job in governors if job.published)
-        if not (codes := [use.reference for use in self.kind.uses(definition)]):
-            return definition
-        used = (Job.objects.all() if among is None else among).filter(project=self.project, code__in=codes)
-        current = Revision.objects.filter(pk__in=used.values("published"))
-        return definition.pinned_to(current.select_related("job__project", "job__owner"))
+    def pin(self, definition: JobDefinition) -> Any:
+        """The definition with what is now published of the jobs that it uses, and of their parameters."""
+        return self.kind.bind(self.pin_revisions(definition), self)
+
+    def pin_revisions(self, definition: JobDefinition) -> Any:
+        codes = [use.reference for use in self.kind.uses(definition)]
+        used = Job.objects.filter(project=self.project, code__in=codes).values("published")
+        found, asked = list(_revisions().filter(pk__in=used)) if codes else [], set["Part"]()
+        found += [job.published for job in self.kind.governors(definition, self.project) if job.published]
+        pinned = definition.pinned_to(found)
+        while parts := set(self.kind.parts(pinned)) - asked:
+            asked |= parts
+            found += self._revisions_of(parts)
+            pinned = definition.pinned_to(found, self.project)
+        return pinned
+
+    def _revisions_of(self, parts: set["Part"]) -> Iterator["Revision"]:
+        """A version is the first revision that has it, so that a later one moves no pin."""
+        wanted = {(each.kind, *split_reference(each.reference, self.project)): each for each in parts}
+        named = Job.objects.filter(code__in=[code for *_, code in wanted], published__isnull=False)
+        for job in named.select_related("project"):
+            if part := wanted.get((job.kind_name, job.project.code, job.code)):
+                revisions = _revisions().filter(job=job).order_by("number")
+                if part.version is None:
+                    yield revisions.get(pk=job.published_id)
+                else:
+                    yield from [each for each in revisions if each.definition.version == part.version][:1]
+
+
+def _revisions() -> models.QuerySet["Revision"]:
+    return Revision.objects.select_related("job__project", "job__owner")
 
 
 class KindManager(models.Manager):
@@ -183,6 +207,7 @@ class Revision(SavedDefinition):
     number = models.PositiveIntegerField()
     comment = models.CharField(max_length=128, blank=True)
     pins = models.ManyToManyField("self", symmetrical=False, related_name="+")
+    receives = models.JSONField(default=dict, help_text="Who passes each of its cross-node parameters.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "number"], name="one_revision_per_number")]
@@ -192,9 +217,10 @@ class Revision(SavedDefinition):
 
     def _pinned(self, definition: JobDefinition) -> JobDefinition:
         kind = registry.kind(definition.kind)
-        if not (kind.follows_inputs or kind.uses(definition)):
-            return definition
-        return definition.pinned_to(self.pins.select_related("job__project", "job__owner"))
+        if kind.follows_inputs or kind.uses(definition) or kind.parts(definition):
+            pins = self.pins.select_related("job__project", "job__owner")
+            definition = definition.pinned_to(pins, self.job.project)
+        return definition.receiving(self.receives)
 
 
 class UnsavedForm(models.Model):

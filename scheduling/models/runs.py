@@ -89,6 +89,8 @@ class Run(models.Model):
     limit = models.PositiveIntegerField(null=True, help_text="Its node's timeout, in seconds.")
     requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     parameters = models.JSONField(default=dict)
+    passed = models.JSONField(default=dict, help_text="The cross-node parameters that it gave a value.")
+    received = models.JSONField(default=dict, help_text="Each one's value, and the run that passed it.")
     engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
     insist = models.BooleanField(default=False, help_text="It may write over the rows of a later date.")
     foreground = models.BooleanField(default=False, help_text="A command executes it, and no worker is sent.")
@@ -158,7 +160,7 @@ class Run(models.Model):
 
     @property
     def moment(self) -> datetime:
-        return self.planned_at or self.created_at
+        return self.planned_at or self.created_at or timezone.now()
 
     @property
     def root(self) -> "Run":

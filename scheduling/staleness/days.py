@@ -17,9 +17,11 @@ SPANS_NAMED = 5
 
 def day_of(source: Relation, field: str, format: str | None) -> Expression | None:
     """None if the source has no such field, or none that holds dates."""
-    if field not in source.names:
+    # SQL names a field in any case.
+    alike = [name for name in source.names if name.casefold() == field.casefold()]
+    if not alike:
         return None
-    spelled = source.column(field)
+    spelled = source.column(field if field in alike else alike[0])
     if spelled.type.is_temporal:
         return Day(spelled) if spelled.type == TIMESTAMP else spelled
     return ParseDay(spelled, DateFormat.parse(format)) if format and spelled.type in (TEXT, INTEGER) else None

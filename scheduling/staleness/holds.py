@@ -9,7 +9,7 @@ from django.db.models import Max
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput
 from scheduling.models import Run
-from scheduling.staleness.days import DAY, Span, day_of, each_day, name_days
+from scheduling.staleness.days import DAY, Span, covers, day_of, each_day, name_days
 from workbench.catalog import reading
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
@@ -54,7 +54,12 @@ def _lack(context: RunContext, dated: DatedInput, wants_day: bool, wants_window:
         return Lack(
             f"{dataset} has no rows for {name_days(missing)}, and the job requires a complete window.", seen
         )
-    if wants_day and not days.has(day) and not days.missing([(day - USUAL_DAYS * DAY, day - DAY)]):
+    if (
+        wants_day
+        and covers(dated.spans, day)
+        and not days.has(day)
+        and not days.missing([(day - USUAL_DAYS * DAY, day - DAY)])
+    ):
         return Lack(
             f"{dataset} has no rows for {day}, though it has for each of the seven days before.", seen
         )

@@ -29,11 +29,18 @@ def maker_of(version: Version) -> Run | None:
 def reads_of(run: Run) -> list[Read]:
     """By the revision that it ran, whatever has been published since."""
     job, dated = run.root.job, dict[tuple[str, str], DatedInput]()
+    inputs = run.inputs.select_related("dataset__project", "version__dataset__project").order_by("pk")
+    fields = {
+        (each.project.code, each.code): [name.casefold() for name, _ in each.schema]
+        for each in filter(None, (read.dataset for read in inputs))
+    }
     for each in job.kind.dated_inputs(run.definition, run.business_date):
-        first = dated.setdefault(key := split_reference(each.reference, job.project), each)
+        key = split_reference(each.reference, job.project)
+        if each.field.casefold() not in fields.get(key, [each.field.casefold()]):
+            continue  # In a join, SQL need not say whose field it tests.
+        first = dated.setdefault(key, each)
         if first is not each and first.field == each.field:
             dated[key] = replace(first, spans=first.spans + each.spans)
-    inputs = run.inputs.select_related("dataset__project", "version__dataset__project").order_by("pk")
     return [
         Read(read.dataset, read.version, dated.get((read.dataset.project.code, read.dataset.code)))
         for read in inputs

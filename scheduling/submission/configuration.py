@@ -1,6 +1,6 @@
 """Required properties, the length of the code, and the Operations Configuration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.conf import settings
 
@@ -8,6 +8,7 @@ from scheduling.calendars.finding import find_calendar
 from scheduling.code import CODE_LENGTH, too_long
 from scheduling.day_conditions import check_conditions
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
+from scheduling.passing import senders
 from scheduling.submission import alerts, limits
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
@@ -17,7 +18,8 @@ from workbench.engine.errors import Finding, UserError
 def check(subject: Submission) -> Report:
     # What is past a limit is not looked into.
     lines = [*_lengths(subject), Line(["Condition nesting", ""], list(limits.check(subject)))]
-    if not any(line.findings for line in lines):
+    lines += subject.job.kind.configuration(subject)
+    if not any(line.verdict.stops for line in lines):
         lines.insert(0, Line(["Required properties", ""], [*_properties(subject), *_owner(subject)]))
         lines.append(Line(["Schedule and alerts", ""], [*_operations(subject), *alerts.check(subject)]))
     return Report(["Check item", "Found"], lines)
@@ -45,16 +47,16 @@ def _operations(subject: Submission) -> Iterator[Finding]:
     kind, definition = subject.job.kind, subject.definition
     if not kind.has_runs(definition.dump()):
         for key in definition.dump().keys() & set(OPERATIONS_KEYS):
-            yield Finding((key,), "It has its result as soon as what it reads has: leave this out.")
-    yield from check_on_site(definition)
+            cause = "It never runs" if kind.is_part else "It has its result as soon as what it reads has"
+            yield Finding((key,), f"{cause}: leave this out.")
+    yield from check_on_site(definition, senders.defaults(definition))
 
 
-def check_on_site(definition: JobDefinition) -> Iterator[Finding]:
+def check_on_site(definition: JobDefinition, received: Mapping[str, str] | None = None) -> Iterator[Finding]:
     """Against the site's calendars and limits, whatever the kind."""
     if definition.schedule:
-        yield from (
-            finding.under("schedule") for finding in check_conditions(definition.schedule, find_calendar)
-        )
+        findings = check_conditions(definition.schedule, find_calendar, received)
+        yield from (finding.under("schedule") for finding in findings)
     if (definition.running.timeout or 0) > settings.RUN_SECONDS:
         yield Finding(
             ("running", "timeout"), f"A run takes at most {settings.RUN_SECONDS:,} seconds on this site."

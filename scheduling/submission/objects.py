@@ -20,6 +20,8 @@ def check(subject: Submission) -> Report:
     lines = [_used(subject, use, missing.get(use.reference)) for use in used]
     if not any(line.findings for line in lines):
         lines += [_table(subject, use, missing.get(use.reference)) for use in subject.inputs]
+    parts = (pin.job for pin in subject.definition.pins.values() if pin.job.kind.is_part)
+    lines += [Line([f"{part.project.home.code}.{part.code}", part.kind.label]) for part in parts]
     lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
     if job.project.is_development and not any(line.findings for line in lines):
         lines = list(_in_production(subject, lines))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from scheduling.models import GlobalParameter
-from scheduling.submission import table_needs
+from scheduling.submission import functions, table_needs
 from scheduling.submission.needs import Need
 from scheduling.submission.report import Line, Remedy, Report, Verdict
 from scheduling.submission.subject import Submission
@@ -34,7 +34,7 @@ def _job(subject: Submission) -> Iterator[Need]:
         yield Need(name, job.kind.label, "Write", job, Action.WRITE, own_rules)
 
 
-NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (_job, table_needs.needs, _parameters)
+NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (_job, table_needs.needs, functions.needs, _parameters)
 
 
 def check(subject: Submission) -> Report:

@@ -1,6 +1,7 @@
 """Every variable, with the value that it would have tonight."""
 
 from scheduling import parameters
+from scheduling.submission import passing
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from scheduling.workflows.macro_picker import macros_on
@@ -11,7 +12,8 @@ from workbench.engine.macros import Macros, is_parameter, macros_in
 def check(subject: Submission) -> Report:
     job, definition = subject.job, subject.definition
     used = {macro[0]: macro[1] or "" for macro in macros_in(job.kind.expandable(definition))}
-    if not used:
+    crossing = list(passing.lines(subject))
+    if not (used or crossing):
         return Report([], [], "It has no variables.")
     declared, unset = job.kind.declared(definition), _unset(subject)
     macros = macros_on(job.project.yesterday(), job, definition, declared, subject.user)
@@ -19,6 +21,8 @@ def check(subject: Submission) -> Report:
     for text, name in used.items():
         if not is_parameter(name):
             lines.append(_line(text, "Time macro", macros))
+        elif name in definition.receives and name not in declared:
+            continue
         elif name in unset:
             lines.append(Line([text, "Local", "None" if unset[name] else "Given by each run"], unset[name]))
         elif name in macros.withheld:
@@ -27,7 +31,7 @@ def check(subject: Submission) -> Report:
             lines.append(_line(text, "Local" if name in declared else "Global", macros))
         else:
             lines.append(Line([text, "Local", "Set in its nodes"]))
-    return Report(["Parameter name", "Parameter type", "Actual value"], lines)
+    return Report(["Parameter name", "Parameter type", "Actual value"], lines + crossing)
 
 
 def _line(text: str, type: str, macros: Macros) -> Line:

@@ -140,7 +140,7 @@ def _confirm_deletion(
 ) -> HttpResponse:
     readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
     if isinstance(asset, Job):
-        readers = list(dict.fromkeys(readers + [name_for(request.user, other) for other in asset.used_by()]))
+        readers = list(dict.fromkeys(readers + [name_for(request.user, other) for other in asset.kind.heeded(asset)]))
     context = {
         "asset": asset,
         "readers": readers,

@@ -109,6 +109,8 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     context = {
         "run": run,
         "may_read_log": runs.may_read_log(request.user, run),
+        "received": run.received.items(),
+        "passed": run.passed.items(),
         "nodes": progress_of(run) if run.job.kind.has_nodes else [],
         "writes": _writes(request.user, run),
         "offers": _offers(request.user, run),

@@ -15,6 +15,7 @@ from scheduling.parameters import Parameters
 from scheduling.workflows.nodes import NODE_KINDS, NodeKind, NodeSettings, Step
 from workbench.engine.definitions import Code, Definition, Description, Name
 from workbench.engine.errors import Invalid, UserError
+from workbench.engine.macros import parameters_in
 
 
 class Edge(StrEnum):
@@ -128,3 +129,17 @@ class WorkflowDefinition(DrawnDefinition):
         own = step.job.kind.declared(step.revision.definition) if step and step.pinned else {}
         layers = (self.parameters, own, step.settings.parameters if step else {})
         return {name: value for layer in layers for name, value in layer.items() if value is not None}
+
+    def passed_to(self, id: str) -> dict[str, list[Step[Any]]]:
+        """The cross-node parameters of the nodes that have an edge to this one, each with its senders."""
+        after = next((node.after for node in self.nodes if node.id == id), {})
+        found: dict[str, list[Step[Any]]] = {}
+        for step in (step for step in self.only(*after).steps() if step.pinned):
+            for name in step.job.kind.passes(step.revision.definition):
+                found.setdefault(name, []).append(step)
+        return found
+
+    def left_open(self, step: Step[Any]) -> list[str]:
+        """The parameters that the node uses, and to which it and the workflow give no value."""
+        declared = self.declared(step)
+        return [name for name in parameters_in(step.kind.expandable(step)) if name not in declared]

@@ -48,7 +48,7 @@ def examine(
             examined[step.id] = found = step.kind.examine(step, tables)
             planned |= {_key(each.dataset): each.dataset for each in found.registrations}
             updated |= {split_reference(use.reference, project) for use in step.kind.targets(step)}
-        examined[step.id].findings += _beyond_limits(step)
+        examined[step.id].findings += [*_beyond_limits(step), *_passed_twice(definition, step)]
     for id, finding in (*_wrong_edges(definition), *races(definition, project)):
         examined[id].findings.append(finding)
     return examined
@@ -91,6 +91,13 @@ def _unfinished(definition: WorkflowDefinition, node: Node) -> Iterator[Finding]
 def _beyond_limits(step: Step[Any]) -> Iterator[Finding]:
     if (step.settings.timeout or 0) > settings.RUN_SECONDS:
         yield Finding(("timeout",), f"A run takes at most {settings.RUN_SECONDS:,} seconds on this site.")
+
+
+def _passed_twice(definition: WorkflowDefinition, step: Step[Any]) -> Iterator[Finding]:
+    for name in definition.left_open(step) if step.pinned and step.settings.flag == "normal" else ():
+        if len(ids := [f"“{each.id}”" for each in definition.passed_to(step.id).get(name, ())]) > 1:
+            message = f"${{{name}}} is passed by {' and '.join(ids)}. Rename it in one, or remove an edge."
+            yield Finding(("after",), message)
 
 
 def _wrong_edges(definition: WorkflowDefinition) -> Iterator[tuple[str, Finding]]:

@@ -136,11 +136,17 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
         return [step.kind.expandable(step) for step in _working(definition)]
 
     def parameters(self, definition: WorkflowDefinition) -> list[str]:
-        unset = (
-            parameters.unset_in(step.kind.expandable(step), definition.declared(step))
+        known = parameters.defaults().keys() | definition.receives.keys()
+        return [name for name in self.open_parameters(definition) if name not in known]
+
+    def open_parameters(self, definition: WorkflowDefinition) -> list[str]:
+        names = (
+            name
             for step in _working(definition)
+            for name in definition.left_open(step)
+            if name not in definition.passed_to(step.id)
         )
-        return list(dict.fromkeys(name for names in unset for name in names))
+        return list(dict.fromkeys(names))
 
     def global_parameters(self, definition: WorkflowDefinition) -> list[str]:
         return [

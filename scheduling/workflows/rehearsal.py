@@ -6,6 +6,7 @@ from typing import Any
 from scheduling.committing import overtaker_of, rule_for
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Update
+from scheduling.models import Run
 from workbench.catalog import datasets, merging, reading
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.writing import Content
@@ -27,6 +28,8 @@ class Rehearsed:
     """The tables as publishing would make them."""
     written: dict[str, Content] = field(default_factory=dict)
     read: set[tuple[int, Limits]] = field(default_factory=set)
+    runs: dict[str, Run] = field(default_factory=dict)
+    """By id, those of the nodes that have succeeded."""
 
 
 @dataclass
@@ -38,6 +41,13 @@ class Rehearsal(RunContext):
     def dataset(self, reference: str) -> Dataset:
         name = ".".join(split_reference(reference, self.run.job.project))
         return self.so_far.planned.get(name) or super().dataset(reference)
+
+    def run_of_node(self, id: str) -> Run | None:
+        return self.so_far.runs.get(id)
+
+    def _take_value_from(self, source: Dataset) -> None:
+        super()._take_value_from(source)
+        self.so_far.read.add((source.pk, WHOLE))
 
     def target(self, reference: str) -> Dataset:
         return self.dataset(reference)

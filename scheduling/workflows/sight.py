@@ -29,7 +29,8 @@ class Sight:
     def __init__(self, user: User, workflow: Job, definition: WorkflowDefinition) -> None:
         """A definition that pins nothing yet takes what is published now."""
         self.user, self.workflow = user, workflow
-        pins = (definition.pins or workflow.pin(definition).pins).values()
+        definition = definition if definition.pins else workflow.pin(definition)
+        pins = definition.pins.values()
         visible = access.restrict(Job.objects.filter(pk__in=[pin.job_id for pin in pins]), user, Action.VIEW)
         self.definition = definition.pinned_to(pin for pin in pins if pin.job in visible)
 

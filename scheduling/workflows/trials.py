@@ -55,6 +55,7 @@ def work(trial: Trial, budget: Budget) -> tuple[errands.Answer, errands.Shown]:
     planned = {str(r.dataset): r.dataset for each in sight.examined.values() for r in each.registrations}
     shared = {"business_date": day, "planned_at": first_time(trial.job, definition, day)}
     parent, so_far = Run(job=trial.job, parameters=question.parameters, **shared), Rehearsed(planned)
+    parent.definition = definition
     nodes, report = {node.id: node for node in definition.nodes}, []
     ends: dict[str, End | None] = {}
     with writing.staging(budget) as stage:
@@ -86,6 +87,7 @@ def _try(step: Step[Any], context: Rehearsal, unmet: str) -> tuple[End, dict[str
     except Exception as error:
         context.so_far.written = before
         return End.FAILURE, {"state": "failed", "note": cause_of(error, f"A trial run of {step.job}")}
+    context.so_far.runs[step.id] = context.run
     if any(write.get("gives_way") for write in writes):
         return End.NEITHER, {"state": "superseded", "writes": writes}
     return End.SUCCESS, {"state": "succeeded", "writes": writes}

@@ -2,10 +2,10 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from scheduling import parameters
 from scheduling.code import Code
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
+from scheduling.functions import calling
+from scheduling.kinds import DatedInput, JobKind, Output, Part, Sources, Use
 from scheduling.models import Job
 from tags.offline.definitions import OfflineDefinition
 from tags.offline.methods.base import Method
@@ -31,6 +31,9 @@ class OfflineKind(JobKind[OfflineDefinition]):
 
     def inputs(self, definition: OfflineDefinition) -> list[Use]:
         return METHODS[definition.method].inputs(definition)
+
+    def parts(self, definition: OfflineDefinition) -> list[Part]:
+        return [part for code in self.code(definition) for part in calling.parts_in(code.text)]
 
     def code(self, definition: OfflineDefinition) -> list[Code]:
         return METHODS[definition.method].code(definition)
@@ -66,9 +69,6 @@ class OfflineKind(JobKind[OfflineDefinition]):
 
     def expandable(self, definition: OfflineDefinition) -> object:
         return METHODS[definition.method].expandable(definition)
-
-    def parameters(self, definition: OfflineDefinition) -> list[str]:
-        return parameters.unset_in(self.expandable(definition), self.declared(definition))
 
     def declared(self, definition: OfflineDefinition) -> dict[str, str]:
         return METHODS[definition.method].declared(definition)

@@ -93,7 +93,7 @@ def test_partition_fields_outlast_a_replace_and_an_append(shop):
 def test_a_file_cannot_take_a_jobs_code_or_overwrite_its_results(shop):
     shop.load()
     shop.publish(activity())
-    with pytest.raises(UserError, match="taken by the dataset activity"):
+    with pytest.raises(UserError, match="taken by the offline dataset activity"):
         shop.load(code="activity")
 
 

@@ -73,7 +73,7 @@ class Rule:
     """On the target's fields. None deletes nothing."""
     macros: Macros | None = None
     yields: bool = False
-    """For a full write: it must not replace a later date's rows."""
+    """For a full write, or one of partitions: it must not replace a later date's rows."""
     partitions: Sequence[Partition] = ()
     """Their rows are deleted, where there is no `clean`."""
     takes_back: bool = True
@@ -144,9 +144,16 @@ def prepare(
         premature = set(early.values_list("write", flat=True))
         later = [write for write in later if write.pk not in premature]
     relation = Relation.scan(target.fields)
+    unchanged = Content(target.fields, stored, target.partition_by, write=last)
+    if rule.yields and rule.partitions and later:
+        doomed = Merge(stage, batch, Removal(relation, _within(rule.partitions, target, relation)))
+        present = {mark for file in stored for mark, _ in file.marks}
+        for write in later:
+            emptied = write.writer == origin.writer and not write.added
+            if emptied or (write.id.hex in present and doomed.would_delete(stored, write.id.hex)):
+                return Prepared(target, unchanged, Counts(), no_samples(), write)
     if rule.mode == "full":
         if rule.yields and (overtaker := _first_in_effect(later, stored, last)):
-            unchanged = Content(target.fields, stored, target.partition_by, write=last)
             return Prepared(target, unchanged, Counts(), no_samples(), overtaker)
         removal = Removal(relation, And(()))
     elif target.key:

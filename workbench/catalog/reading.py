@@ -1,5 +1,6 @@
 """The one read path. Pages, previews, exports and runs all get rows here, on behalf of a user."""
 
+import difflib
 import os
 from dataclasses import dataclass, replace
 from datetime import date
@@ -44,7 +45,10 @@ def find_dataset(user: User, project: Project, reference: str) -> Dataset:
     home, code = split_reference(reference, project)
     if dataset := discovery.known(user).filter(project__code=home, code=code).first():
         return dataset
-    raise access.NotFound(f"There is no dataset {home}.{code}.")
+    others = discovery.known(user).filter(project__code=home).values_list("code", flat=True)
+    close = difflib.get_close_matches(code, others, n=1, cutoff=0.75)
+    hint = f" Did you mean “{reference.removesuffix(code)}{close[0]}”?" if close else ""
+    raise access.NotFound(f"There is no dataset {home}.{code}.{hint}")
 
 
 def readable(user: User) -> QuerySet[Dataset]:

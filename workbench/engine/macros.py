@@ -18,6 +18,20 @@ _OFFSET = re.compile(
 
 
 @dataclass(frozen=True)
+class ProjectFunction:
+    """One expression over its parameters, which takes the place of each call."""
+
+    parameters: tuple[str, ...]
+    body: str
+    functions: "Functions" = ()
+    """Those that the body calls."""
+
+
+Functions = tuple[tuple[str, ProjectFunction], ...]
+"""Each after the name by which it is called, in lower case."""
+
+
+@dataclass(frozen=True)
 class Macros:
     business_date: date
     planned_at: datetime | None = None
@@ -28,6 +42,7 @@ class Macros:
     """The parameters that have a value, which whoever expands them may not know."""
     pending: frozenset[str] = frozenset()
     """Those whose values come with the run, though the others' are known."""
+    functions: Functions = ()
 
     def expand(self, text: str) -> str:
         return MACRO.sub(self._replace, text)

@@ -62,6 +62,11 @@ class Merge:
         )
         return list(self._rewriter.compact([*kept, *new])), counts
 
+    def would_delete(self, stored: Sequence[DataFile], mark: str) -> bool:
+        """Whether any row of that write is among those that go."""
+        own = ((file, _written_by({mark}, file)) for file in stored)
+        return any((rows & self._deleted(file)).any() for file, rows in own if rows.any())
+
     @cached_property
     def _index(self) -> KeyIndex:
         return index_files(self._batch.target, self._batch.files, self._budget)

@@ -70,7 +70,7 @@ export function runPlan(form, part) {
       drawn.classList.add("listed");
       list.replaceChildren(...instances(day));
     };
-    const count = [day.error ? "Error" : TYPES[day.type], day.type && day.times.length].filter(Boolean).join(" ");
+    const count = [day.error ? "Error" : day.isOpen ? "Depends" : TYPES[day.type], day.type && day.times.length].filter(Boolean).join(" ");
     const attributes = { class: "plan-day", "aria-label": `${day.date}: ${count || "no instances"}`, "aria-current": day.date === today && "date" };
     const drawn = button(String(Number(day.date.slice(8))), show, { ...attributes, onmouseenter: show, onfocus: show });
     if (count) drawn.append(element("span", { class: `pill ${day.error ? "failed" : `type-${day.type}`}` }, count));
@@ -85,7 +85,7 @@ function instances(day) {
   const row = (tag, cells) => element("tr", {}, cells.map((text) => element(tag, {}, text)));
   const dates = element("p", {}, element("strong", {}, `Business date ${day.businessDate}`), element("br"), `Run date ${day.runDate}`);
   if (!day.type) return [dates, element("p", { class: "muted" }, "Nothing is planned.")];
-  const told = [day.error ? "Fails" : TYPES[day.type], day.condition ?? "None is met", day.conditionName || "—"];
+  const told = [day.error ? "Fails" : day.isOpen ? "Depends on the upstream run" : TYPES[day.type], day.condition ?? "None is met", day.conditionName || "—"];
   const rows = (day.times.length ? day.times : ["On new data"]).map((time) => row("td", [time, ...told]));
   const head = element("thead", {}, row("th", ["Time", "Type", "Condition", "Condition Name"]));
   const error = day.error ? [element("p", { class: "said wrong" }, day.error)] : [];

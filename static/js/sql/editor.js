@@ -5,6 +5,7 @@ import { config } from "../canvas/config.js";
 import { spelled } from "./tables.js";
 
 const STATEMENTS = ["CREATE TABLE IF NOT EXISTS", "CREATE OR REPLACE TABLE", "PARTITIONED BY", "INSERT INTO", "INSERT OVERWRITE TABLE", "PARTITION", "VALUES"];
+const completer = (list) => ({ identifierRegexps: [WORD], getCompletions: (...args) => args.at(-1)(null, list()) });
 
 export function openAce(value, label, statements) {
   const editor = ace.edit("script", {
@@ -23,14 +24,23 @@ export function openAce(value, label, statements) {
     textInputAriaLabel: label,
   });
   editor.renderer.setScrollMargin(6, 6);
-  editor.completers = [{ identifierRegexps: [WORD], getCompletions: (...args) => args.at(-1)(null, offers(editor, statements)) }];
+  editor.completers = [completer(() => offers(editor, statements))];
   return editor;
 }
 
 export function openEditor(model) {
-  const editor = openAce(model.definition.sql ?? "", "Script", STATEMENTS);
-  const showFaults = () => listFaults(editor, model.status, model.definition.sql ?? "");
-  editor.on("change", () => model.edit(({ header }) => (header.sql = editor.getValue()), { run: "sql" }));
+  const resources = config.resources.map(({ code, description }) => ({ value: `INCLUDE ${code};`, meta: "resource", score: 3, docText: description }));
+  const editor = openAce(model.status.sql, "Script", STATEMENTS);
+  if (model.definition.kind === "function") {
+    const parameters = () => (model.definition.parameters ?? []).map((name) => ({ name, type: "parameter" }));
+    editor.setOption("placeholder", "price * (1 - rate)");
+    editor.completers = [completer(() => completions(parameters(), false, config.functions))];
+  } else editor.completers.push(completer(() => resources));
+  const showFaults = () => {
+    if (model.definition.template && model.status.sql !== editor.getValue()) editor.setValue(model.status.sql, -1);
+    listFaults(editor, model.status, editor.getValue());
+  };
+  editor.on("change", () => model.definition.template || model.edit(({ header }) => (header.sql = editor.getValue()), { run: "sql" }));
   model.on("status", showFaults);
   showFaults();
   return editor;

@@ -6,7 +6,9 @@ import { parameterLines } from "../workflow/parameters.js";
 
 export function showParameters(model) {
   const set = (values) => model.edit(({ header }) => (header.parameters = values));
-  document.getElementById("own-parameters").append(parameterLines(model, model.definition.parameters, set));
+  const draw = () => document.getElementById("own-parameters").replaceChildren(parameterLines(model, model.definition.parameters, set));
+  model.on("parameters", draw);
+  draw();
   let asked = 0;
   const showValues = async () => {
     const turn = ++asked;
@@ -17,4 +19,13 @@ export function showParameters(model) {
   model.on("status", showValues);
   document.getElementById("business-date").addEventListener("change", showValues);
   showValues();
+}
+
+export function showPassing(model, insert) {
+  const set = (values) => model.edit(({ header }) => (header.passes = values));
+  document.getElementById("passes").append(parameterLines(model, model.definition.passes, set, { placeholder: "Default", noun: "cross-node parameter", picks: false }));
+  const offer = ([name, sender]) => element("div", {}, element("button", { class: "btn btn-sm btn-ghost-primary px-1", title: "Insert it", onclick: () => insert(`\${${name}}`) }, `\${${name}}`), element("span", { class: "muted" }, ` from ${sender}`));
+  const draw = () => document.getElementById("offered").replaceChildren(...model.status.offered.map(offer));
+  model.on("status", draw);
+  draw();
 }

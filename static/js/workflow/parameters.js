@@ -5,7 +5,7 @@ import { pickMacro } from "./macros.js";
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
-export function parameterLines(model, values, set) {
+export function parameterLines(model, values, set, { placeholder = "Global, or the run's", noun = "parameter", picks = true } = {}) {
   const lines = Object.entries(values ?? {}).map(([name, value]) => ({ name, value: value ?? "" }));
   const [box, problem] = [element("div", {}), element("div", { class: "error" })];
   const faultOf = ({ name }, at) => {
@@ -21,19 +21,19 @@ export function parameterLines(model, values, set) {
       const onchange = ({ target }) => [(line[key] = key === "name" ? target.value.trim() : target.value), save()];
       return element("input", { class: "form-control form-control-sm", value: line[key], "aria-label": `${label} ${at + 1}`, placeholder, autocomplete: "off", onchange });
     };
-    const value = input("value", "Value of parameter", "Global, or the run's");
+    const value = input("value", `Value of ${noun}`, placeholder);
     const pick = () => pickMacro(model, "", { onlyTimes: true }).then((text) => text && [(line.value = value.value = text), save()]);
     return element(
       "div",
       { class: "parameter" },
-      input("name", "Name of parameter", "name"),
+      input("name", `Name of ${noun}`, "name"),
       value,
-      element("button", { class: "btn btn-sm macro", "aria-label": `Choose a time macro for parameter ${at + 1}`, onclick: pick }, "${…}"),
-      element("button", { class: "tool", "aria-label": `Remove parameter ${at + 1}`, onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
+      picks && element("button", { class: "btn btn-sm macro", "aria-label": `Choose a time macro for parameter ${at + 1}`, onclick: pick }, "${…}"),
+      element("button", { class: "tool", "aria-label": `Remove ${noun} ${at + 1}`, onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
     );
   };
   const add = () => [lines.push({ name: "", value: "" }), draw(), box.querySelector(".parameter:last-of-type input").focus()];
-  const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action("+ Add parameter", add));
+  const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action(`+ Add ${noun}`, add));
   draw();
   return box;
 }

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from scheduling import parameters
 from scheduling.context import RunContext
+from scheduling.functions.calling import macros_of_run, with_functions
 from scheduling.kinds import Output, Sources
 from scheduling.misfits import explain
 from tags.offline.definitions import Chosen, MappingDefinition, QueryDefinition
@@ -53,7 +54,7 @@ class KeyedMethod(Method[K]):
         self, definition: K, project: Project, inputs: Mapping[str, Relation], macros: Macros | None = None
     ) -> Lowered:
         """Without `macros`, it is good for its structure alone."""
-        macros = macros or self._usual_macros(definition)
+        macros = with_functions(macros or self._usual_macros(definition), definition)
         if macros.parameters is not None:
             macros = replace(macros, parameters={**macros.parameters, "catalog": project.code})
         return self.lower(definition, inputs, macros)
@@ -126,7 +127,7 @@ class KeyedMethod(Method[K]):
         sources = list({snapshot.dataset: None for snapshot in read.values()})
         inputs = {reference: snapshot.relation for reference, snapshot in read.items()}
         try:
-            lowered, _ = self.result(definition, project, inputs, context.macros)
+            lowered, _ = self.result(definition, project, inputs, macros_of_run(definition, context))
             if findings := list(_lost_tags(project, definition.code, lowered.relation)):
                 raise Invalid(findings)
         except Invalid as invalid:

@@ -38,7 +38,7 @@ class QueryCode(Code):
 
     @classmethod
     def of(cls, definition: QueryDefinition) -> "QueryCode":
-        return cls(("sql",), definition.sql, tuple(definition.parameters))
+        return cls(("sql",), definition.sql, (*definition.parameters, *definition.receives))
 
     def placed(self, finding: Finding) -> Finding:
         return self.finding(finding.message, finding.span) if finding.span else finding.under(*self.place)

@@ -61,7 +61,7 @@ REFUSED = [
     ("CREATE TABLE t (a INT) PARTITIONED BY (b)", "b", "has no field"),
     ("CREATE TABLE t AS SELECT amount, amount FROM orders", "amount", "two fields"),
     ("CREATE TABLE orders (a INT)", "orders", "exists already"),
-    ("CREATE TABLE script (a INT)", "script", "is taken by the sql script"),
+    ("CREATE TABLE script (a INT)", "script", "is taken by the SQL node script"),
     ("CREATE OR REPLACE TABLE orders AS SELECT 1", "orders", "is taken by a loaded table"),
     ("CREATE OR REPLACE TABLE t AS SELECT * FROM t", "t", "cannot use it before"),
     ("CREATE TABLE other.t AS SELECT 1", "other.t", "only in its own project"),

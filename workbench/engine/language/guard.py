@@ -64,6 +64,8 @@ def _objection(node: exp.Expr, scopes: Scopes) -> str | None:
         case exp.Column() if _is_bare_call(node) and not scopes.resolve(node):
             return _about_function(node.name.lower(), node.name)
         case exp.Dot(expression=exp.Func() as function):
+            if isinstance(function, exp.Anonymous) and function.name.lower() not in catalogue().known:
+                return f"There is no published function “{node.this.name}.{function.name}”."
             return f"Call the function by its name alone, as in {function.name or 'upper'}(field)."
         case exp.Placeholder() | exp.Parameter():
             return "Write a parameter as ${name}."

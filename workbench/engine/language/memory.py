@@ -20,7 +20,7 @@ class _MacroValues:
         self.macros = macros
         given = None if parameters is None else frozenset(parameters.items())
         key = (macros.business_date, macros.planned_at, given, macros.withheld, macros.pending)
-        self._key = key if MACRO.search(text) else None
+        self._key = (key if MACRO.search(text) else None, macros.functions)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _MacroValues) and self._key == other._key

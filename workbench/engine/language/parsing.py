@@ -89,9 +89,11 @@ class _Parser(DuckDBParser):
         return [exp.Distinct(expressions=[value]), *rest]
 
 
-def parse_formula(text: str) -> exp.Expr:
-    masked, tokens = _read(text, "formula")
+def parse_formula(text: str, noun: str = "formula") -> exp.Expr:
+    masked, tokens = _read(text, noun)
     if select := next((token for token in tokens if token.token_type is TokenType.SELECT), None):
+        if noun != "formula":
+            raise refusal(f"A {noun} is one expression, and cannot hold a query.", _at(select))
         raise refusal(
             "A formula works on one row, and cannot hold a query. Use the SQL operator.", _at(select)
         )

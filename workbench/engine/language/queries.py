@@ -10,6 +10,7 @@ from workbench.engine.language.binding import Unbound
 from workbench.engine.language.explaining import explain
 from workbench.engine.language.guard import guard
 from workbench.engine.language.inference import Types
+from workbench.engine.language.inlining import inline
 from workbench.engine.language.linking import link
 from workbench.engine.language.memory import remembered
 from workbench.engine.language.naming import name_terms
@@ -79,6 +80,7 @@ def _compile(text: str, given: tuple[_Schemas, frozenset[str], bool], macros: Ma
         if call := clause.expression and clause.expression.find(exp.Anonymous):
             raise refusal("LIMIT and OFFSET take a number, and no function.", call)
     name_terms(query)
+    inline(query, macros.functions)
     # The guard asks DuckDB nothing, so that DuckDB sees nothing unguarded.
     guard(query, Scopes({sql_table(at): names for at, names in enumerate(inputs.values())}))
     rewrite(query, types)

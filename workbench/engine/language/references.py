@@ -6,7 +6,7 @@ from workbench.engine.macros import MACRO
 from workbench.engine.names import check_reference
 
 # As long as the macro, so that offsets stay true, and no project's code.
-_HERE = "_catalog".ljust(len(CATALOG), "_")
+HERE = "_catalog".ljust(len(CATALOG), "_")
 
 
 def bare(sql: str) -> str:
@@ -14,7 +14,7 @@ def bare(sql: str) -> str:
     letters = list(sql)
     for token in tokenize(sql):
         if token.text == CATALOG and sql.startswith(".", token.end):
-            letters[token.start : token.end] = _HERE
+            letters[token.start : token.end] = HERE
         elif token.kind == "comment":
             letters[token.start : token.end] = " " * len(token.text)
     return "".join(letters)
@@ -26,7 +26,7 @@ def reference_of(spelled: str, span: Span) -> str:
         message = f"A macro is a value and cannot name a table. Only {CATALOG}.code can."
         raise Invalid([Finding((), message, span)])
     try:
-        return check_reference(spelled.lower().removeprefix(f"{_HERE}."))
+        return check_reference(spelled.lower().removeprefix(f"{HERE}."))
     except UserError:
         raise _no_table(spelled, span) from None
 
@@ -54,6 +54,6 @@ def references_in(query: str) -> dict[str, tuple[str, Span]]:
 
 
 def _no_table(spelled: str, span: Span) -> Invalid:
-    shown = spelled.replace(_HERE, CATALOG)[:80]
+    shown = spelled.replace(HERE, CATALOG)[:80]
     message = f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code."
     return Invalid([Finding((), message, span)])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import pairwise
 
 from workbench.engine.macros import MACRO
 
@@ -70,3 +71,14 @@ def macros_in_force(script: str) -> list[tuple[str, Span]]:
         for macro in MACRO.finditer(token.text)
         if macro[0] != CATALOG
     ]
+
+
+@lru_cache(maxsize=64)
+def names_called(sql: str) -> tuple[str, ...]:
+    """Whatever stands before a bracket, as `name` or `project.name`. The project functions are among them."""
+    tokens, names = [token for token in tokenize(sql) if token.kind != "comment"], list[str]()
+    for at, (name, bracket) in enumerate(pairwise(tokens)):
+        if bracket.text == "(" and name.kind in ("word", "quoted"):
+            is_qualified = at > 1 and tokens[at - 1].text == "." and tokens[at - 2].text != CATALOG
+            names.append((f"{tokens[at - 2].unquoted}." * is_qualified + name.unquoted).lower())
+    return tuple(dict.fromkeys(names))

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
+from scheduling.day_conditions import tested_parameters
 from scheduling.models import Job
 from scheduling.timetable import Timetable
 from workbench.engine.errors import UserError
@@ -32,6 +33,8 @@ class Command(UserCommand):
         csv.writer(self.stdout, lineterminator="\n").writerows([("business_date", "run_at", "type"), *lines])
         if timetable is None or timetable.schedule.on_data:
             self.say(f"{job} has no planned times.")
+        elif names := ", ".join(tested_parameters(timetable.schedule)):
+            self.say(f"Whether a normal run works depends on what its upstream run passes as {names}.")
 
 
 def _lines(timetable: Timetable, first: date, count: int) -> Iterator[tuple[date, str, str]]:

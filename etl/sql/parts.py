@@ -1,0 +1,68 @@
+"""Resources and code templates. Their tables and fields are checked in the nodes that use them."""
+
+from collections.abc import Iterator
+
+from etl.sql.assembly import includes_in, without_includes
+from etl.sql.definition import ResourceDefinition, SqlDefinition, TemplateDefinition
+from etl.sql.parsing import parse_script
+from etl.sql.templates import code_of, versions_of
+from scheduling import parameters
+from scheduling.kinds import Sources
+from scheduling.parts import PartKind
+from workbench.engine.errors import Finding
+from workbench.engine.language.tokens import macros_in_force
+from workbench.projects.models import Project
+
+
+class ResourceKind(PartKind[ResourceDefinition]):
+    name = "resource"
+    label = "Resource"
+    icon = "file-code"
+    definition = ResourceDefinition
+    list_view = "sql_resources"
+    page_view = "sql_resource"
+    edit_view = "sql_resource_edit"
+    submits_users = True
+
+    def check(self, definition: ResourceDefinition, project: Project, sources: Sources) -> list[Finding]:
+        alone = _alone(definition)
+        own = (each for each in includes_in(definition.sql) if each.code == definition.code)
+        return [
+            *_faults(alone),
+            *(alone.finding("A resource cannot include itself.", each.span) for each in own),
+        ]
+
+
+class TemplateKind(PartKind[TemplateDefinition]):
+    name = "template"
+    label = "Code template"
+    icon = "template"
+    definition = TemplateDefinition
+    list_view = "sql_templates"
+    page_view = "sql_template"
+    edit_view = "sql_template_edit"
+
+    def check(self, definition: TemplateDefinition, project: Project, sources: Sources) -> list[Finding]:
+        alone, first = _alone(definition), dict(reversed(macros_in_force(definition.sql)))
+        findings = list(_faults(alone))
+        for name in parameters.unset_in(list(first), dict.fromkeys(definition.parameters, "")):
+            findings.append(
+                alone.finding(f"Add ${{{name}}} to the template's parameters.", first[f"${{{name}}}"])
+            )
+        job = project.jobs.filter(code=definition.code, kind_name=self.name).first()
+        known = versions_of(job) if job else {}
+        if code_of(known.get(definition.version, definition)) != code_of(definition):
+            message = (
+                f"Version {definition.version} is published with other code. Write version: {max(known) + 1}."
+            )
+            findings.append(Finding(("version",), message))
+        return findings
+
+
+def _alone(definition: ResourceDefinition | TemplateDefinition) -> SqlDefinition:
+    return SqlDefinition(kind="sql", code=definition.code, sql=definition.sql)
+
+
+def _faults(alone: SqlDefinition) -> Iterator[Finding]:
+    for fault in parse_script(without_includes(alone.sql)).faults:
+        yield alone.finding(str(fault), fault.span)

@@ -1,0 +1,1 @@
+"""Project functions: SQL macros that other jobs' code calls."""

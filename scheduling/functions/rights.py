@@ -1,0 +1,56 @@
+"""Who may use another project's function: those who may view it, or everyone if its project says so."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from scheduling.definitions import JobDefinition
+from scheduling.functions.definition import KIND
+from scheduling.models import Job
+from workbench.projects import access, audit
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role, User
+
+
+def called_by(definition: JobDefinition) -> list[Job]:
+    return [pin.job for _, pin in sorted(definition.pins.items()) if pin.job.kind_name == KIND]
+
+
+def lacking(function: Job, project: Project, accounts: Iterable[User]) -> list[User]:
+    """Those of them, and the project's service account, who may not use it there."""
+    home = function.project.home
+    if home == project.home or not home.authenticates_functions:
+        return []
+    everyone = dict.fromkeys([*accounts, project.home.service_account])
+    return [user for user in everyone if not access.can(user, Action.VIEW, function)]
+
+
+def refusal(function: Job, user: User) -> str:
+    who = str(user) if user.is_service else user.username
+    return f"{who} may not use the function {function}. Its owner, {function.owner}, can grant “view” on it."
+
+
+def require_usable(definition: JobDefinition, project: Project, accounts: Iterable[User]) -> None:
+    """What a function calls in turn, its own project answers for."""
+    for pin in (pin for pin in definition.pins.values() if pin.job.kind_name == KIND):
+        for user in lacking(pin.job, project, accounts):
+            raise access.Forbidden(refusal(pin.job, user))
+        require_usable(pin.definition, pin.job.project, [])
+
+
+def usable(user: User, project: Project) -> QuerySet[Job]:
+    """Of a Dev-Prod project, others are offered production's."""
+    published = Job.objects.filter(kind_name=KIND, published__isnull=False)
+    others = published.filter(project__production=None).exclude(project=project.home)
+    granted = access.restrict(others, user, Action.VIEW)
+    open_to_all = others.filter(project__authenticates_functions=False)
+    offered = Q(project=project) | Q(pk__in=granted) | Q(pk__in=open_to_all)
+    return published.filter(offered).select_related("project", "published")
+
+
+@transaction.atomic
+def set_authentication(user: User, project: Project, is_on: bool) -> None:
+    access.require_role(user, project.home, Role.ADMIN)
+    Project.objects.filter(pk=project.home.pk).update(authenticates_functions=is_on)
+    audit.record(user, project.home, f"Turned authentication for its functions {'on' if is_on else 'off'}")
