@@ -151,12 +151,15 @@ class ScriptRun:
         if isinstance(statement, Insert) and not statement.overwrites:
             if is_first := name in self.to_take_back:
                 self.to_take_back.remove(name)
-                rewriting.check_rerun(update, self.context)
+                rewriting.check_appending(update, self.context)
             return replace(update, takes_back=is_first)
         is_partial = isinstance(statement, Insert) and table.partition_by
         partitions = self._partitions(resolved, batch) if is_partial else []
+        reads_itself = bool(table.pk) and table in resolved.sources
+        if reads_itself and any(each.dataset == table and each.takes_back for each in self.updates):
+            rewriting.check_copying(update, self.context)
         # Rows that took the place of others are not for a rerun to take back.
-        writer = rewriting.overwriter(update.writer, partitions, bool(table.pk) and table in resolved.sources)
+        writer = rewriting.overwriter(update.writer, partitions, reads_itself)
         update = replace(update, writer=writer, takes_back=False, partitions=partitions)
         return update if is_partial else replace(update, mode="full")
 

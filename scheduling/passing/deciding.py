@@ -7,7 +7,6 @@ from scheduling.day_conditions import tested_parameters
 from scheduling.models import Run
 from scheduling.passing import senders, values
 from scheduling.schedules import RunType
-from workbench.catalog import reading
 from workbench.engine.errors import UserError
 
 

@@ -34,7 +34,12 @@ def _job(subject: Submission) -> Iterator[Need]:
         yield Need(name, job.kind.label, "Write", job, Action.WRITE, own_rules)
 
 
-NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (_job, table_needs.needs, functions.needs, _parameters)
+NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (
+    _job,
+    table_needs.needs,
+    functions.needs,
+    _parameters,
+)
 
 
 def check(subject: Submission) -> Report:

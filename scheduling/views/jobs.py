@@ -140,7 +140,9 @@ def _confirm_deletion(
 ) -> HttpResponse:
     readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
     if isinstance(asset, Job):
-        readers = list(dict.fromkeys(readers + [name_for(request.user, other) for other in asset.kind.heeded(asset)]))
+        readers = list(
+            dict.fromkeys(readers + [name_for(request.user, other) for other in asset.kind.heeded(asset)])
+        )
     context = {
         "asset": asset,
         "readers": readers,

@@ -17,7 +17,7 @@ REFUSED = [
     ("WITH a AS (SELECT 1) UPDATE orders SET amount = 1", "UPDATE", "“UPDATE” cannot be used"),
     ("CREATE OR REPLACE VIEW v AS SELECT 1", "CREATE OR REPLACE VIEW", "cannot be used"),
     ("CREATE", "CREATE", "cannot be used"),
-    ("SET threads = 1", "SET", "cannot be used"),
+    ("SET threads = 1", "threads", "has no settings"),
     ("DROP TABLE IF EXISTS t", "DROP TABLE", "Write CREATE OR REPLACE TABLE."),
     ("SELECT amount \uff0cregion FROM orders", "\uff0c", "Write “,”"),
     ("SELECT 1\uff1b", "\uff1b", "Write “;”"),

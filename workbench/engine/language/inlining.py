@@ -8,6 +8,7 @@ from itertools import count
 from sqlglot import exp
 
 from workbench.engine.errors import Invalid
+from workbench.engine.language.binding import ask
 from workbench.engine.language.calls import call
 from workbench.engine.language.catalogue import catalogue
 from workbench.engine.language.guard import guard
@@ -56,10 +57,12 @@ def inline(tree: exp.Expr, functions: Functions) -> None:
 
 def is_taken(name: str) -> bool:
     """Whether SQL has a meaning of its own for a call of that name."""
+    keywords = ask("SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")
     try:
-        return name in catalogue().known or not isinstance(parse_formula(f"{name}(1)"), exp.Anonymous)
+        is_plain = isinstance(parse_formula(f"{name}(1)"), exp.Anonymous)
     except Invalid:
         return True
+    return name in catalogue().known or (name,) in keywords or not is_plain
 
 
 def check_function(function: ProjectFunction) -> None:
@@ -156,8 +159,6 @@ def _objection(node: exp.Expr, parameters: tuple[str, ...]) -> str | None:
             return "Name each parameter that the function uses."
         case exp.Columns() | exp.PositionalColumn() | exp.Comprehension():
             return "This cannot be used in a function. Name its parameters, and use list_transform for lists."
-        case exp.Window() if node.args.get("alias"):
-            return "A function cannot name a window. Write it out after OVER."
         case exp.Lambda() if names & {variable.name.casefold() for variable in node.expressions}:
             return "A lambda's variable cannot be named like a parameter. For JSON, use json_extract."
     return None

@@ -71,7 +71,7 @@ def _comparisons(
     tests = [where.this] if where else []
     if isinstance(join, exp.Join) and join.side in ("", "LEFT") and join.args.get("on"):
         tests.append(join.args["on"])
-    for test in map(exp.Expr.unnest, tests):
+    for test in (each.unnest() for each in tests):
         if isinstance(test, exp.And):
             tests += [test.left, test.right]
             continue

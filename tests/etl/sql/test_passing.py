@@ -1,0 +1,109 @@
+import pytest
+
+from scheduling import actions, deleting
+from scheduling.models import Run
+from tests.etl.sql.support import LOG, TODAYS, apply, findings, lines, node, numbers, run
+from tests.scheduling.nights import Nights
+from tests.workshop import workflow
+from workbench.catalog.models import Dataset
+from workbench.engine.errors import Invalid, UserError
+
+COUNT = "SET n = (SELECT count(*) FROM orders WHERE day = ${bizdate})"
+TAKE = f"{LOG} INSERT INTO log VALUES (${{n}})"
+AFTER = {"depends": [{"job": "up"}]}
+
+
+def sender(sql=COUNT, **changes):
+    return node(sql, **{"code": "up", "passes": {"n": -1}} | changes)
+
+
+@pytest.fixture
+def pair(shop):
+    apply(shop, node(TAKE, **AFTER), sender())
+
+
+def test_a_descendant_gets_the_value_of_its_date_or_the_default_and_reruns_replace(shop, pair, browse):
+    run(shop)
+    assert numbers(shop) == [-1]
+    sent, _ = run(shop, code="up"), run(shop, 9, code="up")
+    taken = run(shop)
+    assert (numbers(shop), sent.passed) == ([2], {"n": "2"})
+    assert f"from run {sent.pk}" in browse(shop.user).get(taken.get_absolute_url()).text
+    run(shop, parameters={"n": "7"})
+    assert numbers(shop) == [2, 7]
+
+
+def test_a_value_is_only_ever_a_value(shop):
+    shop.publish(sender("SET n='x''); ${$}{bizdate} --'; SET m = SELECT NULL", passes={"n": None, "m": "d"}))
+    shop.publish(node("CREATE OR REPLACE TABLE t AS SELECT ${n} AS n, '${m}' AS m", **AFTER))
+    run(shop, code="up")
+    run(shop)
+    assert shop.rows("t") == [("x'); ${bizdate} --", "d")]
+
+
+def test_a_failed_run_passes_nothing(shop, pair):
+    shop.publish(sender(f"SET n = 1; SET n = {TODAYS}"))
+    failed = run(shop, code="up", state="failed")
+    assert ("gives 2 rows" in failed.error, failed.passed) == (True, {})
+
+
+def test_it_goes_only_to_direct_descendants_and_from_one_sender(shop, pair):
+    assert "has no value" in findings(shop, TAKE, code="far", depends=[{"job": "script"}])[0][0]
+    assert lines(shop, "Parameter Settings", node(TAKE, **AFTER)) == [
+        (["${n}", "Cross-node", "From shop.up, or else -1"], "Success", [])
+    ]
+    shop.publish(sender(code="other"))
+    both = {"depends": [{"job": "up"}, {"job": "other"}]}
+    assert "passed by shop.up and shop.other" in findings(shop, TAKE, **both)[0][0]
+    shop.publish(node(TAKE, parameters={"n": 5}, **both))
+    run(shop)
+    assert numbers(shop) == [5]
+
+
+def test_one_that_is_used_cannot_be_removed(shop, pair):
+    with pytest.raises(Invalid, match=r"would break shop\.script. It uses \$\{n\}"):
+        shop.publish(sender("SELECT 1", passes={}))
+    with pytest.raises(UserError, match=r"passes parameters to shop\.script"):
+        deleting.delete_job(shop.user, shop.job("up"))
+
+
+def test_a_value_is_as_restricted_as_what_it_is_made_of(shop, pair, teammate, browse):
+    Dataset.objects.filter(code="orders").update(restricted=True)
+    run(shop, code="up")
+    taken = run(shop)
+    assert shop.dataset("log").restricted
+    assert "Received" not in browse(teammate).get(taken.get_absolute_url()).text
+    assert "is made from shop.orders" in findings(shop.by(teammate), "SELECT ${n}", code="spy", **AFTER)[0][0]
+
+
+def test_in_a_workflow_it_goes_along_an_edge(shop):
+    nodes = {"id": "a", "job": "up"}, {"id": "b", "job": "script", "after": {"a": "success"}}
+    apply(shop, sender(), node(TAKE, parameters={"n": None}), workflow(*nodes, schedule={"at": "02:00"}))
+    run(shop, code="nightly")
+    assert numbers(shop) == [2]
+    with pytest.raises(Invalid, match=r"would break shop\.nightly"):
+        shop.publish(sender("SELECT 1", passes={}))
+
+
+def test_a_condition_is_decided_when_the_upstream_has_finished(shop, time_machine):
+    (nights := Nights(time_machine)).move_to("10T12:00")
+    conditions = [
+        {"name": "None", "when": {"field": "n", "op": "lt", "value": 1}, "type": "dry_run"},
+        {"name": "Few", "when": {"field": "n", "op": "eq", "value": 1}, "type": "paused"},
+    ]
+    schedule = {"at": "01:00", "conditions": conditions}
+    assert "no field “n”" in findings(shop, "SELECT 1", schedule=schedule)[0][0]
+    apply(shop, sender(schedule={"at": "02:00"}), node(TAKE, schedule=schedule, **AFTER))
+    nights.at("11T01:00")
+    assert nights.states("script") == ["waiting"]
+    for day in (11, 12, 13):
+        nights.at(f"{day}T02:00")
+    found = Run.objects.filter(job__code="script").order_by("pk")
+    assert [(each.type, each.state) for each in found] == [
+        ("normal", "succeeded"),
+        ("paused", "paused"),
+        ("dry_run", "succeeded"),
+    ]
+    actions.resume(shop.user, found[1])
+    nights.work()
+    assert numbers(shop) == [2, 1]

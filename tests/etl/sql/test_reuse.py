@@ -1,0 +1,167 @@
+from decimal import Decimal
+
+import pytest
+
+from scheduling import definition_files, deleting
+from scheduling.functions import rights
+from tests.etl.sql.support import (
+    LOG,
+    apply,
+    findings,
+    function,
+    lines,
+    node,
+    numbers,
+    resource,
+    result,
+    run,
+    template,
+)
+from tests.workshop import DAY, workflow
+from workbench.engine.errors import Invalid, UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+
+NET = "CREATE OR REPLACE TABLE t AS SELECT net(amount, 0.5) AS n FROM orders WHERE amount = 5"
+FLOORED = f"{LOG} INSERT INTO log SELECT amount FROM orders WHERE amount > ${{floor}}"
+
+
+def test_a_function_carries_its_arguments_lineage(shop):
+    shop.publish(function())
+    assert result(shop, NET.replace("net(", "${catalog}.net("), "t") == [(Decimal("2.5"),)]
+    assert [each.columns for each in shop.job("script").derivations.all()] == [[["amount", "n"]]]
+
+
+def test_republishing_a_function_reaches_all_above_it_but_no_run_that_was_queued(shop):
+    apply(
+        shop,
+        workflow({"id": "a", "job": "script"}),
+        node(NET),
+        function(sql="price * rest(rate)"),
+        function("rest", "1 - r", ["r"]),
+    )
+    queued = shop.queue("script")
+    shop.publish(function("rest", "2 - r", ["r"]))
+    shop.run("nightly")
+    assert shop.rows("t") == [(Decimal("7.5"),)]
+    queued.refresh_from_db()
+    assert queued.definition.pins["net"].definition.pins["rest"].number == 1
+
+
+def test_a_function_that_is_used_cannot_break_its_users_or_go(shop):
+    net = shop.publish(function())
+    shop.publish(node(NET))
+    with pytest.raises(Invalid, match=r"would break shop.script.*Call it as net\(price\)"):
+        shop.publish(function(sql="price", parameters=["price"]))
+    with pytest.raises(UserError, match=r"used by shop\.script"):
+        deleting.delete_job(shop.user, net)
+
+
+def test_functions_neither_recurse_nor_hide_built_in_ones(shop):
+    shop.publish(function("f", "x", ["x"]))
+    shop.publish(function("g", "f(x)", ["x"]))
+    with pytest.raises(Invalid, match="cannot call itself"):
+        shop.publish(function("f", "g(x)", ["x"]))
+    with pytest.raises(Invalid, match="“upper” is a function or a word of SQL"):
+        shop.publish(function("upper"))
+
+
+def test_an_offline_dataset_calls_functions(shop):
+    shop.publish(function())
+    sql = "SELECT customer, net(amount, 0) AS n FROM orders WHERE amount = 5"
+    entity = {"type": "customer", "field": "customer"}
+    shop.publish({"kind": "dataset", "code": "d", "method": "sql", "sql": sql, "entity": entity})
+    run(shop, code="d")
+    assert shop.rows("d", DAY) == [(1, 5)]
+
+
+def test_another_projects_function_takes_a_grant_for_both_accounts_at_every_run(shop, outsider):
+    lab, script = shop.elsewhere(outsider, "lab"), node(NET.replace("net(", "lab.net("))
+    net, service = lab.publish(function()), shop.project.service_account
+    [(cells, verdict, said)] = [e for e in lines(shop, "Permission Check", script) if "Function" in e[0]]
+    assert (cells[0], verdict, len(said)) == ("lab.net", "Failed", 2)
+    access.grant(outsider, net, shop.user, Action.VIEW)
+    with pytest.raises(Invalid, match=r"may not use the function lab\.net"):
+        shop.publish(script)
+    access.grant(outsider, net, service, Action.VIEW)
+    shop.publish(script)
+    run(shop)
+    access.revoke(outsider, net, service, Action.VIEW)
+    assert "may not use the function" in run(shop, state="failed").error
+    rights.set_authentication(outsider, lab.project, False)
+    run(shop)
+
+
+def test_resources_nest_and_bring_their_tables_and_functions(shop):
+    apply(
+        shop,
+        node("CREATE OR REPLACE TABLE t AS FROM log", code="after"),
+        node("include COMMON; INSERT INTO log VALUES (2)", parameters={"n": 4}),
+        resource("INCLUDE made; INSERT INTO log SELECT net(${n}, 0) -- the last line"),
+        resource(LOG, "made"),
+        function(),
+    )
+    run(shop)
+    assert numbers(shop) == [4, 2]
+    dumped = definition_files.dump(shop.user, shop.project)
+    assert {each.summary for each in definition_files.apply(shop.user, dumped.encode())} == {"unchanged"}
+
+
+def test_a_fault_points_at_the_including_line_and_names_the_resources_own(shop):
+    shop.publish(resource("SELECT 1;\n\nSELECT amont FROM orders"))
+    [(inner, at), (outer, own)] = findings(shop, "SELECT 1;\nINCLUDE common;\nSELECT nope FROM orders")
+    assert inner.startswith("Line 2, in the resource common, line 3: There is no field “amont”")
+    assert (at, outer[:7], own) == ("INCLUDE common", "Line 3:", "nope")
+    assert findings(shop, "INCLUDE gone") == [
+        ("Line 1: There is no published resource “gone”.", "INCLUDE gone")
+    ]
+
+
+def test_limits_hold_with_resources_included(shop):
+    shop.publish(resource("SELECT 1 -- " + "x" * 60_000))
+    shop.publish(resource("INCLUDE b", "a"))
+    shop.publish(resource("INCLUDE a", "b"))
+    assert "at most 100,000 characters" in findings(shop, "INCLUDE common; INCLUDE common")[0][0]
+    assert "a → b → a" in findings(shop, "INCLUDE a")[0][0]
+    many = ";".join(f"INCLUDE r{n}" for n in range(101))
+    assert "at most 100 resources; this has 101" in findings(shop, many)[0][0]
+
+
+def test_nobody_gains_a_write_by_editing_a_resource(shop, teammate):
+    shop.elsewhere(shop.user, "lab").load()
+    shop.publish(resource("SELECT 1"))
+    shop.publish(node("INCLUDE common"))
+    with pytest.raises(Invalid, match=r"would break shop\.script"):
+        shop.by(teammate).publish(resource("INSERT OVERWRITE lab.orders FROM orders"))
+
+
+def test_a_node_stays_on_its_templates_version_and_is_told_of_the_next(shop):
+    made = node("", template={"code": "pattern", "version": 1}, parameters={"floor": 15})
+    apply(shop, made, template(FLOORED, parameters={"floor": None}))
+    changed = template(FLOORED.replace(">", "<"), parameters={"floor": 6})
+    with pytest.raises(Invalid, match="Write version: 2"):
+        shop.publish(changed)
+    shop.publish(changed | {"version": 2})
+    run(shop)
+    assert (numbers(shop), shop.job("script").published.number) == ([17], 1)
+    [(_, verdict, [said])] = [e for e in lines(shop, "Configuration Check", made) if e[2]]
+    assert (verdict, "has changed from 1 to 2" in said) == ("Warning", True)
+    shop.publish(node("", template={"code": "pattern", "version": 2}))
+    run(shop)
+    assert numbers(shop) == [5]
+    assert (
+        "has no version 3. It has 1, 2."
+        in findings(shop, "", template={"code": "pattern", "version": 3})[0][0]
+    )
+
+
+def test_a_function_is_tried_on_samples(shop, browse):
+    url, client = shop.publish(function()).get_absolute_url() + "try/", browse(shop.user)
+
+    def tried(*arguments):
+        asked = {"definition": function(), "arguments": arguments}
+        return client.post(url, asked, content_type="application/json").json()
+
+    assert tried("10", "0.25")["value"] == "7.50"
+    assert tried("10", "")["value"] is None
+    assert "cannot hold a query" in tried("(SELECT amount FROM orders)", "1")["error"]
