@@ -76,7 +76,11 @@ def _usual_macros(definition: SqlDefinition) -> Macros:
     macros = parameters.macros_to_check(date(2000, 12, 28), definition.values)
     used = [text for text, _ in macros_in_force(definition.script)]
     received = (definition.receives.keys() - definition.values.keys()).intersection(parameters_in(used))
-    return replace(macros, parameters=None) if received or parameters.unset_in(used, definition.values) else macros
+    return (
+        replace(macros, parameters=None)
+        if received or parameters.unset_in(used, definition.values)
+        else macros
+    )
 
 
 class Resolver:

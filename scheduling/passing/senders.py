@@ -16,7 +16,10 @@ from workbench.projects.codes import split_reference
 
 def passed_by(job: Job) -> dict[str, str]:
     """As it is published, with their defaults."""
-    return job.kind.passes(job.published.definition) if job.published else {}
+    try:
+        return job.kind.passes(job.published.definition) if job.published else {}
+    except UserError:
+        return {}  # A broken definition fails its own runs, and stops nothing else.
 
 
 def offered(job: Job, awaited: Iterable[str], depends: Sequence[Depends]) -> dict[str, list[Job]]:

@@ -87,5 +87,5 @@ def test_a_body_reaches_only_its_parameters(body, message):
 
 
 def test_built_in_names_and_keywords_are_taken():
-    assert all(map(is_taken, ["upper", "getenv", "cast", "select", "not", "exists"]))
+    assert all(map(is_taken, ["upper", "version", "cast", "select", "not", "exists"]))
     assert not is_taken("net")
