@@ -183,11 +183,14 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
     """It passes every check again. A follower runs on its inputs, so that one's editor is the submitter."""
     job = Job.objects.select_for_update().get(pk=user_of_it.pk)
     before = job.shown
-    if job.pin(before.definition).pins == before.definition.pins:
+    if (pins := job.pin(before.definition).pins) == before.definition.pins:
         return
+    # One file may change several things that it pins, and the first of them brings in all.
+    changed = [pin.job for pin in set(pins.values()) - set(before.definition.pins.values())]
+    is_theirs = used.follows_id == job.pk or any(each.kind.submits_users for each in changed)
     try:
         with transaction.atomic():
-            submitter = user if used.follows_id == job.pk or used.kind.submits_users else job.owner
+            submitter = user if is_theirs else job.owner
             access.require(submitter, Action.WRITE, job)
             anew = _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:

@@ -24,6 +24,10 @@ class ResourceKind(PartKind[ResourceDefinition]):
     edit_view = "sql_resource_edit"
     submits_users = True
 
+    def expandable(self, definition: ResourceDefinition) -> object:
+        """So that a global parameter in it asks for its review."""
+        return [text for text, _ in macros_in_force(definition.sql)]
+
     def check(self, definition: ResourceDefinition, project: Project, sources: Sources) -> list[Finding]:
         alone = _alone(definition)
         own = (each for each in includes_in(definition.sql) if each.code == definition.code)

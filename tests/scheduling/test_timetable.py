@@ -150,5 +150,5 @@ def test_a_wrong_condition_is_placed(db):
         OFF | {"calendar": "XX"},
         WEEKEND | {"when": {"field": "x", "op": "empty"}},
     ]
-    findings = check_conditions(Schedule.parse({"at": "02:00", "conditions": wrong}), find_calendar)
+    findings = check_conditions(Schedule.parse({"at": "02:00", "conditions": wrong}), find_calendar, {})
     assert [finding.place[1:] for finding in findings] == [(0, "calendar"), (1, "calendar"), (2, "when")]

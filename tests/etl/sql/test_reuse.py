@@ -130,9 +130,9 @@ def test_limits_hold_with_resources_included(shop):
 def test_nobody_gains_a_write_by_editing_a_resource(shop, teammate):
     shop.elsewhere(shop.user, "lab").load()
     shop.publish(resource("SELECT 1"))
-    shop.publish(node("INCLUDE common"))
-    with pytest.raises(Invalid, match=r"would break shop\.script"):
-        shop.by(teammate).publish(resource("INSERT OVERWRITE lab.orders FROM orders"))
+    apply(shop, function(), node("INCLUDE common; SELECT net(1, 0)"))
+    with pytest.raises(UserError, match=r"would break shop\.script"):
+        apply(shop.by(teammate), function(sql="price"), resource("INSERT OVERWRITE lab.orders FROM orders"))
 
 
 def test_a_node_stays_on_its_templates_version_and_is_told_of_the_next(shop):
