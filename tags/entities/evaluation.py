@@ -8,7 +8,7 @@ from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from scheduling.runs import check_business_date
-from tags.entities.inputs import Reader, latest_date
+from tags.entities.inputs import Reader, latest_date_of
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import Invalid, UserError
@@ -38,9 +38,9 @@ def prepare(
             findings.append(use.finding(str(error)))
     if findings := findings or kind.check(definition, project, sources):
         raise Invalid(findings)
-    return definition, Reader(
-        user, project, day or latest_date(user, project, kind.inputs(definition)), replaced
-    )
+    reader = Reader(user, project, day or latest_date_of(user, project, sources.values()), replaced)
+    reader.found = sources
+    return definition, reader
 
 
 def parse_id(text: str, type: Type) -> Value | None:

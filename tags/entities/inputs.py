@@ -100,12 +100,13 @@ class Reader(Inputs):
     ) -> None:
         super().__init__(project, parameters.macros_for(day, readers=[user]))
         self.user, self.day, self._replaced = user, day, replaced or {}
+        self.found: dict[str, Dataset] = {}
+        """The datasets that were already found for this user, by reference."""
 
     def _open(self, reference: str) -> Relation:
-        dataset = reading.find_dataset(self.user, self.project, reference)
-        reading.versions(
-            self.user, dataset, in_part=self._replaced.keys().isdisjoint({dataset, dataset.stored})
-        )
+        dataset = self.found.get(reference) or reading.find_dataset(self.user, self.project, reference)
+        if dataset in self._replaced or dataset.stored in self._replaced:
+            reading.versions(self.user, dataset)  # No limited grant can be applied to what stands in.
         if dataset in self._replaced:
             return self._replaced[dataset]
         if dataset.stored in self._replaced:
@@ -128,7 +129,10 @@ def read_for(user: User, dataset: Dataset, day: date) -> reading.Snapshot:
 
 def latest_date(user: User, project: Project, uses: Iterable[Use]) -> date:
     """The latest business date for which all of them can be read. Raises `NoRows` if there is none."""
-    named = {reading.find_dataset(user, project, use.reference) for use in uses}
+    return latest_date_of(user, project, {reading.find_dataset(user, project, use.reference) for use in uses})
+
+
+def latest_date_of(user: User, project: Project, named: Iterable[Dataset]) -> date:
     dated = list({dataset.stored: dataset for dataset in named if dataset.per_date}.values())
     days = {day for dataset in dated for day in reading.business_dates(user, dataset)[:DATES_TRIED]}
     errors = []
