@@ -10,7 +10,22 @@ const MACROS = [
 const MOMENTS = { date: "Date", "datetime-local": "Date and time", text: "Macro" };
 let lists = 0;
 
-export function valueEditor(test, kind, takes, suggest, setValue) {
+// Dates that count back from the business date: the op, its label, and the words after the number.
+export const RELATIVE = {
+  gt: ["Within the last", "days"],
+  lt: ["More than … ago", "days ago"],
+  le: ["At least … ago", "days ago"],
+};
+export const daysBack = (value) => /^\$\{yyyy-MM-dd-(\d+)\}$/.exec(value)?.[1];
+export const daysAgo = (days) => `\${yyyy-MM-dd-${days}}`;
+
+export function daysEditor(test, setValue) {
+  const set = (days) => setValue(/^\d{1,6}$/.test(days) ? daysAgo(Number(days)) : null);
+  const box = input("Days", daysBack(test.value) ?? "", set, { type: "number", min: 0, style: "flex: 0 1 6rem" });
+  return element("div", { class: "value" }, box, element("span", {}, RELATIVE[test.op][1]));
+}
+
+export function valueEditor(test, kind, takes, suggest, setValue, labels = {}) {
   const box = element("div", { class: "value" });
   const temporal = kind === "date" || kind === "timestamp";
   const single = (label, value, set) => (temporal ? moment(label, value, kind, set) : typed(label, value, suggest, set));
@@ -18,7 +33,7 @@ export function valueEditor(test, kind, takes, suggest, setValue) {
     const end = (at, label) => single(label, test.value?.[at] ?? "", (value) => setValue((test.value ?? ["", ""]).with(at, value)));
     box.append(...end(0, "From"), element("span", {}, "to"), ...end(1, "To"));
   } else if (takes === "list" || (takes === "one" && !temporal && ["eq", "ne"].includes(test.op))) {
-    picker(box, [test.value ?? []].flat(), takes === "list", suggest, setValue);
+    picker(box, [test.value ?? []].flat(), takes === "list", suggest, setValue, "Value", labels);
   } else if (takes === "one") {
     box.append(...single("Value", test.value ?? "", (value) => setValue(value || null)));
   }
@@ -54,11 +69,12 @@ function moment(label, value, kind, set) {
   return [select({ class: "form-select short", "aria-label": `${label} is a`, onchange }, types, type), box, list];
 }
 
-export function picker(box, values, many, suggest, setValue, label = "Value") {
+export function picker(box, values, many, suggest, setValue, label = "Value", labels = {}) {
+  const names = new Map(Object.entries(labels));
   const option = ({ value, label, count }) =>
     element("div", {}, element("span", {}, label ? `${label} (${value})` : value), count && element("span", { class: "muted" }, count.toLocaleString("en")));
   const control = new TomSelect(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label })), {
-    options: values.map((value) => ({ value })),
+    options: [...new Set([...values, ...names.keys()])].map((value) => ({ value, label: names.get(value) })),
     items: values,
     labelField: "value",
     searchField: ["value", "label"],
@@ -74,7 +90,7 @@ export function picker(box, values, many, suggest, setValue, label = "Value") {
     refreshThrottle: 0,
     preload: "focus",
     load: (typed, done) => suggest(typed).then(done),
-    render: { option, option_create: ({ input }) => element("div", { class: "create" }, `Use “${input}”`) },
+    render: { option, item: ({ value }) => element("div", {}, names.get(value) ?? value), option_create: ({ input }) => element("div", { class: "create" }, `Use “${input}”`) },
     onItemAdd: () => control.setTextboxValue(""),
     onChange: () => setValue(many ? [...control.items] : (control.items[0] ?? null)),
   });

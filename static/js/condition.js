@@ -1,6 +1,6 @@
 // The condition builder. It edits the JSON in its hidden input; the server checks it.
 import { changed, element, select } from "./dom.js";
-import { valueEditor } from "./condition-value.js";
+import { RELATIVE, daysAgo, daysBack, daysEditor, valueEditor } from "./condition-value.js";
 
 function fromJson(json) {
   const mode = ["all", "any"].find((key) => key in json);
@@ -35,9 +35,10 @@ class ConditionBuilder extends HTMLElement {
 
   // A page whose values are not at an address puts its own function in place of this one.
   async suggest(field, typed) {
-    if (!this.config.suggestionsUrl) return [];
-    const url = new URL(this.config.suggestionsUrl, location);
-    url.searchParams.set("field", field);
+    const own = this.config.fields.find(({ name }) => name === field)?.valuesUrl;
+    if (!own && !this.config.suggestionsUrl) return [];
+    const url = new URL(own ?? this.config.suggestionsUrl, location);
+    if (!own) url.searchParams.set("field", field);
     url.searchParams.set("q", typed);
     const answer = await fetch(url).catch(() => null);
     return answer?.ok && !answer.redirected ? (await answer.json()).values : [];
@@ -94,7 +95,7 @@ class ConditionBuilder extends HTMLElement {
       element(
         "div",
         { class: "condition-line" },
-        add("+ Add Filter Condition", {}),
+        add(this.config.noun ? "+ Add Condition" : "+ Add Filter Condition", {}),
         depth < this.config.maxDepth && node.items.length > 0 && add("+ Add Group", { mode: node.mode === "all" ? "any" : "all", items: [{}] }),
       ),
     );
@@ -119,21 +120,37 @@ class ConditionBuilder extends HTMLElement {
     });
   }
 
+  fieldSelect(chosen, onchange) {
+    const { fields, noun = "field" } = this.config;
+    const option = ({ name, type, label }) => element("option", { value: name, selected: name === chosen }, label ?? `${name} · ${type}`);
+    const groups = [...Map.groupBy(fields, ({ group }) => group ?? "")];
+    return element(
+      "select",
+      { class: "form-select", "aria-label": noun[0].toUpperCase() + noun.slice(1), "data-field": true, onchange },
+      element("option", { value: "" }, `Choose a ${noun}…`),
+      groups.flatMap(([label, members]) => (label ? element("optgroup", { label }, members.map(option)) : members.map(option))),
+      Boolean(chosen) && !fields.some(({ name }) => name === chosen) && option({ name: chosen, type: "missing" }),
+    );
+  }
+
   test(node, parent) {
     const fields = this.config.fields;
     const kindOf = (name) => fields.find((field) => field.name === name)?.kind ?? "text";
     const opsOf = (name) => this.config.ops[kindOf(name)];
     const takes = () => opsOf(node.field).find(({ op }) => op === node.op)?.takes;
-    const choices = [["", "Choose a field…"], ...fields.map(({ name, type }) => [name, `${name} · ${type}`])];
-    if (node.field && !fields.some(({ name }) => name === node.field)) choices.push([node.field, `${node.field} · missing`]);
+    const counts = (name) => this.config.relativeDates && ["date", "timestamp"].includes(kindOf(name));
+    node.relative ??= Boolean(counts(node.field) && node.op in RELATIVE && daysBack(node.value));
 
     const chooseField = ({ target }) => {
-      if (!node.op || kindOf(target.value) !== kindOf(node.field)) Object.assign(node, { op: "eq", value: null });
+      if (!node.op || kindOf(target.value) !== kindOf(node.field)) {
+        Object.assign(node, counts(target.value) ? { op: "gt", value: daysAgo(30), relative: true } : { op: "eq", value: null, relative: false });
+      }
       this.edit(() => (node.field = target.value), node, "[data-field]");
     };
     const chooseOp = ({ target }) => {
-      const values = [node.value ?? []].flat();
-      node.op = target.value;
+      const [op, relative] = target.value.split(":");
+      const values = relative ? [daysAgo(daysBack(node.value) ?? 30)] : node.relative ? [] : [node.value ?? []].flat();
+      Object.assign(node, { op, relative: Boolean(relative) });
       const shaped = { none: null, one: values[0] ?? null, list: values.filter(Boolean), range: [values[0] ?? "", values[1] ?? ""] };
       this.edit(() => (node.value = shaped[takes()]), node, "[data-op]");
     };
@@ -142,13 +159,16 @@ class ConditionBuilder extends HTMLElement {
       this.save();
     };
     const ops = node.field ? opsOf(node.field).map(({ op, label }) => [op, label]) : [];
+    if (counts(node.field)) ops.unshift(...Object.entries(RELATIVE).map(([op, [label]]) => [`${op}:days`, label]));
+    const labels = fields.find(({ name }) => name === node.field)?.labels;
+    const editor = () => valueEditor(node, kindOf(node.field), takes(), (typed) => this.suggest(node.field, typed), setValue, labels);
     if (node.field && !takes()) ops.push([node.op, node.op]);
     const drawn = element(
       "div",
       { class: "condition-line" },
-      select({ "aria-label": "Field", "data-field": true, onchange: chooseField }, choices, node.field),
-      node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.op),
-      node.field && valueEditor(node, kindOf(node.field), takes(), (typed) => this.suggest(node.field, typed), setValue),
+      this.fieldSelect(node.field, chooseField),
+      node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.relative ? `${node.op}:days` : node.op),
+      node.field && (node.relative ? daysEditor(node, setValue) : editor()),
       node.field && this.pickMacro && this.macroButtons(node, takes()),
       this.remover(node, parent, "condition"),
     );

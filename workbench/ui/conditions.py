@@ -1,6 +1,7 @@
 """The condition builder: one widget for every place that takes a condition."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,6 +18,8 @@ from workbench.engine.values import Value, value_text
 from workbench.ui.cells import Heading
 
 _VERBS = (Op.CONTAINS, Op.NOT_CONTAINS, Op.STARTS_WITH, Op.ENDS_WITH)
+_DAYS_AGO = re.compile(r"\$\{yyyy-MM-dd-([0-9]{1,6})\}")
+_RELATIVE = {Op.LT: "more than {} ago", Op.LE: "at least {} ago", Op.GT: "within the last {}"}
 
 
 class ConditionWidget(forms.Widget):
@@ -27,10 +30,15 @@ class ConditionWidget(forms.Widget):
         self.headings: Sequence[Heading] = ()
         self.suggestions_url = ""
         self.findings: tuple[Finding, ...] = ()
+        self.config: dict[str, Any] = {}
+        """`noun`, for what a field is called, and `relativeDates`."""
+        self.details: dict[str, dict[str, Any]] = {}
+        """By field: its `label`, its `group`, its own `valuesUrl`, and the `labels` of its values."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         config = builder_config() | {
-            "fields": [field_config(heading) for heading in self.headings],
+            **self.config,
+            "fields": [field_config(each) | self.details.get(each.name, {}) for each in self.headings],
             "suggestionsUrl": self.suggestions_url,
             "errors": [{"place": finding.place, "message": finding.message} for finding in self.findings],
         }
@@ -110,9 +118,17 @@ def condition_json(condition: Node | None) -> str:
     return json.dumps(spell(condition)) if condition else ""
 
 
+def _days_back(text: str) -> str:
+    found = _DAYS_AGO.fullmatch(text)
+    return f"{int(found[1]):,} day{'s' * (int(found[1]) != 1)}" if found else ""
+
+
 def in_words(condition: Node, types: dict[str, Type], nested: bool = False) -> str:
     if isinstance(condition, Test):
-        values = (" to " if condition.op.takes == "range" else ", ").join(condition.texts)
+        if condition.op in _RELATIVE and (days := _days_back(condition.texts[0])):
+            return f"{condition.field} is {_RELATIVE[condition.op].format(days)}"
+        said = [f"{days} ago" if (days := _days_back(text)) else text for text in condition.texts]
+        values = (" to " if condition.op.takes == "range" else ", ").join(said)
         label = condition.op.label(types.get(condition.field, TEXT)).lower()
         verb = "" if condition.op in _VERBS else "is "
         return f"{condition.field} {verb}{label} {values}".strip()
