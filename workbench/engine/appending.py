@@ -38,7 +38,7 @@ def match_fields(stored: Sequence[Field], incoming: Sequence[Field]) -> Appendin
             problems.append(f"The column “{field.name}” is missing.")
             continue
         order.append(at)
-        if type := _common_type(field.type, incoming[at].type):
+        if type := common_type(field.type, incoming[at].type):
             fields.append(Field(field.name, type))
         else:
             problems.append(f"“{field.name}” is {field.type} in the table, but {incoming[at].type} here.")
@@ -50,7 +50,7 @@ def match_fields(stored: Sequence[Field], incoming: Sequence[Field]) -> Appendin
     return Appending(tuple(fields), order)
 
 
-def _common_type(stored: Type, incoming: Type) -> Type | None:
+def common_type(stored: Type, incoming: Type) -> Type | None:
     if stored == incoming or (stored, incoming) == (TIMESTAMP, DATE):
         return stored
     if not (stored.is_number and incoming.is_number):

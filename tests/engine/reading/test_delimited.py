@@ -130,12 +130,6 @@ def test_a_last_row_that_lacks_its_separator_is_not_a_note():
     assert load("id,v / 1,x / 2 y").rows == [("1", "x"), ("2 y", None)]
 
 
-def test_a_row_of_totals_is_kept_and_reported():
-    loaded = load("name,n / Al,3 / Total,3")
-    assert len(loaded.rows) == 2
-    assert "Line 3 looks like a row of totals" in loaded.report
-
-
 def test_the_user_names_the_header_line():
     content = 'a,b / "unclosed / id,v / 1,x / 2,y /  / '
     assert load(content, header_row=3).rows == ROWS

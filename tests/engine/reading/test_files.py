@@ -41,9 +41,9 @@ def test_a_file_past_a_limit_is_refused(limits, message):
 @pytest.mark.parametrize(
     ("filename", "content", "message"),
     [
-        ("book.xlsx", b"PK\x03\x04", "Excel"),
-        ("data.csv", b"PK\x03\x04", "Zip"),
-        ("events.jsonl.gz", gzip.compress(b'{"a": 1}', mtime=0), "JSON"),
+        ("book.xlsx", b"PK\x03\x04", "cut off"),
+        ("book.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "cut off"),
+        ("book.xls", b"<html><table>", "HTML"),
         ("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "does not look like text"),
     ],
 )

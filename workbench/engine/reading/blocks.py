@@ -13,10 +13,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from workbench.engine.errors import UserError
-from workbench.engine.reading.grid import Block
+from workbench.engine.reading.cells import Block
 from workbench.engine.reading.layout import Layout
 from workbench.engine.reading.records import Record, count_lines, last_line_start
-from workbench.engine.reading.remarks import find_footer
 from workbench.engine.reading.report import Tally
 
 # This much is always held back, so that the last block has all the remarks below the table.
@@ -24,7 +23,6 @@ TAIL_LENGTH = 2**15
 ROW_LENGTH = 2**25
 # A cell that ends a block unfinished is looked for among this many lines.
 _CUT_LINES = 100
-_KEY_ROWS = 50
 
 
 class Blocks:
@@ -32,7 +30,6 @@ class Blocks:
         self.layout = layout
         self.short_rows = Tally()
         self.footer: list[Record] = []
-        self.last_row: Record | None = None
         self._line = layout.header.next_line
         self._spare_cells = int(layout.has_trailing_separator)
 
@@ -107,15 +104,8 @@ class Blocks:
         return cells[:width] + [""] * (width - len(cells))
 
     def _without_footer(self, records: list[Record]) -> list[Record]:
-        width = self.layout.width
-        if width == 1:
-            return records
-        rows = [row for row in self.layout.rows if len(row.filled) > 1 and len(row.cells) >= width]
-        # The last of the first rows may be a remark itself.
-        keys = [key for row in (rows[:-1] or rows)[:_KEY_ROWS] if (key := row.cells[0].strip())]
-        start = find_footer(records, width, keys)
+        start = self.layout.footer_start(records)
         self.footer = [record for record in records[start:] if record.reach]
-        self.last_row = next((record for record in reversed(records[:start]) if record.reach), None)
         return records[:start]
 
 

@@ -1,18 +1,14 @@
-"""A file's bytes, unpacked if they are gzipped, as text."""
+"""A file's bytes as text."""
 
 import codecs
-import gzip
-import io
 import re
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
+from contextlib import suppress
 
 import chardet
 
 from workbench.engine.errors import UserError
 from workbench.engine.reading.options import Ambiguous
-from workbench.engine.reading.records import count_lines
 from workbench.engine.reading.source import Source
 
 CHUNK_LENGTH = 2**23
@@ -28,8 +24,8 @@ codecs.register_error("mark_with_nul", lambda error: ("\0", error.end))
 
 
 def detect_encoding(source: Source) -> str:
-    with _unpacked(source) as (stream, _):
-        sample = _PLAIN_LINES.sub(b"\n", stream.read(CHUNK_LENGTH))
+    with source.path.open("rb") as file:
+        sample = _PLAIN_LINES.sub(b"\n", file.read(CHUNK_LENGTH))
     found = chardet.detect(sample, include_encodings=USUAL + RARE, compat_names=False)
     if not (encoding := found["encoding"]):
         raise UserError(f"The file does not look like text. {_MEND}")
@@ -44,30 +40,28 @@ def detect_encoding(source: Source) -> str:
 
 
 def read_texts(source: Source, encoding: str) -> Generator[str]:
-    size, line = source.path.stat().st_size, 1
-    with (
-        _unpacked(source) as (stream, file),
-        io.TextIOWrapper(stream, encoding, "mark_with_nul", newline="") as reader,
-    ):
+    size = source.path.stat().st_size
+    with source.path.open(encoding=encoding, errors="mark_with_nul", newline="") as reader:
         try:
             while text := reader.read(CHUNK_LENGTH):
-                source.limits.check_unpacked(stream.tell())
-                line += count_lines(text.partition("\0")[0])
                 if "\0" in text:
                     raise UnicodeError
                 yield text
-                source.advance(file.tell() / size)
+                source.advance(reader.buffer.tell() / size)
         except UnicodeError:
             raise UserError(
-                f"Line {line:,} is not valid {encoding} text, holds a NUL character, or is cut off. {_MEND}"
+                f"Line {_bad_line(source, encoding):,} is not valid {encoding} text, holds a NUL character, "
+                f"or is cut off. {_MEND}"
             ) from None
 
 
-@contextmanager
-def _unpacked(source: Source) -> Iterator[tuple[gzip.GzipFile | io.BufferedReader, io.BufferedReader]]:
-    """The bytes, and the file that they come from."""
-    with source.path.open("rb") as file:
-        try:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file, file
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise UserError("The gzip file is cut off or damaged. Get a whole copy and load that.") from None
+def _bad_line(source: Source, encoding: str) -> int:
+    """Counted only now, so that a sound file does not pay for it."""
+    line = 1
+    with source.path.open(encoding=encoding, errors="mark_with_nul") as reader, suppress(UnicodeError):
+        while text := reader.read(CHUNK_LENGTH):
+            before, found, _ = text.partition("\0")
+            line += before.count("\n")
+            if found:
+                break
+    return line

@@ -9,8 +9,6 @@ from workbench.engine.reading.blocks import Blocks
 from workbench.engine.reading.decoding import detect_encoding, read_texts
 from workbench.engine.reading.grid import read_grid
 from workbench.engine.reading.layout import find_layout
-from workbench.engine.reading.remarks import is_total, is_value
-from workbench.engine.reading.report import counted, quoted
 from workbench.engine.reading.source import Reading, Source
 
 START_LENGTH = 2**20
@@ -43,19 +41,8 @@ def _start(texts: Iterator[str]) -> str:
 
 def _notes(blocks: Blocks) -> Iterator[str]:
     layout = blocks.layout
-    header = layout.header
-    if header.line > 1:
-        yield f"Skipped {counted(header.line - 1, 'line')} above the header on line {header.line:,}."
-    if all(map(is_value, header.filled)):
-        yield f"Line {header.line:,} was taken as the header, though it looks like data."
+    yield from layout.notes(blocks.footer)
     if layout.width == 1 and any(mark in row.cells[0] for row in layout.rows for mark in ",;\t|"):
         yield "The file was read as one column, since its header has no separator."
-    if footer := blocks.footer:
-        yield (
-            f"Skipped {counted(len(footer), 'line')} of notes below the table, "
-            f"from line {footer[0].line:,}: {quoted(footer[0].filled[0])}."
-        )
-    if blocks.last_row and is_total(blocks.last_row):
-        yield f"Line {blocks.last_row.line:,} looks like a row of totals, and was loaded like any other."
     if blocks.short_rows.count:
         yield f"Filled {blocks.short_rows.text('short row')} with NULL."

@@ -19,6 +19,8 @@ class Header:
     wanted: Type | None = None
     chosen: bool = False
     """Whether the user chose `wanted`. If not, it is the stored field's type, which may still grow."""
+    is_string: bool = False
+    """Whether the file itself says that it is no number."""
 
 
 def read_headers(written: Sequence[str], source: Source) -> list[Header]:

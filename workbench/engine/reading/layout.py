@@ -5,6 +5,7 @@ account of a header or of remarks above it, and split `note / hello / red;blue` 
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile, islice
@@ -13,18 +14,21 @@ from workbench.engine.errors import UserError
 from workbench.engine.reading.options import Ambiguous, ReadOptions
 from workbench.engine.reading.records import BadQuote, Grammar, Record
 from workbench.engine.reading.remarks import (
+    find_footer,
     find_header,
+    find_scribbles,
     has_gap,
     is_sentence,
     is_title,
     is_value,
     names_columns,
 )
-from workbench.engine.reading.report import quoted
+from workbench.engine.reading.report import counted, quoted
 
 # On a tie the earlier wins: commas are far more common inside cells than the others.
 SEPARATORS = ("\t", ";", "|", ",")
 SAMPLE_RECORDS = 500
+_KEY_ROWS = 50
 _BLANK_LINE = re.compile(r"[ \t,;|]*[\r\n]")
 _EXCEL_HINT = re.compile(r'"?sep=([\t -~])"?\r?\n')
 
@@ -46,6 +50,39 @@ class Layout:
         """Whether the rows, unlike the header, end with a separator."""
         rows = [row for row in self.rows if len(row.cells) > 1]
         return bool(rows) and all(len(row.cells) > self.width for row in rows)
+
+    def footer_start(self, records: Sequence[Record]) -> int:
+        """The position among the file's last records at which the remarks below the table start."""
+        if self.width == 1:
+            return len(records)
+        rows = [row for row in self.rows if len(row.filled) > 1 and len(row.cells) >= self.width]
+        # The last of the first rows may be a remark itself.
+        keys = [key for row in (rows[:-1] or rows)[:_KEY_ROWS] if (key := row.cells[0].strip())]
+        start = find_footer(records, self.width, keys)
+        return find_scribbles(records[:start], self.width, rows[:_KEY_ROWS])
+
+    def notes(self, footer: Sequence[Record]) -> Iterator[str]:
+        header = self.header
+        if header.line > 1:
+            yield f"Skipped {counted(header.line - 1, 'line')} above the header on line {header.line:,}."
+        if all(map(is_value, header.filled)):
+            yield f"Line {header.line:,} was taken as the header, though it looks like data."
+        if footer:
+            yield (
+                f"Skipped {counted(len(footer), 'line')} of notes below the table, "
+                f"from line {footer[0].line:,}: {quoted(footer[0].filled[0])}."
+            )
+
+
+def sheet_layout(records: list[Record], options: ReadOptions) -> Layout:
+    """`records` are the first rows of a sheet, from the line that the user named if they did."""
+    if not records or not any(record.reach for record in records[: 1 if options.header_row else None]):
+        raise UserError(
+            f"The sheet has no header on line {options.header_row or 1:,}. Choose another line (--header-row)."
+        )
+    at = 0 if options.header_row else find_header(records)
+    rows = [record for record in records[at + 1 :] if record.reach]
+    return _beyond_doubt(Layout(Grammar(None), records[:at], records[at], rows))
 
 
 def find_layout(text: str, final: bool, options: ReadOptions) -> Layout:

@@ -24,6 +24,11 @@ class ReadOptions(Definition):
     header_row: PositiveInt | None = None
     separator: str | None = None
     trim: bool = True
+    sheet: str | None = None
+    totals: Literal["skip", "keep"] | None = None
+    """What to do with a last row that looks like totals. None asks."""
+    units: Literal["skip", "keep"] | None = None
+    """Likewise, with a first row that looks like units."""
 
     @field_validator("types")
     @classmethod

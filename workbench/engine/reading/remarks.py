@@ -6,6 +6,7 @@ A line is a remark only on evidence. In doubt it belongs to the table, where it 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from workbench.engine.reading.records import Record
 
@@ -18,7 +19,7 @@ _ABOUT_THE_FILE = re.compile(
     r"|confidential|all rights|page \d+|\d+ (rows|records))\b|^(source|notes?):|报表|报告|导出|制表",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计|总计)[:：]?", re.IGNORECASE)
+_WORDS = re.compile(r"\w \w|\w[!.:]$|[\u4e00-\u9fff]{3}")
 _SENTENCE = re.compile(r"\S\s+\S|[\u4e00-\u9fff]{3}|[:：]")
 
 
@@ -52,7 +53,20 @@ def find_header(records: Sequence[Record]) -> int:
     reaches = Counter(record.reach for record in records if record.reach)
     width = max(reaches, key=lambda reach: (reach > 1, reach * reaches[reach], reach))
     filled = [at for at, record in enumerate(records) if record.reach]
-    return next(at for at in filled if not _is_above(records[at:], width))
+    first = next(at for at in filled if not _is_above(records[at:], width))
+    return first + _scribbles_above(records[first:], width) if first > filled[0] else first
+
+
+def _scribbles_above(records: Sequence[Record], width: int) -> int:
+    """Under a title, how many lines of words with gaps come before a full header over numbers or dates."""
+    if len(records[0].filled) > width - 2:
+        return 0
+    for at, (record, below) in enumerate(pairwise(records)):
+        if any(map(is_value, record.filled)):
+            break
+        if len(record.filled) >= width:
+            return at if sum(map(is_value, below.filled)) >= 2 else 0
+    return 0
 
 
 def _is_above(records: Sequence[Record], width: int) -> bool:
@@ -138,5 +152,19 @@ def _is_prose(cell: str, keys: Sequence[str]) -> bool:
     return longer and bool(re.search(r"[a-z]{3}[.!]$", cell) or _YEAR.search(cell))
 
 
-def is_total(record: Record) -> bool:
-    return record.reach > 1 and bool(_TOTAL.fullmatch(record.filled[0]))
+def find_scribbles(records: Sequence[Record], width: int, first_rows: Sequence[Record]) -> int:
+    """Where words that are strewn over the cells under a table start. One must stand under numbers or dates."""
+    start = len(records)
+    while start and _is_strewn(records[start - 1], width):
+        start -= 1
+    rows = [row for row in first_rows if not _is_strewn(row, width)]
+    if len(rows) < 2 or not all(row.cells[0].strip() for row in rows):
+        return len(records)
+    typed = [at for at in range(width) if all(is_value(row.cells[at]) for row in rows)]
+    keyless = (record.cells for record in records[start:] if record.reach and not record.cells[0].strip())
+    misplaced = any(_WORDS.search(cells[at]) for cells in keyless for at in typed if at < len(cells))
+    return start if misplaced else len(records)
+
+
+def _is_strewn(record: Record, width: int) -> bool:
+    return 3 * len(record.filled) <= width and not any(map(is_value, record.filled))

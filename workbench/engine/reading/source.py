@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -10,6 +11,17 @@ from workbench.engine.budget import Budget
 from workbench.engine.reading.options import ReadLimits, ReadOptions
 from workbench.engine.types import Field
 from workbench.engine.values import Value
+
+
+class File(NamedTuple):
+    path: Path
+    name: str
+    """The user's name for it."""
+
+
+class Fingerprint(NamedTuple):
+    name: str
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,11 @@ class Reading:
     """Whether a time with an offset was converted to the project's time zone."""
     detected: dict[str, str] = field(default_factory=dict)
     """The options that the file was read with, by their keys in `ReadOptions`."""
+    untyped: frozenset[str] = frozenset()
+    """The columns that are text only because they have no values."""
+    sheets: Sequence[str] = ()
+    prints: Sequence[Fingerprint] = ()
+    """One for each file that gave rows, once it is unpacked."""
 
     def head(self, count: int) -> list[tuple[Value | None, ...]]:
         rows: list[tuple[Value | None, ...]] = []

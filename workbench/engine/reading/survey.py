@@ -66,6 +66,10 @@ class Survey:
         return self._empty and not self.header.written.strip() and not self.header.wanted
 
     @property
+    def is_untyped(self) -> bool:
+        return not self._first and not self.header.wanted
+
+    @property
     def numbers(self) -> list[Number]:
         """The notations for numbers that fit, unless the column is one of dates."""
         if any(isinstance(notation, Moment) for notation in self._notations):
@@ -162,6 +166,8 @@ def _notations(header: Header, options: ReadOptions, timezone: str) -> Iterator[
     wanted = header.wanted
     if not wanted or wanted.is_temporal:
         yield from (Moment(s, wanted, timezone) for s in date_styles(options.date_format, bool(wanted)))
+    if header.is_string and not wanted:
+        return
     if not wanted or wanted.is_number:
         yield from (Number(mark, header) for mark in options.decimal or ".,")
     if not wanted or wanted == BOOLEAN:

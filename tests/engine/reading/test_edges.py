@@ -1,0 +1,44 @@
+import pytest
+
+from tests.engine.reading.support import load, refusal
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,n / Al,3 / Bo,4 / Total,7",
+        "id,n / 1,3 / 2,4 / Total,99 /  / Source: shop",
+        "name;n / Al;1.000,5 / Bo;4,5 / Summe:;1.005,0",
+        "name,city,n / Al,Rome,3 / Bo,Oslo,4 / 合计,,8",
+        "id,n / 1,3 / 2,4 / 3,5 / ,12",
+    ],
+)
+def test_a_row_of_totals_is_asked_about(text):
+    question = refusal(load, text)
+    assert (question.option, "--totals skip" in str(question)) == ("totals", True)
+    skipped = load(text, totals="skip")
+    assert "Skipped the totals on line" in skipped.report
+    assert skipped.rows[-1][0] in ("Bo", 2, 3)
+    assert len(load(text, totals="keep").rows) == len(skipped.rows) + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,n / Shell,3 / BP,5 / Total,4",
+        "id,n / 1,1 / 2,2 / 3,3",
+        "id,n / 1,3 / 2,4 / ,7",
+        "name,n / Al,unknown / Bo,4 / Cy,5",
+        "name,n / Al,(none) / Bo,4 / Cy,5",
+        "name,unit / Salt,kg / Milk,l / Rope,m",
+    ],
+)
+def test_an_ordinary_first_or_last_row_is_loaded(text):
+    assert len(load(text).rows) == 3
+
+
+def test_a_row_of_units_is_asked_about():
+    text = "name,weight,price / ,kg,(EUR) / Al,3,4.5 / Bo,4,5.5"
+    assert refusal(load, text).option == "units"
+    assert load(text, units="skip").types == ["text", "integer", "decimal(18,1)"]
+    assert load(text, units="keep").rows[0] == (None, "kg", "(EUR)")

@@ -1,0 +1,148 @@
+"""A row of units under the header, and a row of totals at the end. Only the user can say that they are no data."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from workbench.engine.reading.cells import Block
+from workbench.engine.reading.options import Ambiguous, ReadOptions
+from workbench.engine.reading.remarks import is_value
+from workbench.engine.reading.report import quoted
+
+_SAMPLE_ROWS = 20
+_TOTAL = re.compile(
+    r"((grand|sub)[- ]?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|[合总總小共] *[计計]|汇总)"
+    r"( ?\(.*\)| general| [0-9]{4})? ?[:：]?",
+    re.IGNORECASE,
+)
+_MEASURE = (
+    r"[%‰$€£¥]|°[CF]?|[kcmµ]?[mgl][²³23]?|m[lL]|L|t|lbs?|oz|ft|in|mi|m?s|sec|min|h|hrs?|[kM]?Wh?|[khM]?Pa|bar"
+    r"|k?(EUR|USD|GBP|CNY|RMB|CHF|JPY)|(?i:pcs|pieces|units?|each|count|days|hours|years|percent|euros?|dollars)"
+    r"|(?i:[ymd]{2,4}[-./][ymd]{2}[-./][ymd]{2,4})|万?元|[个件台吨米天人次岁]|千克|公斤"
+)
+_UNIT = re.compile(rf"(in )?({_MEASURE})(/({_MEASURE}))?")
+_BRACKETED = re.compile(r"[(\[（].{1,20}[)\]）]")
+_NO_VALUE = re.compile(r"(?i)\W*(none|null|blank|empty|unknown|missing|n/?a|not set)?\W*")
+
+
+class Edges:
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self.notes: list[str] = []
+        self._first_rows: list[list[str]] = []
+        self._held: Block | None = None
+
+    def trim(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Leaves out a row of units, and holds back a last row that may be totals."""
+        before = None
+        for block in (each for each in blocks if len(each.lines)):
+            if before is None:
+                block = self._without_units(block)
+            else:
+                yield before
+            before = block
+        if before is None:
+            return
+        at = next((at for at in reversed(range(len(before.lines))) if any(before.row(at))), None)
+        if at is not None and _may_be_totals(before.row(at)):
+            self._held, before = before[at:], before[:at]
+        yield before
+
+    def last_row(self, staged: Callable[[], Iterator[pa.RecordBatch]], count: int) -> Block | None:
+        """The row that was held back, if it is to be loaded. `staged` gives the `count` rows above it."""
+        if not self._held or not count:
+            return self._held
+        cells, line = self._held.row(0), int(self._held.lines[0])
+        if self._are_totals(cells, staged, count):
+            return None if self._skips("totals", line, cells) else self._held
+        if _is_labelled(cells):
+            if self._options.totals == "skip" and self._skips("totals", line, cells):
+                return None
+            self.notes.append(f"Line {line:,} was loaded like any other: it does not add up the rows above.")
+        return self._held
+
+    def _without_units(self, block: Block) -> Block:
+        first, *rest = self._first_rows = [block.row(at) for at in range(min(len(block.lines), _SAMPLE_ROWS))]
+        over_values = [cell for at, cell in enumerate(first) if cell and _are_values(rest, at)]
+        others = [cell for at, cell in enumerate(first) if cell and not _are_values(rest, at)]
+        units = [cell for cell in over_values if _is_unit(cell)]
+        # `Al,kg` is more likely a row with a slip in it.
+        alone = len(units) == 1 and any(not (_is_unit(cell) or _NO_VALUE.fullmatch(cell)) for cell in others)
+        if not units or alone or any(map(is_value, first)) or 2 * len(units) < len(over_values):
+            return block
+        return block[1:] if self._skips("units", int(block.lines[0]), first) else block
+
+    def _are_totals(
+        self, cells: list[str], staged: Callable[[], Iterator[pa.RecordBatch]], count: int
+    ) -> bool:
+        rows = [row for row in self._first_rows[:count] if any(row)]
+        full = [all(row[at] for row in rows) for at in range(len(cells))]
+        figures = [at for at, cell in enumerate(cells) if _is_figure(cell)]
+        if not _is_labelled(cells):
+            return count > 2 and full[0] and all(_add_up(cells, figures, staged, 1e-9))
+        # A firm may be called Total, but its row looks like the others.
+        label = next(at for at, cell in enumerate(cells) if cell)
+        gaps = any(full[at] and not cell and not _are_values(rows, at) for at, cell in enumerate(cells))
+        return _are_values(rows, label) or gaps or any(_add_up(cells, figures, staged, 1e-3))
+
+    def _skips(self, what: str, line: int, cells: Sequence[str]) -> bool:
+        shown = quoted(", ".join(filter(None, cells)))
+        if not (choice := getattr(self._options, what)):
+            raise Ambiguous(
+                f"Line {line:,} looks like a row of {what}: {shown}. "
+                f"Say whether to leave it out (--{what} skip or --{what} keep).",
+                what,
+                [("skip", "Leave it out"), ("keep", "Load it as a row")],
+            )
+        self.notes.append(
+            f"{'Skipped' if choice == 'skip' else 'Loaded'} the {what} on line {line:,}: {shown}."
+        )
+        return choice == "skip"
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell) or (_BRACKETED.fullmatch(cell) and not _NO_VALUE.fullmatch(cell)))
+
+
+def _are_values(rows: Sequence[Sequence[str]], at: int) -> bool:
+    cells = [row[at] for row in rows if row[at] and not _TOTAL.fullmatch(row[at])]
+    return bool(cells) and all(map(is_value, cells))
+
+
+def _is_labelled(cells: Sequence[str]) -> bool:
+    return bool(_TOTAL.fullmatch(next(filter(None, cells))))
+
+
+def _is_figure(cell: str) -> bool:
+    return is_value(cell.strip("$€£¥ "))
+
+
+def _may_be_totals(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    if _is_labelled(cells):
+        return any(map(_is_figure, filled))
+    return not cells[0] and all(map(_is_figure, filled))
+
+
+def _add_up(
+    cells: Sequence[str], places: Sequence[int], staged: Callable[[], Iterator[pa.RecordBatch]], slack: float
+) -> Iterator[bool]:
+    """For each place, whether its cell is the column's sum, under either decimal mark."""
+    for at in places:
+        sums = np.zeros(2)
+        for batch in staged():
+            column = batch.column(at)
+            figures = np.array([_figures(text or "") for text in column.dictionary.to_pylist()])
+            sums += np.bincount(column.indices.to_numpy(), minlength=len(figures)) @ figures
+        pairs = zip(sums, _figures(cells[at]), strict=True)
+        yield any(total and math.isclose(found, total, rel_tol=slack) for found, total in pairs)
+
+
+def _figures(text: str) -> list[float]:
+    """What it is with a decimal point, and with a decimal comma. Anything else adds nothing."""
+    sign = -1 if "-" in text or "(" in text else 1
+    spellings = (re.sub(r"[^0-9.]", "", text), re.sub(r"[^0-9,]", "", text).replace(",", "."))
+    return [sign * float(each) if re.fullmatch(r"[0-9]*\.?[0-9]+", each) else 0.0 for each in spellings]
