@@ -164,6 +164,8 @@ ROUTES = PAGES | ACTIONS | EXCHANGES
 PRIVATE = (
     "upload",
     "upload_discard",
+    "export",
+    "export_file",
     "canvas_long_preview",
     "workflow_trial",
     "sql_trial",

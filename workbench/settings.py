@@ -33,6 +33,10 @@ UPLOAD_ROOT = HOME / "uploads"
 SCRATCH_ROOT = HOME / "scratch"
 PULSE_ROOT = HOME / "pulses"
 FILE_UPLOAD_TEMP_DIR = SCRATCH_ROOT
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "workbench.catalog.upload_handler.Handler",
+]
 
 DEBUG = env.bool("TAGLOOM_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
@@ -231,6 +235,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "scheduling.tasks.tick": 1,
         "workbench.catalog.tasks.sweep_uploads": 5,
+        "workbench.catalog.tasks.sweep_exports": 10,
         "scheduling.alerts.tasks.watch": 2,
         "scheduling.staleness.tasks.watch": 2,
         "etl.tasks.sweep_previews": 10,

@@ -58,7 +58,10 @@ def test_long_ids_keep_every_digit_in_the_grid_json_and_downloads(client, shop):
     shop.load(f"customer_id,n\n{ids[0]},1\n{ids[1]},2\n,3\n")
     assert [row[0] for row in shown(client.get(URL))] == [*ids, "NULL"]
     assert {v["value"] for v in client.get(f"{URL}values/?field=customer_id").json()["values"]} == set(ids)
-    assert client.get(f"{URL}rows.csv").getvalue().decode() == f"customer_id,n\n{ids[0]},1\n{ids[1]},2\n,3\n"
+    assert (
+        client.get(f"{URL}rows.csv").getvalue().decode()
+        == f"\ufeffcustomer_id,n\n{ids[0]},1\n{ids[1]},2\n,3\n"
+    )
     sheet = openpyxl.load_workbook(io.BytesIO(client.get(f"{URL}rows.xlsx").getvalue())).active
     assert [cell.value for cell in sheet["A"]] == ["customer_id", *ids, None]
     table = pq.read_table(io.BytesIO(client.get(f"{URL}rows.parquet").getvalue()))

@@ -69,15 +69,15 @@ def test_a_load_refused_at_its_commit_leaves_no_project_and_no_file(shop, storag
 
 def test_two_appends_at_once_keep_each_others_rows(shop, storage, monkeypatch):
     table = shop.load("n\n1\n")
-    write = Load._append
+    write = Load._land
 
     def overtaken_once(self, *arguments):
         content = write(self, *arguments)
-        monkeypatch.setattr(Load, "_append", write)
+        monkeypatch.setattr(Load, "_land", write)
         shop.load("n\n2\n", mode="append")
         return content
 
-    monkeypatch.setattr(Load, "_append", overtaken_once)
+    monkeypatch.setattr(Load, "_land", overtaken_once)
     shop.load("n\n3\n", mode="append")
     assert shop.rows("orders") == [(1,), (2,), (3,)]
     assert len(list(storage.iterdir())) == table.files.count() == 3

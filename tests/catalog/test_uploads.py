@@ -1,7 +1,11 @@
+import errno
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.test.client import encode_multipart
 from django.utils import timezone
 
 from workbench.catalog import uploads
@@ -157,3 +161,59 @@ def test_the_redirect_after_a_load_is_cached_apart_for_htmx(upload, browse, shop
     sent.wait()
     sent.send(NEW | {"load": ""})
     assert "HX-Request" in browse(shop.user, htmx=htmx).get(sent.url)["Vary"]
+
+
+EXISTING = {"destination": "existing", "table": "orders", "trim": "on", "load": ""}
+
+
+def test_an_upsert_shows_its_changes_first_and_again_if_the_table_has_moved(upload, shop):
+    shop.load("id,v\n1,a\n")
+    sent, order = upload(b"id,v\n1,b\n2,c\n", "?table=orders"), EXISTING | {"mode": "upsert", "key": "id"}
+    sent.wait()
+    assert "<strong>1</strong> replaced" in sent.send(order).text
+    shop.load("id,v\n2,x\n", mode="append")
+    assert "<strong>2</strong> replaced" in sent.send(order).text
+    assert shop.rows("orders") == [(1, "a"), (2, "x")]
+    sent.send(order)
+    assert shop.rows("orders") == [(1, "b"), (2, "c")]
+
+
+def test_the_next_file_is_read_as_the_last_was_and_a_repeat_is_asked_about(upload, shop):
+    shop.load(
+        text := "zip,day\n10115,01/02/2024\n", options={"date_format": "dd/mm/yyyy", "types": {"zip": "text"}}
+    )
+    sent = upload(text.encode(), "?table=orders")
+    assert sent.wait().context["form"].schema == [["zip", "text"], ["day", "date"]]
+    order = EXISTING | {"mode": "append", "date_format": "dd/mm/yyyy"}
+    assert "Load it again" in sent.send(order).text
+    sent.send(order | {"answer": "on"})
+    assert len(shop.rows("orders")) == 2
+
+
+def test_several_files_make_one_table(browse, shop, settings):
+    files = [SimpleUploadedFile("b.csv", b"N\n2.5\n"), SimpleUploadedFile("a.csv", b"n\n1\n")]
+    url = (client := browse(shop.user)).post("/p/shop/uploads/", {"file": files}).url
+    client.post(url, NEW | {"load": ""})
+    work_on(Upload.objects.get().pk)
+    assert (shop.rows("sales"), list(settings.UPLOAD_ROOT.iterdir())) == ([(1,), (2.5,)], [])
+
+
+def test_an_upload_that_is_cut_off_or_finds_the_disk_full_names_the_cause(
+    browse, shop, settings, monkeypatch
+):
+    files = [SimpleUploadedFile(name, b"n\n" + b"1\n" * 500) for name in ("a.csv", "b.csv")]
+    body, client = encode_multipart("edge", {"file": files}), browse(shop.user)
+
+    def post(body):
+        return client.post("/p/shop/uploads/", body, "multipart/form-data; boundary=edge").text
+
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "")
+
+    assert "The upload was cut off" in post(body[:-300]).split("data-too-large")[0]
+    monkeypatch.setattr(FileSystemStorage, "_save", full)
+    assert "No space left on device" in post(body)
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    monkeypatch.setattr(TemporaryFileUploadHandler, "receive_data_chunk", full)
+    assert "No space left on device. Nothing" in post(body)
+    assert not Upload.objects.exists()

@@ -2,29 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from workbench.catalog import writing
+from workbench.catalog import intakes, writing
+from workbench.catalog.landing import Landed, Landing, content_of
 from workbench.catalog.models import Dataset, Version
-from workbench.catalog.orders import LoadOrder
-from workbench.catalog.reading import data_files
-from workbench.engine.appending import match_fields, widen
+from workbench.catalog.orders import ADDING, LoadOrder
+from workbench.engine.appending import match_fields
 from workbench.engine.budget import Budget
-from workbench.engine.errors import UserError
-from workbench.engine.execution import stream
-from workbench.engine.marks import marked, marks_of
-from workbench.engine.plan import DataFile
-from workbench.engine.primary_keys import check_key
-from workbench.engine.reading.files import Reading, read_file
+from workbench.engine.reading.files import File, Reading, read_file
 from workbench.engine.reading.options import ReadLimits
-from workbench.engine.relation import Relation
-from workbench.engine.targets import Target
-from workbench.engine.types import Field
 from workbench.projects import access, audit, codes
 from workbench.projects import services as projects
 from workbench.projects.access import Action
@@ -42,6 +34,8 @@ class Load:
     order: LoadOrder
     budget: Budget
     progress: Callable[[float], None] | None = None
+    more: Sequence[File] = ()
+    """Further files, whose rows follow the first's."""
 
     def run(self, on_commit: Callable[[Version], None] = lambda version: None) -> Version:
         """`on_commit` runs inside the transaction, and can still refuse."""
@@ -51,32 +45,54 @@ class Load:
             while True:
                 base, key = self._base(), self._key()
                 with writing.staging(self.budget) as stage:
-                    content = self._append(stage, reading, base) if base else self._replace(stage, reading)
+                    content = self._land(stage, reading, base).content
                     with transaction.atomic():
                         if (self._base(), self._key()) != (base, key):
-                            continue  # Someone else wrote meanwhile: append to what they made.
-                        version = self._commit(content, appended=base is not None)
+                            continue  # Someone else wrote meanwhile: add to what they made.
+                        intake = intakes.new_intake(self.order, _taken(reading))
+                        version = self._commit(replace(content, intake=intake), added=base is not None)
                         if reading.converted_times:
                             projects.fix_timezone(version.dataset.project, timezone)
                         on_commit(version)
                         return version
 
     @contextmanager
-    def open(self, timezone: str) -> Iterator[Reading]:
+    def open(self, timezone: str | None = None) -> Iterator[Reading]:
         base = self._base()
-        limits = ReadLimits(settings.UPLOAD_BYTES, settings.UNPACKED_BYTES, settings.UPLOAD_COLUMNS)
-        existing = base.fields if base else ()
         with read_file(
             self.path,
             self.filename,
             self.order.options,
-            timezone,
-            limits,
+            timezone or self._timezone(),
+            site_limits(),
             self.budget,
             self.progress,
-            existing,
+            base.fields if base else (),
+            self.more,
         ) as reading:
             yield reading
+
+    def rehearse(self, reading: Reading) -> Landed:
+        """What the load would do. Its files are gone again."""
+        with writing.staging(self.budget) as stage:
+            landed = self._land(stage, reading, base := self._base())
+        if not base and (table := self._table()) and access.can(self.user, Action.READ, table):
+            stored = writing.current_version(table)
+            return replace(landed, counts=replace(landed.counts, deleted=stored.rows if stored else 0))
+        return landed
+
+    def check(self, reading: Reading) -> None:
+        """The refusals and questions that need no row to be written."""
+        if base := self._base():
+            match_fields(base.fields, reading.fields)
+        if not self.order.again:
+            intakes.check_new(_taken(reading), base)
+
+    @property
+    def premise(self) -> list[object]:
+        """While this stays the same, so does the outcome of a rehearsal."""
+        base = self._base()
+        return [self.order.dump(), base.pk if base else None]
 
     def _timezone(self) -> str:
         project = Project.objects.filter(code=self.project_code).first()
@@ -100,56 +116,27 @@ class Load:
         return table
 
     def _base(self) -> Version | None:
-        table = self._table() if self.order.mode == "append" else None
+        table = self._table() if self.order.mode in ADDING else None
+        if table and self.order.mode != "append":
+            # The counts tell which keys it has.
+            access.require(self.user, Action.READ, table)
         return writing.current_version(table) if table else None
 
     def _key(self) -> list[str]:
         table = self._table()
         return table.primary_key if table else []
 
-    def _check_key(self, fields: Sequence[Field], kept: Sequence[DataFile], new: Sequence[DataFile]) -> None:
-        if key := self._key():
-            target = Target(f"{self.project_code}.{self.order.code}", tuple(fields), key)
-            check_key(target, kept, new, self.budget)
+    def _land(self, stage: writing.Staging, reading: Reading, base: Version | None) -> Landed:
+        self.check(reading)
+        table, order = self._table(), self.order
+        landing = Landing(stage, order, f"{self.project_code}.{order.code}", self._key())
+        if base:
+            return landing.add(reading, content_of(base))
+        if order.mode in ("upsert", "partitions"):
+            return landing.add(reading, writing.Content(reading.fields, [], order.partition_by or []))
+        return landing.replace(reading, table.partition_by if table else [])
 
-    def _replace(self, stage: writing.Staging, reading: Reading) -> writing.Content:
-        names = [field.name for field in reading.fields]
-        partition_by = self.order.partition_by
-        if partition_by is None:
-            table = self._table()
-            partition_by = [name for name in (table.partition_by if table else []) if name in names]
-        for name in partition_by:
-            Relation.scan(reading.fields).column(name)
-        files = stage.write(reading.fields, reading.tables(), partition_by)
-        self._check_key(reading.fields, [], files)
-        return writing.Content(tuple(reading.fields), files, partition_by, reading.notes)
-
-    def _append(self, stage: writing.Staging, reading: Reading, base: Version) -> writing.Content:
-        if self.order.partition_by not in (None, base.partition_by):
-            raise UserError("An append keeps the table's partition fields. Replace the table to change them.")
-        match = match_fields(base.fields, reading.fields)
-        fields, kept, report = tuple(match.fields), data_files(base), list(reading.notes)
-        if fields != base.fields:
-            kept = [wider for file in kept for wider in self._widen(stage, file, base.fields, fields)]
-            changes = zip(base.fields, fields, strict=True)
-            report += [
-                f"“{new.name}” was widened from {old.type} to {new.type}."
-                for old, new in changes
-                if old != new
-            ]
-        new_rows = widen((table.select(list(match.order)) for table in reading.tables()), fields)
-        added = stage.write(fields, new_rows, base.partition_by)
-        self._check_key(fields, kept, added)
-        return writing.Content(fields, [*kept, *added], base.partition_by, report)
-
-    def _widen(
-        self, stage: writing.Staging, file: DataFile, old: Sequence[Field], new: Sequence[Field]
-    ) -> list[DataFile]:
-        """Not sorted again, since marks go by position."""
-        rows = stream(Relation.scan(old, [file]).plan, budget=self.budget)
-        return marked(stage.write(new, widen(rows, new)), marks_of(file))
-
-    def _commit(self, content: writing.Content, appended: bool) -> Version:
+    def _commit(self, content: writing.Content, added: bool) -> Version:
         project = projects.ensure_project(self.user, self.project_code)
         table = self._table()
         if table is None:
@@ -158,9 +145,18 @@ class Load:
             table = Dataset.objects.create(
                 project=project, code=code, name=self.order.name or code, owner=self.user
             )
-        verb = "Appended" if appended else "Loaded"
-        audit.record(self.user, project, f"{verb} {self.filename} into {table}")
-        return writing.commit(self.user, table, content, f"{verb} {self.filename}")
+        verb = "Loaded" if not added else "Appended" if self.order.mode == "append" else "Merged"
+        cause = f"{verb} {self.filename}" + (f" and {len(self.more):,} more" if self.more else "")
+        audit.record(self.user, project, f"{cause} into {table}")
+        return writing.commit(self.user, table, content, cause)
+
+
+def site_limits() -> ReadLimits:
+    return ReadLimits(settings.UPLOAD_BYTES, settings.UNPACKED_BYTES, settings.UPLOAD_COLUMNS)
+
+
+def _taken(reading: Reading) -> list[intakes.Taken]:
+    return [intakes.Taken(*each) for each in reading.prints]
 
 
 def outcome(user: User, version: Version) -> str:

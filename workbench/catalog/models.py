@@ -112,6 +112,19 @@ class Write(models.Model):
         return f"the {self.mode} write for {self.business_date}"
 
 
+class Intake(models.Model):
+    """The files of one load. A version names its latest, so a restore takes back those that came after."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="intakes")
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    order = models.JSONField(help_text="How they were read and written: a `LoadOrder`.")
+    files = models.JSONField(help_text="An `intakes.Taken` for each.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"A load into {self.dataset}"
+
+
 class Version(Structured):
     """Its rows never change. The highest number in a chain is current, so two commits on one base collide."""
 
@@ -132,6 +145,7 @@ class Version(Structured):
         help_text="If a restore made it, the first with its rows.",
     )
     write = models.ForeignKey(Write, models.RESTRICT, null=True, related_name="versions")
+    intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -231,6 +245,7 @@ class Upload(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     filename = models.TextField()
+    more = models.JSONField(default=list, help_text="The names of the files that came with the first.")
     size = models.BigIntegerField()
     order = models.JSONField(default=dict, help_text="How to read it, and where to put it: a `LoadOrder`.")
     loading = models.BooleanField(default=False, help_text="The work in hand is the load, not an inspection.")
@@ -249,7 +264,7 @@ class Upload(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return self.filename
+        return self.filename + (f" and {len(self.more):,} more" if self.more else "")
 
     def get_absolute_url(self) -> str:
         return reverse("upload", args=[self.project.code, self.pk])
@@ -257,6 +272,46 @@ class Upload(models.Model):
     @property
     def path(self) -> Path:
         return settings.UPLOAD_ROOT / self.pk.hex
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, *(self.path.with_suffix(f".{at}") for at in range(len(self.more)))]
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.WORKING)
+
+
+class Export(models.Model):
+    """A file that is too large to write while its user waits. A worker writes it, for that user alone."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        WORKING = "working"
+        READY = "ready"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    format = models.CharField(max_length=16)
+    names = models.BooleanField(help_text="Codes are written as their lookup names.")
+    limits = models.JSONField(help_text="The part of the dataset that the user could read.")
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    heartbeat_at = models.DateTimeField(auto_now_add=True)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"An export of {self.dataset}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("export", args=[self.dataset.project.code, self.pk])
+
+    @property
+    def path(self) -> Path:
+        return settings.UPLOAD_ROOT / f"{self.pk.hex}.export"
 
     @property
     def is_busy(self) -> bool:

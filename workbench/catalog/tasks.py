@@ -6,7 +6,7 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from workbench.catalog import uploads
+from workbench.catalog import long_exports, uploads
 
 
 @shared_task
@@ -19,6 +19,16 @@ def work_on_upload(upload_id: str) -> None:
 @shared_task
 def sweep_uploads() -> None:
     uploads.sweep(timezone.now())
+
+
+@shared_task
+def work_on_export(export_id: str) -> None:
+    long_exports.work_on(export_id)
+
+
+@shared_task
+def sweep_exports() -> None:
+    long_exports.sweep(timezone.now())
 
 
 @shared_task

@@ -8,9 +8,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from workbench.catalog import datasets
-from workbench.catalog.models import Dataset, Upload
-from workbench.catalog.orders import LoadOrder
+from workbench.catalog import datasets, intakes, uploads, writing
+from workbench.catalog.models import Upload
+from workbench.catalog.orders import ADDING, LoadOrder
 from workbench.engine.errors import UserError
 from workbench.engine.names import NAME_LENGTH, suggest_code
 from workbench.engine.reading.options import ReadOptions
@@ -32,7 +32,22 @@ TYPES = (
     "timestamp",
 )
 DETECT = ("", "Detect")
-OPTIONS = ("separator", "encoding", "decimal", "date_format", "header_row", "trim")
+OPTIONS = (
+    "separator",
+    "encoding",
+    "decimal",
+    "date_format",
+    "header_row",
+    "trim",
+    "sheet",
+    "totals",
+    "units",
+)
+MATCHES = {"upsert": "key", "partitions": "by"}
+"""The picker that goes with a mode."""
+_MANY = forms.SelectMultiple({"data-picker": True})
+_EDGE = [("", "Ask"), ("skip", "Leave it out"), ("keep", "Load it as a row")]
+_ASKED = re.compile(r" \(--(totals|units|again|by|sheet)\b[^)]*\)")
 _FLAG = re.compile(r"\(--(type|null|encoding|decimal|date-format|header-row)\b[^)]*\)")
 
 
@@ -51,6 +66,7 @@ class ColumnControls:
 class UploadForm(Form):
     """Checks the destination only when `loading`: a file can be inspected before that is settled."""
 
+    merging_modes = tuple(MATCHES)
     destination = forms.ChoiceField(choices=[("new", "A new table"), ("existing", "An existing table")])
     name = forms.CharField(label="Table name", max_length=NAME_LENGTH, required=False)
     code = CodeField(label="Table code", required=False)
@@ -58,8 +74,19 @@ class UploadForm(Form):
     mode = forms.ChoiceField(
         label="Its present rows",
         required=False,
-        choices=[("replace", "Replace them with the file's"), ("append", "Keep them, and append the file's")],
+        choices=[
+            ("replace", "Replace them with the file's"),
+            ("append", "Keep them, and append the file's"),
+            ("upsert", "Update those with the same key, and add the rest"),
+            ("partitions", "Replace only the dates or partitions that the file has"),
+        ],
     )
+    key = forms.MultipleChoiceField(label="Key fields", required=False, widget=_MANY)
+    by = forms.MultipleChoiceField(label="Date or partition fields", required=False, widget=_MANY)
+    again = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    sheet = OpenChoiceField(required=False, widget=forms.Select)
+    totals = forms.ChoiceField(label="A last row of totals", required=False, choices=_EDGE)
+    units = forms.ChoiceField(label="A first row of units", required=False, choices=_EDGE)
     separator = OpenChoiceField(required=False, choices=_offered(",", ";", "tab", "|"))
     encoding = OpenChoiceField(
         required=False, choices=_offered("utf-8", "utf-16", "gb18030", "cp1252", "cp1251", "cp1250")
@@ -78,22 +105,36 @@ class UploadForm(Form):
         self.upload, self.loading = upload, loading
         self.order = LoadOrder.parse(upload.order)
         self.schema: list[list[str]] = upload.inspection.get("schema", [])
-        loaded = upload.project.datasets.filter(derived=False).order_by("name")
-        self.tables = {table.code: table for table in access.restrict(loaded, upload.user, Action.WRITE)}
-        self.stem = upload.filename.split(".")[0][:NAME_LENGTH]
-        self.meant = self._meant_table()
+        self.tables, self.stem = uploads.writable_tables(upload), uploads.stem_of(upload)
+        self.meant = uploads.meant_table(upload, self.order)
         super().__init__(data, initial=self._initial())
         self.offer("table", [("", ""), *((code, table.name) for code, table in self.tables.items())])
+        self.offer("sheet", _offered(*upload.inspection.get("sheets", ())))
+        posted = self.tables.get(data.get("table", "")) if data else None
+        tables = filter(None, (posted, self.meant))
+        names = dict.fromkeys(field.name for table in tables for field in table.fields)
+        for picker in MATCHES.values():
+            self.offer(picker, ((name, name) for name in names))
+        self._show_detected()
         self._add_column_fields()
 
-    def _meant_table(self) -> Dataset | None:
-        """The one that was chosen, or else the one that the file is named after."""
-        if self.order.mode == "new":
-            return None
-        if self.order.code:
-            return self.tables.get(self.order.code)
-        namesakes = (table for table in self.tables.values() if table.name == self.stem)
-        return next(namesakes, None) or self.tables.get(suggest_code(self.stem, ""))
+    def _show_detected(self) -> None:
+        for name, value in self.upload.inspection.get("detected", {}).items():
+            if getattr(self.order.options, name) is None:
+                shown, field = {"\t": "tab", "": "none"}.get(value, value), self.fields[name]
+                if isinstance(field, forms.ChoiceField):
+                    self.offer(name, [("", f"Detected: {shown}"), *list(field.widget.choices)[1:]])
+                else:
+                    field.widget.attrs["placeholder"] = f"Detected: {shown}"
+
+    def _initial_matches(self) -> dict[str, list[str]]:
+        if not self.meant:
+            return {}
+        matches = {"key": self.meant.primary_key, "by": self.meant.partition_by}
+        for order in (intakes.last_order(self.meant), self.order):
+            if order.mode in MATCHES and order.match:
+                matches[MATCHES[order.mode]] = order.match
+        return matches
 
     def _initial(self) -> dict[str, Any]:
         order, stem, existing = self.order, self.stem, self.meant
@@ -107,6 +148,8 @@ class UploadForm(Form):
             "code": free_code if existing else order.code or free_code,
             "table": existing.code if existing else suggest_code(stem, ""),
             "mode": order.mode,
+            "again": order.again,
+            **self._initial_matches(),
         }
 
     def _add_column_fields(self) -> None:
@@ -130,15 +173,28 @@ class UploadForm(Form):
             yield ColumnControls(name, self[f"type_{at}"], self[f"partition_{at}"], list(examples))
 
     def sample(self) -> Rows:
-        headings = [
-            datasets.heading(Field(name, Type.parse(type)), datasets.Note()) for name, type in self.schema
-        ]
-        return Rows.from_texts(headings, self.upload.inspection["sample"])
+        return _rows(self.upload.inspection)
+
+    def removed(self) -> Rows:
+        return _rows(self.upload.inspection["changes"])
+
+    @property
+    def stored_rows(self) -> int | None:
+        """Someone who may only write a table does not learn its size."""
+        if not self.meant or not access.can(self.upload.user, Action.READ, self.meant):
+            return None
+        version = writing.current_version(self.meant)
+        return version.rows if version else 0
+
+    @property
+    def is_remembered(self) -> bool:
+        options = self.order.options.dump()
+        return bool(options and self.meant and intakes.last_order(self.meant).options.dump() == options)
 
     @property
     def refusal(self) -> str:
         """The reader's error, with this page's controls in place of the command line's options."""
-        return _FLAG.sub(lambda flag: f"({self._control_for(flag[1])})", self.upload.error)
+        return _FLAG.sub(lambda flag: f"({self._control_for(flag[1])})", _ASKED.sub("", self.upload.error))
 
     def _control_for(self, flag: str) -> str:
         if flag == "type":
@@ -148,11 +204,14 @@ class UploadForm(Form):
 
     @property
     def has_options(self) -> bool:
-        return bool(self.order.options.dump().keys() - {"types"}) or any(map(self.has_error, OPTIONS))
+        return bool(self.order.options.dump().keys() - {"types", "sheet"}) or any(
+            map(self.has_error, OPTIONS)
+        )
 
     def clean(self) -> None:
         is_new = self.cleaned_data.get("destination") == "new"
-        for hidden in ("table", "mode") if is_new else ("name", "code"):
+        unused = [name for mode, name in MATCHES.items() if is_new or mode != self.cleaned_data.get("mode")]
+        for hidden in (*unused, *(("table", "mode") if is_new else ("name", "code"))):
             self.errors.pop(hidden, None)
         if self.loading and is_new:
             self._check_new_code()
@@ -160,17 +219,22 @@ class UploadForm(Form):
             self._check_existing()
         if not self.errors:
             with self.catching():
-                self.order = LoadOrder(options=self._options(), **self._destination())
+                again = self.cleaned_data["again"]
+                self.order = LoadOrder(options=self._options(), again=again, **self._destination())
+                table = None if is_new else self.tables.get(self.order.code)
+                # With Load, the file is read as the page has shown it.
+                if table and table != self.meant and not self.loading:
+                    self.order = uploads.remembered(self.order, table)
 
     def _options(self) -> ReadOptions:
         data = self.cleaned_data
         options = {name: data[name] for name in OPTIONS if data[name] not in ("", None)}
         options["nulls"] = [text.strip() for text in data["nulls"].split(",") if text.strip()]
-        # Another separator, header or encoding gives other column names.
+        # Another separator, header, encoding or sheet gives other column names.
         reread = ReadOptions.parse(options)
         if all(
             getattr(reread, key) == getattr(self.order.options, key)
-            for key in ("separator", "header_row", "encoding")
+            for key in ("separator", "header_row", "encoding", "sheet")
         ):
             options["types"] = {
                 name: type for at, (name, _) in enumerate(self.schema) if (type := data[f"type_{at}"])
@@ -188,7 +252,8 @@ class UploadForm(Form):
         return {
             "mode": mode,
             "code": code,
-            "partition_by": marked if mode != "append" and (marked or shown_for_it) else None,
+            "partition_by": marked if mode not in ADDING and (marked or shown_for_it) else None,
+            "match": data[MATCHES[mode]] if mode in MATCHES else [],
         }
 
     def _check_new_code(self) -> None:
@@ -203,4 +268,12 @@ class UploadForm(Form):
         if self.cleaned_data.get("table") == "":
             self.add_error("table", "Choose the table.")
         if self.cleaned_data.get("mode") == "":
-            self.add_error("mode", "Choose whether to replace or to append.")
+            self.add_error("mode", "Choose what happens to its present rows.")
+        picker = MATCHES.get(self.cleaned_data.get("mode", ""))
+        if picker and self.cleaned_data.get(picker) == []:
+            self.add_error(picker, "Choose at least one field.")
+
+
+def _rows(shown: dict[str, Any]) -> Rows:
+    fields = (Field(name, Type.parse(type)) for name, type in shown["schema"])
+    return Rows.from_texts([datasets.heading(field, datasets.Note()) for field in fields], shown["sample"])

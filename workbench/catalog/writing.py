@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from workbench.catalog.models import Dataset, StoredFile, Version, VersionFile, Write
+from workbench.catalog.models import Dataset, Intake, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
@@ -36,6 +36,8 @@ class Content:
     report: Sequence[str] = ()
     revision: int | None = None
     write: Write | None = None
+    intake: Intake | None = None
+    """Not saved yet. Without one, the files that were loaded before still count as loaded."""
 
 
 class Staging:
@@ -92,7 +94,11 @@ def commit(
         write=content.write,
         author=user,
     )
-    version.fields = content.fields
+    version.fields, version.intake_id = content.fields, base.intake_id if base else None
+    if intake := content.intake:
+        intake.dataset, intake.previous_id = dataset, version.intake_id
+        intake.save()
+        version.intake = intake
     version.save()
     VersionFile.objects.bulk_create(
         VersionFile(version_id=version.pk, file_id=file, position=position)
@@ -135,8 +141,8 @@ def restore(user: User, version: Version) -> Version:
         version.fields, files, version.partition_by, version.report, version.revision, version.write
     )
     restored = commit(user, dataset, content, f"Restored version {version.number}", version.business_date)
-    restored.original = version.original or version
-    restored.save(update_fields=["original"])
+    restored.original, restored.intake = version.original or version, version.intake
+    restored.save(update_fields=["original", "intake"])
     chain, kept = _chain(restored), _in_effect(restored)
     before = set(chain.filter(undone=False).values_list("number", flat=True))
     chain.filter(number__in=before - kept).update(undone=True)

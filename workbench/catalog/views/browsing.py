@@ -64,6 +64,7 @@ def browse(request: Request, dataset: Dataset) -> dict[str, Any]:
         "date_with_rows": None if version.rows else reading.latest_date_with_rows(request.user, dataset),
         "is_current": version == writing.current_version(dataset.stored, version.business_date),
         "headings": datasets.headings(dataset, snapshot.relation.fields),
+        "has_lookups": any(heading.labels for heading in context["headings"]),
         # Later requests name the version, so that a commit meanwhile cannot mix two.
         "pin": urlencode({"version": version.pk}),
     }

@@ -1,28 +1,20 @@
-"""A dataset's rows: in a grid, in a chart, as suggestions and as a download."""
+"""A dataset's rows: in a grid, in a chart and as suggestions."""
 
-import tempfile
-
-from django.conf import settings
-from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import redirect, render
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
 
 from workbench.catalog import datasets, discovery, reading
-from workbench.catalog.exports import write_export
 from workbench.catalog.views.browsing import browse, chosen_snapshot, open_rows, with_grid
 from workbench.engine.errors import UserError
-from workbench.engine.exporting import FORMATS
 from workbench.engine.profiles import profile, suggest
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
-from workbench.ui.budgets import Gate, preview_budget
+from workbench.ui.budgets import preview_budget
 from workbench.ui.charts import Chart
 from workbench.ui.conditions import suggestions
 from workbench.ui.htmx import page_or_part
-
-DOWNLOADS = Gate(3, "downloads")
 
 
 @project_page(None)
@@ -60,24 +52,3 @@ def values(request: Request, project: Project, code: str) -> HttpResponse:
         return JsonResponse({"values": [], "error": str(error)})
     heading = datasets.headings(dataset, relation.fields)[relation.names.index(name)]
     return JsonResponse({"values": suggestions(heading, found)})
-
-
-@project_page(None)
-def download(request: Request, project: Project, code: str, format: str) -> HttpResponseBase:
-    dataset = open_rows(request, project, code)
-    if format not in FORMATS:
-        raise Http404
-    # Written whole before it is sent, so that a failure is a message and never a short file.
-    out = tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT)  # noqa: SIM115 - the response closes it
-    try:
-        snapshot = chosen_snapshot(request, dataset)
-        with DOWNLOADS:
-            write_export(request.user, snapshot, format, out)
-    except UserError as error:
-        out.close()
-        messages.error(request, str(error))
-        return redirect(dataset)
-    out.seek(0)
-    day = snapshot.version.business_date
-    filename = f"{dataset.code}{f'_{day}' if day else ''}.{format}"
-    return FileResponse(out, as_attachment=True, filename=filename, content_type=FORMATS[format])

@@ -12,6 +12,7 @@ from workbench.catalog.loading import outcome
 from workbench.catalog.models import Upload
 from workbench.catalog.orders import LoadOrder
 from workbench.catalog.upload_form import UploadForm
+from workbench.catalog.upload_handler import check_whole
 from workbench.catalog.views.browsing import open_dataset
 from workbench.engine.errors import UserError
 from workbench.projects import access
@@ -29,12 +30,15 @@ def choose_file(request: Request, project: Project) -> HttpResponse:
     if table is None:
         access.require_role(request.user, project, Role.DEVELOPER)
     context = {"table": table, "limit": settings.UPLOAD_BYTES, "error": ""}
+    context["most"] = settings.DATA_UPLOAD_MAX_NUMBER_FILES
     if request.method == "POST":
         try:
-            if "file" not in request.FILES:
+            files = sorted(request.FILES.getlist("file"), key=lambda file: file.name or "")
+            check_whole(request)
+            if not files:
                 raise UserError("Choose a file.")
-            file = request.FILES.getlist("file")[0]
-            return go_to(request, uploads.receive(request.user, project, file, LoadOrder(code=code)))
+            upload = uploads.receive(request.user, project, files[0], LoadOrder(code=code), files[1:])
+            return go_to(request, upload)
         except UserError as error:
             context["error"] = str(error)
     return page_or_part(request, "catalog/upload_new.html", "catalog/_upload_file.html", context)
@@ -68,5 +72,5 @@ def discard(request: Request, project: Project, upload_id: UUID) -> HttpResponse
     upload: Upload = get_object_or_404(project.uploads, pk=upload_id, user=request.user)
     if not uploads.discard(upload):
         return redirect(upload)
-    messages.success(request, f"{upload.filename} was discarded. Nothing was changed.")
+    messages.success(request, f"{upload} was discarded. Nothing was changed.")
     return redirect("datasets", project.code)

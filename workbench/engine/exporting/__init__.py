@@ -1,6 +1,7 @@
 """Writes rows as a file for people and other programs."""
 
-from collections.abc import Iterable, Sequence
+import codecs
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -19,15 +20,33 @@ FORMATS = {
 
 
 def export(
-    format: str, fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryIO, raw: bool = False
+    format: str,
+    fields: Sequence[Field],
+    tables: Iterable[pa.Table],
+    out: BinaryIO,
+    raw: bool = False,
+    *,
+    bom: bool = False,
+    written: Callable[[int], None] = lambda rows: None,
 ) -> None:
-    """`out` need not be seekable, and is left open. `raw` leaves out CSV's guard against formulas."""
+    """`out` need not be seekable, and is left open. `raw` leaves out CSV's guard against formulas.
+
+    Without `bom`, Excel takes CSV for a local code page. `written` hears how many rows are done.
+    """
     match format:
         case "csv":
-            write_csv(fields, tables, out, raw)
+            out.write(codecs.BOM_UTF8 * bom)
+            write_csv(fields, _counted(tables, written), out, raw)
         case "xlsx":
-            write_xlsx(fields, tables, out)
+            write_xlsx(fields, tables, out, written)
         case "parquet":
-            write_parquet(fields, tables, out)
+            write_parquet(fields, _counted(tables, written), out)
         case _:
             raise UserError(f"“{format}” is not an export format. Use one of {', '.join(FORMATS)}.")
+
+
+def _counted(tables: Iterable[pa.Table], written: Callable[[int], None]) -> Iterator[pa.Table]:
+    rows = 0
+    for table in tables:
+        yield table
+        written(rows := rows + len(table))

@@ -1,7 +1,7 @@
 """An Excel workbook of one sheet. A value that Excel would change is written as text."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from tempfile import TemporaryDirectory
@@ -35,16 +35,27 @@ class _ExactFloat(float):
         return repr(self)
 
 
-def write_xlsx(fields: Sequence[Field], tables: Iterable[pa.Table], out: BinaryIO) -> None:
+def check_fit(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise UserError(f"An Excel sheet holds {MAX_COLUMNS:,} columns; this has {columns:,}. {_INSTEAD}")
+    if rows > MAX_ROWS:
+        raise UserError(f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}")
+
+
+def write_xlsx(
+    fields: Sequence[Field],
+    tables: Iterable[pa.Table],
+    out: BinaryIO,
+    written: Callable[[int], None] = lambda rows: None,
+) -> None:
     """Nothing reaches `out` until every row is known to fit."""
-    if len(fields) > MAX_COLUMNS:
-        raise UserError(f"An Excel sheet holds {MAX_COLUMNS:,} columns; this has {len(fields):,}. {_INSTEAD}")
+    check_fit(0, len(fields))
     with TemporaryDirectory(prefix="tagloom-") as folder:
         _spool(fields, tables, spool := f"{folder}/rows.arrow")
         book = Workbook(out, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = book.add_worksheet()
         try:
-            _fill(book, sheet, fields, _rows(spool))
+            _fill(book, sheet, fields, _rows(spool, written))
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
@@ -80,17 +91,16 @@ def _spool(fields: Sequence[Field], tables: Iterable[pa.Table], path: str) -> No
     schema, count = stored_schema(fields), 0
     with pa.ipc.new_stream(path, schema) as writer:
         for table in tables:
-            if (count := count + len(table)) > MAX_ROWS:
-                raise UserError(
-                    f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}"
-                )
+            check_fit(count := count + len(table), len(fields))
             writer.write_table(table.rename_columns(schema.names).cast(schema), _BATCH_ROWS)
 
 
-def _rows(path: str) -> Iterator[Row]:
+def _rows(path: str, written: Callable[[int], None]) -> Iterator[Row]:
+    count = 0
     with pa.OSFile(path) as file:
         for batch in pa.ipc.open_stream(file):
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            written(count := count + len(batch))
 
 
 def _write(sheet: Any, row: int, column: int, value: Value, style: Any) -> None:

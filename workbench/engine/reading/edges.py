@@ -1,4 +1,4 @@
-"""A row of units under the header, and a row of totals at the end. Only the user can say that they are no data."""
+"""A row of units under the header, and a row of totals at the end: the user is asked about each."""
 
 import math
 import re
@@ -97,9 +97,8 @@ class Edges:
                 what,
                 [("skip", "Leave it out"), ("keep", "Load it as a row")],
             )
-        self.notes.append(
-            f"{'Skipped' if choice == 'skip' else 'Loaded'} the {what} on line {line:,}: {shown}."
-        )
+        verb = "Skipped" if choice == "skip" else "Loaded"
+        self.notes.append(f"{verb} the {what} on line {line:,}: {shown}.")
         return choice == "skip"
 
 

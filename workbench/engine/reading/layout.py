@@ -78,7 +78,7 @@ def sheet_layout(records: list[Record], options: ReadOptions) -> Layout:
     """`records` are the first rows of a sheet, from the line that the user named if they did."""
     if not records or not any(record.reach for record in records[: 1 if options.header_row else None]):
         raise UserError(
-            f"The sheet has no header on line {options.header_row or 1:,}. Choose another line (--header-row)."
+            f"The sheet has no header on line {options.header_row or 1:,}. Choose another (--header-row)."
         )
     at = 0 if options.header_row else find_header(records)
     rows = [record for record in records[at + 1 :] if record.reach]

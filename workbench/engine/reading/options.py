@@ -1,7 +1,7 @@
 """What the user can say about a file, what a file may cost, and the question asked when it is unclear."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -85,7 +85,13 @@ class ReadLimits:
             raise UserError(f"The file has {count:,} columns, and the limit is {self.columns:,}.")
 
 
-class Ambiguous(UserError):
+class Unread(UserError):
+    """A refusal that another of the workbook's `sheets` may not get."""
+
+    sheets: Sequence[str] = ()
+
+
+class Ambiguous(Unread):
     """The file can be read in several ways. `option` settles it; `choices` are its values, with labels."""
 
     def __init__(self, message: str, option: str, choices: Iterable[tuple[str, str]]) -> None:

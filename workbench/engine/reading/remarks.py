@@ -153,7 +153,7 @@ def _is_prose(cell: str, keys: Sequence[str]) -> bool:
 
 
 def find_scribbles(records: Sequence[Record], width: int, first_rows: Sequence[Record]) -> int:
-    """Where words that are strewn over the cells under a table start. One must stand under numbers or dates."""
+    """Where the words strewn under a table start. Some must stand under numbers or dates."""
     start = len(records)
     while start and _is_strewn(records[start - 1], width):
         start -= 1

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
+from workbench.engine.errors import Stopped, UserError
 from workbench.engine.reading.cells import Block
 from workbench.engine.reading.grid import read_grid
 from workbench.engine.reading.layout import SAMPLE_RECORDS, sheet_layout
+from workbench.engine.reading.options import Unread
 from workbench.engine.reading.records import Record
 from workbench.engine.reading.remarks import names_columns
 from workbench.engine.reading.report import counted, listed, quoted
@@ -21,7 +23,19 @@ _HEADER_LINES = 30
 
 
 def read_sheet(source: Source) -> Reading:
-    sheet, options = open_sheet(source), source.options
+    sheet = open_sheet(source)
+    try:
+        return _read_table(source, sheet)
+    except Stopped:
+        raise
+    except UserError as error:
+        refusal = error if isinstance(error, Unread) else Unread(str(error))
+        refusal.sheets = sheet.names
+        raise refusal from None
+
+
+def _read_table(source: Source, sheet: Sheet) -> Reading:
+    options = source.options
     cells = Block(sheet.columns, np.arange(1, len(sheet.columns[0]) + 1))
     start = (options.header_row or 1) - 1
     first = _records(cells[start : start + SAMPLE_RECORDS])
@@ -69,7 +83,7 @@ def _spread(record: Record, merged: Sequence[tuple[Spot, Spot]]) -> list[str]:
 
 
 def _join_tiers(records: list[Record], merged: Sequence[tuple[Spot, Spot]]) -> int | None:
-    """Joins merged headings with those under them, if these alone do not name the columns. Gives their position."""
+    """Joins merged headings to those under them, if these alone do not name the columns. Says where."""
     tops = {top for (top, left), (_, right) in merged if right > left and top < _HEADER_LINES}
     for top in sorted(top for top in tops if top + 1 < len(records)):
         upper, lower = records[top], records[top + 1]

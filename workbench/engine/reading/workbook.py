@@ -97,7 +97,7 @@ def _load(
 def _spell_sheet(
     source: Source, book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet, details: Details
 ) -> Sheet:
-    """As text, fastexcel rounds numbers to nine places; as floats, it parses text too; as truths, it does not."""
+    """As text, fastexcel rounds numbers to nine places. As floats it parses text too, but not as truths."""
     name, (texts, errors) = sheet.name, sheet.to_arrow_with_errors()
     source.advance(0.3)
     floats = _load(book, name, "float").to_arrow()

@@ -20,6 +20,8 @@ class Command(UserCommand):
         parser.add_argument("--date", type=iso_date, metavar="YYYY-MM-DD", help="default: the greatest")
         parser.add_argument("-o", "--output", type=Path, metavar="FILE")
         parser.add_argument("--raw", action="store_true", help="do not guard text that looks like a formula")
+        parser.add_argument("--names", action="store_true", help="write codes as their lookup names")
+        parser.add_argument("--bom", action="store_true", help="mark CSV as UTF-8, which Excel needs")
 
     def act(self, user: User, /, **options: Any) -> None:
         from workbench.catalog.exports import write_export
@@ -29,8 +31,9 @@ class Command(UserCommand):
         if options["date"] and not dataset.per_date:
             raise UserError(f"--date: {dataset} is not kept per business date.")
         snapshot, target = reading.read(user, dataset, options["date"]), options["output"]
+        how = {key: options[key] for key in ("raw", "names", "bom")}
         if target is None:
-            write_export(user, snapshot, "csv", sys.stdout.buffer, options["raw"])
+            write_export(user, snapshot, "csv", sys.stdout.buffer, **how)
             sys.stdout.flush()
             return
         format = target.suffix[1:].lower()
@@ -41,8 +44,8 @@ class Command(UserCommand):
         # A failure must leave neither half a file nor a lost one.
         partial = target.with_name(f".{uuid4().hex}.part")
         try:
-            with partial.open("wb") as out:
-                write_export(user, snapshot, format, out, options["raw"])
+            with partial.open("wb") as out, self.progress(target.name) as progress:
+                write_export(user, snapshot, format, out, progress=progress, **how)
             partial.replace(target)
         except OSError as error:
             raise UserError(f"-o: {target} cannot be written: {error.strerror}.") from None

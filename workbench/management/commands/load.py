@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,18 @@ class Command(UserCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("file", type=Path)
+        add("files", type=Path, nargs="+", metavar="file", help="several make one table")
         add("name", type=full_name, help="project.code")
-        add("--append", action="store_true", help="keep the table's rows")
+        mode = partial(parser.add_mutually_exclusive_group().add_argument, dest="mode", action="store_const")
+        mode("--append", const="append", help="keep the table's rows")
+        mode("--upsert", const="upsert", help="replace the rows with the same key, and add the rest")
+        mode("--replace-partitions", const="partitions", help="replace the dates or partitions that it has")
+        add("--by", action="append", default=[], metavar="COLUMN", help="a key or partition field for those")
+        add("--again", action="store_true", help="take a file that the table already has")
+        add("--check", action="store_true", help="say what would change, and change nothing")
+        add("--sheet", metavar="S", help="a workbook's sheet, by name or number")
+        add("--totals", choices=("skip", "keep"), help="what to do with a last row of totals")
+        add("--units", choices=("skip", "keep"), help="what to do with a row of units under the header")
         add("--partition", action="append", metavar="COLUMN", help="a partition field (repeatable)")
         add("--type", dest="types", action="append", default=[], type=column_type, metavar="COLUMN=TYPE")
         add(
@@ -41,20 +51,36 @@ class Command(UserCommand):
         add("--no-trim", dest="trim", action="store_false", help="keep spaces around headers and cells")
 
     def act(self, user: User, /, **options: Any) -> None:
+        from workbench.catalog.landing import in_words
         from workbench.catalog.loading import Load, outcome
+        from workbench.engine.reading.source import File
 
-        path, (project, code) = options["file"], options["name"]
-        mode = "append" if options["append"] else "replace"
+        (path, *more), (project, code), mode = options["files"], options["name"], options["mode"] or "replace"
+        if options["by"] and mode not in ("upsert", "partitions"):
+            raise UserError("--by: it goes with --upsert or --replace-partitions.")
         order = LoadOrder(
-            code=code, mode=mode, partition_by=options["partition"], options=_read_options(options)
+            code=code,
+            mode=mode,
+            partition_by=options["partition"],
+            match=options["by"],
+            again=options["again"],
+            options=_read_options(options),
         )
-        path.open("rb").close()
+        for each in options["files"]:
+            each.open("rb").close()
         with self.progress(path.name) as progress:
-            version = Load(user, project, path, path.name, order, work_budget(), progress).run()
+            others = [File(each, each.name) for each in more]
+            load = Load(user, project, path, path.name, order, work_budget(), progress, others)
+            if options["check"]:
+                with load.open() as reading:
+                    counts = load.rehearse(reading).counts
+                self.say("\n".join([*reading.notes, f"Nothing was changed. It would be: {in_words(counts)}"]))
+                return
+            version = load.run()
         for note in version.report:
             self.say(note)
         self.say(", ".join(f"{field.name}: {field.type}" for field in version.fields))
-        if options["append"] and version.number == 1:
+        if options["mode"] and version.number == 1:
             self.say(f"There was no table {version.dataset} to append to, so it was created.")
         self.say(outcome(user, version))
         for misfit in misfits_reading(user, version.dataset):
