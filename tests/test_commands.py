@@ -71,7 +71,7 @@ def test_the_load_options_reach_the_reader(tagloom, tmp_path):
     options = "--type zip=text --null - --date-format dd.mm.yyyy --decimal ,"
     options += " --encoding cp1252 --header-row 2 --no-trim"
     tagloom(f"load a.csv p.a {options}")
-    tagloom(f"load a.csv p.a {options} --append")
+    tagloom(f"load a.csv p.a {options} --append --again")
     assert (
         tagloom("export p.a --raw")
         == "zip,día,n,note\n" + "12,2024-02-01,1234.0,\n13,2024-02-03,2.5, =1\n" * 2
@@ -130,7 +130,7 @@ def test_a_load_names_the_jobs_that_it_breaks(built, tmp_path, capsys):
 
 def test_an_append_says_when_it_creates_the_table(tagloom, capsys):
     for creates in (True, False):
-        call_command("load", "orders.csv", "retail.orders", "--append")
+        call_command("load", "orders.csv", "retail.orders", "--append", "--again")
         assert ("so it was created" in capsys.readouterr().err) == creates
 
 

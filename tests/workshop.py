@@ -106,7 +106,7 @@ class Workshop:
 
     def loading(self, text=ORDERS, code="orders", mode="replace", **order):
         (path := self.folder / f"{code}.csv").write_text(text)
-        order = LoadOrder.parse({"code": code, "mode": mode, **order})
+        order = LoadOrder.parse({"code": code, "mode": mode, "again": True, **order})
         return Load(self.user, self.project.code, path, path.name, order, work_budget())
 
     def load(self, *arguments, **order):

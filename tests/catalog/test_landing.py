@@ -48,14 +48,14 @@ def test_the_same_file_is_asked_about_until_a_restore_or_a_replacement_takes_it_
     second = shop.loading("n\n2\n", mode="append").run()
     for text in ("n\n1\n", "n\n2\n"):
         with pytest.raises(Ambiguous, match=r"already loaded.*--again"):
-            shop.load(text, mode="append")
+            shop.load(text, mode="append", again=False)
     writing.restore(shop.user, first)
-    shop.load("n\n2\n", mode="append")
+    shop.load("n\n2\n", mode="append", again=False)
     shop.load("n\n2\n", mode="append", again=True)
     assert shop.rows("orders") == [(1,), (2,), (2,)]
     shop.load("n\n3\n")
-    shop.load("n\n2\n", mode="append")
+    shop.load("n\n2\n", mode="append", again=False)
     writing.restore(shop.user, second)
     with pytest.raises(Ambiguous):
-        shop.load("n\n1\n", mode="append")
+        shop.load("n\n1\n", mode="append", again=False)
     shop.dataset("orders").delete()
