@@ -158,7 +158,7 @@ class Attempt:
                 passed=self.run.passed,
             ):
                 return
-            if stayed := commit.store():
+            if stayed := commit.store() or context.gave_way_to:
                 Run.objects.filter(pk=self.run.pk).update(state=Run.State.SUPERSEDED, gave_way_to=stayed)
             for line in lines:
                 self._write(line)

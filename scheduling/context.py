@@ -36,6 +36,8 @@ class RunContext:
     log: Callable[[str], None]
     report_step: Callable[[str, dict[str, object]], None]
     read_per_date: bool = field(default=False, init=False)
+    gave_way_to: date | None = field(default=None, init=False)
+    """Set by a kind that has left a later date's rows outside Tagloom as they are."""
 
     @property
     def engine(self) -> Engine:

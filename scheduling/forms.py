@@ -89,7 +89,7 @@ class RunForm(ParametersForm):
     def __init__(self, data: Any, job: Job) -> None:
         super().__init__(data)
         self.ask_parameters([job])
-        if not job.outputs().filter(per_date=False).exists():
+        if not job.kind.overwrites(job):
             del self.fields["insist"]
 
     def order(self) -> RunOrder:

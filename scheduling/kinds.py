@@ -26,6 +26,7 @@ from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
 
 if TYPE_CHECKING:
+    from scheduling.submission.needs import Need
     from scheduling.submission.report import Line
     from scheduling.submission.subject import Submission
 
@@ -130,6 +131,10 @@ class JobKind(ABC, Generic[D]):
         """The first draft of a job that is made in the browser. `asked` is the query of the dialog's URL."""
         return self.definition.parse(header)
 
+    @property
+    def plural(self) -> str:
+        return f"{self.label[:-1]}ies" if self.label.endswith("y") else f"{self.label}s"
+
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...
 
@@ -216,6 +221,18 @@ class JobKind(ABC, Generic[D]):
     def check_rights(self, subject: "Submission") -> list[Finding]:
         """Its own rules on who may do what."""
         return []
+
+    def needs(self, subject: "Submission") -> Iterable["Need"]:
+        """The lines of the Permission Check for what it uses outside Tagloom."""
+        return []
+
+    def outside_flows(self, job: Job, user: User) -> list[Flow]:
+        """Its lineage from or to what is outside Tagloom, as far as the user may know it."""
+        return []
+
+    def overwrites(self, job: Job) -> bool:
+        """Whether a run for one date can replace what a run for another wrote."""
+        return job.outputs().filter(per_date=False).exists()
 
     def install(self, subject: "Submission") -> list[str]:
         """Does what else publishing it takes, and returns what to tell the user."""

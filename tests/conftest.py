@@ -3,6 +3,7 @@
 import pytest
 from django.test import Client
 
+from tests.servers import mariadb, postgresql  # noqa: F401 - fixtures
 from tests.workshop import Workshop
 from workbench import assets
 from workbench.catalog import heartbeat

@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from scheduling import backfills
+from scheduling import backfills, jobs
 from scheduling.models import Backfill
 from scheduling.submitting import reviews
-from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, entity, tag, workflow
+from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, definition, entity, tag, workflow
 from workbench import urls
 from workbench.catalog import lookups, uploads
 from workbench.catalog.orders import LoadOrder
@@ -102,6 +102,14 @@ PAGES = {
     "workflow_details": ("teammate", FLOW),
     "dataset_restore": ("teammate", TABLE | {"version_id": None}),
     "dataset_undo": ("teammate", {"code": "history", "version_id": "write"}),
+    "syncs": ("visitor", {}),
+    "sync": ("visitor", {"code": "synced"}),
+    "sync_new": ("teammate", {}),
+    "sync_edit": ("teammate", {"code": "synced"}),
+    "delivery_jobs": ("visitor", {}),
+    "delivery": ("visitor", {"code": "sent"}),
+    "delivery_new": ("teammate", {}),
+    "delivery_edit": ("teammate", {"code": "sent"}),
     "tags": ("visitor", {}),
     "tag": ("visitor", {"code": "spend"}),
     "tag_edit": ("teammate", {"code": "spend"}),
@@ -197,6 +205,18 @@ def address(shop):
     for kind in PARTS:
         sql = f"{'SELECT ' * (kind != 'function')}'</script>{hostile}'"
         shop.publish({"kind": kind, "code": f"a_{kind}", "name": hostile, "sql": sql})
+    outside = {"connection": "crm", "schema": hostile, "name": hostile}
+    synced = {
+        "kind": "sync",
+        "code": "synced",
+        "name": hostile,
+        "table": outside,
+        "columns": {hostile: "text"},
+    }
+    jobs.save_draft(shop.user, shop.project, definition(synced), jobs.NEW)
+    shop.publish(
+        {"kind": "delivery", "code": "sent", "name": hostile, "source": "orders", "email": ["owner"]}
+    )
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}

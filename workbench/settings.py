@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "scheduling.staleness",
     "scheduling.submitting",
     "etl",
+    "etl.connections",
     "etl.folders",
     "tags",
     "whitenoise.runserver_nostatic",

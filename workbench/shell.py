@@ -15,6 +15,7 @@ from workbench.projects.models import Project, Role, User
 NAVIGATION = (
     ("project", "Home", "home", "", ()),
     ("datasets", "Data", "database", "", ("uploads",)),
+    ("syncs", "Sync & Delivery", "transfer", "", ("deliveries",)),
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),

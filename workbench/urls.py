@@ -20,6 +20,7 @@ PROJECT_APPS = (
     "scheduling.environments",
     "scheduling.workflows",
     "etl",
+    "etl.connections",
     "tags",
 )
 inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
@@ -37,6 +38,7 @@ urlpatterns = [
     path("projects/new/", projects.project_new, name="project_new"),
     path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
     path("", include("scheduling.alerts.urls")),
+    path("management/connections/", include("etl.connections.administering")),
     path("management/folders/", include("etl.folders.administering")),
     path("parameters/", parameters.parameter_list, name="parameters"),
     path("parameters/new/", parameters.edit, name="parameter_new"),

@@ -29,6 +29,7 @@ def job_lineage(request: Request, project: Project, code: str) -> HttpResponse:
     job, sight = open_job(request, project, code), Sight(request.user)
     outputs = sight.datasets.filter(pk__in=job.outputs().values("pk")).order_by("pk")
     context = job_header(request, job) | _explored(request, sight, list(outputs.values_list("pk", flat=True)))
+    context["outside"] = job.kind.outside_flows(job, request.user) if job.published else []
     return render(request, "lineages/job.html", context)
 
 

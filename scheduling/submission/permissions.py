@@ -32,6 +32,7 @@ def _job(subject: Submission) -> Iterator[Need]:
         yield need.asked_of([subject.user], partial(Finding, ("owner",)))
     if own_rules:
         yield Need(name, job.kind.label, "Write", job, Action.WRITE, own_rules)
+    yield from job.kind.needs(subject)
 
 
 NEEDS: tuple[Callable[[Submission], Iterable[Need]], ...] = (

@@ -22,8 +22,9 @@ class Command(UserCommand):
         job, sight = access.find(Job.objects.all(), user, *options["name"]), Sight(user)
         if not job.published:
             raise UserError(f"{job} is not published, so it has no lineage yet.")
-        csv.writer(self.stdout, lineterminator="\n").writerows([Flow._fields, *sight.flows_of(job)])
-        if not (stored := job.derivations.count()):
+        outside = job.kind.outside_flows(job, user)
+        csv.writer(self.stdout, lineterminator="\n").writerows([Flow._fields, *sight.flows_of(job), *outside])
+        if not ((stored := job.derivations.count()) or outside):
             self.say(f"{job} writes nothing that it has read, or has over {MAX_RECORDS:,} lineage records.")
         elif stored > sight.derivations.filter(job=job).count():
             self.say(f"What concerns datasets that {user.username} may not view is left out.")

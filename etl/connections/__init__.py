@@ -1,0 +1,1 @@
+"""Outside databases, and what administrators let each project do in them."""
