@@ -1,7 +1,7 @@
 """Makes what a run has computed the current versions of its datasets, all in one transaction."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -14,9 +14,11 @@ from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Run
 from scheduling.outputs import published_sources
 from workbench.catalog import datasets, merging, writing
+from workbench.catalog.checks.verdicts import Occasion
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.restriction import check_keeper, inherit_restriction
 from workbench.engine.errors import UserError
+from workbench.projects.limits import WHOLE
 
 
 def rule_for(update: Update, context: RunContext) -> merging.Rule:
@@ -74,7 +76,7 @@ class Commit:
         self.context, self.run, self.log = context, context.run, log
         behind = [source for each in context.received for source in each.sources()]
         results = [replace(result, sources=[*result.sources, *behind]) for result in results]
-        self.outputs = [result for result in results if isinstance(result, Output)]
+        self.outputs = [self._examine(result) for result in results if isinstance(result, Output)]
         by_table: dict[Dataset, list[Update]] = {}
         for update in (result for result in results if isinstance(result, Update)):
             by_table.setdefault(update.dataset, []).append(update)
@@ -96,7 +98,26 @@ class Commit:
             else:
                 prepared = after
         sources = {source for each in updates for source in each.sources}
+        if prepared and not prepared.overtaken_by:
+            prepared = replace(prepared, content=self._examined(table, prepared.content, sources))
         return prepared and (replace(updates[0], sources=list(sources)), prepared)
+
+    def _examine(self, output: Output) -> Output:
+        dataset = self.run.job.own_outputs().filter(code=output.code).first()
+        return replace(output, content=self._examined(dataset, output.content, output.sources))
+
+    def _examined(
+        self, dataset: Dataset | None, content: writing.Content, sources: Iterable[Dataset]
+    ) -> writing.Content:
+        run = self.run
+        read = [*run.inputs.values_list("dataset", flat=True), *(source.pk for source in sources)]
+        read += run.log_sources.exclude(dataset=None).values_list("dataset", flat=True)
+        occasion = Occasion(run.business_date, run.pk, [id for id in read if id])
+        content = writing.examined(dataset, content, self.context.stage.budget, occasion)
+        if content.verdict and not content.verdict.is_clean:
+            # The log will count the dataset's rows, so it is for those who may read them too.
+            run.log_sources.get_or_create(dataset=dataset, limits=WHOLE.dump())
+        return content
 
     def store(self) -> date | None:
         """The date of the newer rows, if a write gave way. Raises `merging.Moved` to be made again."""
@@ -131,16 +152,20 @@ class Commit:
             datasets.retype(dataset, content.fields)
             if sources := published_sources(run.job):
                 record_lineage(run.job, sources)
-        self._record(dataset, version, output.sources)
+        self._record(dataset, version, output.sources, content)
 
     def _update(self, update: Update, prepared: merging.Prepared) -> None:
         root = self.run.root
         check_keeper(self.run.job.owner, Dataset.objects.get(pk=update.dataset.pk), update.sources)
         cause = f"Run {root.pk} of {root.job.code} for {root.business_date}"
         version = merging.commit(self.context.user, update.dataset, prepared, cause)
-        self._record(update.dataset, version, update.sources)
+        self._record(update.dataset, version, update.sources, prepared.content)
 
-    def _record(self, dataset: Dataset, version: Version, sources: list[Dataset]) -> None:
+    def _record(
+        self, dataset: Dataset, version: Version, sources: list[Dataset], content: writing.Content
+    ) -> None:
         inherit_restriction(dataset, sources)
         self.run.written.add(version)
         self.log(f"Wrote {version}: {version.rows:,} rows.")
+        for warning in version.report[len(content.report) :]:
+            self.log(warning)

@@ -13,12 +13,18 @@ from scheduling.environments import twins
 from scheduling.publishing_order import in_order
 from scheduling.submitting import reviews
 from scheduling.yaml_text import parse_yaml, yaml_text
+from workbench.catalog.checks.definitions import ChecksDefinition
+from workbench.catalog.checks.rules import apply_checks, checks_of
 from workbench.catalog.lookups import LookupDefinition, lookup_definition, save_lookup
 from workbench.engine.definitions import Code, Definition, Description, Name
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access
 from workbench.projects import services as projects
 from workbench.projects.models import Project, Role, User
+
+Parsed = LookupDefinition | ChecksDefinition | JobDefinition
+NOT_JOBS: dict[str, type[Parsed]] = {"lookup": LookupDefinition, "checks": ChecksDefinition}
+"""The kinds whose codes are not in the jobs' namespace."""
 
 
 class DefinitionFile(Definition):
@@ -49,7 +55,9 @@ def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
 
 @transaction.atomic
 def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
-    lookups, definitions = _parse_objects(file)
+    parsed = _parse_objects(file)
+    lookups = [each for each in parsed if isinstance(each, LookupDefinition)]
+    definitions = [each for each in parsed if isinstance(each, JobDefinition)]
     project = projects.ensure_project(user, file.project)
     access.require_role(user, project, Role.VISITOR)
     stated = file.model_dump(include={"name", "description", "timezone"}, exclude_none=True)
@@ -68,33 +76,33 @@ def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     if first != project:
         twins.copy_missing(user, first, definitions)
     outcomes += publish_together(user, first, definitions, then=project if first != project else None)
+    for checks in (each for each in parsed if isinstance(each, ChecksDefinition)):
+        with naming(f"checks {checks.code}"):
+            apply_checks(user, [project, first], checks)
+        outcomes.append(Outcome(f"{project.code}.{checks.code}", "checks saved", []))
     transaction.set_rollback(check_only)
     return outcomes
 
 
-def _parse_objects(file: DefinitionFile) -> tuple[list[LookupDefinition], list[JobDefinition]]:
-    parsed: list[LookupDefinition | JobDefinition] = []
+def _parse_objects(file: DefinitionFile) -> list[Parsed]:
+    parsed: list[Parsed] = []
     problems = []
     for at, data in enumerate(file.objects):
         try:
             with naming(f"objects[{at}]" + (f" ({data['code']})" if "code" in data else "")):
                 if "kind" not in data:
                     raise Invalid([Finding(("kind",), "This is required.")])
-                model = (
-                    LookupDefinition if data["kind"] == "lookup" else registry.kind(data["kind"]).definition
-                )
+                model = NOT_JOBS.get(str(data["kind"])) or registry.kind(data["kind"]).definition
                 parsed.append(model.parse(data))
         except UserError as error:
             problems.append(str(error))
-    counts = Counter((item.kind == "lookup", item.code) for item in parsed)
+    counts = Counter((NOT_JOBS.get(item.kind), item.code) for item in parsed)
     problems += [
         f"The file has {n} objects with the code “{code}”." for (_, code), n in counts.items() if n > 1
     ]
     if problems:
         raise UserError("\n".join(problems))
-    return [i for i in parsed if isinstance(i, LookupDefinition)], [
-        i for i in parsed if isinstance(i, JobDefinition)
-    ]
+    return parsed
 
 
 def dump(user: User, project: Project) -> str:
@@ -109,5 +117,5 @@ def dump(user: User, project: Project) -> str:
         timezone=project.timezone,
         mode="dev_prod" if project.is_released_to else None,
     )
-    objects = [definition.dump() for definition in (*lookups, *in_order(project, jobs))]
+    objects = [definition.dump() for definition in (*lookups, *in_order(project, jobs), *checks_of(project))]
     return yaml_text(file.dump() | {"objects": objects})

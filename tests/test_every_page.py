@@ -11,6 +11,8 @@ from scheduling.submitting import reviews
 from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, definition, entity, tag, workflow
 from workbench import urls
 from workbench.catalog import lookups, uploads
+from workbench.catalog.checks.definitions import RuleDefinition
+from workbench.catalog.checks.rules import save_rule
 from workbench.catalog.orders import LoadOrder
 
 MARKER = "987654"
@@ -36,6 +38,10 @@ PAGES = {
     "dataset_values": ("teammate", TABLE),
     "dataset_download": ("teammate", TABLE | {"format": "csv"}),
     "dataset_note": ("teammate", TABLE),
+    "dataset_checks": ("visitor", TABLE),
+    "dataset_rule_new": ("teammate", TABLE),
+    "dataset_rule": ("teammate", TABLE | {"rule_id": None}),
+    "dataset_rule_delete": ("teammate", TABLE | {"rule_id": None}),
     "dataset_versions": ("teammate", TABLE),
     "dataset_details": ("teammate", TABLE),
     "dataset_delete": ("owner", TABLE),
@@ -124,6 +130,7 @@ ACTIONS = {
     "sql_authentication": ("owner", {}),
     "member_role": ("owner", {"user_id": None}),
     "run_resume_nodes": ("teammate", {"run_id": "workflow_run"}),
+    "dataset_check_now": ("teammate", TABLE),
     "lookup_delete": ("teammate", {"code": "plans"}),
     "run_cancel": ("teammate", {"run_id": None}),
     "run_pause": ("teammate", {"run_id": None}),
@@ -221,6 +228,8 @@ def address(shop):
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
 
+    rule = RuleDefinition.parse({"check": "allowed_values", "field": "region", "values": [hostile]})
+    known["rule_id"] = save_rule(shop.user, table, rule).pk
     known["canvas_run"] = shop.run("clean").pk
     shop.publish(canvas(code="copy", into="copied", name=hostile))
     shop.publish(workflow(daily(etl="copy", name=hostile, description=f"</script>{hostile}"), name=hostile))

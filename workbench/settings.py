@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "workbench.ui",
     "workbench.projects",
     "workbench.catalog",
+    "workbench.catalog.checks",
     "scheduling",
     "scheduling.alerts",
     "scheduling.calendars",

@@ -12,6 +12,7 @@ admin.site.site_header = admin.site.site_title = "Tagloom administration"
 PROJECT_APPS = (
     "workbench.projects",
     "workbench.catalog",
+    "workbench.catalog.checks",
     "scheduling",
     "scheduling.configuring",
     "scheduling.lineages",

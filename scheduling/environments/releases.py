@@ -11,8 +11,10 @@ from scheduling.batches import Outcome, naming, publish_together
 from scheduling.models import Job, Revision
 from scheduling.publishing_order import in_order
 from scheduling.submitting.sections import Section, change_type, sections
+from workbench.catalog.checks.definitions import RuleDefinition
+from workbench.catalog.checks.rules import definitions_of, set_rules
 from workbench.catalog.lookups import lookup_definition, save_lookup
-from workbench.catalog.models import LookupTable
+from workbench.catalog.models import Dataset, LookupTable
 from workbench.engine.errors import UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, Role, User
@@ -39,6 +41,14 @@ class Change:
         return sections(self._live_data, self.revision.data)
 
 
+@dataclass(frozen=True)
+class RuleChange:
+    dataset: Dataset
+    """That of development."""
+    added: list[RuleDefinition]
+    removed: list[RuleDefinition]
+
+
 def _in_force(project: Project) -> dict[str, Revision]:
     found = Revision.objects.filter(pk__in=project.jobs.values("published")).order_by("job__code")
     return {each.job.code: each for each in found.select_related("job__project", "author")}
@@ -58,6 +68,20 @@ def pending_lookups(project: Project) -> list[LookupTable]:
     return [each for each in project.development.lookup_tables.all() if lookup_definition(each) not in live]
 
 
+def pending_rules(project: Project, changes: Collection[Change]) -> list[RuleChange]:
+    """Of the datasets that production has, or gets with these changes."""
+    live = {each.code: definitions_of(each) for each in project.datasets.prefetch_related("rules")}
+    datasets = project.development.datasets.filter(retired=False).prefetch_related("rules").order_by("code")
+    coming = set(datasets.filter(links__writes=True, links__job__in=[each.revision.job for each in changes]))
+    found = []
+    for dataset in datasets:
+        new, old = definitions_of(dataset), live.get(dataset.code, [])
+        added, removed = [r for r in new if r not in old], [r for r in old if r not in new]
+        if (added or removed) and (dataset.code in live or dataset in coming):
+            found.append(RuleChange(dataset, added, removed))
+    return found
+
+
 def deleted(project: Project) -> list[Job]:
     """Production's jobs that development no longer has."""
     return list(project.jobs.exclude(code__in=project.development.jobs.values("code")).order_by("code"))
@@ -71,6 +95,7 @@ def release(
     lookups: Collection[int] = (),
     comment: str = "",
     check_only: bool = False,
+    rules_of: Collection[int] = (),
 ) -> list[Outcome]:
     """All or none, through production's checks. They were reviewed when they were submitted."""
     access.require_role(user, project, Role.DEVELOPER)
@@ -84,6 +109,12 @@ def release(
         outcomes.append(Outcome(name, "published", []))
     definitions = [each.job.kind.definition.parse(each.data) for each in chosen]
     outcomes += publish_together(user, project, definitions, comment, settled=True)
+    for dataset in project.development.datasets.filter(pk__in=rules_of):
+        with naming(name := f"the checks of {project.code}.{dataset.code}"):
+            if (live := project.datasets.filter(code=dataset.code).first()) is None:
+                raise UserError("Production has no such dataset. Publish the job that writes it too.")
+            set_rules(user, live, definitions_of(dataset))
+        outcomes.append(Outcome(name, "published", []))
     if not outcomes:
         raise UserError("Choose what to publish.")
     audit.record(user, project, f"Released {', '.join(each.reference for each in outcomes)}")

@@ -11,6 +11,7 @@ from scheduling.models import Draft
 from scheduling.publishing_order import in_order
 from scheduling.submitting.models import Proposal
 from workbench.catalog import copying
+from workbench.catalog.checks.rules import copy_rules
 from workbench.catalog.lookups import lookup_definition, save_lookup
 from workbench.engine.errors import UserError
 from workbench.projects import services
@@ -36,6 +37,9 @@ def add_development(user: User, project: Project, with_rows: bool) -> list[str]:
         except UserError as error:
             unsubmitted[definition.code] = definition
             notes.append(f"{definition.code} is only a draft in development, since it fails a check. {error}")
+    for output in twin.datasets.filter(derived=True):
+        if original := project.datasets.filter(code=output.code).first():
+            copy_rules(original, output)
     drafts = Draft.objects.filter(job__project=project)
     for definition in (unsubmitted | {draft.job.code: draft.definition for draft in drafts}).values():
         job = twin.jobs.filter(code=definition.code).first()

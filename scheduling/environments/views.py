@@ -31,11 +31,14 @@ def release_page(request: Request, project: Project) -> HttpResponse:
     form, production = ReleaseForm(request.POST or None), project.home
     revisions, lookups = _ids(request, "revision"), _ids(request, "lookup")
     context: dict[str, Any] = {"form": form, "revisions": revisions, "lookup_ids": lookups}
+    context["rules_of"] = rules_of = _ids(request, "rules")
     if form.is_valid():
         access.require_role(request.user, project, Role.DEVELOPER)
         with form.catching():
             check_only, comment = "check" in request.POST, form.cleaned_data["comment"]
-            outcomes = releases.release(request.user, production, revisions, lookups, comment, check_only)
+            outcomes = releases.release(
+                request.user, production, revisions, lookups, comment, check_only, rules_of
+            )
             if not check_only:
                 names = ", ".join(each.reference for each in outcomes)
                 messages.success(request, f"Published to production, in this order: {names}.")
@@ -43,8 +46,10 @@ def release_page(request: Request, project: Project) -> HttpResponse:
                     messages.info(request, note)
                 return redirect(request.path)
             context["outcomes"] = outcomes
+    changes = releases.pending(production)
     context |= {
-        "changes": releases.pending(production),
+        "changes": changes,
+        "rule_changes": releases.pending_rules(production, changes),
         "lookups": releases.pending_lookups(production),
         "deleted": releases.deleted(production),
         "uncopied": copying.uncopied(production.development).count(),

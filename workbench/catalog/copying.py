@@ -9,12 +9,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from workbench.catalog import datasets, reading, writing
+from workbench.catalog.checks.rules import copy_rules
+from workbench.catalog.checks.verdicts import Occasion
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import UserError
 from workbench.engine.plan import DataFile
 from workbench.projects import access, audit
 from workbench.projects.models import Project, Role, TakenCode, User
+from workbench.ui.budgets import work_budget
 
 
 def uncopied(development: Project) -> QuerySet[Dataset]:
@@ -23,23 +26,37 @@ def uncopied(development: Project) -> QuerySet[Dataset]:
     return development.home.datasets.filter(derived=False).exclude(code__in=taken).order_by("code")
 
 
-@transaction.atomic
 def copy_table(user: User, table: Dataset, with_rows: bool) -> Dataset:
     """Rows come along only if every developer may read them."""
     development = table.project.development
     access.require_role(user, development, Role.DEVELOPER)
     if table.derived:
         raise UserError(f"{table} is made by a job. Run that job in development.")
-    copy = development.datasets.filter(code=table.code, derived=False).first() or _register(user, table)
-    if with_rows and not closed_sources(development, [table]):
-        version = reading.read(user, table).version
-        if copy.primary_key not in ([], table.primary_key):
-            raise UserError(f"{copy} has a primary key that {table} does not have.")
-        files = [_linked(file) for file in reading.data_files(version)]
-        content = writing.Content(version.fields, files, version.partition_by)
-        writing.commit(user, copy, content, f"Copied from {version}")
-        audit.record(user, development, f"Copied the rows of {table}")
-    return copy
+    with_rows = with_rows and not closed_sources(development, [table])
+    if copy := development.datasets.filter(code=table.code, derived=False).first():
+        if with_rows:
+            _copy_rows(user, table, copy)
+        return copy
+    with transaction.atomic():
+        copy = _register(user, table)
+        if with_rows:
+            _copy_rows(user, table, copy)
+        copy_rules(table, copy)
+        return copy
+
+
+def _copy_rows(user: User, table: Dataset, copy: Dataset) -> None:
+    version = reading.read(user, table).version
+    if copy.primary_key not in ([], table.primary_key):
+        raise UserError(f"{copy} has a primary key that {table} does not have.")
+    access.require(user, access.Action.WRITE, copy)
+    with writing.staging(work_budget()) as stage:
+        stage.files += map(_linked, reading.data_files(version))
+        content = writing.Content(version.fields, stage.files, version.partition_by)
+        content = writing.examined(copy, content, stage.budget, Occasion())
+        with transaction.atomic():
+            writing.commit(user, copy, content, f"Copied from {version}")
+            audit.record(user, copy.project, f"Copied the rows of {table}")
 
 
 def _register(user: User, table: Dataset) -> Dataset:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from workbench.catalog import intakes, writing
+from workbench.catalog.checks.verdicts import Occasion
 from workbench.catalog.landing import Landed, Landing, content_of
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.orders import ADDING, LoadOrder
@@ -46,6 +47,8 @@ class Load:
                 base, key = self._base(), self._key()
                 with writing.staging(self.budget) as stage:
                     content = self._land(stage, reading, base).content
+                    occasion = Occasion(brought=reading.rows if base else None)
+                    content = writing.examined(self._table(), content, self.budget, occasion)
                     with transaction.atomic():
                         if (self._base(), self._key()) != (base, key):
                             continue  # Someone else wrote meanwhile: add to what they made.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
+from workbench.catalog.checks.evaluating import Subject
+from workbench.catalog.checks.verdicts import Blocked, Occasion, Verdict
+from workbench.catalog.checks.volumes import Volume, brought_by
 from workbench.catalog.models import Dataset, Intake, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
 from workbench.engine.budget import Budget
@@ -21,6 +24,7 @@ from workbench.engine.types import Field
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import User
+from workbench.ui.budgets import work_budget
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,6 +42,8 @@ class Content:
     write: Write | None = None
     intake: Intake | None = None
     """Not saved yet. Without one, the files that were loaded before still count as loaded."""
+    verdict: Verdict | None = None
+    """What the dataset's rules say of it, once it is `examined`."""
 
 
 class Staging:
@@ -59,10 +65,13 @@ class Staging:
 
 @contextmanager
 def staging(budget: Budget) -> Iterator[Staging]:
-    """Removes, on the way out, the files that were not committed."""
+    """Removes, on the way out, the files that were not committed, and records a blocked write."""
     stage = Staging(budget)
     try:
         yield stage
+    except Blocked as blocked:
+        blocked.record()
+        raise
     finally:
         for file in stage.files:
             if not StoredFile.objects.filter(name=Path(file.path).name).exists():
@@ -73,13 +82,46 @@ def current_version(dataset: Dataset, business_date: date | None = None) -> Vers
     return dataset.versions.filter(business_date=business_date).order_by("-number").first()
 
 
+def examined(dataset: Dataset | None, content: Content, budget: Budget, occasion: Occasion) -> Content:
+    """Tests the dataset's rules, which is work on rows: do it before the transaction. `commit` heeds them."""
+    if dataset is None:
+        return content
+    brought = brought_by(content.write) if content.write else occasion.brought
+    volume = Volume(sum(file.rows for file in content.files)) if brought is None else Volume(brought, True)
+    day = occasion.business_date or dataset.project.today()
+    subject = Subject(dataset, content.fields, list(content.files), day, volume)
+    return replace(content, verdict=Verdict.on(subject, occasion, budget))
+
+
 @transaction.atomic
 def commit(
     user: User, dataset: Dataset, content: Content, cause: str, business_date: date | None = None
 ) -> Version:
-    assert dataset.per_date == (business_date is not None)
+    """Raises `Blocked` if a blocking rule fails. Rows that were not examined under today's rules are now."""
+    dataset = _locked(user, dataset)
+    verdict = content.verdict
+    if not (verdict and verdict.covers(dataset, content.fields, list(content.files))):
+        day = business_date or (content.write.business_date if content.write else None)
+        occasion = verdict.occasion if verdict else Occasion(day)
+        verdict = examined(dataset, content, work_budget(), occasion).verdict
+        assert verdict
+    verdict.enforce(user, cause)
+    content = replace(content, report=[*content.report, *verdict.warnings(user)])
+    version = _add_version(user, dataset, content, cause, business_date)
+    verdict.record(version)
+    return version
+
+
+def _locked(user: User, dataset: Dataset) -> Dataset:
     dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
     access.require(user, Action.WRITE, dataset)
+    return dataset
+
+
+def _add_version(
+    user: User, dataset: Dataset, content: Content, cause: str, business_date: date | None
+) -> Version:
+    assert dataset.per_date == (business_date is not None)
     base = current_version(dataset, business_date)
     version = Version(
         dataset=dataset,
@@ -131,16 +173,20 @@ def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
 
 @transaction.atomic
 def restore(user: User, version: Version) -> Version:
-    """Makes a new version with an old one's files, so that a restore can itself be taken back."""
-    dataset = version.dataset
-    access.require(user, Action.WRITE, dataset)
+    """Makes a new version with an old one's files, so that a restore can itself be taken back.
+
+    No rule blocks it, since it is the way back from a bad write.
+    """
+    dataset = _locked(user, version.dataset)
     if version == current_version(dataset, version.business_date):
         raise UserError(f"Version {version.number} is already the current one.")
     files = data_files(version)
     content = Content(
         version.fields, files, version.partition_by, version.report, version.revision, version.write
     )
-    restored = commit(user, dataset, content, f"Restored version {version.number}", version.business_date)
+    restored = _add_version(
+        user, dataset, content, f"Restored version {version.number}", version.business_date
+    )
     restored.original, restored.intake = version.original or version, version.intake
     restored.save(update_fields=["original", "intake"])
     chain, kept = _chain(restored), _in_effect(restored)

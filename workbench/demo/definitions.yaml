@@ -137,3 +137,14 @@ objects:
       WHERE CAST(ordered_at AS DATE) = ${bizdate}
       GROUP BY order_id
       HAVING sum(amount) >= ${floor};
+
+  - kind: checks
+    code: daily_sales
+    rules:
+      - {check: unique, fields: [day, channel]}
+      - {check: allowed_values, field: channel, values: [web, app, store]}
+      - {check: freshness, field: day, days: 2}
+  - kind: checks
+    code: customer_activity
+    rules:
+      - {check: row_count, below: 30, above: 50}

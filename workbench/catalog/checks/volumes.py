@@ -1,0 +1,58 @@
+"""How many rows a write has, and how many the like writes before it had."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from django.db.models import Q, QuerySet
+
+from workbench.catalog.checks.models import Examination
+from workbench.catalog.models import Dataset, Version, Write
+
+APPENDED = "Appended"
+"""How the cause of a load begins, if it only added rows."""
+_PARTIAL = (
+    Q(write__mode=Write.Mode.INCREMENTAL)
+    | Q(write=None, cause__startswith=APPENDED)
+    | Q(pk__in=Examination.objects.exclude(brought=None).exclude(version=None).values("version"))
+)
+
+
+@dataclass(frozen=True)
+class Volume:
+    """A table's total would hide an empty day, so a write that keeps rows counts those that it brings."""
+
+    rows: int
+    is_partial: bool = False
+
+
+def brought_by(write: Write | None) -> int | None:
+    return write.added + write.replaced if write and write.mode == Write.Mode.INCREMENTAL else None
+
+
+def volume_of(version: Version) -> Volume:
+    if (brought := brought_by(version.write)) is not None:
+        return Volume(brought, is_partial=True)
+    for brought in version.examinations.exclude(brought=None).values_list("brought", flat=True):
+        return Volume(brought or 0, is_partial=True)
+    if not version.write and version.cause.startswith(APPENDED):
+        before, _, after = version.counts
+        return Volume(after - before, is_partial=True)
+    return Volume(version.rows)
+
+
+def recent(dataset: Dataset, volume: Volume, day: date, last: int, before: Version | None) -> list[int]:
+    """Newest first."""
+    if dataset.per_date:
+        return _by_date(dataset.versions.filter(business_date__lt=day), last)
+    found = dataset.versions.filter(undone=False, original=None).select_related("write").order_by("-number")
+    found = found.exclude(number=1, rows=0)  # It was only registered.
+    if before:
+        found = found.filter(number__lt=before.number)
+    found = found.filter(_PARTIAL) if volume.is_partial else found.exclude(_PARTIAL)
+    return [volume_of(version).rows for version in found[:last]]
+
+
+def _by_date(versions: QuerySet[Version], last: int) -> list[int]:
+    days = versions.order_by("-business_date").values_list("business_date", flat=True).distinct()[:last]
+    found = versions.filter(business_date__in=list(days)).order_by("-business_date", "number")
+    return list(dict(found.values_list("business_date", "rows")).values())
