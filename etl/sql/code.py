@@ -33,14 +33,14 @@ class ScriptCode(Code):
 
     def unassigned(self) -> dict[str, Finding]:
         """One that the node lists with no value is left to each run, or to a workflow."""
+        if self.faults():
+            return {}  # The Syntax Check has more to say, and its upstream jobs are not known yet.
         first, definition = dict(reversed(macros_in_force(self.text))), self.definition
         known = dict.fromkeys([*definition.parameters, *definition.values, *definition.receives], "")
-        misplaced = {fault.span for fault in parse_script(self.text).faults}
         return {
             name: self.finding(
                 f"The parameter ${{{name}}} has no value. Add it to the node's parameters.",
                 first[f"${{{name}}}"],
             )
             for name in parameters.unset_in(list(first), known)
-            if first[f"${{{name}}}"] not in misplaced
         }

@@ -1,18 +1,16 @@
 """What the editor of a SQL node, template, function or resource is told."""
 
-from dataclasses import asdict
 from typing import Any
 
 from etl.sql import templates
 from etl.sql.definition import SqlDefinition, TemplateDefinition
 from scheduling import submission
 from scheduling.drawn.drawing import exact
-from scheduling.functions import rights
+from scheduling.functions import offering
 from scheduling.models import Job
 from scheduling.passing import senders
 from workbench.catalog import discovery
 from workbench.engine.errors import Invalid
-from workbench.engine.language.functions import FUNCTIONS
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import User
@@ -27,16 +25,9 @@ def config_of(user: User, job: Job) -> dict[str, Any]:
         "stamp": job.stamp,
         "document": {"header": exact(definition.dump()), "nodes": [], "notes": []},
         "tables": discovery.for_completion(user, project),
-        "functions": [_offer(each, job) for each in rights.usable(user, project).exclude(pk=job.pk)]
-        + list(map(asdict, FUNCTIONS)),
+        "functions": offering.for_completion(user, project),
         "resources": list(access.restrict(resources, user, Action.VIEW).values("code", "description")),
     } | state_of(user, job, definition)
-
-
-def _offer(function: Job, job: Job) -> dict[str, Any]:
-    name = function.reference_from(job.project)
-    signature = f"{name}({', '.join(function.shown.definition.parameters)})"
-    return {"name": name, "signature": signature, "summary": function.description, "example": ""}
 
 
 def state_of(user: User, job: Job, definition: Any) -> dict[str, Any]:

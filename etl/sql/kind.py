@@ -7,6 +7,7 @@ from etl.sql.assembly import MAX_RESOURCES, includes_in
 from etl.sql.code import ScriptCode
 from etl.sql.definition import SqlDefinition
 from etl.sql.mentions import Mentions
+from etl.sql.parsing import parse_script
 from etl.sql.resolution import Resolved, resolve
 from etl.sql.running import ScriptRun
 from etl.sql.statements import Create
@@ -14,6 +15,7 @@ from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.functions import calling
 from scheduling.kinds import DatedInput, JobKind, Part, Result, Sources, Use
+from scheduling.models import Job
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from scheduling.workflows.nodes import Registration
@@ -137,6 +139,12 @@ class SqlKind(JobKind[SqlDefinition]):
 
     def dated_inputs(self, definition: SqlDefinition, day: date) -> list[DatedInput]:
         return list(dating.dated_inputs(definition, day))
+
+    def bind(self, definition: SqlDefinition, job: Job) -> SqlDefinition:
+        """A script that cannot be read names no tables, which is no reason to blame its parameters."""
+        if job.published and job.published.receives and parse_script(definition.script).faults:
+            return definition.receiving(job.published.receives)
+        return super().bind(definition, job)
 
     def passes(self, definition: SqlDefinition) -> dict[str, str]:
         return definition.defaults

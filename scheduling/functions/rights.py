@@ -43,10 +43,9 @@ def usable(user: User, project: Project) -> QuerySet[Job]:
     """Of a Dev-Prod project, others are offered production's."""
     published = Job.objects.filter(kind_name=KIND, published__isnull=False)
     others = published.filter(project__production=None).exclude(project=project.home)
-    granted = access.restrict(others, user, Action.VIEW)
+    granted = access.restrict(published.filter(Q(project=project) | Q(pk__in=others)), user, Action.VIEW)
     open_to_all = others.filter(project__authenticates_functions=False)
-    offered = Q(project=project) | Q(pk__in=granted) | Q(pk__in=open_to_all)
-    return published.filter(offered).select_related("project", "published")
+    return published.filter(Q(pk__in=granted) | Q(pk__in=open_to_all)).select_related("project", "published")
 
 
 @transaction.atomic

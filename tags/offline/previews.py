@@ -7,6 +7,7 @@ from datetime import date
 from django.conf import settings
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.functions.rights import require_usable
 from scheduling.kinds import Sources
 from scheduling.parameters import macros_for
 from tags.offline import computation
@@ -65,6 +66,7 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
 def preview_keyed(
     user: User, project: Project, method: KeyedMethod[K], logic: K, sources: Sources, day: date
 ) -> Preview:
+    require_usable(logic, project, [user])
     inputs = {key: reading.read_as_of(user, each, day).for_plans().relation for key, each in sources.items()}
     macros = macros_for(day, declared=method.declared(logic), readers=[user])
     lowered, _ = method.result(logic, project, inputs, macros)

@@ -16,7 +16,7 @@ export function showTemplate(model, editor) {
     editor.setReadOnly(Boolean(template));
     if (!template) return;
     const offer = update && update.version !== template.version && action(`Update to version ${update.version}`, () => confirmUpdate(model, update));
-    offer?.classList?.add("btn-warning");
+    offer?.classList?.add("btn-primary");
     const said = element("span", { class: "me-auto" }, "From the template ", element("strong", {}, template.code), `, version ${template.version}.`);
     bar.replaceChildren(said, offer || "", action("Make the script its own", detach));
   };

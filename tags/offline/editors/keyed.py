@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from scheduling.configuring.typed import UNNAMED
 from scheduling.kinds import Sources
+from scheduling.models import Job
 from tags.offline import previews
 from tags.offline.editors.base import Editor, Values
 from tags.offline.field_form import FieldForm, Said
-from tags.offline.kind import METHODS
+from tags.offline.kind import METHODS, OfflineKind
 from tags.offline.methods.keyed import Keyed, KeyedMethod
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
@@ -51,7 +52,8 @@ class KeyedEditor(Editor):
         return METHODS[self.method].check(logic, self.project, self.found)
 
     def _unnamed(self, keys: Values) -> Keyed:
-        return self.parse({"code": UNNAMED} | keys)
+        job = Job(project=self.project, code=UNNAMED, kind_name=OfflineKind.name)
+        return job.pin(self.parse({"code": UNNAMED} | keys))
 
     def preview(self) -> previews.Preview | None:
         if (keys := self.stated(check=True)) is None:

@@ -1,13 +1,14 @@
 """The SQL Processing page."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 from django import forms
 
 from scheduling import parameters
 from scheduling.configuring.typed import UNNAMED
+from scheduling.functions import offering
+from scheduling.functions.rights import require_usable
 from scheduling.submission.standards import report_on
 from tags.offline.definitions import DRAFT_LENGTH, QueryDefinition
 from tags.offline.editors.base import Values
@@ -20,7 +21,6 @@ from tags.offline.result_form import ResultForm
 from workbench.catalog import discovery, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.engine.language.functions import FUNCTIONS
 from workbench.engine.language.tokens import macros_in_force
 from workbench.engine.macros import parameters_in
 from workbench.engine.types import Field
@@ -51,6 +51,13 @@ class QueryForm(ResultForm):
 
     def parameter_fields(self) -> list[forms.BoundField]:
         return [self[f"parameters_{name}"] for name in self.names]
+
+
+def _require_functions(logic: QueryDefinition, project: Project, user: User) -> None:
+    try:
+        require_usable(logic, project, [user])
+    except UserError as error:
+        raise Invalid([Finding(("sql",), str(error))]) from None
 
 
 class QueryEditor(KeyedEditor):
@@ -103,6 +110,7 @@ class QueryEditor(KeyedEditor):
         try:
             logic: QueryDefinition = self._unnamed(keys)  # type: ignore[assignment]
             self._find_sources(logic)
+            _require_functions(logic, self.project, self.user)
             fields = METHOD.offered(logic, self.project, structures(self.found)).relation.fields
         except Invalid as invalid:
             self.faults = invalid.findings
@@ -152,4 +160,4 @@ class QueryEditor(KeyedEditor):
     def offers(self) -> dict[str, Any]:
         """For completion."""
         tables = discovery.for_completion(self.user, self.project)
-        return {"tables": tables, "functions": list(map(asdict, FUNCTIONS))}
+        return {"tables": tables, "functions": offering.for_completion(self.user, self.project)}
