@@ -100,7 +100,7 @@ class Commit:
         sources = {source for each in updates for source in each.sources}
         if prepared and not prepared.overtaken_by:
             prepared = replace(prepared, content=self._examined(table, prepared.content, sources))
-        return prepared and (replace(updates[0], sources=list(sources)), prepared)
+        return (replace(updates[0], sources=list(sources)), prepared) if prepared else None
 
     def _examine(self, output: Output) -> Output:
         dataset = self.run.job.own_outputs().filter(code=output.code).first()

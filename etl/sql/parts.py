@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from etl.sql.assembly import includes_in, without_includes
 from etl.sql.definition import ResourceDefinition, SqlDefinition, TemplateDefinition
 from etl.sql.parsing import parse_script
-from etl.sql.templates import code_of, versions_of
+from etl.sql.templates import code_of, current_version, versions_of
 from scheduling import parameters
 from scheduling.kinds import Sources
+from scheduling.models import Job
 from scheduling.parts import PartKind
 from workbench.engine.errors import Finding
 from workbench.engine.language.tokens import macros_in_force
@@ -45,6 +46,10 @@ class TemplateKind(PartKind[TemplateDefinition]):
     list_view = "sql_templates"
     page_view = "sql_template"
     edit_view = "sql_template_edit"
+
+    def earlier(self, job: Job) -> list[TemplateDefinition]:
+        versions = sorted(versions_of(job).items())
+        return [definition for version, definition in versions if version != current_version(job)]
 
     def check(self, definition: TemplateDefinition, project: Project, sources: Sources) -> list[Finding]:
         alone, first = _alone(definition), dict(reversed(macros_in_force(definition.sql)))

@@ -107,11 +107,11 @@ class Resolver:
         """Raises `Fault`."""
         scans: dict[str, Relation] = {}
         table, fixed = None, {}
-        if isinstance(statement, Set) and (name := statement.parameter).text not in self.passes:
+        if isinstance(statement, Set) and (given := statement.parameter).text not in self.passes:
             raise Fault(
                 f"A script has no settings, and SET gives a value only to a cross-node parameter. "
-                f"Add “{name.text}” to those that the node passes.",
-                name.span,
+                f"Add “{given.text}” to those that the node passes.",
+                given.span,
             )
         with blaming(statement.span):
             relation = self._lower(statement, scans)

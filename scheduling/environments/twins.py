@@ -1,6 +1,7 @@
 """Making a development twin that starts out as production is."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from django.db import transaction
 
@@ -28,7 +29,8 @@ def add_development(user: User, project: Project, with_rows: bool) -> list[str]:
         copying.copy_table(user, table, with_rows)
     published = {job.code: job for job in project.jobs.exclude(published=None)}
     unsubmitted = {}
-    for definition in in_order(twin, [job.shown.definition for job in published.values()]):
+    earlier = [definition for job in published.values() for definition in job.kind.earlier(job)]
+    for definition in chain(earlier, in_order(twin, [job.shown.definition for job in published.values()])):
         owner = published[definition.code].owner
         try:
             with transaction.atomic():

@@ -16,7 +16,8 @@ TYPE = "Cross-node"
 
 
 def line(subject: Submission) -> Line:
-    names = {"passes": subject.job.kind.passes(subject.definition), "receives": subject.definition.receives}
+    definition = subject.definition
+    names = {"passes": list(subject.job.kind.passes(definition)), "receives": list(definition.receives)}
     said = " and ".join(f"{verb} {', '.join(each)}" for verb, each in names.items() if each)
     findings = [finding for each in lines(subject) for finding in each.findings]
     return Line(["Cross-node Parameters", f"It {said or 'passes and receives none'}"], findings)

@@ -34,7 +34,7 @@ function confirmUpdate(model, { version, parameters, lines }) {
   dialog.replaceChildren(
     element(
       "form",
-      { class: "card", method: "dialog" },
+      { class: "card wide", method: "dialog" },
       element("div", { class: "card-header" }, element("h2", { class: "card-title", id: "dialog-title" }, `Changes in version ${version}`)),
       element("pre", { class: "diff" }, lines.map(line)),
       element("div", { class: "card-footer" }, element("button", { class: "btn" }, "Cancel"), element("button", { class: "btn btn-primary", onclick: update }, "Update the draft")),

@@ -4,7 +4,7 @@ from scheduling import actions, deleting
 from scheduling.models import Run
 from tests.etl.sql.support import LOG, TODAYS, apply, findings, lines, node, numbers, run
 from tests.scheduling.nights import Nights
-from tests.workshop import workflow
+from tests.workshop import canvas, workflow
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Invalid, UserError
 
@@ -83,6 +83,14 @@ def test_in_a_workflow_it_goes_along_an_edge(shop):
     assert numbers(shop) == [2]
     with pytest.raises(Invalid, match=r"would break shop\.nightly"):
         shop.publish(sender("SELECT 1", passes={}))
+
+
+def test_a_canvas_receives_from_the_writer_of_its_input(shop):
+    shop.publish(sender("CREATE OR REPLACE TABLE t AS FROM orders; SET n = 12"))
+    above = {"op": "filter", "filter": {"field": "amount", "op": "gt", "value": "${n}"}}
+    shop.publish(canvas(above, source="t", schedule={"at": "02:00"}))
+    run(shop, code="up"), run(shop, code="clean")
+    assert [row[2] for row in shop.rows("sales")] == [13, 17]
 
 
 def test_a_condition_is_decided_when_the_upstream_has_finished(shop, time_machine):

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from scheduling import definition_files, deleting
+from scheduling.environments import releases, twins
 from scheduling.functions import rights
 from tests.etl.sql.support import (
     LOG,
@@ -153,6 +155,19 @@ def test_a_node_stays_on_its_templates_version_and_is_told_of_the_next(shop):
         "has no version 3. It has 1, 2."
         in findings(shop, "", template={"code": "pattern", "version": 3})[0][0]
     )
+
+
+def test_a_twin_gets_the_versions_in_use_and_production_only_what_is_released(shop):
+    apply(shop, function(), template(NET), node("", template={"code": "pattern", "version": 1}))
+    shop.publish(template("SELECT 1", version=2))
+    assert twins.add_development(shop.user, shop.project, with_rows=True) == []
+    twin = replace(shop, project=shop.project.development)
+    net = twin.publish(function(sql="price + rate"))
+    run(twin), run(shop)
+    assert (twin.rows("t"), shop.rows("t")) == ([(Decimal("5.5"),)], [(Decimal("2.5"),)])
+    releases.release(shop.user, shop.project, [net.published_id])
+    run(shop)
+    assert shop.rows("t") == [(Decimal("5.5"),)]
 
 
 def test_a_function_is_tried_on_samples(shop, browse):

@@ -121,10 +121,11 @@ def _rename_variables(body: exp.Expr, arguments: list[exp.Expr]) -> None:
     free = (name for number in count() if (name := f"tagloom_item_{number}") not in taken)
     for function in reversed(list(body.find_all(exp.Lambda, bfs=False))):
         new = {variable.name.casefold(): next(free) for variable in function.expressions}
-        for name in function.find_all(exp.Identifier):
-            is_key = isinstance(name.parent, exp.Dot) and name.arg_key == "expression"
-            if name.name.casefold() in new and not is_key and not isinstance(name.parent, exp.PropertyEQ):
-                name.set("this", new[name.name.casefold()])
+        for word in function.find_all(exp.Identifier):
+            is_key = isinstance(word.parent, exp.Dot) and word.arg_key == "expression"
+            is_key |= isinstance(word.parent, exp.PropertyEQ) and word.arg_key == "this"
+            if word.name.casefold() in new and not is_key:
+                word.set("this", new[word.name.casefold()])
 
 
 @lru_cache(maxsize=256)
