@@ -136,7 +136,7 @@ class Job(Asset):
             if part := wanted.get((job.kind_name, job.project.code, job.code)):
                 revisions = _revisions().filter(job=job).order_by("number")
                 if part.version is None:
-                    yield from revisions.filter(pk__in=[job.published_id])
+                    yield from revisions.filter(pk=models.F("job__published"))
                 else:
                     yield from [each for each in revisions if each.definition.version == part.version][:1]
 

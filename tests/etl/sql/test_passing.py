@@ -87,7 +87,7 @@ def test_in_a_workflow_it_goes_along_an_edge(shop):
 
 def test_a_canvas_receives_from_the_writer_of_its_input(shop):
     shop.publish(sender("CREATE OR REPLACE TABLE t AS FROM orders; SET n = 12"))
-    above = {"op": "filter", "filter": {"field": "amount", "op": "gt", "value": "${n}"}}
+    above = {"id": "above", "op": "filter", "filter": {"field": "amount", "op": "gt", "value": "${n}"}}
     shop.publish(canvas(above, source="t", schedule={"at": "02:00"}))
     run(shop, code="up"), run(shop, code="clean")
     assert [row[2] for row in shop.rows("sales")] == [13, 17]
