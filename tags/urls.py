@@ -2,6 +2,7 @@ from django.urls import path
 
 from tags.audiences import views as audiences
 from tags.entities import views as entities
+from tags.explaining import views as explaining
 from tags.offline import editing
 from tags.offline import views as offline
 from tags.tagging import views as tagging
@@ -20,6 +21,10 @@ urlpatterns = [
     path("audiences/", audiences.audience_list, name="audiences"),
     path("audiences/<code>/", audiences.audience_page, name="audience"),
     path("audiences/<code>/edit/", audiences.audience_edit, name="audience_edit"),
+    path("entities/<code>/", explaining.entity, name="entity_search"),
+    path("entities/<code>/profile/", explaining.profile, name="entity_profile"),
+    path("entities/<code>/why/", explaining.why, name="entity_why"),
+    path("entities/<code>/history/", explaining.history, name="entity_history"),
     path("entity-types/", entities.entity_types, name="entity_types"),
     path("entity-types/<code>/", entities.entity_type, name="entity_type"),
     path("entity-types/<code>/edit/", entities.entity_type_edit, name="entity_type_edit"),

@@ -122,6 +122,10 @@ PAGES = {
     "audiences": ("visitor", {}),
     "audience": ("visitor", {"code": "buyers"}),
     "audience_edit": ("teammate", {"code": "buyers"}),
+    **{
+        f"entity_{part}": ("visitor", {"code": "customer"})
+        for part in ("search", "profile", "why", "history")
+    },
     "entity_types": ("visitor", {}),
     "entity_type": ("visitor", {"code": "entity__customer"}),
     "entity_type_edit": ("teammate", {"code": "entity__customer"}),
@@ -249,7 +253,7 @@ def address(shop):
         return reverse(
             name,
             kwargs={"project": "shop", **filled},
-            query={"field": "amount", "type": "integer", "number": 1},
+            query={"field": "amount", "type": "integer", "number": 1, "id": 2, "why": "spend"},
         )
 
     return address

@@ -22,7 +22,16 @@ NAVIGATION = (
     ("sql_nodes", "SQL", "sql", "", ("sql-templates", "sql-functions", "sql-resources")),
     ("workflows", "Workflows", "git-fork", "", ()),
     ("tags", "Tags", "tag", "Results", ()),
-    ("audiences", "Audiences", "users", "", ("entity-types",)),
+    (
+        "audiences",
+        "Audiences",
+        "users",
+        "",
+        (
+            "entities",
+            "entity-types",
+        ),
+    ),
     ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
     ("releases", "Releases", "rocket", "", ("reviews",)),
     ("calendars", "Calendars", "calendar", "", ()),

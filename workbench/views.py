@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from scheduling.models import Job
+from tags.explaining.links import types_to_search
 from workbench.catalog import discovery
 from workbench.catalog.models import LookupTable
 from workbench.projects import access
@@ -35,7 +36,8 @@ def search(request: Request) -> HttpResponse:
         for title, objects in searched.items()
     }
     groups = [(title, objects) for title, objects in found.items() if objects]
-    return render(request, "search.html", {"query": query, "groups": groups, "limit": SEARCH_RESULTS})
+    context = {"query": query, "groups": groups, "limit": SEARCH_RESULTS}
+    return render(request, "search.html", context | {"entity_types": types_to_search(user)})
 
 
 class WelcomeView(auth.PasswordResetConfirmView):

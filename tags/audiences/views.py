@@ -3,6 +3,7 @@ from django.shortcuts import render
 
 from scheduling.views.jobs import JobTable, job_header, listed
 from tags.entities.views import edit_details
+from tags.explaining.links import with_links
 from tags.models import Audience
 from workbench.catalog.views.browsing import browse, with_grid
 from workbench.projects import access
@@ -29,7 +30,7 @@ def audience_page(request: Request, project: Project, code: str) -> HttpResponse
     context = job_header(request, audience)
     if (result := audience.outputs().filter(code=code).first()) is None:
         return render(request, "tags/no_result.html", context)
-    context |= with_grid(request, browse(request, result))
+    context |= with_grid(request, with_links(request, audience, browse(request, result)))
     return page_or_part(request, "tags/audience.html", "catalog/_grid.html", context)
 
 

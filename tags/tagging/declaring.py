@@ -5,6 +5,7 @@ from dataclasses import replace
 from scheduling.kinds import Sources
 from tags.entities.checks import placed, record_traits
 from tags.entities.inputs import Structures
+from tags.offline.definitions import FormDefinition, OfflineDefinition
 from tags.tagging.definition import ListTag, MetricTag, PreferenceTag, TagDefinition
 from tags.tagging.lowering import lower
 from tags.tagging.references import entity_type_of, maker_of
@@ -56,8 +57,13 @@ def declare(definition: TagDefinition, project: Project, sources: Sources) -> li
 
 def _counts(definition: MetricTag, project: Project) -> bool:
     maker = maker_of(definition, project)
-    metrics = maker.shown.definition.metrics if maker and maker.shown.definition.method == "form" else []
-    return any(metric.name == definition.metric and metric.function in _COUNTING for metric in metrics)
+    return bool(maker and is_count(maker.shown.definition, definition.metric))
+
+
+def is_count(dataset: OfflineDefinition, name: str) -> bool:
+    """Whether that metric is 0 over no rows."""
+    metrics = dataset.metrics if isinstance(dataset, FormDefinition) else []
+    return any(metric.name == name and metric.function in _COUNTING for metric in metrics)
 
 
 def _value_note(definition: TagDefinition, sources: Sources) -> Note:

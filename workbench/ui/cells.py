@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from urllib.parse import quote
 
 from workbench.engine.types import Type
 from workbench.engine.values import Value, value_text
@@ -13,6 +14,7 @@ class Cell:
     text: str
     style: str = ""
     label: str = ""
+    url: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Heading:
     """Digits that name something are not grouped."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """A lookup table's names, by code."""
+    link: str = ""
+    """An address that each value completes."""
 
     @property
     def style(self) -> str:
@@ -41,4 +45,5 @@ class Heading:
     def cell(self, value: Value | None) -> Cell:
         if value is None:
             return Cell("NULL", f"null {self.style}")
-        return Cell(self.text(value), self.style, self.labels.get(value_text(value), ""))
+        url = self.link and self.link + quote(value_text(value), safe="")
+        return Cell(self.text(value), self.style, self.labels.get(value_text(value), ""), url)

@@ -1,0 +1,55 @@
+"""What a stored result has for one ID."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tags.entities.evaluation import parse_id
+from tags.entities.tag_conditions import TagChoice, tag_choices
+from workbench.catalog.reading import Snapshot
+from workbench.engine.budget import Budget
+from workbench.engine.execution import rows
+from workbench.engine.expressions import Compare, Or
+from workbench.engine.relation import Relation
+from workbench.engine.values import Value
+from workbench.projects.access import Action, Forbidden
+from workbench.projects.models import Project, User
+from workbench.ui.cells import Heading
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """One user's question about one entity."""
+
+    user: User
+    project: Project
+    type_code: str
+    id: str
+    budget: Budget
+
+    @cached_property
+    def tags(self) -> list[TagChoice]:
+        return tag_choices(self.user, self.project, self.type_code, Action.VIEW)
+
+    def only(self, relation: Relation, field: str = "id") -> Relation:
+        column = relation.column(field)
+        id = parse_id(self.id, column.type)
+        return relation.where(Or(()) if id is None else Compare("eq", column, id))
+
+    def rows_in(self, snapshot: Snapshot, field: str = "id") -> list[tuple[Any, ...]]:
+        """Under a grant for some rows, finding none does not mean that there is none."""
+        found = rows(self.only(snapshot.for_plans().relation, field).plan, budget=self.budget)
+        if snapshot.limits.rows and not found:
+            raise Forbidden(
+                f"Your grant is for some rows of {snapshot.dataset}, and this ID is not among them."
+            )
+        return found
+
+    def values_in(self, snapshot: Snapshot) -> list[Value]:
+        return [value for _, value in self.rows_in(snapshot) if value is not None]
+
+
+def said(values: list[Value], heading: Heading) -> str:
+    """With their lookup names. Empty if there are none."""
+    cells = map(heading.cell, values)
+    return ", ".join(f"{c.label} ({c.text})" if c.label else c.text or "(empty text)" for c in cells)
