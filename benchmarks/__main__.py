@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from benchmarks import acceleration, canvas_preview, canvas_run, offline_dataset
+from benchmarks import acceleration, canvas_preview, canvas_run, csv_load, offline_dataset
 from benchmarks.harness import run
 from benchmarks.report import show
 from benchmarks.scaling import SCALINGS
@@ -11,6 +11,7 @@ BENCHMARKS = [
     *canvas_run.BENCHMARKS,
     *canvas_preview.BENCHMARKS,
     *acceleration.BENCHMARKS,
+    *csv_load.BENCHMARKS,
 ]
 
 

@@ -50,6 +50,7 @@ class Scaling:
 
 
 SCALINGS = [
+    Scaling("CSV load: ten times the rows", "csv_load", "MB", 100, 1000, "about 10×"),
     Scaling(
         "Submission checks: a script of 1,000 lines", "submission_checks", "lines", 40, 1000, "under 2 s"
     ),

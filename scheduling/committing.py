@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from scheduling.context import RunContext
 from scheduling.environments.guard import require_same_world
-from scheduling.kinds import Output, Result, Update
+from scheduling.kinds import Output, Result, Rewrite, Update
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Job, Run
 from scheduling.outputs import published_sources
@@ -77,6 +77,7 @@ class Commit:
         behind = [source for each in context.received for source in each.sources()]
         results = [replace(result, sources=[*result.sources, *behind]) for result in results]
         self.outputs = [self._examine(result) for result in results if isinstance(result, Output)]
+        self.rewrites = [result for result in results if isinstance(result, Rewrite)]
         by_table: dict[Dataset, list[Update]] = {}
         for update in (result for result in results if isinstance(result, Update)):
             by_table.setdefault(update.dataset, []).append(update)
@@ -128,6 +129,8 @@ class Commit:
                 self.log(f"Nothing was written to {output.code}, since that would replace {newer}.")
             else:
                 self._replace(output)
+        for rewrite in self.rewrites:
+            self._rewrite(rewrite)
         for update, prepared in self.updates:
             for note in prepared.notes:
                 self.log(note)
@@ -153,6 +156,13 @@ class Commit:
             if sources := published_sources(run.job):
                 record_lineage(run.job, sources)
         self._record(dataset, version, output.sources, content)
+
+    def _rewrite(self, rewrite: Rewrite) -> None:
+        table = Dataset.objects.select_for_update().get(pk=rewrite.dataset.pk)
+        if (writing.current_version(table), table.primary_key) != (rewrite.base, rewrite.dataset.primary_key):
+            raise UserError(f"Someone else changed {table} during the run. Run it again.")
+        version = writing.commit(self.context.user, table, rewrite.content, rewrite.cause)
+        self._record(table, version, rewrite.sources, rewrite.content)
 
     def _update(self, update: Update, prepared: merging.Prepared) -> None:
         root = self.run.root

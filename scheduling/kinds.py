@@ -17,7 +17,7 @@ from scheduling.models import Job
 from scheduling.passing import senders
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.merging import Batch, Partition
-from workbench.catalog.models import Dataset
+from workbench.catalog.models import Dataset, Version
 from workbench.catalog.writing import Content
 from workbench.engine.conditions import Condition
 from workbench.engine.errors import Finding, Place
@@ -81,7 +81,18 @@ class Update:
     takes_back: bool = True
 
 
-Result = Output | Update
+@dataclass(frozen=True)
+class Rewrite:
+    """A table's whole next version, which holds only if `base` is still its current one."""
+
+    dataset: Dataset
+    base: Version
+    content: Content
+    cause: str
+    sources: list[Dataset]
+
+
+Result = Output | Update | Rewrite
 
 
 class Receipt(str):

@@ -46,6 +46,10 @@ PAGES = {
     "dataset_details": ("teammate", TABLE),
     "dataset_delete": ("owner", TABLE),
     "upload_new": ("teammate", {}),
+    "folder_loads": ("visitor", {}),
+    "folder_load": ("visitor", {"code": "fetch"}),
+    "folder_load_new": ("teammate", {}),
+    "folder_load_edit": ("teammate", {"code": "fetch"}),
     "lookups": ("visitor", {}),
     "lookup": ("visitor", {"code": "plans"}),
     "lookup_new": ("teammate", {}),
@@ -228,6 +232,8 @@ def address(shop):
     shop.publish(
         {"kind": "delivery", "code": "sent", "name": hostile, "source": "orders", "email": ["owner"]}
     )
+    fetch = {"kind": "folder_load", "code": "fetch", "name": hostile, "folder": "inbox", "table": "orders"}
+    jobs.save_draft(shop.user, shop.project, definition(fetch | {"pattern": "<script>x"}), jobs.NEW)
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}

@@ -14,8 +14,9 @@ from workbench.projects.models import Project, Role, User
 # A view, its label and icon, the heading that it starts, and other paths that count as under it.
 NAVIGATION = (
     ("project", "Home", "home", "", ()),
-    ("datasets", "Data", "database", "", ("uploads",)),
+    ("datasets", "Data", "database", "", ("uploads", "exports")),
     ("syncs", "Sync & Delivery", "transfer", "", ("deliveries",)),
+    ("folder_loads", "Folder Loads", "folder-down", "", ()),
     ("lookups", "Lookup Tables", "list-details", "", ()),
     ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
     ("canvases", "Smart ETL", "schema", "", ()),

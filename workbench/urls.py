@@ -22,6 +22,7 @@ PROJECT_APPS = (
     "scheduling.workflows",
     "etl",
     "etl.connections",
+    "etl.folders",
     "tags",
 )
 inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]

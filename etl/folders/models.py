@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from scheduling.models import Job, KindManager
 from workbench.engine.names import NAME_LENGTH
 from workbench.projects.models import Project
 
@@ -22,3 +23,12 @@ class ApprovedFolder(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("approved_folder", args=[self.code])
+
+
+class FolderLoad(Job):
+    objects = KindManager("folder_load")  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = "Folder load"

@@ -79,7 +79,7 @@ class Landing:
         batch = merging.stage_batch(
             self.stage, target, fields, rows, {each.name: each.name for each in fields}
         )
-        if self.order.mode == "append":
+        if self.order.mode not in ("upsert", "partitions"):
             self._check_key(fields, kept, batch.files)
             content = Content(fields, [*kept, *batch.files], base.partition_by, report)
             return Landed(content, Counts(added=reading.rows))

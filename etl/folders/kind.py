@@ -1,0 +1,82 @@
+from collections.abc import Sequence
+
+from etl.folders.approval import find_folder, path_in
+from etl.folders.definition import FolderLoadDefinition
+from scheduling.context import RunContext
+from scheduling.kinds import JobKind, Result, Sources, Use
+from scheduling.submission.subject import Submission
+from workbench.catalog.datasets import Declaration
+from workbench.engine.errors import Finding, UserError
+from workbench.projects import access
+from workbench.projects.access import Action
+from workbench.projects.models import Project, Role
+
+
+class FolderLoadKind(JobKind[FolderLoadDefinition]):
+    name = "folder_load"
+    label = "Folder load"
+    icon = "folder-down"
+    definition = FolderLoadDefinition
+    list_view = "folder_loads"
+    page_view = "folder_load"
+    edit_view = "folder_load_edit"
+
+    def inputs(self, definition: FolderLoadDefinition) -> list[Use]:
+        """It reads the stored rows, and keeps their structure."""
+        return self.targets(definition)
+
+    def awaited(self, definition: FolderLoadDefinition) -> list[Use]:
+        return []
+
+    def outputs(self, definition: FolderLoadDefinition) -> list[Use]:
+        return []
+
+    def targets(self, definition: FolderLoadDefinition) -> list[Use]:
+        return [Use(definition.table, ("table",))]
+
+    def makes(self, definition: FolderLoadDefinition) -> list[Use]:
+        return []
+
+    def check(self, definition: FolderLoadDefinition, project: Project, sources: Sources) -> list[Finding]:
+        findings, table, place = [], sources[definition.table], "folder"
+        try:
+            folder, place = find_folder(project, definition.folder, "read"), "subfolder"
+            path_in(folder, definition.subfolder)
+        except UserError as error:
+            findings.append(Finding((place,), str(error)))
+        if table.derived:
+            findings.append(Finding(("table",), f"{table} is made by a job. Choose a loaded table."))
+        names = {field.name.casefold() for field in table.fields}
+        unknown = (name for name in definition.by if name.casefold() not in names)
+        findings += (Finding(("by",), f"{table} has no field “{name}”.") for name in unknown)
+        defaults = {"upsert": table.primary_key, "partitions": table.partition_by}
+        if definition.mode in defaults and not (definition.by or defaults[definition.mode]):
+            findings.append(Finding(("by",), "Choose the fields that say which stored rows go."))
+        if definition.by and definition.mode not in defaults:
+            findings.append(Finding(("by",), "This goes only with the modes upsert and partitions."))
+        return findings
+
+    def check_rights(self, subject: Submission) -> list[Finding]:
+        """A folder is approved for a project's developers, and not for whoever was let edit one job."""
+        try:
+            access.require_role(subject.user, subject.job.project, Role.DEVELOPER)
+        except UserError as error:
+            return [Finding(("folder",), str(error))]
+        return []
+
+    def declare(
+        self, definition: FolderLoadDefinition, project: Project, sources: Sources
+    ) -> list[Declaration]:
+        return []
+
+    def install(self, subject: Submission) -> list[str]:
+        runner, notes = subject.job.runner, []
+        for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
+            access.grant(subject.user, table, runner, Action.WRITE)
+            notes.append(f"{runner} gets a grant to write {table}, without which this cannot run.")
+        return notes
+
+    def run(self, definition: FolderLoadDefinition, context: RunContext) -> Sequence[Result]:
+        from etl.folders.running import FolderRun  # Only work on rows imports the data stack.
+
+        return FolderRun(definition, context).results()

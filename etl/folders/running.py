@@ -1,0 +1,120 @@
+"""One run of a folder load: all the new files make one version, or none does."""
+
+import hashlib
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from etl.folders.approval import find_folder
+from etl.folders.arrivals import Arrival, arrivals, copy_steady
+from etl.folders.definition import FolderLoadDefinition
+from scheduling.context import RunContext
+from scheduling.kinds import Rewrite
+from workbench.catalog import intakes, reading
+from workbench.catalog.intakes import Taken
+from workbench.catalog.landing import Landing, content_of
+from workbench.catalog.loading import site_limits
+from workbench.catalog.orders import LoadOrder
+from workbench.catalog.uploads import remembered
+from workbench.engine.disk import disk_errors, scratch_folder
+from workbench.engine.errors import Stopped, UserError
+from workbench.engine.reading.files import digest_of, read_file
+from workbench.engine.reading.report import counted
+from workbench.projects import services as projects
+
+
+class FolderRun:
+    def __init__(self, definition: FolderLoadDefinition, context: RunContext) -> None:
+        self.definition, self.context, self.project = definition, context, context.run.job.project
+        self.folder = find_folder(self.project, definition.folder, "read")
+        self.table = context.target(definition.table)
+        self.base = reading.read(context.user, self.table).version
+        self.content = content_of(self.base)
+        own = LoadOrder(mode=definition.mode, match=definition.by, options=definition.options)
+        self.order = remembered(own, self.table)
+        self.known = [file for intake in intakes.history(self.base) for file in intakes.files_of(intake)]
+        self.digests = {file.digest: file.name for file in self.known}
+        self.taken: list[Taken] = []
+        self.loaded: list[str] = []
+        self.report: list[str] = []
+
+    def results(self) -> list[Rewrite]:
+        definition, seen = self.definition, {(file.name, file.size, file.modified) for file in self.known}
+        with scratch_folder(self.context.stage.budget) as scratch:
+            for arrival in arrivals(self.folder, definition.subfolder, definition.pattern):
+                if (name := _shown(arrival), arrival.size, arrival.modified) in seen:
+                    continue
+                try:
+                    self._take(arrival, name, scratch / "file")
+                except Stopped:
+                    raise
+                except UserError as error:
+                    raise UserError(f"{name}: {error} Mend the file, or move it out of the folder.") from None
+        if not self.loaded:
+            self.context.log(f"There is no new file in {self.folder}.")
+            return []
+        # The job's own options are not remembered, so that taking one out of the job takes effect.
+        intake = intakes.new_intake(
+            remembered(LoadOrder(mode=definition.mode, match=definition.by), self.table), self.taken
+        )
+        what = self.loaded[0] if len(self.loaded) == 1 else counted(len(self.loaded), "file")
+        content = replace(self.content, report=self.report, intake=intake)
+        return [Rewrite(self.table, self.base, content, f"Run {self.context.run.pk} loaded {what}", [])]
+
+    def _take(self, arrival: Arrival, name: str, copy: Path) -> None:
+        self.context.stage.budget.check()
+        site_limits().check_file(arrival.size)
+        with disk_errors("It could not be read"):
+            is_quiet = arrival.size and arrival.is_quiet(self.definition.quiet_seconds)
+            if not (is_quiet and copy_steady(self.folder, arrival, copy)):
+                self.context.log(f"{name} may still be being written, and is left for the next run.")
+                return
+            digest = digest_of(copy)
+        if digest in self.digests:
+            self.context.log(f"{name} is skipped: it was already loaded, as {self.digests[digest]}.")
+        else:
+            self._check_not_grown(name, copy)
+            self._land(name, copy)
+        self.taken.append(Taken(name, digest, arrival.size, arrival.modified))
+        self.digests.setdefault(digest, name)
+
+    def _check_not_grown(self, name: str, copy: Path) -> None:
+        before = next((file for file in self.known if file.name == name and file.size), None)
+        if before and self.order.mode == "append":
+            with copy.open("rb") as file:
+                start = hashlib.sha256()
+                while chunk := file.read(min(2**20, before.size - file.tell())):
+                    start.update(chunk)
+            if start.hexdigest() == before.digest:
+                raise UserError(
+                    "It has grown since it was loaded, so appending it would repeat its first rows."
+                )
+
+    def _land(self, name: str, copy: Path) -> None:
+        stage, zone, replaces = self.context.stage, self.project.timezone, self.order.mode == "replace"
+        landing = Landing(stage, self.order, str(self.table), self.table.primary_key)
+        with read_file(
+            copy, name, self.order.options, zone, site_limits(), stage.budget, None, self.content.fields
+        ) as read:
+            known = [self.digests.get(each.digest) for each in read.prints]
+            if all(known):
+                self.context.log(f"{name} is skipped: what it holds was already loaded.")
+                return
+            if any(known) and self.order.mode == "append":
+                raise UserError(f"It holds {next(filter(None, known))}, which was already loaded.")
+            # Even when its rows are replaced, the table keeps its fields, which jobs rely on.
+            self.content = landing.add(
+                read, replace(self.content, files=[]) if replaces else self.content
+            ).content
+        if read.converted_times:
+            projects.fix_timezone(self.project, zone)
+        self.taken += (Taken(*each) for each in read.prints)
+        self.digests |= {each.digest: each.name for each in read.prints}
+        self.loaded.append(name)
+        self.report += (f"{name}: {note}" for note in self.content.report)
+        self.context.log(" ".join([f"Read {name}: {counted(read.rows, 'row')}.", *self.content.report]))
+
+
+def _shown(arrival: Arrival) -> str:
+    """A name on disk need not be valid text."""
+    return os.fsencode(arrival.name).decode(errors="backslashreplace")
