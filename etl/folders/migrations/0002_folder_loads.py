@@ -4,24 +4,22 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('folders', '0001_initial'),
-        ('scheduling', '0006_cross_node_parameters'),
+        ("folders", "0001_initial"),
+        ("scheduling", "0006_cross_node_parameters"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='FolderLoad',
-            fields=[
-            ],
+            name="FolderLoad",
+            fields=[],
             options={
-                'verbose_name': 'Folder load',
-                'proxy': True,
-                'default_permissions': (),
-                'indexes': [],
-                'constraints': [],
+                "verbose_name": "Folder load",
+                "proxy": True,
+                "default_permissions": (),
+                "indexes": [],
+                "constraints": [],
             },
-            bases=('scheduling.job',),
+            bases=("scheduling.job",),
         ),
     ]

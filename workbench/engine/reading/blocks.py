@@ -15,7 +15,8 @@ from pyarrow import csv
 from workbench.engine.errors import UserError
 from workbench.engine.reading.cells import Block
 from workbench.engine.reading.layout import Layout
-from workbench.engine.reading.records import Record, count_lines, last_line_start
+from workbench.engine.reading.notation import may_hold
+from workbench.engine.reading.records import Record, last_line_start
 from workbench.engine.reading.report import Tally
 
 # This much is always held back, so that the last block has all the remarks below the table.
@@ -57,7 +58,8 @@ class Blocks:
 
     def _regular(self, text: str) -> Block | None:
         grammar, data = self.layout.grammar, text.encode()
-        if b'"' in data and not pc.match_substring_regex(pa.scalar(data), grammar.regular).as_py():
+        in_doubt = b'"' in data and not _quotes_enclose_cells(data, grammar.separator)
+        if in_doubt and not pc.match_substring_regex(pa.scalar(data), grammar.regular).as_py():
             return None
         names = [str(at) for at in range(self.layout.width + self._spare_cells)]
         try:
@@ -72,11 +74,11 @@ class Blocks:
             )
         except pa.ArrowInvalid:
             return None
-        columns = [column.combine_chunks() for column in table.columns]
+        columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns]
         if self._spare_cells and pc.max(pc.binary_length(columns.pop())).as_py():
             return None
         heights = np.ones(len(table), np.int64)
-        if b'"' in data and count_lines(text) > len(table):
+        if b'"' in data and _may_span_lines(columns):
             heights += sum(pc.count_substring_regex(column, r"\r\n?|\n").to_numpy() for column in columns)
         lines = self._line + heights.cumsum() - heights
         self._line += int(heights.sum())
@@ -107,6 +109,20 @@ class Blocks:
         start = self.layout.footer_start(records)
         self.footer = [record for record in records[start:] if record.reach]
         return records[:start]
+
+
+def _quotes_enclose_cells(lines: bytes, separator: str | None) -> bool:
+    """The commonest kind of regular block, known several times sooner than by the pattern."""
+    codes, is_edge = np.frombuffer(lines, np.uint8), np.zeros(256, bool)
+    is_edge[list(f'"\r\n{separator or ""}'.encode())] = True
+    quotes = np.flatnonzero(codes == ord('"'))
+    # Before the first byte stands the last, which ends a line.
+    outside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+    return len(quotes) % 2 == 0 and bool(is_edge[outside].all())
+
+
+def _may_span_lines(columns: Sequence[pa.Array]) -> bool:
+    return any(may_hold(column, "\n") or may_hold(column, "\r") for column in columns)
 
 
 def _cut(text: str, stop: int) -> int:

@@ -1,7 +1,6 @@
 """Blocks of text cells, and the cleaning that they get before their types are looked for."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,8 @@ import pyarrow.compute as pc
 
 from workbench.engine.reading.report import Tally, counted, listed
 from workbench.engine.reading.survey import without
+
+_VARIED_VALUES = 1000
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,14 @@ class Block:
 class Cleaner:
     """Trims cells, drops blank rows, and makes NULL of empty cells and of the user's words for it."""
 
-    def __init__(self, trim: bool, nulls: Sequence[str], pool: Executor, keep_blank: bool) -> None:
-        self.trim, self.nulls, self._pool, self._keep_blank = trim, nulls, pool, keep_blank
+    def __init__(self, trim: bool, nulls: Sequence[str], keep_blank: bool) -> None:
+        self.trim, self.nulls, self._keep_blank = trim, nulls, keep_blank
+        self._varied: set[int] = set()
         self.trimmed = self.nulled = 0
         self.blank = Tally()
 
     def clean(self, block: Block) -> Block:
-        columns, lines = list(self._pool.map(pc.dictionary_encode, block.columns)), block.lines
+        columns, lines = [self._encode(*each) for each in enumerate(block.columns)], block.lines
         if not self._keep_blank and (blank := _blank_rows(columns)).any():
             self.blank.add(int(lines[blank][0]), int(blank.sum()))
             # Encoded anew, so that the spaces of those rows are not among the distinct values.
@@ -49,6 +51,15 @@ class Cleaner:
             yield f"Trimmed the spaces around {counted(self.trimmed, 'cell')}."
         if self.nulled:
             yield f"Read {listed(self.nulls)} as NULL in {counted(self.nulled, 'cell')}."
+
+    def _encode(self, at: int, column: pa.Array) -> pa.DictionaryArray:
+        """Where nearly all values differ, looking for repeats costs more than it saves."""
+        if at in self._varied:
+            return pa.DictionaryArray.from_arrays(np.arange(len(column), dtype=np.int32), column, safe=False)
+        encoded = column.dictionary_encode()
+        if len(encoded.dictionary) > max(0.8 * len(column), _VARIED_VALUES):
+            self._varied.add(at)
+        return encoded
 
     def _trim(self, column: pa.DictionaryArray) -> pa.DictionaryArray:
         if not self.trim:

@@ -27,6 +27,7 @@ _TIME = (
     f"(?::(?P<second>[0-9]{{2}}){_FRACTION})?(?:[ \u202f]?(?P<half>[AaPp])[.]?[Mm][.]?)?{_OFFSET})?"
 )
 _PLAIN_ISO = "^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.][0-9]{1,6})?)?$"
+_PLAIN_LENGTHS = pa.array([10, 19, *range(21, 27)], pa.int32())
 _RANGE = np.array([datetime.min, datetime.max], "datetime64[us]")
 _DAY_MICROS = 86_400_000_000
 
@@ -92,10 +93,10 @@ class Moment:
         self._within_day: Cell | None = None
 
     def admit(self, values: Values) -> Cell | None:
-        if misfit := values.first_unlike(self.style.pattern):
-            return misfit
         if (moments := self._plain_iso(values.texts)) is not None:
             self._has_times |= pc.max(pc.binary_length(values.texts)).as_py() > len("yyyy-mm-dd")
+        elif misfit := values.first_unlike(self.style.pattern):
+            return misfit
         else:
             parts = _Parts(values.texts, self.style.pattern)
             moments, valid = parts.moments(self.timezone)
@@ -122,12 +123,14 @@ class Moment:
         """The commonest spelling, which Arrow parses ten times faster than `_Parts`."""
         if self.style is not _ISO or not re.match(_PLAIN_ISO, texts[0].as_py()):
             return None
-        if pc.match_substring_regex(texts, _PLAIN_ISO).false_count:
+        # Of the spellings that Arrow takes, only these have such a length. A pattern costs more than parsing.
+        if pc.is_in(pc.binary_length(texts), _PLAIN_LENGTHS).false_count:
             return None
         try:
-            return texts.cast(pa.timestamp("us")).to_numpy()
+            moments = texts.cast(pa.timestamp("us")).to_numpy()
         except pa.ArrowInvalid:
             return None
+        return moments if moments.min() >= _RANGE[0] else None
 
 
 def local_times(moments: pa.Array, timezone: str) -> pa.Array:

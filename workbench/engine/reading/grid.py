@@ -1,15 +1,18 @@
 """From blocks of text cells to typed tables.
 
 The cells are staged on disk while each column is surveyed, and converted once its type is settled.
-Each block's columns are dictionary-encoded, so that all work on text is done once per distinct value.
+Each block's columns are dictionary-encoded, so that work on text is seldom done twice for one value.
 """
 
-from collections.abc import Iterable, Iterator, Sequence, Set
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Set
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
@@ -23,6 +26,10 @@ from workbench.engine.reading.source import Reading, Source
 from workbench.engine.reading.survey import Conversion, Survey
 
 _STAGED = pa.dictionary(pa.int32(), pa.string())
+# About a row group, so that the next is converted while one is written.
+_AHEAD = 3
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def read_grid(
@@ -41,13 +48,13 @@ def read_grid(
     ]
     edges, paths = Edges(options), [source.scratch / "cells.arrow"]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        cleaner = Cleaner(options.trim, options.nulls, pool, keep_blank=len(header) == 1 or not by_hand)
+        cleaner = Cleaner(options.trim, options.nulls, keep_blank=len(header) == 1 or not by_hand)
         cleaner.trimmed = sum(cell != read.written for cell, read in zip(header, headers, strict=True))
         body = edges.trim(blocks) if by_hand and len(header) > 1 else blocks
-        rows = _stage(map(cleaner.clean, body), surveys, paths[0], pool)
+        rows = _stage(body, cleaner, surveys, paths[0], pool)
         if last := edges.last_row(lambda: _staged(paths, source.budget), rows):
             paths.append(source.scratch / "last.arrow")
-            rows += _stage([cleaner.clean(last)], surveys, paths[1], pool)
+            rows += _stage([last], cleaner, surveys, paths[1], pool)
 
     mark, mark_notes = settle_mark(surveys, options.decimal, separator)
     kept = {at: survey.settle(mark) for at, survey in enumerate(surveys) if not survey.is_filler}
@@ -68,20 +75,32 @@ def read_grid(
     )
 
 
-def _stage(blocks: Iterable[Block], surveys: Sequence[Survey], path: Path, pool: Executor) -> int:
+def _stage(
+    blocks: Iterable[Block], cleaner: Cleaner, surveys: Sequence[Survey], path: Path, pool: Executor
+) -> int:
     schema = pa.schema([(str(at), _STAGED) for at in range(len(surveys))])
-    rows = 0
-    surveying: Iterable[None] = ()
     with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_stream(sink, schema) as writer:
-        for block in blocks:
-            if len(block.lines):
-                # A block is surveyed while the next is parsed, but each survey sees its blocks in order.
-                list(surveying)
+
+        def take(parsed: Block) -> int:
+            if len((block := cleaner.clean(parsed)).lines):
                 surveying = pool.map(Survey.add, surveys, block.columns, repeat(block.lines))
                 writer.write_batch(pa.record_batch(block.columns, schema))
-                rows += len(block.lines)
-    list(surveying)
-    return rows
+                list(surveying)
+            return len(block.lines)
+
+        with closing(_overlapped(take, (block for block in blocks if len(block.lines)))) as counts:
+            return sum(counts)
+
+
+def _overlapped(work: Callable[[T], R], items: Iterable[T]) -> Generator[R]:
+    """Works on the items in order, on one other thread, while this one makes the next and uses the last."""
+    with ThreadPoolExecutor(1) as thread:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(thread.submit(work, item))
+            if len(pending) > _AHEAD:
+                yield pending.popleft().result()
+        yield from (each.result() for each in pending)
 
 
 def _staged(paths: Sequence[Path], budget: Budget) -> Iterator[pa.RecordBatch]:
@@ -93,5 +112,7 @@ def _staged(paths: Sequence[Path], budget: Budget) -> Iterator[pa.RecordBatch]:
 
 
 def _tables(paths: Sequence[Path], conversions: dict[int, Conversion], budget: Budget) -> Iterator[pa.Table]:
-    for batch in _staged(paths, budget):
-        yield pa.table({c.field.name: c.apply(batch.column(at)) for at, c in conversions.items()})
+    def convert(batch: pa.RecordBatch) -> pa.Table:
+        return pa.table({c.field.name: c.apply(batch.column(at)) for at, c in conversions.items()})
+
+    return _overlapped(convert, _staged(paths, budget))

@@ -42,6 +42,12 @@ class Values:
         return self.first(pc.invert(pc.match_substring_regex(self.texts, pattern)))
 
 
+def may_hold(texts: pa.Array, character: str) -> bool:
+    """A search of the array for its first byte, many times faster than one of each value."""
+    data = texts.buffers()[2]
+    return data is not None and character.encode()[0] in data.to_pybytes()
+
+
 class Notation(Protocol):
     """One way in which a whole column may be written. It keeps what it has learnt of that column."""
 

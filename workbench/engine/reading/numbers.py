@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from workbench.engine.arrow import arrow_type
 from workbench.engine.fitting import FLOAT_DIGITS, INTEGER_DIGITS
 from workbench.engine.reading.headers import Header
-from workbench.engine.reading.notation import Cell, Values
+from workbench.engine.reading.notation import Cell, Values, may_hold
 from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, decimal
 
 _SPACES = " \u00a0\u202f\u2009'’"
@@ -50,7 +50,7 @@ class Number:
 
     def admit(self, values: Values) -> Cell | None:
         if _are_plain_digits(values.texts):
-            self._measure(values.texts, values)
+            self._measure_digits(values)
             return None
         if misfit := values.first_unlike(self._pattern):
             return misfit
@@ -100,14 +100,21 @@ class Number:
     def _plain(self, texts: pa.Array) -> pa.Array:
         """With a point, and without grouping or a plus sign."""
         for old, new in (*((mark, "") for mark in self._group_marks), (",", "."), ("−", "-")):
-            if _may_hold(texts, old):
+            if may_hold(texts, old):
                 texts = pc.replace_substring(texts, old, new)
-        if _may_hold(texts, "(") or (_may_hold(texts, "-") and pc.ends_with(texts, "-").true_count):
+        if may_hold(texts, "(") or (may_hold(texts, "-") and pc.ends_with(texts, "-").true_count):
             texts = pc.replace_substring_regex(texts, r"^\(?(.+)[-)]$", r"-\1")
         if self.wanted and self.wanted != FLOAT and (scaled := _holds(texts, "eE")).any():
             expanded = [f"{Decimal(text):f}" for text in texts.filter(scaled).to_pylist()]
             texts = pc.replace_with_mask(texts, scaled, pa.array(expanded))
         return pc.ascii_ltrim(texts, "+")
+
+    def _measure_digits(self, values: Values) -> None:
+        """Most blocks hold nothing wider than the last did."""
+        longest = pc.max(pc.binary_length(values.texts)).as_py()
+        if longest > min(self._whole, FLOAT_DIGITS):
+            self._measure(values.texts, values)
+        self._all_pointed = False
 
     def _measure(self, plain: pa.Array, values: Values) -> None:
         negative = pc.starts_with(plain, "-").to_numpy(zero_copy_only=False)
@@ -163,16 +170,10 @@ def _are_plain_digits(texts: pa.Array) -> bool:
     return not pc.not_equal(texts.filter(pc.starts_with(texts, "0")), "0").true_count
 
 
-def _may_hold(texts: pa.Array, character: str) -> bool:
-    """A search of the array for its first byte, many times faster than one of each value."""
-    data = texts.buffers()[2]
-    return data is not None and character.encode()[0] in data.to_pybytes()
-
-
 def _holds(texts: pa.Array, characters: str) -> np.ndarray:
     found = np.zeros(len(texts), bool)
     for character in characters:
-        if _may_hold(texts, character):
+        if may_hold(texts, character):
             found |= np.asarray(pc.match_substring(texts, character))
     return found
 

@@ -11,7 +11,7 @@ from workbench.engine.arrow import arrow_type
 from workbench.engine.errors import UserError
 from workbench.engine.reading.dates import Moment, date_styles
 from workbench.engine.reading.headers import Header
-from workbench.engine.reading.notation import Cell, Notation, Truth, Values
+from workbench.engine.reading.notation import Cell, Notation, Truth, Values, may_hold
 from workbench.engine.reading.numbers import Number
 from workbench.engine.reading.options import Ambiguous, ReadOptions
 from workbench.engine.reading.report import counted, quoted
@@ -25,6 +25,8 @@ def without(texts: pa.Array, where: pa.Array) -> pa.Array:
 
 
 def _is_missing(texts: pa.Array) -> pa.Array:
+    if not (may_hold(texts, "N") or may_hold(texts, "n")):
+        return pa.array(np.zeros(len(texts), bool))
     return pc.is_in(pc.ascii_upper(texts), _MISSING)
 
 
@@ -45,6 +47,8 @@ class Conversion:
         present = pc.and_not(texts.is_valid(), _is_missing(texts))
         if not self.notation or not present.true_count:
             return pa.nulls(len(column), arrow_type(type))
+        if not present.false_count:
+            return self.notation.convert(texts, type).take(column.indices)
         values = self.notation.convert(texts.filter(present), type)
         places = pa.array(np.cumsum(present) - 1, mask=~np.asarray(present))
         return values.take(places).take(column.indices)
