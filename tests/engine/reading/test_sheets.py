@@ -88,6 +88,14 @@ def test_a_sheet_is_chosen_by_name_or_number():
     assert "“Cover” is empty" in str(refusal(load, content, sheet="Cover"))
 
 
+def test_a_cover_sheet_is_passed_over():
+    with Workbook(out := io.BytesIO()) as made:
+        made.add_worksheet("Read me").write_column(0, 0, ["Sales of the shop", "Exported on 2024-03-10"])
+        made.add_worksheet("Rows").write_column(0, 0, ["n", 1])
+    loaded = load(out.getvalue())
+    assert (loaded.rows, "also has “Read me”" in loaded.report) == ([(1,)], True)
+
+
 def test_a_far_cell_is_refused_before_the_sheet_is_held_in_memory():
     for cell, message in (("XFD1048576", "16,384 columns"), ("ALL1048576", "Unpacked")):
         content = book([["a"], [1]], also=lambda sheet: sheet.write(cell, 1))  # noqa: B023

@@ -16,11 +16,13 @@ import pyarrow.compute as pc
 
 from workbench.engine.errors import UserError
 from workbench.engine.reading.options import Ambiguous
+from workbench.engine.reading.remarks import is_sentence
 from workbench.engine.reading.report import counted, listed, quoted
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.unpacking import archive_errors
 from workbench.engine.reading.xlsx_parts import Details, Spot, check_workbook, scan_sheet
 
+_COVER_LINES = 30
 _EXCEL_DIGITS = 15
 # Rounded as Excel shows it, a result that has no more digits than this was exact but for binary arithmetic.
 _MEANT_DIGITS = 12
@@ -46,15 +48,27 @@ def open_sheet(source: Source) -> Sheet:
         check_workbook(source)
         # Without a telling name, fastexcel tries each format on the bytes.
         book = fastexcel.read_excel(source.path.read_bytes())
-        for name in _candidates(book.sheet_names, source.options.sheet):
+        asked, cover = source.options.sheet, None
+        for name in _candidates(book.sheet_names, asked):
             details = scan_sheet(source, name)
             sheet = _load(book, name, "string")
-            if sheet.width and sheet.height and (source.options.sheet or sheet.visible == "visible"):
+            if sheet.width and sheet.height and (asked or sheet.visible == "visible"):
                 source.limits.check_columns(sheet.width)
-                return _spell_sheet(source, book, sheet, details)
-    raise UserError(
-        f"The sheet {quoted(name)} is empty." if source.options.sheet else "The workbook is empty."
-    )
+                if asked or not _is_cover(sheet):
+                    return _spell_sheet(source, book, sheet, details)
+                cover = cover or (sheet, details)
+        if cover:
+            return _spell_sheet(source, book, *cover)
+    raise UserError(f"The sheet {quoted(name)} is empty." if asked else "The workbook is empty.")
+
+
+def _is_cover(sheet: fastexcel.ExcelSheet) -> bool:
+    """A few lines of prose, each alone in its row."""
+    if sheet.height > _COVER_LINES:
+        return False
+    rows = [[cell for cell in row.values() if cell] for row in sheet.to_arrow().to_pylist()]
+    lines = [row[0] for row in rows if row]
+    return all(len(row) < 2 for row in rows) and 2 * sum(map(is_sentence, lines)) > len(lines)
 
 
 @contextmanager
@@ -114,10 +128,8 @@ def _spell_sheet(
     comma, point = (
         pc.any(pc.match_substring_regex(words, each)).as_py() for each in (_WITH_COMMA, _WITH_POINT)
     )
-    speller, first = (
-        _Speller(source.options.decimal or ("," if comma and not point else ".")),
-        details.first_column,
-    )
+    speller = _Speller(source.options.decimal or ("," if comma and not point else "."))
+    first = sheet.selected_columns[0].absolute_index
     exact: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for (row, column), text in sorted(details.texts.items()):
         exact[column - first][row] = text

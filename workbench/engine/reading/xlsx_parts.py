@@ -34,7 +34,6 @@ Spot = tuple[int, int]
 
 @dataclass
 class Details:
-    first_column: int = 0
     texts: dict[Spot, str] = field(default_factory=dict)
     """The cells that fastexcel would change."""
     scales: dict[int, int] = field(default_factory=dict)
@@ -69,7 +68,6 @@ def scan_sheet(source: Source, name: str) -> Details:
             source.limits.check_columns(width := max(columns, default=0) - min(columns, default=0) + 1)
             source.limits.check_unpacked(width * height * _BYTES_PER_CELL)
             _take_details(details, chunk, {(column, style, formats.get(style, "")) for column, style in used})
-    details.first_column = min(columns, default=0)
     return details
 
 
@@ -78,6 +76,8 @@ def _take_details(details: Details, chunk: bytes, used: set[tuple[int, bytes, st
         if places := re.fullmatch(r"[^.%E]*0\.(0+)[^0#%E,]*", format):
             details.scales[column] = max(details.scales.get(column, 0), len(places[1]))
     if _LONG_ANYWHERE.search(chunk):
+        if not used:
+            raise UserError("The sheet has long numbers whose digits cannot be kept. Save it as CSV.")
         for letters, row, written in _LONG_CELL.findall(chunk):
             details.texts[int(row) - 1, _column(letters)] = str(int(Decimal(written.decode())))
     for style, format in {(style, format) for _, style, format in used if _is_spelled(format)}:
