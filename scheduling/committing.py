@@ -77,7 +77,11 @@ class Commit:
         behind = [source for each in context.received for source in each.sources()]
         results = [replace(result, sources=[*result.sources, *behind]) for result in results]
         self.outputs = [self._examine(result) for result in results if isinstance(result, Output)]
-        self.rewrites = [result for result in results if isinstance(result, Rewrite)]
+        self.rewrites = [
+            replace(each, content=self._examined(each.dataset, each.content, each.sources, each.brought))
+            for each in results
+            if isinstance(each, Rewrite)
+        ]
         by_table: dict[Dataset, list[Update]] = {}
         for update in (result for result in results if isinstance(result, Update)):
             by_table.setdefault(update.dataset, []).append(update)
@@ -108,12 +112,16 @@ class Commit:
         return replace(output, content=self._examined(dataset, output.content, output.sources))
 
     def _examined(
-        self, dataset: Dataset | None, content: writing.Content, sources: Iterable[Dataset]
+        self,
+        dataset: Dataset | None,
+        content: writing.Content,
+        sources: Iterable[Dataset],
+        brought: int | None = None,
     ) -> writing.Content:
         run = self.run
         read = [*run.inputs.values_list("dataset", flat=True), *(source.pk for source in sources)]
         read += run.log_sources.exclude(dataset=None).values_list("dataset", flat=True)
-        occasion = Occasion(run.business_date, run.pk, [id for id in read if id])
+        occasion = Occasion(run.business_date, run.pk, [id for id in read if id], brought)
         content = writing.examined(dataset, content, self.context.stage.budget, occasion)
         if content.verdict and not content.verdict.is_clean:
             # The log will count the dataset's rows, so it is for those who may read them too.

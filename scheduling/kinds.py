@@ -90,6 +90,8 @@ class Rewrite:
     content: Content
     cause: str
     sources: list[Dataset]
+    brought: int | None
+    """The number of its own rows, if it keeps stored ones."""
 
 
 Result = Output | Update | Rewrite

@@ -37,6 +37,7 @@ class FolderRun:
         self.taken: list[Taken] = []
         self.loaded: list[str] = []
         self.report: list[str] = []
+        self.rows = 0
 
     def results(self) -> list[Rewrite]:
         definition, seen = self.definition, {(file.name, file.size, file.modified) for file in self.known}
@@ -59,7 +60,10 @@ class FolderRun:
         )
         what = self.loaded[0] if len(self.loaded) == 1 else counted(len(self.loaded), "file")
         content = replace(self.content, report=self.report, intake=intake)
-        return [Rewrite(self.table, self.base, content, f"Run {self.context.run.pk} loaded {what}", [])]
+        brought = None if definition.mode == "replace" else self.rows
+        return [
+            Rewrite(self.table, self.base, content, f"Run {self.context.run.pk} loaded {what}", [], brought)
+        ]
 
     def _take(self, arrival: Arrival, name: str, copy: Path) -> None:
         self.context.stage.budget.check()
@@ -111,6 +115,7 @@ class FolderRun:
         self.taken += (Taken(*each) for each in read.prints)
         self.digests |= {each.digest: each.name for each in read.prints}
         self.loaded.append(name)
+        self.rows += read.rows
         self.report += (f"{name}: {note}" for note in self.content.report)
         self.context.log(" ".join([f"Read {name}: {counted(read.rows, 'row')}.", *self.content.report]))
 

@@ -165,7 +165,7 @@ class _Speller:
     def column(
         self, texts: pa.Array, floats: pa.Array, numeric: pa.Array, scale: int, exact: Mapping[int, str]
     ) -> pa.Array:
-        texts = _without_midnights(texts.cast(pa.string()).fill_null(""))
+        texts = _shortened(texts.cast(pa.string()).fill_null(""))
         respelled = numeric if scale else pc.and_kleene(numeric, pc.not_equal(floats, pc.floor(floats)))
         if (respelled := respelled.fill_null(False)).true_count:
             self.marked, numbers = True, floats.filter(respelled).dictionary_encode()
@@ -187,9 +187,11 @@ class _Speller:
         return text.replace(".", self.mark)
 
 
-def _without_midnights(texts: pa.Array) -> pa.Array:
-    """Excel has no dates, only moments."""
-    moments = pc.match_substring_regex(texts, _MOMENT)
-    if not moments.true_count or pc.ends_with(texts.filter(moments), " 00:00:00").false_count:
-        return texts
-    return pc.replace_substring_regex(texts, r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", r"\1")
+def _shortened(texts: pa.Array) -> pa.Array:
+    """Excel has only moments: a date is at midnight, and a time of day is on the day before its first."""
+    moments = texts.filter(pc.match_substring_regex(texts, _MOMENT))
+    if len(moments) and not pc.starts_with(moments, "1899-12-31 ").false_count:
+        return pc.replace_substring_regex(texts, r"^1899-12-31 ([0-9:.]+)$", r"\1")
+    if len(moments) and not pc.ends_with(moments, " 00:00:00").false_count:
+        return pc.replace_substring_regex(texts, r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", r"\1")
+    return texts
