@@ -49,7 +49,7 @@ KEYS = {
     Check.ROW_COUNT: ("below", "above", "last"),
     Check.FRESHNESS: ("field", "days"),
 }
-_NEEDS_ONE_OF = {
+_NEEDS_ONE_OF: dict[Check, list[tuple[str, ...]]] = {
     Check.UNIQUE: [("fields",)],
     Check.RANGE: [("field",), ("min", "max")],
     Check.ALLOWED_VALUES: [("field",), ("values",)],

@@ -32,7 +32,7 @@ def _described(rule: Rule) -> str:
 def save_rule(user: User, dataset: Dataset, definition: RuleDefinition, old: Rule | None = None) -> Rule:
     access.require(user, Action.WRITE, dataset)
     access.require(user, Action.READ, dataset)  # Whether a rule of one's choosing holds tells of the rows.
-    rule, others = _fitted(dataset, definition), dataset.rules.exclude(pk=old.pk if old else None)
+    rule, others = _fitted(dataset, definition), [each for each in dataset.rules.all() if each != old]
     if len(others) >= MAX_RULES:
         raise UserError(f"A dataset has at most {MAX_RULES} rules.")
     if any(other.data == rule.data for other in others):

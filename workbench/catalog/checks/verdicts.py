@@ -93,10 +93,11 @@ class Verdict:
         dataset, examination = version.dataset, self._examination(version.author, version.cause)
         examination.version = version
         history.record(examination, self.results)
-        passed = [each.rule_id for each in self.results if each.outcome == Outcome.PASSED]
-        dataset.rules.filter(pk__in=passed, told=True).update(told=False)
-        for result in self.results:
-            if not result.holds and dataset.rules.filter(pk=result.rule_id, told=False).update(told=True):
+        for rule, result in zip(self.rules, self.results, strict=True):
+            stored = dataset.rules.filter(pk=rule.pk)
+            if result.outcome == Outcome.PASSED:
+                stored.filter(told=True).update(told=False)
+            elif not result.holds and stored.filter(told=False).update(told=True):
                 text = f"{dataset} was written, but fails the check “{result.words}”."
                 inbox.tell([dataset.owner], text, result.get_absolute_url())
 

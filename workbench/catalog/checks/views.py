@@ -85,9 +85,7 @@ def edit_rule(request: Request, project: Project, code: str, rule_id: int | None
     access.require(request.user, Action.READ, dataset)
     old = get_object_or_404(dataset.rules, pk=rule_id) if rule_id else None
     if "suggest" in request.POST:
-        form = RuleForm(
-            None, dataset, {k: v for k, v in request.POST.dict().items() if k != "allowed_values_values"}
-        )
+        form = RuleForm(None, dataset, {"allowed_values_field": request.POST.get("allowed_values_field")})
     else:
         form = RuleForm(request.POST or None, dataset, initial_for(old.definition) if old else {})
     context: dict[str, Any] = {"form": form, "old": old}
