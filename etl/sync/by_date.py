@@ -9,6 +9,7 @@ from etl.sync.source import Source, spellings
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Update
 from workbench.catalog import merging, reading, writing
+from workbench.catalog.checks.verdicts import Occasion
 from workbench.catalog.models import Dataset
 from workbench.engine.conditions import parse_condition
 from workbench.engine.execution import stream
@@ -43,9 +44,10 @@ def _reshape(context: RunContext, dataset: Dataset, target: Target) -> None:
         added = [field.name for field in target.fields if field.name not in kept]
         with closing(stream(old.plan, context.engine, context.stage.budget)) as tables:
             files += merging.stage_batch(context.stage, target, old.fields, tables, kept).files
+    occasion = Occasion(context.run.business_date, context.run.pk, reshapes=True)
+    content = writing.examined(dataset, writing.Content(target.fields, files), context.stage.budget, occasion)
     with transaction.atomic():
         if writing.current_version(Dataset.objects.select_for_update().get(pk=dataset.pk)) == base:
-            content = writing.Content(target.fields, files)
             writing.commit(context.user, dataset, content, f"Run {context.run.pk} set its columns")
     if added:
         context.log(f"In the rows of other dates, {', '.join(added)} is NULL until they are backfilled.")

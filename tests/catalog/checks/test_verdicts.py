@@ -86,6 +86,30 @@ def test_commit_examines_what_no_verdict_covers(shop, case):
     assert table.examinations.get().outcome == "blocked"
 
 
+def test_a_change_of_fields_alone_is_not_held_to_having_rows(shop):
+    table = shop.load()
+    add_rule(shop, "orders", "not_empty")
+    add_rule(shop, "orders", "freshness", field="day", days=0)
+    add_rule(shop, "orders", "not_empty", field="region")
+
+    def reshape(fields):
+        content = writing.examined(table, writing.Content(fields, []), Budget(), Occasion(reshapes=True))
+        return writing.commit(shop.user, table, content, "Set its columns")
+
+    assert reshape(table.fields).number == 2
+    with pytest.raises(Blocked, match="no field “region”"):
+        reshape(table.fields[:-1])
+
+
+def test_an_upsert_is_tested_once_it_has_replaced_its_rows(shop):
+    shop.load("id,n\n1,-1\n2,-1\n")
+    add_rule(shop, "orders", "range", field="n", min=0)
+    with pytest.raises(Blocked, match="1 row fails"):
+        shop.load("id,n\n1,5\n", mode="upsert", match=["id"])
+    shop.load("id,n\n1,5\n2,5\n", mode="upsert", match=["id"])
+    assert sorted(shop.rows("orders")) == [(1, 5), (2, 5)]
+
+
 def test_a_restore_is_not_blocked(shop):
     first = shop.load("n\n-1\n").versions.get()
     shop.load("n\n1\n")

@@ -1,8 +1,10 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.catalog.checks.ruling import add_rule
 from tests.workshop import canvas
 from workbench.catalog import upload_work, uploads
+from workbench.catalog.checks.verdicts import Blocked
 from workbench.catalog.models import Dataset
 from workbench.catalog.orders import LoadOrder
 from workbench.projects import access
@@ -23,6 +25,9 @@ def test_a_rule_is_tried_saved_changed_and_deleted(shop, browse):
     address = f"{TAB}{table.rules.get().pk}/"
     assert 'value="12"' in client.get(address).text
     assert "2 rows fail" not in client.post(address, data | {"range_max": "20"}, follow=True).text
+    with pytest.raises(Blocked):
+        shop.load("amount\n21\n")
+    assert [each.outcome for each in client.get(TAB).context["rules"][0][1]] == ["blocked", "passed"]
     assert "No rules yet" in client.post(f"{address}delete/", follow=True).text
 
 

@@ -43,7 +43,7 @@ def checks(request: Request, project: Project, code: str) -> HttpResponse:
         return _attempt(request, dataset, context)
     found = dataset.examinations.select_related("author")
     results = Result.objects.filter(examination__in=list(found[:STRIP])).defer("rows")
-    recent = list(results.select_related("examination__dataset__project").order_by("-examination"))
+    recent = list(results.select_related("examination__dataset__project").order_by("-pk"))
     context |= {
         "rules": [
             (rule, [each for each in recent if each.rule_id == rule.pk]) for rule in dataset.rules.all()
