@@ -53,6 +53,12 @@ def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
         raise UserError("\n".join([*map(reviews.status, asked), advice])) from None
 
 
+def contents(source: bytes) -> tuple[Project | None, list[JobDefinition]]:
+    """The jobs of a file that has passed its checks, and their project, unless it is new."""
+    file = DefinitionFile.parse(parse_yaml(source))
+    return Project.objects.filter(code=file.project).first(), _parse_objects(file)[1]
+
+
 @transaction.atomic
 def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     parsed = _parse_objects(file)

@@ -255,6 +255,13 @@ class JobKind(ABC, Generic[D]):
         """Does what else publishing it takes, and returns what to tell the user."""
         return []
 
+    def effect_view(self, definition: D, project: Project) -> str:
+        """The view that measures what publishing it would do to results, if it would do anything.
+
+        It takes the project, "proposal" or "revision", and the number of that.
+        """
+        return ""
+
     def frozen(self, definition: D) -> list[Use]:
         """The datasets that it keeps from being written, unless it says that their readers accept that."""
         return []

@@ -194,6 +194,8 @@ PRIVATE = (
     "sql_trial",
     "submission",
     "submission_step",
+    "effect",
+    "long_effect",
 )
 CAST = ("visitor", "teammate", "owner")
 

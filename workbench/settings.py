@@ -81,6 +81,7 @@ INSTALLED_APPS = [
     "etl.connections",
     "etl.folders",
     "tags",
+    "tags.effects",
     "whitenoise.runserver_nostatic",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -242,6 +243,7 @@ CELERY_BEAT_SCHEDULE = {
         "scheduling.staleness.tasks.watch": 2,
         "etl.tasks.sweep_previews": 10,
         "scheduling.tasks.sweep_trials": 10,
+        "tags.effects.tasks.sweep": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
     }.items()
 }

@@ -24,6 +24,7 @@ PROJECT_APPS = (
     "etl.connections",
     "etl.folders",
     "tags",
+    "tags.effects",
 )
 inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
 

@@ -37,6 +37,11 @@ class Change:
         return "Row grants changed" if is_held else type
 
     @property
+    def effect_view(self) -> str:
+        job = self.revision.job
+        return job.kind.effect_view(self.revision.definition, job.project.home)
+
+    @property
     def sections(self) -> list[Section]:
         return sections(self._live_data, self.revision.data)
 

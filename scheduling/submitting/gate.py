@@ -66,8 +66,9 @@ def _offer(proposal: Proposal, ask: bool = False) -> Publication | Proposal:
     in_development = proposal.project.is_development
     try:
         with transaction.atomic():
+            has_effect = bool(proposal.effect_view)
             publication, impact = _put_through(proposal, settled=False)
-            if not (ask or in_development or impact.needs_consent):
+            if not (ask or in_development or has_effect or impact.needs_consent):
                 return publication
             transaction.set_rollback(True)
     except CheckFailed as failure:

@@ -55,6 +55,10 @@ class Proposal(models.Model):
         return reverse("review", args=[self.project.code, self.pk])
 
     @property
+    def effect_view(self) -> str:
+        return self.kind.effect_view(self.definition, self.project)
+
+    @property
     def log_url(self) -> str:
         return reverse("submission", args=[self.project.code, self.pk])
 

@@ -9,6 +9,7 @@ from scheduling.models import Job
 from tags.audiences import references
 from tags.audiences.definition import AudienceDefinition, groups_code
 from tags.audiences.lowering import Selection, select
+from tags.effects import reach
 from tags.entities import running
 from tags.entities.checks import check_named, check_pinned, findings_of, record_traits
 from tags.entities.definition import governing
@@ -88,6 +89,9 @@ class AudienceKind(JobKind[AudienceDefinition]):
 
     def dated_inputs(self, definition: AudienceDefinition, day: date) -> list[DatedInput]:
         return running.population_days(governing(definition).population, day)
+
+    def effect_view(self, definition: AudienceDefinition, project: Project) -> str:
+        return reach.effect_view(project, definition)
 
     def expandable(self, definition: AudienceDefinition) -> object:
         return [definition.dump().get("when"), governing(definition).dump().get("suppress")]

@@ -8,6 +8,7 @@ from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Output, Sources, Use
 from scheduling.models import Job
 from scheduling.submission.subject import Submission
+from tags.effects import reach
 from tags.entities.checks import check_named, findings_of
 from tags.entities.definition import EntityDefinition
 from tags.entities.frames import Frame
@@ -73,6 +74,9 @@ class EntityKind(JobKind[EntityDefinition]):
         if stale.exclude(published__pins=subject.job.published).exists():
             return ["Results that exist stay as they are. Run its tags and audiences again to apply it now."]
         return []
+
+    def effect_view(self, definition: EntityDefinition, project: Project) -> str:
+        return reach.effect_view(project, definition)
 
     def expandable(self, definition: EntityDefinition) -> object:
         return definition.dump().get("suppress")

@@ -7,6 +7,7 @@ from scheduling.context import RunContext
 from scheduling.functions import calling
 from scheduling.kinds import DatedInput, JobKind, Output, Part, Sources, Use
 from scheduling.models import Job
+from tags.effects import reach
 from tags.offline.definitions import OfflineDefinition
 from tags.offline.methods.base import Method
 from tags.offline.methods.form import FormMethod
@@ -66,6 +67,9 @@ class OfflineKind(JobKind[OfflineDefinition]):
 
     def dated_inputs(self, definition: OfflineDefinition, day: date) -> list[DatedInput]:
         return METHODS[definition.method].dated_inputs(definition, day)
+
+    def effect_view(self, definition: OfflineDefinition, project: Project) -> str:
+        return reach.effect_view(project, definition)
 
     def expandable(self, definition: OfflineDefinition) -> object:
         return METHODS[definition.method].expandable(definition)

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
 from scheduling.models import Job
+from tags.effects import reach
 from tags.entities import running
 from tags.entities.checks import check_named, check_pinned, findings_of
 from tags.entities.events import dated_input, refuse_bad_dates
@@ -104,6 +105,9 @@ class TagKind(JobKind[TagDefinition]):
         if isinstance(definition, PreferenceTag):
             return dated_input(definition.source, definition.date, definition.window, day)
         return running.population_days(references.population_of(definition), day)
+
+    def effect_view(self, definition: TagDefinition, project: Project) -> str:
+        return reach.effect_view(project, definition)
 
     def expandable(self, definition: TagDefinition) -> object:
         data = definition.dump()

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from scheduling import definition_files
+from tags.effects import services as effects
 from workbench.management.base import UserCommand
 from workbench.projects.models import User
 
@@ -24,4 +25,7 @@ class Command(UserCommand):
             for note in outcome.notes:
                 self.say(f"  {note}")
         if options["check"]:
+            project, definitions = definition_files.contents(source)
+            for line in effects.in_words(user, project, definitions) if project else ():
+                self.say(line)
             self.say("Every check passed. Nothing was changed.")
