@@ -13,6 +13,7 @@ from scheduling import definition_files, undoing
 from scheduling.environments import twins
 from scheduling.runs import may_read_log
 from scheduling.submission.running import CheckFailed
+from tests.catalog.checks.ruling import add_rule
 from tests.workshop import DAY, Workshop, activity, workflow
 from workbench.projects import access, services
 
@@ -260,6 +261,14 @@ def test_a_backfill_fills_the_dates_and_they_outlast_a_new_column(pg, shop):
     call_command("backfill", "shop.copy", "--from", "2024-03-08", "--to", "2024-03-09", stderr=StringIO())
     shop.publish(data | {"columns": {"day": "date", "n": "integer"}})
     assert [(day.day, n) for day, n in pg.synced()] == [(8, None), (9, None), (10, 2)]
+
+
+def test_a_data_check_blocks_a_date_but_not_the_first_run(pg, shop):
+    pg.execute("CREATE TABLE t AS SELECT date '2024-03-10' AS day")
+    pg.sync(mode="by_date", date="day")
+    add_rule(shop, "copy", "freshness", field="day", days=0)
+    assert pg.synced() == [(DAY,)]
+    assert "it is 1 day old" in shop.run("copy", DAY + timedelta(1)).error
 
 
 @pytest.fixture
