@@ -49,8 +49,23 @@ class Scaling:
             return json.loads(subprocess.check_output(command, env=env | {"TAGLOOM_HOME": home}))
 
 
+class Race(Scaling):
+    """At its large size alone, against the last of its figures."""
+
+    def report(self, scale: float) -> None:
+        figures = self._measure(size := max(round(self.large * scale), self.small))
+        columns = (Column(header, justify="right") for header in ("Time", "Ratio"))
+        table = Table(
+            "", *columns, title=f"{self.title}: {size:,} {self.noun}", caption=f"Target: {self.target}"
+        )
+        for name, seconds in figures.items():
+            table.add_row(name, f"{seconds:.2f} s", f"{seconds / list(figures.values())[-1]:.2f}×")
+        Console().print(table)
+
+
 SCALINGS = [
     Scaling("CSV load: ten times the rows", "csv_load", "MB", 100, 1000, "about 10×"),
+    Race("Sync from PostgreSQL", "sync", "rows", 1000, 10_000_000, "at most 2× the server's COPY to a file"),
     Scaling(
         "Submission checks: a script of 1,000 lines", "submission_checks", "lines", 40, 1000, "under 2 s"
     ),

@@ -27,7 +27,7 @@ def deliver(context: RunContext, relation: Relation, folder: ApprovedFolder, nam
         try:
             rows = stream(relation.plan, context.engine, context.stage.budget)
             with partial.open("xb") as out, closing(rows):
-                export(format, relation.fields, rows, out)
+                export(format, relation.fields, rows, out, bom=True)
                 out.flush()
                 os.fsync(out.fileno())
             require_live(context)

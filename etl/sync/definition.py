@@ -9,6 +9,7 @@ from workbench.engine.definitions import Definition
 from workbench.engine.types import Type
 
 TypeName = Annotated[str, AfterValidator(lambda text: str(Type.parse(text)))]
+USUAL_MINUTES = 60
 MODES = {"full": "Full", "by_date": "By business date", "incremental": "Incremental"}
 
 
@@ -35,10 +36,16 @@ class Extract(Definition):
 
 class SyncDefinition(Extract, JobDefinition):
     kind: Literal["sync"]
-    look_back: int = Field(default=0, ge=0, le=10**9)
+    look_back: int | None = Field(default=None, ge=0, le=10**9)
     """Minutes for a timestamp cursor, days for a date, and else its own units."""
     left_out: list[OutsideName] = []
     """The columns that were seen and not picked, and so are not offered as new."""
+
+    @property
+    def margin(self) -> int:
+        """A row often gets its time well before it is committed, so a time has a look-back unless told."""
+        usual = USUAL_MINUTES if self.columns.get(self.cursor) == str(types.TIMESTAMP) else 0
+        return usual if self.look_back is None else self.look_back
 
     @property
     def extract(self) -> str:

@@ -50,7 +50,10 @@ class SyncForm(KindForm):
         required=False, widget=forms.SelectMultiple({"data-picker": True}), help_text="No two rows share it."
     )
     look_back = forms.IntegerField(
-        label="Look-back", min_value=0, required=False, help_text="Minutes for a time, days for a date."
+        label="Look-back",
+        min_value=0,
+        required=False,
+        help_text="Days for a date; minutes for a time, 60 if left empty.",
     )
     unfit = forms.ChoiceField(
         label="Zero dates and other values that do not fit",
@@ -149,7 +152,7 @@ class SyncForm(KindForm):
         data, lines = self.cleaned_data, list(self.lines())
         picked = [line for line in lines if line.is_picked]
         own = {"by_date": ["date"], "incremental": ["cursor", "key", "look_back"]}.get(data["mode"], [])
-        return {key: data[key] for key in ("mode", "unfit", *own) if data[key]} | {
+        return {key: data[key] for key in ("mode", "unfit", *own)} | {
             "table": self._table_name(),
             "columns": {line.column.name: str(line.column.type) for line in picked},
             "take_as": {

@@ -64,15 +64,15 @@ def _start(definition: SyncDefinition, stored: Relation, maker: Run, source: Sou
     greatest = Measure.of(Function.MAX, stored.column(definition.cursor))
     [(last,)] = rows(Aggregate(stored.plan, (), (greatest,)), budget=source.session.budget)
     if not isinstance(last, date):
-        return None if last is None else last - definition.look_back
+        return None if last is None else last - definition.margin
     assert maker.started_at
     zone = zones.zone_of(source.table.columns[definition.cursor], source.session.connection)
     # One row that is dated in the future must not hide every change until then.
     read_at = maker.started_at.astimezone(zone).replace(tzinfo=None, fold=0)
     try:
         if not isinstance(last, datetime):
-            return min(last, read_at.date()) - timedelta(days=definition.look_back)
-        start = min(source.there(definition.cursor, last), read_at) - timedelta(minutes=definition.look_back)
+            return min(last, read_at.date()) - timedelta(days=definition.margin)
+        start = min(source.there(definition.cursor, last), read_at) - timedelta(minutes=definition.margin)
         # When the clocks go back, later rows get earlier times.
         is_repeated = zone.utcoffset(start) != zone.utcoffset(start.replace(fold=1))
         return start - CLOCK_CHANGE if is_repeated else start

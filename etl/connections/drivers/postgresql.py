@@ -84,7 +84,8 @@ class PostgreSQL(Session):
     def explain(error: Exception) -> tuple[str, bool]:
         assert isinstance(error, psycopg.Error)
         said = filter(None, [error.diag.message_primary, error.diag.message_detail])
-        is_lost = (error.sqlstate or "08").startswith(("08", "57P"))
+        state = error.sqlstate
+        is_lost = state.startswith(("08", "57P")) if state else isinstance(error, psycopg.OperationalError)
         return ". ".join(said) or str(error).partition("\n")[0], is_lost
 
     def close(self) -> None:

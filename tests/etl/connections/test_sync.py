@@ -130,7 +130,7 @@ def values(rows):
 
 
 def test_an_incremental_sync_takes_ties_late_changes_and_deletions(changing, shop):
-    changing.sync(**CHANGING, look_back=15)
+    changing.sync(**CHANGING)
     changing.synced()
     changing.execute(
         "INSERT INTO t VALUES (4, 'tie', '2024-03-01 12:00'), (5, 'undated', NULL)",
@@ -145,7 +145,7 @@ def test_an_incremental_sync_takes_ties_late_changes_and_deletions(changing, sho
 
 
 def test_a_row_that_shares_the_last_cursor_value_is_read_with_no_look_back(changing, shop):
-    changing.sync(**CHANGING)
+    changing.sync(**CHANGING, look_back=0)
     changing.synced()
     changing.execute("UPDATE t SET v = 'tie', seen = '2024-03-01 12:00' WHERE id = 1")
     assert values(changing.synced())[1] == "tie"
@@ -162,7 +162,7 @@ def test_a_restore_takes_the_cursor_back(changing, shop):
     changing.synced()
     undoing.restore(shop.user, shop.dataset("copy").versions.get(number=1), 2)
     assert values(changing.synced()) == dict.fromkeys((1, 2, 3), "new")
-    assert "2024-03-01 12:00:00 or later" in log(shop)
+    assert "2024-03-01 11:00:00 or later" in log(shop)
 
 
 @pytest.mark.parametrize("outside", ["pg"], indirect=True)
