@@ -64,7 +64,7 @@ class MySQL(Session):
             write_timeout=self._seconds,
             charset="utf8mb4",
             # With no decoders, every value stays as the server spelled it.
-            conv=encoders,  # type: ignore[arg-type]
+            conv=encoders,
             use_unicode=False,
             autocommit=True,
         )

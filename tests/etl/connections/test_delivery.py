@@ -1,5 +1,6 @@
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -220,6 +221,22 @@ def test_each_date_gets_its_file_while_the_folder_is_approved(shop, outbox):
     ]
     ApprovedFolder.objects.get().writers.clear()
     assert "no folder “out”" in shop.run("send").error
+
+
+def test_the_documented_example_runs(pg, maria, shop):
+    pg.execute("CREATE TABLE orders AS SELECT 1 AS id, 2.5 AS total, now() AS updated_at")
+    pg.grant("read", "orders")
+    maria.grant("create")
+    pg.change(code="shop")
+    maria.change(code="crm")
+    example = (Path(__file__).parents[3] / "docs/connections.md").read_text().split("```")[1]
+    example = example.removeprefix("yaml").replace("retail", "shop")
+    definition_files.apply(
+        shop.user, example.replace("schema: crm", f"schema: {maria.server.schema}").encode()
+    )
+    for code in ("orders", "orders_to_crm"):
+        shop.run(code)
+    assert maria.execute("SELECT * FROM orders") == [(1, 2.5)]
 
 
 def test_a_full_disk_leaves_no_file(shop, outbox, monkeypatch):
