@@ -51,6 +51,17 @@ class Server:
                 cursor.execute(statement)
             return list(cursor.fetchall()) if cursor.description else []
 
+    def emptied(self):
+        """An empty database until the next call. For a new one, PostgreSQL copies hundreds of files."""
+        if self.engine != "postgresql":
+            return self.new_database()
+        if not self.execute("SELECT 1 FROM pg_database WHERE datname = 'scratch'"):
+            self.execute("CREATE DATABASE scratch")
+        (scratch := replace(self, database="scratch")).execute(
+            "DROP SCHEMA public CASCADE; CREATE SCHEMA public"
+        )
+        return scratch
+
     def new_database(self):
         self.execute(f"CREATE DATABASE {(name := f'db_{uuid.uuid4().hex[:8]}')}")
         return replace(self, database=name)

@@ -48,5 +48,9 @@ class SyncDefinition(Extract, JobDefinition):
         return usual if self.look_back is None else self.look_back
 
     @property
+    def margin_unit(self) -> str:
+        return {"timestamp": "minute", "date": "day"}.get(self.columns.get(self.cursor, ""), "")
+
+    @property
     def extract(self) -> str:
         return self.model_dump_json(include=set(Extract.model_fields))

@@ -1,4 +1,4 @@
-"""A fresh database on a real server for each test, and a connection to it."""
+"""An empty database on a real server for each test, and a connection to it."""
 
 from dataclasses import dataclass
 
@@ -58,7 +58,7 @@ class Outside:
 
 
 def _outside(server, administrator, shop):
-    server = server.new_database()
+    server = server.emptied()
     address = {"engine": server.engine, "host": "127.0.0.1", "port": server.port, "database": server.database}
     named = {"code": server.engine, "name": "Outside", "username": USER, "zone": "UTC"}
     return Outside(
