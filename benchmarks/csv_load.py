@@ -27,9 +27,15 @@ _ORDERS = """
 """
 
 
+def _quiet() -> duckdb.DuckDBPyConnection:
+    """Its progress bar would go to standard output."""
+    return duckdb.connect().execute("SET enable_progress_bar = false")
+
+
 def prepare(folder: Path, scale: float) -> Path:
     folder.mkdir(exist_ok=True)
-    rows = duckdb.sql(_ORDERS, params=[max(int(BYTES * scale / _ROW_BYTES), 1)])
+    rows = _quiet().sql(_ORDERS, params=[max(int(BYTES * scale / _ROW_BYTES), 1)])
+    assert rows is not None
     rows.write_csv(str(path := folder / "orders.csv"))
     return path
 
@@ -41,7 +47,7 @@ def load(path: Path, folder: Path) -> list[str]:
 
 
 def convert(path: Path, folder: Path) -> list[str]:
-    duckdb.read_csv(str(path)).write_parquet(out := str(folder / "orders.parquet"))
+    _quiet().read_csv(str(path)).write_parquet(out := str(folder / "orders.parquet"))
     return [out]
 
 

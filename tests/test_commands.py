@@ -141,3 +141,15 @@ def test_a_tag_without_a_result_fails_with_one_cause(tagloom, built):
         "Failed, and changed nothing. retail.activity has no result for 2024-03-11. "
         "Run it for that date first."
     ]
+
+
+def test_several_files_are_upserted_and_a_check_changes_nothing(tagloom, capsys, tmp_path):
+    for name, text in {"a": "id,v\n1,a\n", "b": "id,v\n1,b\n", "c": "id,v\n2,c\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    tagloom("load a.csv p.t")
+    line = "load b.csv c.csv p.t --upsert --by id"
+    call_command(*line.split(), "--check")
+    assert "1 row added, 1 replaced, 0 removed" in capsys.readouterr().err
+    assert tagloom("export p.t") == "id,v\n1,a\n"
+    tagloom(line)
+    assert tagloom("export p.t") == "id,v\n1,b\n2,c\n"

@@ -5,7 +5,7 @@ from typing import Any
 
 from scheduling.committing import overtaker_of, rule_for
 from scheduling.context import RunContext
-from scheduling.kinds import Output, Result, Update
+from scheduling.kinds import Output, Result, Rewrite, Update
 from scheduling.models import Run
 from workbench.catalog import datasets, merging, reading
 from workbench.catalog.models import Dataset, Version
@@ -76,6 +76,7 @@ class Rehearsal(RunContext):
 
     def write(self, result: Result) -> dict[str, Any]:
         """What the write would do, as JSON."""
+        assert not isinstance(result, Rewrite)  # No node makes one.
         return self._update(result) if isinstance(result, Update) else self._replace(result)
 
     def show(self, fields: tuple[Field, ...], rows: list[tuple[Any, ...]]) -> dict[str, Any]:

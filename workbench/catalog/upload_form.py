@@ -46,6 +46,7 @@ OPTIONS = (
 MATCHES = {"upsert": "key", "partitions": "by"}
 """The picker that goes with a mode."""
 _MANY = forms.SelectMultiple({"data-picker": True})
+_MARKS = {"\t": "tab", "": "none", ",": "comma", ";": "semicolon", ".": "point", "|": "bar"}
 _EDGE = [("", "Ask"), ("skip", "Leave it out"), ("keep", "Load it as a row")]
 _ASKED = re.compile(r" \(--(totals|units|again|by|sheet)\b[^)]*\)")
 _FLAG = re.compile(r"\(--(type|null|encoding|decimal|date-format|header-row)\b[^)]*\)")
@@ -121,7 +122,7 @@ class UploadForm(Form):
     def _show_detected(self) -> None:
         for name, value in self.upload.inspection.get("detected", {}).items():
             if getattr(self.order.options, name) is None:
-                shown, field = {"\t": "tab", "": "none"}.get(value, value), self.fields[name]
+                shown, field = _MARKS.get(value, value), self.fields[name]
                 if isinstance(field, forms.ChoiceField):
                     self.offer(name, [("", f"Detected: {shown}"), *list(field.widget.choices)[1:]])
                 else:

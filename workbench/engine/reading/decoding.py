@@ -1,6 +1,7 @@
 """A file's bytes as text."""
 
 import codecs
+import io
 import re
 from collections.abc import Generator
 from contextlib import suppress
@@ -41,13 +42,16 @@ def detect_encoding(source: Source) -> str:
 
 def read_texts(source: Source, encoding: str) -> Generator[str]:
     size = source.path.stat().st_size
-    with source.path.open(encoding=encoding, errors="mark_with_nul", newline="") as reader:
+    with (
+        source.path.open("rb") as file,
+        io.TextIOWrapper(file, encoding, "mark_with_nul", newline="") as reader,
+    ):
         try:
             while text := reader.read(CHUNK_LENGTH):
                 if "\0" in text:
                     raise UnicodeError
                 yield text
-                source.advance(reader.buffer.tell() / size)
+                source.advance(file.tell() / size)
         except UnicodeError:
             raise UserError(
                 f"Line {_bad_line(source, encoding):,} is not valid {encoding} text, holds a NUL character, "
