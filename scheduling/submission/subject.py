@@ -25,6 +25,7 @@ class Submission:
     definition: JobDefinition
     warnings: list[tuple[str, Finding]] = field(default_factory=list)
     """Those of the checks that it has passed, each after its check's name."""
+    _found: dict[str, Dataset] = field(default_factory=dict, init=False)
 
     @cached_property
     def code(self) -> list[Code]:
@@ -53,7 +54,9 @@ class Submission:
             raise UserError(f"{used} has only a draft. Publish it first.")
 
     def find_source(self, reference: str) -> Dataset:
-        return find_dataset(self.user, self.job.project, reference)
+        if reference not in self._found:
+            self._found[reference] = find_dataset(self.user, self.job.project, reference)
+        return self._found[reference]
 
     @cached_property
     def faults(self) -> list[Finding]:

@@ -11,14 +11,15 @@ from workbench.projects.models import Project, Role, User
 
 def closed_sources(project: Project, sources: Iterable[Dataset]) -> list[Dataset]:
     """Those that not every developer of the project can read."""
-    roles = Role.DEVELOPER.and_above()
-    developers = list(access.people().filter(memberships__project=project, memberships__role__in=roles))
-    current = Dataset.objects.filter(pk__in=[source.pk for source in sources]).select_related("project")
-    return [
-        source
-        for source in current
-        if source.restricted or not all(access.can(user, Action.READ, source) for user in developers)
-    ]
+    current = list(Dataset.objects.filter(pk__in=[source.pk for source in sources]).select_related("project"))
+    # Their role opens the project's own tables to all of them.
+    opened = {source.pk for source in current if not source.restricted}
+    if foreign := {source.pk for source in current if source.project_id != project.pk} & opened:
+        roles = Role.DEVELOPER.and_above()
+        for user in access.people().filter(memberships__project=project, memberships__role__in=roles):
+            readable = access.restrict(Dataset.objects.filter(pk__in=foreign), user, Action.READ)
+            opened -= foreign.difference(readable.values_list("pk", flat=True))
+    return [source for source in current if source.pk not in opened]
 
 
 def check_keeper(owner: User, table: Dataset, sources: Iterable[Dataset]) -> None:

@@ -70,8 +70,11 @@ def projects_of(user: User, role: Role = Role.VISITOR) -> QuerySet[Project]:
         return Project.objects.none()
     if user.is_superuser:
         return Project.objects.all()
-    memberships = Membership.objects.filter(user=user, role__in=role.and_above())
-    return Project.objects.filter(pk__in=memberships.values("project"))
+    return Project.objects.filter(pk__in=_held_in(user, role))
+
+
+def _held_in(user: User, role: Role) -> QuerySet[Membership, Any]:
+    return Membership.objects.filter(user=user, role__in=role.and_above()).values("project")
 
 
 def role_in(user: User, project: Project) -> Role | None:
@@ -112,10 +115,11 @@ def restrict(assets: QuerySet[G], user: User, action: Action, *, in_part: bool =
         return assets.none() if action is Action.OWN else assets.filter(allowed | model.open_to_all)
     if user.is_service:
         return assets.filter(allowed | Q(project__service_account=user))
-    by_role = Q(project__in=projects_of(user, _LEAST_ROLE[action]))
-    if action is not Action.VIEW:
-        by_role &= model.shared_with_roles
-    return assets.filter(allowed | by_role | Q(owner=user, project__in=projects_of(user, Role.DEVELOPER)))
+    by_role = Q(project__in=_held_in(user, _LEAST_ROLE[action]))
+    if action is Action.VIEW:
+        return assets.filter(allowed | by_role)
+    as_owner = Q(owner=user, project__in=_held_in(user, Role.DEVELOPER))
+    return assets.filter(allowed | by_role & model.shared_with_roles | as_owner)
 
 
 def can(user: User, action: Action, asset: Grantable, *, in_part: bool = False) -> bool:
