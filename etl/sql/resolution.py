@@ -97,7 +97,7 @@ class Resolver:
         if macros.parameters is not None:
             macros = replace(macros, parameters={**macros.parameters, "catalog": project.code})
         self.project, self.macros, self.find, self.scan = project, macros, find, scan
-        self.passes = definition.passes
+        self.definition = definition
         self.tables: dict[str, Dataset] = {}
         self.sources: dict[str, set[Dataset]] = defaultdict(set)
         creates = (each for each in parse_script(definition.script).statements if isinstance(each, Create))
@@ -107,12 +107,8 @@ class Resolver:
         """Raises `Fault`."""
         scans: dict[str, Relation] = {}
         table, fixed = None, {}
-        if isinstance(statement, Set) and (given := statement.parameter).text not in self.passes:
-            raise Fault(
-                f"A script has no settings, and SET gives a value only to a cross-node parameter. "
-                f"Add “{given.text}” to those that the node passes.",
-                given.span,
-            )
+        if isinstance(statement, Set):
+            self._check_passing(statement)
         with blaming(statement.span):
             relation = self._lower(statement, scans)
             if isinstance(statement, Set) and relation and len(relation.names) > 1:
@@ -128,6 +124,21 @@ class Resolver:
         for name in scans:
             sources |= self.sources[name] | ({self.tables[name]} if self.tables[name].pk else set())
         return Resolved(statement, table, relation, scans, frozenset(sources), fixed)
+
+    def _check_passing(self, statement: Set) -> None:
+        definition, given, query = self.definition, statement.parameter, statement.query
+        if given.text not in definition.passes:
+            raise Fault(
+                f"A script has no settings, and SET gives a value only to a cross-node parameter. "
+                f"Add “{given.text}” to those that the node passes.",
+                given.span,
+            )
+        if query and (macros := macros_in_force(query.text)):
+            restricted = parameters.withheld_from([]).difference(definition.values, definition.receives)
+            for text, (start, end) in macros:
+                if not restricted.isdisjoint(parameters_in(text)):
+                    message = f"{text} is restricted, and whoever receives a parameter sees it. Leave it out."
+                    raise Fault(message, (query.start + start, query.start + end))
 
     def _lower(self, statement: Statement, scans: dict[str, Relation]) -> Relation | None:
         from workbench.engine.language.queries import compile_query  # It imports the data stack.

@@ -1,12 +1,13 @@
 import pytest
 
 from scheduling import actions, deleting
-from scheduling.models import Run
+from scheduling.models import GlobalParameter, Run
 from tests.etl.sql.support import LOG, TODAYS, apply, findings, lines, node, numbers, run
 from tests.scheduling.nights import Nights
 from tests.workshop import canvas, workflow
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Invalid, UserError
+from workbench.projects import access
 
 COUNT = "SET n = (SELECT count(*) FROM orders WHERE day = ${bizdate})"
 TAKE = f"{LOG} INSERT INTO log VALUES (${{n}})"
@@ -115,3 +116,15 @@ def test_a_condition_is_decided_when_the_upstream_has_finished(shop, time_machin
     actions.resume(shop.user, found[1])
     nights.work()
     assert numbers(shop) == [2, 1]
+
+
+def test_a_restricted_parameter_is_not_passed_on(shop, administrator):
+    secret = GlobalParameter.objects.create(name="salt", value="7")
+    shop.publish(sender("SET n = ${salt}"))
+    GlobalParameter.objects.update(restricted=True)
+    for account in (shop.user, shop.project.service_account):
+        access.grant(administrator, secret, account, access.Action.READ)
+    assert "is restricted" in run(shop, code="up", state="failed").error
+    [(said, at)] = findings(shop, "SELECT ${salt}; SET n = SELECT '${salt}'", passes={"n": 0})
+    assert ("is restricted" in said, at) == (True, "${salt}")
+    shop.publish(sender("SET n = ${salt}", parameters={"salt": 1}))
