@@ -45,5 +45,15 @@ def rows_have_changed(job: Job) -> bool:
     return False
 
 
+def grants_have_changed(job: Job) -> bool:
+    """If so, submitting it again gives back a grant that was revoked, or accepts other rows."""
+    for link in job.links.filter(declares=False).select_related("dataset"):
+        if not access.can(
+            job.runner, Action.WRITE if link.writes else Action.READ, link.dataset, in_part=True
+        ):
+            return True
+    return rows_have_changed(job)
+
+
 def _rows_read(runner: User, owner: User, source: Dataset) -> frozenset[str]:
     return (reading.limits_for(runner, source) & reading.vouched(owner, source)).rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 from django.db import transaction
 
@@ -27,10 +28,11 @@ class Outcome:
 class Unreviewed(UserError):
     """All else has passed. The caller may put these to their reviewers, once its transaction is undone."""
 
-    def __init__(self, waiting: list[Proposal]) -> None:
+    def __init__(self, waiting: list[Proposal], proposed: list[Proposal]) -> None:
         super().__init__("\n".join(map(reviews.status, waiting)))
         self.waiting = [(each, reviews.causes(each)) for each in waiting]
         """Each with its causes, which may lie in what the transaction has published."""
+        self.proposed = proposed
 
 
 @transaction.atomic
@@ -41,17 +43,23 @@ def publish_together(
     comment: str = "",
     settled: bool = False,
     then: Project | None = None,
+    earlier: Sequence[JobDefinition] = (),
 ) -> list[Outcome]:
-    """Each goes to `then` too, right after `project`. For `settled`, see `publish_alone`."""
+    """Each goes to `then` too, right after `project`. For `settled`, see `publish_alone`.
+
+    The `earlier` ones are other versions of some of them, which are published first.
+    """
     if not settled:
         jobs.require_editable(project)
-    whole = {each.code: each for each in definitions}
-    bases = {job.code: job.shown.data for job in project.jobs.filter(code__in=whole).exclude(published=None)}
-    publications, proposed = list[Publication](), list[Proposal]()
-    for definition in in_order(then or project, definitions):
-        if not settled and definition is whole[definition.code]:
-            proposed.append(proposals.propose(user, project, definition, Proposal.Way.FILE))
-            proposed[-1].base = bases.get(definition.code)
+    published = project.jobs.filter(code__in=[each.code for each in definitions]).exclude(published=None)
+    bases = {job.code: job.shown.data for job in published}
+    publications, last = list[Publication](), dict[object, Proposal]()
+    for at, definition in enumerate(chain(earlier, in_order(then or project, definitions))):
+        if not settled:
+            proposal = proposals.propose(user, project, definition, Proposal.Way.FILE)
+            proposal.base = bases.get(definition.code)
+            # Groundwork gives way to the whole, which is what stays in force.
+            last[at if at < len(earlier) else definition.code] = proposal
         for each in filter(None, [project, then]):
             with naming(f"{each.code}.{definition.code}"):
                 publications.append(publishing.publish_alone(user, each, definition, None, comment, True))
@@ -59,11 +67,10 @@ def publish_together(
     # Only now, since one of them may mend a reader together with what it reads.
     outcomes = _outcomes(user, publications)
     changed = {each.job.code for each in publications if each.changed and each.job.project == project}
-    proposed = [each for each in proposed if each.code in changed]
+    proposed = [each for each in last.values() if each.code in changed]
     if waiting := [each for each in proposed if reviews.unapproved(each)]:
-        raise Unreviewed(waiting)
-    for proposal in proposed:
-        reviews.conclude(proposal)
+        raise Unreviewed(waiting, proposed)
+    reviews.conclude(project, proposed)
     return outcomes
 
 

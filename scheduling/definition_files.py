@@ -10,6 +10,7 @@ from scheduling import registry
 from scheduling.batches import Outcome, Unreviewed, naming, publish_together
 from scheduling.definitions import JobDefinition
 from scheduling.environments import twins
+from scheduling.parts import earlier_versions
 from scheduling.publishing_order import in_order
 from scheduling.submitting import reviews
 from scheduling.yaml_text import parse_yaml, yaml_text
@@ -48,7 +49,7 @@ def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
         if not Project.objects.filter(pk=unreviewed.waiting[0][0].project_id).exists():
             raise UserError(f"{unreviewed}\nApply the project first, with no objects.") from None
         with transaction.atomic():
-            asked = [reviews.ask(each, causes) for each, causes in unreviewed.waiting]
+            asked = [reviews.ask(each, causes, unreviewed.proposed) for each, causes in unreviewed.waiting]
         advice = "Nothing was changed. Apply the file again once it is approved, under Code Reviews."
         raise UserError("\n".join([*map(reviews.status, asked), advice])) from None
 
@@ -63,7 +64,8 @@ def contents(source: bytes) -> tuple[Project | None, list[JobDefinition]]:
 def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     parsed = _parse_objects(file)
     lookups = [each for each in parsed if isinstance(each, LookupDefinition)]
-    definitions = [each for each in parsed if isinstance(each, JobDefinition)]
+    versions = [each for each in parsed if isinstance(each, JobDefinition)]
+    definitions = list({each.code: each for each in versions}.values())
     project = projects.ensure_project(user, file.project)
     access.require_role(user, project, Role.VISITOR)
     stated = file.model_dump(include={"name", "description", "timezone"}, exclude_none=True)
@@ -81,13 +83,21 @@ def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
         outcomes.append(Outcome(f"{project.code}.{lookup.code}", "lookup table saved", []))
     if first != project:
         twins.copy_missing(user, first, definitions)
-    outcomes += publish_together(user, first, definitions, then=project if first != project else None)
+    earlier = [each for each in versions if each not in definitions and not _is_known(project, each)]
+    then = project if first != project else None
+    outcomes += publish_together(user, first, definitions, then=then, earlier=earlier)
     for checks in (each for each in parsed if isinstance(each, ChecksDefinition)):
         with naming(f"checks {checks.code}"):
             apply_checks(user, [project, first], checks)
         outcomes.append(Outcome(f"{project.code}.{checks.code}", "checks saved", []))
     transaction.set_rollback(check_only)
     return outcomes
+
+
+def _is_known(project: Project, version: JobDefinition) -> bool:
+    job = project.jobs.filter(code=version.code).exclude(published=None).first()
+    known = [job.shown.definition, *earlier_versions(job)] if job else []
+    return any(version.model_copy(update={"owner": each.owner}).same_as(each) for each in known)
 
 
 def _parse_objects(file: DefinitionFile) -> list[Parsed]:
@@ -102,9 +112,11 @@ def _parse_objects(file: DefinitionFile) -> list[Parsed]:
                 parsed.append(model.parse(data))
         except UserError as error:
             problems.append(str(error))
-    counts = Counter((NOT_JOBS.get(item.kind), item.code) for item in parsed)
+    named = [(NOT_JOBS.get(item.kind), item.code, getattr(item, "version", 0)) for item in parsed]
+    # A template comes once for each of its versions, and the last is the current one.
+    counts = Counter(named) | Counter((*name, 0) for *name, _ in set(named) if (*name, 0) in named)
     problems += [
-        f"The file has {n} objects with the code “{code}”." for (_, code), n in counts.items() if n > 1
+        f"The file has {n} objects with the code “{code}”." for (_, code, _), n in counts.items() if n > 1
     ]
     if problems:
         raise UserError("\n".join(problems))
@@ -123,5 +135,11 @@ def dump(user: User, project: Project) -> str:
         timezone=project.timezone,
         mode="dev_prod" if project.is_released_to else None,
     )
-    objects = [definition.dump() for definition in (*lookups, *in_order(project, jobs), *checks_of(project))]
+    named = (part for each in jobs for part in registry.kind(each.kind).parts(each))
+    in_use = {(part.reference, part.version) for part in named}
+    versions = (version for job in published for version in earlier_versions(job))
+    earlier = [
+        each.model_copy(update={"owner": None}) for each in versions if (each.code, each.version) in in_use
+    ]
+    objects = [each.dump() for each in (*lookups, *earlier, *in_order(project, jobs), *checks_of(project))]
     return yaml_text(file.dump() | {"objects": objects})

@@ -183,10 +183,6 @@ class JobKind(ABC, Generic[D]):
         """The published jobs of which this one is among the `governors`."""
         return Job.objects.none()
 
-    def earlier(self, job: Job) -> list[D]:
-        """Its other versions, which jobs may still name."""
-        return []
-
     def heeded(self, job: Job) -> list[Job]:
         """Those of the jobs that pin it which have a say over it."""
         return list(job.used_by())

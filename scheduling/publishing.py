@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from scheduling import following, jobs, outputs, submission
-from scheduling.admitting import admit_runner, record_limits
+from scheduling.admitting import admit_runner, grants_have_changed, record_limits
 from scheduling.definitions import JobDefinition
 from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
@@ -74,7 +74,7 @@ def publish_alone(
     if proposal and publication.changed:
         if reviews.unapproved(proposal):
             raise CheckFailed(reviews.CHECK, reviews.report(proposal).blocking)
-        reviews.conclude(proposal)
+        reviews.conclude(project, [proposal])
     if stamp is not None:
         job.save()
     return publication
@@ -192,6 +192,10 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
         with transaction.atomic():
             submitter = user if is_theirs else job.owner
             access.require(submitter, Action.WRITE, job)
+            if submitter != user and grants_have_changed(job):
+                raise UserError(
+                    "Its grants have changed since it was submitted, which its owner must accept."
+                )
             anew = _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:
         findings = error.findings if isinstance(error, Invalid) else [Finding((), str(error))]

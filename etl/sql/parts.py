@@ -26,8 +26,12 @@ class ResourceKind(PartKind[ResourceDefinition]):
     submits_users = True
 
     def expandable(self, definition: ResourceDefinition) -> object:
-        """So that a global parameter in it asks for its review."""
         return [text for text, _ in macros_in_force(definition.sql)]
+
+    def parameters_reached(self, definition: ResourceDefinition, job: Job) -> set[str]:
+        node = Job(project=job.project, kind_name="sql")
+        included = node.kind.global_parameters(node.pin_revisions(_alone(definition)))
+        return {*included, *super().parameters_reached(definition, job)}
 
     def check(self, definition: ResourceDefinition, project: Project, sources: Sources) -> list[Finding]:
         alone = _alone(definition)
@@ -50,6 +54,10 @@ class TemplateKind(PartKind[TemplateDefinition]):
     def earlier(self, job: Job) -> list[TemplateDefinition]:
         versions = sorted(versions_of(job).items())
         return [definition for version, definition in versions if version != current_version(job)]
+
+    def parameters_reached(self, definition: TemplateDefinition, job: Job) -> set[str]:
+        """Its nodes stay on their versions."""
+        return set()
 
     def check(self, definition: TemplateDefinition, project: Project, sources: Sources) -> list[Finding]:
         alone, first = _alone(definition), dict(reversed(macros_in_force(definition.sql)))

@@ -9,6 +9,7 @@ from scheduling import jobs, publishing, registry
 from scheduling.definitions import JobDefinition
 from scheduling.deleting import delete_job
 from scheduling.models import Draft
+from scheduling.parts import earlier_versions
 from scheduling.publishing_order import in_order
 from scheduling.submitting.models import Proposal
 from workbench.catalog import copying
@@ -29,7 +30,7 @@ def add_development(user: User, project: Project, with_rows: bool) -> list[str]:
         copying.copy_table(user, table, with_rows)
     published = {job.code: job for job in project.jobs.exclude(published=None)}
     unsubmitted = {}
-    earlier = [definition for job in published.values() for definition in job.kind.earlier(job)]
+    earlier = [definition for job in published.values() for definition in earlier_versions(job)]
     for definition in chain(earlier, in_order(twin, [job.shown.definition for job in published.values()])):
         owner = published[definition.code].owner
         try:

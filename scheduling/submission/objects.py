@@ -21,7 +21,7 @@ def check(subject: Submission) -> Report:
     if not any(line.findings for line in lines):
         lines += [_table(subject, use, missing.get(use.reference)) for use in subject.inputs]
     parts = (pin.job for pin in subject.definition.pins.values() if pin.job.kind.is_part)
-    lines += [Line([f"{part.project.home.code}.{part.code}", part.kind.label]) for part in parts]
+    lines += [_part(subject, part) for part in parts]
     lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
     if job.project.is_development and not any(line.findings for line in lines):
         lines = list(_in_production(subject, lines))
@@ -37,6 +37,14 @@ def _used(subject: Submission, use: Use, finding: Finding | None) -> Line:
     return Line(
         [subject.shown_name(use), pinned.job.kind.label if pinned else "Job"], [finding] if finding else []
     )
+
+
+def _part(subject: Submission, part: Job) -> Line:
+    """A change to a part reaches its users at once, so one of development would pass the release by."""
+    cells = [f"{part.project.home.code}.{part.code}", part.kind.label]
+    is_unreleased = part.project.is_development and part.project != subject.job.project
+    cause = f"{part} is in development. Publish it under Releases, and call {cells[0]}."
+    return Line(cells, [Finding((), cause)] * is_unreleased)
 
 
 def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:

@@ -16,7 +16,7 @@ def propose(
     user: User, project: Project, definition: JobDefinition, way: Proposal.Way, stamp: int | None = None
 ) -> Proposal:
     """Not yet saved."""
-    job = _job_or_new(user, project, definition)
+    job = job_or_new(user, project, definition)
     return Proposal(
         project=project,
         code=definition.code,
@@ -29,13 +29,9 @@ def propose(
     )
 
 
-def _job_or_new(user: User, project: Project, definition: JobDefinition) -> Job:
+def job_or_new(user: User, project: Project, definition: JobDefinition) -> Job:
     job = project.jobs.filter(code=definition.code, kind_name=definition.kind).first()
     return job or Job(project=project, code=definition.code, kind_name=definition.kind, owner=user)
-
-
-def pinned(proposal: Proposal) -> Any:
-    return _job_or_new(proposal.author, proposal.project, proposal.definition).pin(proposal.definition)
 
 
 def _plain(job: Job, definition: JobDefinition) -> dict[str, Any]:
@@ -47,13 +43,14 @@ def _plain(job: Job, definition: JobDefinition) -> dict[str, Any]:
 
 
 def digest_of(job: Job, definition: JobDefinition) -> str:
-    pins = {name: revision.data for name, revision in sorted(job.pin(definition).pins.items())}
-    return hashlib.sha256(json.dumps([_plain(job, definition), pins]).encode()).hexdigest()
+    pinned = job.pin(definition)
+    pins = {name: revision.data for name, revision in sorted(pinned.pins.items())}
+    return hashlib.sha256(json.dumps([_plain(job, definition), pins, pinned.receives]).encode()).hexdigest()
 
 
-def live(project: Project, code: str) -> QuerySet[Proposal]:
+def live(project: Project, *codes: str) -> QuerySet[Proposal]:
     """Those that are in review, or approved and not yet submitted."""
-    return project.proposals.filter(code=code, state__in=Proposal.LIVE)
+    return project.proposals.filter(code__in=codes, state__in=Proposal.LIVE)
 
 
 def note_edit(user: User, job: Job, definition: JobDefinition | None) -> None:

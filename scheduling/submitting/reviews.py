@@ -1,10 +1,13 @@
 """Code review: what asks for one, who may approve it, and whether a proposal has passed."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from scheduling.models import GlobalParameter
+from scheduling.parts import PartKind
 from scheduling.submission.report import Line, Report, Verdict
 from scheduling.submitting import proposals
 from scheduling.submitting.models import Approval, Proposal
@@ -21,9 +24,16 @@ def causes(proposal: Proposal) -> list[str]:
     """The name of each flagged global parameter that it uses, after a blank if the project asks too."""
     if proposal.base is not None and _is_in_force(proposal):
         return []
-    used = proposal.kind.global_parameters(proposals.pinned(proposal))
-    flagged = GlobalParameter.objects.filter(needs_review=True, name__in=used)
-    return [""] * proposal.project.home.needs_review + [parameter.name for parameter in flagged]
+    flagged = list(GlobalParameter.objects.filter(needs_review=True).values_list("name", flat=True))
+    used = _parameters_at_stake(proposal) if flagged else ()
+    return [""] * proposal.project.home.needs_review + [name for name in flagged if name in used]
+
+
+def _parameters_at_stake(proposal: Proposal) -> set[str]:
+    job = proposals.job_or_new(proposal.author, proposal.project, proposal.definition)
+    kind, definition = job.kind, job.pin(proposal.definition)
+    reached = kind.parameters_reached(definition, job) if isinstance(kind, PartKind) else ()
+    return {*kind.global_parameters(definition), *reached}
 
 
 def _is_in_force(proposal: Proposal) -> bool:
@@ -42,19 +52,26 @@ def unapproved(proposal: Proposal) -> list[str]:
     return [cause for cause in wanted if cause not in approved]
 
 
-def conclude(proposal: Proposal) -> None:
-    """It is being put in force, so its approvals are spent, and those of any other change are void."""
-    pending = proposals.live(proposal.project, proposal.code)
-    pending.filter(digest=proposal.digest).update(state=State.SUBMITTED)
-    pending.update(state=State.VOID)
+def conclude(project: Project, submitted: Sequence[Proposal]) -> None:
+    """They are being put in force, so their approvals are spent, and those of any other change are void."""
+    pending = proposals.live(project, *(each.code for each in submitted))
+    spent = When(digest__in=[each.digest for each in submitted], then=Value(State.SUBMITTED))
+    pending.update(state=Case(spent, default=Value(State.VOID)))
 
 
 @transaction.atomic
-def ask(proposal: Proposal, wanted: list[str]) -> Proposal:
-    """Puts a proposal that has passed the other checks to its reviewers, unless they have it already."""
+def ask(proposal: Proposal, wanted: list[str], along: Sequence[Proposal] = ()) -> Proposal:
+    """Puts a proposal that has passed the other checks to its reviewers, unless they have it already.
+
+    That voids the job's other reviews, but for those of the changes `along` with it in one file.
+    """
     review = review_of(proposal)
     if review is None:
-        proposals.live(proposal.project, proposal.code).update(state=State.VOID)
+        # A review that has ended keeps its approvals, so it never opens again.
+        if proposal.pk and not Proposal.objects.filter(pk=proposal.pk, state=State.CHECKING).exists():
+            raise UserError("The review of this change has ended. Submit it again.")
+        others = proposals.live(proposal.project, proposal.code)
+        others.exclude(digest__in=[each.digest for each in along]).update(state=State.VOID)
         review = proposal
         review.state = State.IN_REVIEW
         review.save()

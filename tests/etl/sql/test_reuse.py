@@ -20,9 +20,11 @@ from tests.etl.sql.support import (
     template,
 )
 from tests.workshop import DAY, workflow
+from workbench.engine.conditions import parse_condition
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
 from workbench.projects.access import Action
+from workbench.projects.limits import Limits
 
 NET = "CREATE OR REPLACE TABLE t AS SELECT net(amount, 0.5) AS n FROM orders WHERE amount = 5"
 FLOORED = f"{LOG} INSERT INTO log SELECT amount FROM orders WHERE amount > ${{floor}}"
@@ -180,3 +182,38 @@ def test_a_function_is_tried_on_samples(shop, browse):
     assert tried("10", "0.25")["value"] == "7.50"
     assert tried("10", "")["value"] is None
     assert "cannot hold a query" in tried("(SELECT amount FROM orders)", "1")["error"]
+
+
+def test_production_calls_no_function_of_development(shop):
+    twins.add_development(shop.user, shop.project, with_rows=False)
+    replace(shop, project=shop.project.development).publish(function())
+    with pytest.raises(UserError, match=r"shop_dev\.net is in development"):
+        apply(shop, node("SELECT shop_dev.net(1, 0)"))
+
+
+@pytest.mark.parametrize("change", ["revoked", "narrowed"])
+def test_publishing_a_function_accepts_no_change_of_grants_in_the_name_of_its_users(shop, teammate, change):
+    table, service = shop.elsewhere(shop.user, "lab").load(), shop.project.service_account
+    apply(shop, function(), node("SELECT net(amount, 0) FROM lab.orders"))
+    if change == "revoked":
+        access.revoke(shop.user, table, service, Action.READ)
+    else:
+        east = parse_condition({"field": "region", "op": "eq", "value": "east"})
+        access.grant(shop.user, table, service, Action.READ, Limits.of(condition=east))
+    with pytest.raises(Invalid, match=r"would break shop\.script"):
+        shop.by(teammate).publish(function(sql="price"))
+    run(shop, state="failed")
+
+
+def test_a_dump_holds_the_older_versions_that_nodes_are_on(shop):
+    shop.publish(template("CREATE OR REPLACE TABLE t AS SELECT 1 AS n"))
+    shop.publish(node("", template={"code": "pattern", "version": 1}))
+    shop.publish(template("SELECT 2", version=2))
+    with pytest.raises(UserError, match="2 objects with the code"):
+        apply(shop, template("SELECT 3", version=3), resource("SELECT 1", "pattern"))
+    dumped = definition_files.dump(shop.user, shop.project)
+    assert {each.summary for each in definition_files.apply(shop.user, dumped.encode())} == {"unchanged"}
+    fresh = shop.elsewhere(shop.user, "fresh")
+    definition_files.apply(shop.user, dumped.replace("project: shop", "project: fresh").encode())
+    run(fresh)
+    assert (fresh.rows("t"), fresh.job("pattern").shown.definition.version) == ([(1,)], 2)

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.urls import reverse
 
 from scheduling import jobs
 from scheduling.definition_files import apply
@@ -9,6 +10,7 @@ from scheduling.publishing import Publication
 from scheduling.submission import CheckFailed
 from scheduling.submitting import gate, reviews
 from scheduling.submitting.models import Proposal
+from tests.etl.sql import support as sql
 from tests.scheduling.submitting.support import go_through, outcome, script
 from tests.workshop import canvas, definition, workflow
 from workbench.engine.errors import UserError
@@ -51,9 +53,9 @@ def test_a_change_waits_until_someone_else_approves_it(shop, teammate, visitor, 
 
 
 def test_an_approval_is_spent_once_used(shop, teammate):
-    for sql in ("SELECT 1", "SELECT 2", "SELECT 1"):
-        reviews.decide(teammate, ask(shop, script(sql)), True, "")
-        assert isinstance(shop.submit(script(sql)), Publication)
+    for text in ("SELECT 1", "SELECT 2", "SELECT 1"):
+        reviews.decide(teammate, ask(shop, script(text)), True, "")
+        assert isinstance(shop.submit(script(text)), Publication)
     assert isinstance(shop.submit(script("SELECT 1")), Publication)
 
 
@@ -136,3 +138,52 @@ def test_apply_changes_nothing_until_each_of_its_objects_is_approved(shop, teamm
 
 def test_a_review_is_hidden_from_outsiders(shop, outsider, browse):
     assert browse(outsider).get(ask(shop, script()).get_absolute_url()).status_code == 404
+
+
+def test_apply_asks_for_the_review_of_code_that_calls_a_function(shop, teammate):
+    objects = sql.function(), script("SELECT net(1, 0)")
+    for waiting in ("net", "script"):
+        with pytest.raises(UserError, match=f"shop.{waiting}: Code Review"):
+            sql.apply(shop, *objects)
+        reviews.decide(teammate, Proposal.objects.get(code=waiting), True, "")
+    assert [each.summary for each in sql.apply(shop, *objects)] == ["published"] * 2
+
+
+def test_each_version_of_a_template_in_a_file_is_reviewed(shop, teammate):
+    objects = sql.template("SELECT 1"), sql.template("SELECT 2", version=2)
+    for version in (2, 1):
+        with pytest.raises(UserError, match="Code Review"):
+            sql.apply(shop, *objects)
+        [review] = [each for each in Proposal.objects.all() if each.definition.version == version]
+        reviews.decide(teammate, review, True, "")
+    assert [each.summary for each in sql.apply(shop, *objects)] == ["published"]
+
+
+def test_the_log_of_a_review_that_has_ended_does_not_bring_its_approval_back(shop, teammate, browse):
+    reviews.decide(teammate, review := ask(shop, script()), True, "")
+    edit(shop, script("SELECT 2"))
+    step = reverse("submission_step", args=["shop", review.pk, gate.STEPS.index(reviews.CHECK)])
+    assert "Submit it again" in browse(shop.user).post(step).text
+    assert outcome(shop.submit(script())) == WAITS
+
+
+@pytest.mark.parametrize(
+    "change",
+    [sql.resource("INCLUDE rated"), sql.function(sql="price"), sql.resource("SELECT 2", "beside")],
+    ids=["brings it in", "takes it as an argument", "stands beside it"],
+)
+def test_a_flagged_parameter_asks_for_the_review_of_a_part_that_changes_its_users(shop, change):
+    reviews.configure(shop.user, shop.project, False, [])
+    shop.project.refresh_from_db()
+    GlobalParameter.objects.create(name="rate", value="2")
+    parts = (
+        sql.resource("SELECT ${rate}", "rated"),
+        sql.resource("SELECT 1"),
+        sql.resource("SELECT 1", "beside"),
+    )
+    users = script("INCLUDE common"), script("INCLUDE beside; SELECT net(1, ${rate})", code="other")
+    sql.apply(shop, sql.function(), *parts, *users)
+    GlobalParameter.objects.update(needs_review=True)
+    assert isinstance(shop.submit(sql.resource("SELECT 3")), Publication)
+    with pytest.raises(CheckFailed, match=r"\$\{rate\} asks for a code review"):
+        shop.publish(change)
