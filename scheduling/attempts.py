@@ -12,6 +12,7 @@ from scheduling import dispatch
 from scheduling.committing import Commit
 from scheduling.context import RunContext
 from scheduling.definitions import Running
+from scheduling.holding_back import unreleased_input
 from scheduling.kinds import Result
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Job, Run, RunInput
@@ -64,7 +65,7 @@ class Attempt:
             with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
                 run.passed = {}
                 context = RunContext(run, job.runner, stage, self.log, self._report_step)
-                if lack := missing_data(context):
+                if lack := unreleased_input(context) or missing_data(context):
                     self._hold(lack)
                 else:
                     results = run.root.job.kind.run(run.definition, context)

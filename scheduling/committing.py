@@ -139,6 +139,8 @@ class Commit:
                 self._replace(output)
         for rewrite in self.rewrites:
             self._rewrite(rewrite)
+        for line in self.run.job.kind.committed(self.run) if self.outputs and not overtaker else ():
+            self.log(line)
         for update, prepared in self.updates:
             for note in prepared.notes:
                 self.log(note)

@@ -157,6 +157,8 @@ class RunContext:
         snapshot = self._open(dataset, day, limits := self._limits_on(dataset))
         if snapshot.limits.rows != limits.rows:
             raise self._rows_changed(dataset)
+        if refusal := snapshot.version.refusal:
+            raise UserError(refusal)
         return snapshot.for_plans()
 
     def _open(self, dataset: Dataset, day: date, limits: Limits) -> reading.Snapshot:

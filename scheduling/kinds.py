@@ -13,7 +13,7 @@ from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.day_conditions import tested_parameters
 from scheduling.definitions import JobDefinition
-from scheduling.models import Job
+from scheduling.models import Job, Run
 from scheduling.passing import senders
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.merging import Batch, Partition
@@ -264,6 +264,10 @@ class JobKind(ABC, Generic[D]):
 
     @abstractmethod
     def run(self, definition: D, context: RunContext) -> Sequence[Result]: ...
+
+    def committed(self, run: Run) -> list[str]:
+        """Does what must be done in the transaction that stores its outputs. Returns lines for the log."""
+        return []
 
     def dated_inputs(self, definition: D, day: date) -> list[DatedInput]:
         return []

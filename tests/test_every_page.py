@@ -25,6 +25,8 @@ PAGES = {
     "project": ("visitor", {}),
     "members": ("visitor", {}),
     "standards": ("visitor", {}),
+    "api_keys": ("visitor", {}),
+    "api_key_new": ("visitor", {}),
     "project_settings": ("owner", {}),
     "audit_trail": ("owner", {}),
     "datasets": ("visitor", {}),
@@ -156,6 +158,7 @@ ACTIONS = {
     "stale_repair_all": ("teammate", {}),
     "stale_repair": ("teammate", JOB),
     "stale_dismiss": ("teammate", JOB),
+    "audience_confirm": ("owner", {"code": "buyers"}),
     "publish_metric": ("teammate", JOB),
 }
 EXCHANGES = {
@@ -196,6 +199,7 @@ PRIVATE = (
     "submission_step",
     "effect",
     "long_effect",
+    "api_key_revoke",
 )
 CAST = ("visitor", "teammate", "owner")
 

@@ -48,6 +48,7 @@ UPLOAD_COLUMNS = count("TAGLOOM_UPLOAD_COLUMNS", 2000)
 PREVIEW_ROWS = count("TAGLOOM_PREVIEW_ROWS", 100)
 PREVIEW_SECONDS = count("TAGLOOM_PREVIEW_SECONDS", 15)
 PREVIEW_BYTES = count("TAGLOOM_PREVIEW_BYTES", GIB)
+INDEX_BYTES = count("TAGLOOM_INDEX_BYTES", 4 * GIB)
 RUN_SECONDS = count("TAGLOOM_RUN_SECONDS", 2 * 3600)
 DEFINITION_BYTES = count("TAGLOOM_DEFINITION_BYTES", 5 * 2**20)
 CONDITION_DEPTH = count("TAGLOOM_CONDITION_DEPTH", 10)
@@ -82,6 +83,7 @@ INSTALLED_APPS = [
     "etl.folders",
     "tags",
     "tags.effects",
+    "tags.serving",
     "whitenoise.runserver_nostatic",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -94,11 +96,13 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_tables2",
     "guardian",
+    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tags.serving.errors.as_json",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

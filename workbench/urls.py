@@ -3,6 +3,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path, reverse_lazy
 
 from scheduling.views import parameters
+from tags.serving import api
 from workbench import views
 from workbench.catalog.views import discovery
 from workbench.projects import views as projects
@@ -25,6 +26,7 @@ PROJECT_APPS = (
     "etl.folders",
     "tags",
     "tags.effects",
+    "tags.serving",
 )
 inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
 
@@ -52,5 +54,6 @@ urlpatterns = [
     path("permissions/available/", discovery.available, name="permissions_available"),
     path("calendars/", include("scheduling.calendars.urls")),
     path("p/<project>/", include(inside_project)),
+    path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

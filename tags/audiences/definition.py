@@ -64,6 +64,28 @@ class Split(Definition):
         return self
 
 
+class HoldBack(Definition):
+    """When a result waits for the owner, by its size against the last released one."""
+
+    enabled: bool = True
+    min_size: int = Field(default=1000, ge=1)
+    shrink: int = Field(default=50, ge=1, le=100)
+    grow: int = Field(default=100, ge=1, le=100_000)
+    """Both are percentages."""
+
+    def stops(self, before: int, after: int) -> bool:
+        share = self.shrink if after < before else self.grow
+        return self.enabled and before >= self.min_size and abs(after - before) * 100 >= share * before
+
+    def __str__(self) -> str:
+        if not self.enabled:
+            return "No result is held back, whatever its size."
+        return (
+            f"From {self.min_size:,} members up, a result that shrinks by {self.shrink}% or grows by "
+            f"{self.grow:,}% is held back until the owner confirms it."
+        )
+
+
 class AudienceDefinition(JobDefinition):
     entity: Code | None = None
     """Needed only if it names no tag and no audience."""
@@ -71,6 +93,7 @@ class AudienceDefinition(JobDefinition):
     include: list[IdSet] = Field(default=[], max_length=50)
     exclude: list[IdSet] = Field(default=[], max_length=50)
     split: Split | None = None
+    hold_back: HoldBack = HoldBack()
 
     @model_validator(mode="after")
     def _has_members(self) -> Self:

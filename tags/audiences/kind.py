@@ -5,7 +5,8 @@ from django.db.models import QuerySet
 
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
-from scheduling.models import Job
+from scheduling.models import Job, Run
+from scheduling.submission.subject import Submission
 from tags.audiences import references
 from tags.audiences.definition import AudienceDefinition, groups_code
 from tags.audiences.lowering import Selection, select
@@ -15,6 +16,7 @@ from tags.entities.checks import check_named, check_pinned, findings_of, record_
 from tags.entities.definition import governing
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs, tags_in
+from tags.serving import hold_back, suppression
 from workbench.catalog.datasets import Declaration, Note
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.lineage import Flow, trace
@@ -86,6 +88,13 @@ class AudienceKind(JobKind[AudienceDefinition]):
         selection = select(definition, inputs)
         running.check_population(governing(definition).population, inputs, context)
         return [running.write(code, rows.sort("id"), inputs, context) for code, rows in _results(selection)]
+
+    def install(self, subject: Submission) -> list[str]:
+        suppression.enforce(subject.job)
+        return []
+
+    def committed(self, run: Run) -> list[str]:
+        return hold_back.judge(run)
 
     def dated_inputs(self, definition: AudienceDefinition, day: date) -> list[DatedInput]:
         return running.population_days(governing(definition).population, day)

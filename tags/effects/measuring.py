@@ -10,6 +10,7 @@ from scheduling.models import Job
 from tags.effects.differences import compare
 from tags.effects.reach import FOLLOWED, is_reported, reached
 from tags.effects.worlds import Ground, World, may_read
+from tags.entities.definition import governing
 from tags.entities.inputs import latest_date
 from workbench.catalog import reading
 from workbench.engine.budget import Budget
@@ -87,4 +88,12 @@ def _difference(job: Job, before: World, after: World) -> dict[str, Any]:
     if (was_zero := before.traits(job).counts) != after.traits(job).counts:
         old, new = ("0", "NULL") if was_zero else ("NULL", "0")
         found["note"] = f"In rules, an entity with no value would have {new}, and no longer {old}."
+    if job.kind_name == "audience" and _is_held(job, before, after, found):
+        found["note"] = "A change of this size is held back until the audience's owner confirms it."
     return found | {"differs": bool(found["examples"] or "note" in found)}
+
+
+def _is_held(job: Job, before: World, after: World, sizes: dict[str, Any]) -> bool:
+    old, new = (governing(world.definitions[job]).suppress for world in (before, after))
+    is_expected = sizes["after"] < sizes["before"] and new not in (None, old)
+    return not is_expected and after.definitions[job].hold_back.stops(sizes["before"], sizes["after"])

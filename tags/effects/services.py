@@ -13,6 +13,10 @@ from workbench.projects.models import Project, User
 from workbench.ui.budgets import Busy, Gate, work_budget
 
 AT_ONCE = Gate(2, "effects")
+_COUNTS = {
+    "audience": "from {before:,} to {after:,} members; {gained:,} join, {lost:,} leave",
+    "tag": "{gained:,} gain a value, {lost:,} lose it, {changed:,} change",
+}
 
 
 def ask(user: User, project: Project, change: JobDefinition, budget: Budget) -> errands.Answer | LongEffect:
@@ -58,7 +62,4 @@ def _in_words(line: errands.Answer) -> str:
         return f"not known. {line['error']}"
     if not line["differs"]:
         return "no change"
-    if line["kind"] == "audience":
-        return "from {before:,} to {after:,} members; {gained:,} join, {lost:,} leave".format_map(line)
-    counts = "{gained:,} gain a value, {lost:,} lose it, {changed:,} change".format_map(line)
-    return ". ".join(filter(None, [counts, line.get("note")]))
+    return ". ".join(filter(None, [_COUNTS[line["kind"]].format_map(line), line.get("note")]))

@@ -10,7 +10,7 @@ from scheduling.models import Job
 from scheduling.submission.subject import Submission
 from tags.effects import reach
 from tags.entities.checks import check_named, findings_of
-from tags.entities.definition import EntityDefinition
+from tags.entities.definition import EntityDefinition, governing
 from tags.entities.frames import Frame
 from tags.entities.inputs import Structures
 from tags.entities.populations import population_plan
@@ -70,10 +70,16 @@ class EntityKind(JobKind[EntityDefinition]):
         return []
 
     def install(self, subject: Submission) -> list[str]:
-        stale = self.governed(subject.job).filter(runs__isnull=False, traits__method__in=("", "rules"))
-        if stale.exclude(published__pins=subject.job.published).exists():
-            return ["Results that exist stay as they are. Run its tags and audiences again to apply it now."]
-        return []
+        governed, rules = self.governed(subject.job), subject.job.published
+        stale = governed.filter(runs__isnull=False, traits__method__in=("", "rules")).distinct()
+        before = [(job, governing(job.shown.definition)) for job in stale.exclude(published__pins=rules)]
+        now, notes = subject.job.shown.definition, []
+        if any(job.kind_name == "audience" and old.suppress != now.suppress for job, old in before):
+            meanwhile = " Until then, they are neither served nor delivered." * bool(now.suppress)
+            notes.append(f"Each audience's latest date is computed again at once.{meanwhile}")
+        if any(old.population != now.population for _, old in before):
+            notes.append("The population holds from the next run of its tags and audiences.")
+        return notes
 
     def effect_view(self, definition: EntityDefinition, project: Project) -> str:
         return reach.effect_view(project, definition)

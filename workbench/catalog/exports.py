@@ -7,6 +7,7 @@ from workbench.catalog import datasets
 from workbench.catalog.reading import Snapshot
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
+from workbench.engine.errors import UserError
 from workbench.engine.execution import stream
 from workbench.engine.exporting import export, xlsx
 from workbench.engine.exporting.naming import with_names
@@ -16,7 +17,9 @@ from workbench.ui.budgets import work_budget
 
 
 def check_fit(snapshot: Snapshot, format: str) -> None:
-    """Reads no row."""
+    """Reads no row. A result that is only held back may be taken away, to be looked over."""
+    if snapshot.version.withdrawn:
+        raise UserError(snapshot.version.refusal)
     if format == "xlsx":
         xlsx.check_fit(snapshot.version.rows, len(snapshot.relation.fields))
 

@@ -147,6 +147,8 @@ class Version(Structured):
     write = models.ForeignKey(Write, models.RESTRICT, null=True, related_name="versions")
     intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
+    held = models.TextField(blank=True, help_text="Why it waits for a person. No run or API reads it.")
+    withdrawn = models.TextField(blank=True, help_text="Why no run or API may read it any longer.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -164,6 +166,13 @@ class Version(Structured):
 
     def get_absolute_url(self) -> str:
         return f"{self.dataset.get_absolute_url()}?version={self.pk}"
+
+    @property
+    def refusal(self) -> str:
+        if not (why := self.withdrawn or self.held):
+            return ""
+        state = "withdrawn" if self.withdrawn else "held back"
+        return f"The result of {self.dataset} for {self.business_date} is {state}. {why}"
 
     @property
     def counts(self) -> tuple[int, int, int]:

@@ -2,6 +2,8 @@
 
 import difflib
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -73,6 +75,24 @@ def limits_for(user: User, dataset: Dataset) -> Limits:
         if dataset.view_of.restricted:
             access.require(dataset.owner, Action.READ, dataset.view_of)
     return limits
+
+
+def limits_for_each(user: User, datasets: Sequence[Dataset]) -> dict[Dataset, Limits]:
+    """Of those that they may read at all. It takes one query for all that they read whole."""
+    named = Dataset.objects.filter(pk__in=[each.pk for each in datasets])
+    whole = access.restrict(named, user, Action.READ).values_list(
+        "pk", "view_of__project", "view_of__restricted"
+    )
+    shown = {pk: (home, restricted) for pk, home, restricted in whole}
+    found = {}
+    for dataset in datasets:
+        # A service account reads all of its own project, so such a view needs no more.
+        if shown.get(dataset.pk) in ((None, None), (dataset.project_id, False)):
+            found[dataset] = WHOLE
+        else:
+            with suppress(access.Forbidden):
+                found[dataset] = limits_for(user, dataset)
+    return found
 
 
 def vouched(owner: User, source: Dataset) -> Limits:

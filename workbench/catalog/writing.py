@@ -180,21 +180,32 @@ def restore(user: User, version: Version) -> Version:
     dataset = _locked(user, version.dataset)
     if version == current_version(dataset, version.business_date):
         raise UserError(f"Version {version.number} is already the current one.")
-    files = data_files(version)
-    content = Content(
-        version.fields, files, version.partition_by, version.report, version.revision, version.write
-    )
-    restored = _add_version(
-        user, dataset, content, f"Restored version {version.number}", version.business_date
-    )
-    restored.original, restored.intake = version.original or version, version.intake
-    restored.save(update_fields=["original", "intake"])
+    restored = _copy(user, dataset, version, f"Restored version {version.number}", version.held)
     chain, kept = _chain(restored), _in_effect(restored)
     before = set(chain.filter(undone=False).values_list("number", flat=True))
     chain.filter(number__in=before - kept).update(undone=True)
     chain.filter(number__in=kept - before).update(undone=False)
     audit.record(user, dataset.project, f"Restored {version}")
     return restored
+
+
+@transaction.atomic
+def release(user: User, version: Version) -> Version:
+    """Of one that is held. It makes a new version, so that whatever follows commits hears of it."""
+    dataset = _locked(user, version.dataset)
+    return _copy(user, dataset, version, f"Confirmed version {version.number}", held="")
+
+
+def _copy(user: User, dataset: Dataset, version: Version, cause: str, held: str) -> Version:
+    files = data_files(version)
+    content = Content(
+        version.fields, files, version.partition_by, version.report, version.revision, version.write
+    )
+    copy = _add_version(user, dataset, content, cause, version.business_date)
+    copy.original, copy.intake = version.original or version, version.intake
+    copy.held, copy.withdrawn = held, version.withdrawn
+    copy.save(update_fields=["original", "intake", "held", "withdrawn"])
+    return copy
 
 
 def version_before(version: Version) -> Version | None:

@@ -3,9 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 
-from scheduling import definition_files
+from scheduling import definition_files, runs
 from tags.effects import services as effects
+from tags.serving import suppression
 from workbench.management.base import UserCommand
 from workbench.projects.models import User
 
@@ -20,6 +22,7 @@ class Command(UserCommand):
     def act(self, user: User, /, **options: Any) -> None:
         with options["file"].open("rb") as file:
             source = file.read(settings.DEFINITION_BYTES + 1)
+        began = timezone.now()
         for outcome in definition_files.apply(user, source, check_only=options["check"]):
             self.say(f"{outcome.reference}: {'passes' if options['check'] else outcome.summary}")
             for note in outcome.notes:
@@ -29,3 +32,6 @@ class Command(UserCommand):
             for line in effects.in_words(user, project, definitions) if project else ():
                 self.say(line)
             self.say("Every check passed. Nothing was changed.")
+        else:
+            for run in suppression.recompute_here(began):
+                self.say(runs.outcome(user, run))
