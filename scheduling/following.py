@@ -48,8 +48,13 @@ class Change:
     def __init__(self, subject: Submission) -> None:
         self.subject, job, definition = subject, subject.job, subject.definition
         self.led = job.project.jobs.filter(code__in=[use.reference for use in job.kind.led(definition)])
-        self.followers, self.written = set(job.followers.all()), set(job.outputs())
-        self.read = set(job.inputs())
+        self.followers, self.written, self.read = set[Job](), set[Dataset](), set[Dataset]()
+        if job.published:
+            self.followers, self.written, self.read = (
+                set(job.followers.all()),
+                set(job.outputs()),
+                set(job.inputs()),
+            )
         unwritten = job.project.datasets.filter(
             code__in=[use.reference for use in job.kind.frozen(definition)]
         )
@@ -74,10 +79,11 @@ class Change:
                     cause = error.findings[0].message if isinstance(error, Invalid) else str(error)
                     raise Invalid([Finding((), f"{job} cannot follow it. {cause}")]) from None
         notes += self._hand_over_tables()
-        self.led.update(follows=workflow)
-        gone = workflow.followers.exclude(pk__in=self.led)
-        notes += map(released, gone)
-        gone.update(follows=None)
+        if workflow.kind.has_nodes:
+            self.led.update(follows=workflow)
+            gone = workflow.followers.exclude(pk__in=self.led)
+            notes += map(released, gone)
+            gone.update(follows=None)
         return notes
 
     def _hand_over_tables(self) -> Iterator[str]:

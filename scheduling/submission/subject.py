@@ -27,6 +27,12 @@ class Submission:
     """Those of the checks that it has passed, each after its check's name."""
     _found: dict[str, Dataset] = field(default_factory=dict, init=False)
 
+    def anew(self, definition: JobDefinition) -> "Submission":
+        """Part of the way through publishing, which may have made or changed the tables that it writes."""
+        fresh = Submission(self.user, self.job, definition)
+        fresh._found.update({} if self.written else self._found)
+        return fresh
+
     @cached_property
     def code(self) -> list[Code]:
         return self.job.kind.code(self.definition)

@@ -60,6 +60,8 @@ class _Reads:
 
     def may(self, account: User, action: Action, table: Dataset) -> bool:
         """One query serves all the tables, of which a script can name hundreds."""
+        if access.serves(account, table):
+            return True
         if (account, action) not in self._allowed:
             self._allowed[account, action] = set(access.restrict(self._tables, account, action))
         return table in self._allowed[account, action]
@@ -92,7 +94,7 @@ class _Reads:
         need, runners = _need(subject, use.reference, table, Action.READ), _runners(subject, table)
         people = list(dict.fromkeys([subject.user, subject.owner] if table.restricted else [subject.user]))
         held = {account: self._limits(account, table) for account in (*people, *runners)}
-        if self.may(subject.user, Action.OWN, table):
+        if None in held.values() and self.may(subject.user, Action.OWN, table):
             # Publishing grants it to those who have nothing. Limits that an owner has set stay.
             held = {account: limits or WHOLE for account, limits in held.items()}
         for account, limits in held.items():

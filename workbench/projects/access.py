@@ -123,7 +123,15 @@ def restrict(assets: QuerySet[G], user: User, action: Action, *, in_part: bool =
 
 
 def can(user: User, action: Action, asset: Grantable, *, in_part: bool = False) -> bool:
+    if serves(user, asset):
+        return True
     return restrict(type(asset)._base_manager.filter(pk=asset.pk), user, action, in_part=in_part).exists()
+
+
+def serves(user: User, asset: Grantable) -> bool:
+    """A project's service account may do anything in it, which takes no query to tell."""
+    project = getattr(user, "served_project", None) if user.is_service and user.is_active else None
+    return bool(project and asset.pk and isinstance(asset, Asset) and asset.project_id == project.pk)
 
 
 def abilities(user: User, asset: Asset) -> dict[str, bool]:

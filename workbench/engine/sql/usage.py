@@ -43,7 +43,11 @@ def _only_passes_on(select: exp.Select) -> bool:
     """Of two columns with one name DuckDB renames the later, so the star must come first."""
     clauses = {key for key, value in select.args.items() if value}
     is_plain = clauses <= {"with_", "expressions", "from_", "where"}
-    return is_plain and isinstance(select.expressions[0], exp.Star) and not select.args["from_"].this.args.get("joins")
+    return (
+        is_plain
+        and isinstance(select.expressions[0], exp.Star)
+        and not select.args["from_"].this.args.get("joins")
+    )
 
 
 def _readers_of(select: exp.Select) -> list[exp.Expr]:
