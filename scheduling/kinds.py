@@ -132,8 +132,6 @@ class JobKind(ABC, Generic[D]):
     """True if its run only starts other runs, one for each node."""
     is_part = False
     """True if it never runs, and is only a part of other jobs' code."""
-    submits_users = False
-    """True if a change to it changes what its users read and write, so that its submitter is theirs."""
 
     @property
     def noun(self) -> str:

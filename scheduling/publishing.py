@@ -20,7 +20,6 @@ from scheduling.reliance import Structures
 from scheduling.scheduler import reschedule
 from scheduling.submission import functions
 from scheduling.submission.running import CheckFailed
-from scheduling.submission.subject import Submission
 from scheduling.submitting import proposals, reviews
 from scheduling.submitting.models import Proposal
 from workbench.catalog.models import Dataset
@@ -126,8 +125,8 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
         _add_revision(user, job, definition, comment)
         job.name, job.description, job.owner = definition.title, definition.description, subject.owner
         job.save()
-    notes += job.kind.install(Submission(user, job, definition))
-    subject = Submission(user, job, definition)
+    notes += job.kind.install(subject.anew(definition))
+    subject = subject.anew(definition)
     before = {dataset: dataset.fields for dataset in job.own_outputs()}
     dropped = outputs.link(job, subject.sources, subject.targets)
     record_limits(subject)
@@ -180,14 +179,18 @@ def breakages(user: User, publication: Publication, along: Container[Job] = ()) 
 
 
 def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
-    """It passes every check again. A follower runs on its inputs, so that one's editor is the submitter."""
+    """It passes every check again, as its owner's submission.
+
+    A follower runs on its inputs, and so do its project's functions and resources: their editor submits it.
+    """
     job = Job.objects.select_for_update().get(pk=user_of_it.pk)
     before = job.shown
     if (pins := job.pin(before.definition).pins) == before.definition.pins:
         return
     # One file may change several things that it pins, and the first of them brings in all.
-    changed = [pin.job for pin in set(pins.values()) - set(before.definition.pins.values())]
-    is_theirs = used.follows_id == job.pk or any(each.kind.submits_users for each in changed)
+    changed = set(pins.values()) - set(before.definition.pins.values())
+    own_parts = (pin for pin in changed if pin.job.kind.is_part and pin.job.project == job.project)
+    is_theirs = used.follows_id == job.pk or any(pin.author_id == user.pk for pin in own_parts)
     try:
         with transaction.atomic():
             submitter = user if is_theirs else job.owner

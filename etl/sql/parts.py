@@ -23,7 +23,6 @@ class ResourceKind(PartKind[ResourceDefinition]):
     list_view = "sql_resources"
     page_view = "sql_resource"
     edit_view = "sql_resource_edit"
-    submits_users = True
 
     def expandable(self, definition: ResourceDefinition) -> object:
         return [text for text, _ in macros_in_force(definition.sql)]

@@ -192,17 +192,30 @@ def test_production_calls_no_function_of_development(shop):
 
 
 @pytest.mark.parametrize("change", ["revoked", "narrowed"])
-def test_publishing_a_function_accepts_no_change_of_grants_in_the_name_of_its_users(shop, teammate, change):
+def test_publishing_a_function_accepts_no_change_of_grants_in_the_name_of_its_users(shop, outsider, change):
     table, service = shop.elsewhere(shop.user, "lab").load(), shop.project.service_account
-    apply(shop, function(), node("SELECT net(amount, 0) FROM lab.orders"))
+    (kit := shop.elsewhere(outsider, "kit")).publish(function())
+    rights.set_authentication(outsider, kit.project, False)
+    shop.publish(node("SELECT kit.net(amount, 0) FROM lab.orders"))
     if change == "revoked":
         access.revoke(shop.user, table, service, Action.READ)
     else:
         east = parse_condition({"field": "region", "op": "eq", "value": "east"})
         access.grant(shop.user, table, service, Action.READ, Limits.of(condition=east))
-    with pytest.raises(Invalid, match=r"would break shop\.script"):
-        shop.by(teammate).publish(function(sql="price"))
+    with pytest.raises(Invalid, match="would break a job"):
+        kit.publish(function(sql="price"))
     run(shop, state="failed")
+
+
+def test_nobody_unmasks_data_that_they_may_not_read_by_editing_a_function(shop, teammate, outsider):
+    shop.elsewhere(shop.user, "lab").load()
+    (kit := shop.elsewhere(outsider, "kit")).publish(function("blank", "0", ["x"]))
+    rights.set_authentication(outsider, kit.project, False)
+    apply(shop, function("mask", "kit.blank(x)", ["x"]), node("SELECT mask(amount) FROM lab.orders"))
+    with pytest.raises(Invalid, match=r"would break shop\.script"):
+        shop.by(teammate).publish(function("mask", "x", ["x"]))
+    kit.publish(function("blank", "-1", ["x"]))
+    assert shop.job("script").published.number == 2
 
 
 def test_a_dump_holds_the_older_versions_that_nodes_are_on(shop):
