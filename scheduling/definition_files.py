@@ -57,7 +57,8 @@ def apply(user: User, source: bytes, check_only: bool = False) -> list[Outcome]:
 def contents(source: bytes) -> tuple[Project | None, list[JobDefinition]]:
     """The jobs of a file that has passed its checks, and their project, unless it is new."""
     file = DefinitionFile.parse(parse_yaml(source))
-    return Project.objects.filter(code=file.project).first(), _parse_objects(file)[1]
+    jobs = [each for each in _parse_objects(file) if isinstance(each, JobDefinition)]
+    return Project.objects.filter(code=file.project).first(), jobs
 
 
 @transaction.atomic

@@ -143,6 +143,8 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "tagloom.sqlite3",
+        # A new connection reads the whole schema, which would be much of an API request's time.
+        "CONN_MAX_AGE": 60,
         # A transaction that takes its write lock late fails at once instead of waiting for it.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
