@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from django.test import Client
 from django.urls import reverse
 
+from benchmarks import served
 from scheduling import definition_files, runs
 from scheduling.attempts import Attempt
 from workbench.catalog.loading import Load
@@ -129,7 +130,7 @@ def _rules(code: str, tag: str, least: dict[str, int], default: str) -> dict[str
 
 def measure(size: int) -> None:
     """Prints seconds by name, as JSON."""
-    client, id = build(size).client(), size // 2
+    client, id = (tagged := build(size)).client(), size // 2
     editor = reverse("audience_new", args=["bench"])
     edited = {"action": "count", "entity": "customer", "when": json.dumps(FIVE_TAGS)}
 
@@ -143,9 +144,8 @@ def measure(size: int) -> None:
         "Why: a metric's source rows": (ask("entity_why", why="all_spend_365"), f"{ORDERS_EACH} rows of"),
         "One entity's 50 tags on its page": (ask("entity_profile"), "web_spend_90"),
     }
-    print(
-        json.dumps({name: median(_seconds(*each) for _ in range(REPEATS)) for name, each in requests.items()})
-    )
+    seconds = {name: median(_seconds(*each) for _ in range(REPEATS)) for name, each in requests.items()}
+    print(json.dumps(seconds | served.measure(tagged.user, tagged.project, size)))
 
 
 def _seconds(request: Callable[[], Any], expected: str) -> float:

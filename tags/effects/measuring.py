@@ -46,6 +46,7 @@ def measure(
     for done, job in enumerate(shown):
         progress(done, len(shown))
         lines.append(_named(job, project) | _difference(job, *worlds))
+    lines.sort(key=lambda line: not line.get("differs", True))
     read = [(dataset.pk, snapshot.limits) for dataset, snapshot in ground.snapshots.items()]
     answer |= {
         "day": str(day),

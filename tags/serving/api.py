@@ -117,4 +117,5 @@ def _not_admitted(request: HttpRequest, error: Any) -> HttpResponse:
 urls = api.urls
 for _pattern in urls[0]:
     # Keys stand in for sessions here, and the documentation holds no data.
-    login_not_required(_pattern.callback)  # type: ignore[union-attr]
+    assert _pattern.callback
+    login_not_required(_pattern.callback)

@@ -52,6 +52,7 @@ def _recompute(audience: Job, day: date) -> None:
         version = read.versions.filter(business_date__lte=day).order_by("business_date", "number").last()
         if above and version and version.business_date and _needs_rerun(above, version, audience):
             _recompute(above, version.business_date)
+    assert audience.published
     audience.runs.create(revision=audience.published, planned_at=timezone.now(), **asked)
 
 

@@ -26,7 +26,7 @@ class KeyTable(tables.Table):
     )
     maker = tables.Column("Acts as", order_by="maker__username")
     abilities = tables.Column("Scope", orderable=False)
-    per_minute = CountColumn("A minute")
+    per_minute = CountColumn("Limit a minute")
     minute = tables.Column("Last used")
     expires_at = tables.DateColumn(verbose_name="Expires")
     state = tables.TemplateColumn(template_name="serving/_state.html", orderable=False)

@@ -78,6 +78,7 @@ def test_pages_stay_on_one_result_and_a_backfill_is_never_served(buying, call):
     assert (page["joined"], page["left"], page["total"]) == ([], ["3"], 2)
     assert ask(CHANGES, cursor=page["next_cursor"])[1]["joined"] == ["6"]
     assert refusal(ask(CHANGES, cursor=first["next_cursor"])) == refusal(ask(CHANGES)) == (422, "invalid")
+    assert ask(CHANGES, since=NEXT_DAY)[1]["total"] == 0
     assert refusal(ask(CHANGES, since="2024-03-09")) == (409, "no_result")
 
 

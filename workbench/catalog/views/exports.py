@@ -62,7 +62,9 @@ def export_page(request: Request, project: Project, export_id: UUID) -> HttpResp
 @project_page(None)
 def export_file(request: Request, project: Project, export_id: UUID) -> HttpResponseBase:
     export = _own_export(request, project, export_id)
-    long_exports.snapshot_of(export)
+    if (version := long_exports.snapshot_of(export).version).withdrawn:
+        messages.error(request, version.refusal)
+        return redirect(export.dataset)
     if export.state != Export.State.READY or not export.path.exists():
         raise Http404
     return _attachment(export.path.open("rb"), export.dataset, export.version, export.format)
