@@ -11,27 +11,58 @@ from scheduling.kinds import Output, Result, Update
 from workbench.catalog import merging, reading, writing
 from workbench.catalog.checks.verdicts import Occasion
 from workbench.catalog.models import Dataset
-from workbench.engine.conditions import parse_condition
-from workbench.engine.execution import stream
-from workbench.engine.plan import DataFile
+from workbench.engine.conditions import Condition, parse_condition
+from workbench.engine.dateformats import DateFormat
+from workbench.engine.errors import UserError
+from workbench.engine.execution import rows, stream
+from workbench.engine.failures import quoted
+from workbench.engine.plan import Aggregate, DataFile
+from workbench.engine.relation import Relation
 from workbench.engine.targets import Batch, Target
 from workbench.engine.types import Kind
+
+FORMATS = (DateFormat.parse("yyyymmdd"), DateFormat.parse("yyyy-mm-dd"))
+SAMPLE = 100
 
 
 def update(definition: SyncDefinition, context: RunContext, dataset: Dataset, source: Source) -> Result:
     day, fields = context.run.business_date, definition.fields
     with closing(source.read(fields, source.day(definition.date, day))) as tables:
         files = context.stage.write(fields, tables)
+    if not any(file.rows for file in files):
+        _check_spelling(definition, source)
     target = Target(str(dataset), fields)
     while (stored := writing.current_version(dataset)) is None or stored.fields != fields:
         if not context.run.pk:  # A trial changes nothing.
             return Output(definition.code, writing.Content(fields, files), [])
         _reshape(context, dataset, target)
-    kind = next(field.type.kind for field in fields if field.name == definition.date)
-    values = [str(each) for each in spellings(day, kind)]
-    test = {"op": "in", "value": values} if kind is Kind.TEXT else {"op": "eq", "value": values[0]}
-    clean = parse_condition({"field": definition.date, **test})
+    clean = _same_day(definition, context, Relation.scan(fields, files))
     return Update(dataset, Batch(target, files), "incremental", clean, definition.code, [], takes_back=False)
+
+
+def _same_day(definition: SyncDefinition, context: RunContext, fetched: Relation) -> Condition:
+    column = fetched.column(definition.date)
+    values = [str(each) for each in spellings(context.run.business_date, column.type.kind)]
+    if column.type.kind is not Kind.TEXT:
+        return parse_condition({"field": definition.date, "op": "eq", "value": values[0]})
+    # A database also finds a text that is padded with spaces.
+    values += [text for (text,) in rows(Aggregate(fetched.plan, (column,), ()), budget=context.stage.budget)]
+    return parse_condition({"field": definition.date, "op": "in", "value": values})
+
+
+def _check_spelling(definition: SyncDefinition, source: Source) -> None:
+    """Dates that are spelled otherwise would make every day an empty one."""
+    [field] = (each for each in definition.fields if each.name == definition.date)
+    if field.type.is_temporal:
+        return
+    sample = [
+        value for part in source.read([field], limit=SAMPLE) for value in part[0].drop_null().to_pylist()
+    ]
+    if sample and not any(format.read(str(value).rstrip()) for value in sample for format in FORMATS):
+        raise UserError(
+            f"The column “{field.name}” has {quoted(str(sample[0]))}, and no date like 20240310 or "
+            "2024-03-10. Edit the sync, and choose another date column."
+        )
 
 
 def _reshape(context: RunContext, dataset: Dataset, target: Target) -> None:

@@ -1,13 +1,16 @@
 """Brings a version up to date with the rows that have changed, and drops those that are gone.
 
-The cursor is the greatest value in the version itself, so a restore takes it back with the rows.
+The cursor is the greatest value in the version itself, so a restore takes it back with the rows. The result
+is held against every row's key and cursor, so a row that was committed late costs time and is never lost.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-import pyarrow as pa
+import numpy as np
 
 from etl.connections import zones
 from etl.connections.tables import Span
@@ -17,38 +20,36 @@ from scheduling.context import RunContext
 from scheduling.models import Run
 from workbench.catalog import reading, writing
 from workbench.catalog.models import Dataset, Version
-from workbench.engine.arrow import stored_schema
-from workbench.engine.execution import rows
+from workbench.engine.engines import Engine
+from workbench.engine.errors import UserError
+from workbench.engine.execution import collect, rows
+from workbench.engine.expressions import Compare, IsNull, Not, Or
+from workbench.engine.failures import quoted
 from workbench.engine.frames.numbering import ABSENT
-from workbench.engine.plan import Aggregate, DataFile, Function, Measure
-from workbench.engine.primary_keys import check_key, index_files, index_keys
+from workbench.engine.plan import Aggregate, DataFile, Filter, Function, Join, Limit, Measure
+from workbench.engine.primary_keys import KeyIndex, index_files
 from workbench.engine.relation import Relation
 from workbench.engine.rewriting import Rewriter
 from workbench.engine.targets import Target
-from workbench.engine.values import Value
-
-CLOCK_CHANGE = timedelta(hours=2)
+from workbench.engine.values import Value, value_text
 
 
 def mirror(
     definition: SyncDefinition, context: RunContext, dataset: Dataset, source: Source
 ) -> list[DataFile]:
-    target = Target(str(definition.table), definition.fields, definition.key)
     base = writing.current_version(dataset)
     if base and (maker := _maker(definition, base, source)):
         stored = reading.read_version(context.user, dataset, base.pk).relation
         if (start := _start(definition, stored, maker, source)) is not None:
             context.log(f"Reading the rows whose {definition.cursor} is {start} or later, there.")
             span = Span(source.table.columns[definition.cursor], start, or_null=True)
-            changed = _fetch(context, source, target, span)
-            if (files := _merge(context, source, target, reading.data_files(base), changed)) is not None:
+            changed = _fetch(definition, context, source, span)
+            if (files := _merge(definition, context, source, reading.data_files(base), changed)) is not None:
                 return files
-            context.log(
-                "Some rows have appeared behind the cursor. A longer look-back would catch such rows."
-            )
+            context.log("Some rows have changed behind the cursor. A longer look-back would catch such rows.")
     context.log("Reading all its rows.")
     source.converter.emptied.clear()
-    return _fetch(context, source, target, None)
+    return _fetch(definition, context, source, None)
 
 
 def _maker(definition: SyncDefinition, version: Version, source: Source) -> Run | None:
@@ -72,39 +73,61 @@ def _start(definition: SyncDefinition, stored: Relation, maker: Run, source: Sou
     try:
         if not isinstance(last, datetime):
             return min(last, read_at.date()) - timedelta(days=definition.margin)
-        start = min(source.there(definition.cursor, last), read_at) - timedelta(minutes=definition.margin)
-        # When the clocks go back, later rows get earlier times.
-        is_repeated = zone.utcoffset(start) != zone.utcoffset(start.replace(fold=1))
-        return start - CLOCK_CHANGE if is_repeated else start
+        return min(source.there(definition.cursor, last), read_at) - timedelta(minutes=definition.margin)
     except OverflowError:
         return None
 
 
-def _fetch(context: RunContext, source: Source, target: Target, span: Span | None) -> list[DataFile]:
-    with closing(source.read(target.fields, span)) as tables:
-        files = context.stage.write(target.fields, tables)
-    check_key(target, [], files, context.stage.budget)
+def _fetch(
+    definition: SyncDefinition, context: RunContext, source: Source, span: Span | None
+) -> list[DataFile]:
+    with closing(source.read(definition.fields, span)) as tables:
+        files = context.stage.write(definition.fields, tables)
+    fetched, count = Relation.scan(definition.fields, files), Measure.of(Function.COUNT, None)
+    key = tuple(map(fetched.column, definition.key))
+    unsound = Or((Compare("gt", count.output, 1), *map(IsNull, key)))
+    faults = Limit(Filter(Aggregate(fetched.plan, key, (count,)), unsound), 1)
+    for *values, times in rows(faults, budget=context.stage.budget):
+        spelled = ("is NULL" if value is None else f"= {quoted(value_text(value))}" for value in values)
+        found = ", ".join(map(" ".join, zip(definition.key, spelled, strict=True)))
+        raise UserError(
+            f"{found} in {times:,} of the rows of {definition.table}. "
+            "Edit the sync, and choose a key that every row has and no two share."
+        )
     return files
 
 
 def _merge(
-    context: RunContext, source: Source, target: Target, stored: Sequence[DataFile], changed: list[DataFile]
+    definition: SyncDefinition,
+    context: RunContext,
+    source: Source,
+    stored: Sequence[DataFile],
+    changed: list[DataFile],
 ) -> list[DataFile] | None:
-    """None if the table has keys that neither the stored nor the changed rows have."""
-    budget, rewriter = context.stage.budget, Rewriter(context.stage, target.fields)
-    by_name = {field.name: field for field in target.fields}
-    schema = stored_schema(key := [by_name[name] for name in target.key])
-    parts = [table.rename_columns(schema.names) for table in source.read(key)]
-    present = index_keys(target, pa.concat_tables([schema.empty_table(), *parts]), budget)
-    fresh = index_files(target, changed, budget)
-    files, deleted = list[DataFile](), 0
+    """None if a row there has a key or a cursor that neither the stored nor the changed rows give it."""
+    fields, key, budget = definition.fields, definition.key, context.stage.budget
+    target, rewriter = Target(str(definition.table), fields, key), Rewriter(context.stage, fields)
+    stamp = [field for field in fields if field.name in (*key, definition.cursor)]
+    uncounted = replace(source, converter=replace(source.converter, emptied=Counter()))
+    with closing(uncounted.read(stamp)) as tables:
+        stamps = context.stage.write(stamp, tables)
+    present = Relation.scan(stamp, stamps)
+    stored_keys = Relation.scan(fields, stored).select({name: name for name in key})
+    gone = KeyIndex(target, collect(_missing(stored_keys, present, key), Engine.DUCKDB, budget), budget)
+    fresh, files = index_files(target, changed, budget), list[DataFile]()
     for file in stored:
-        stays = present.find(file) != ABSENT
-        deleted += int((~stays).sum())
-        if fresh.may_match(file):
-            stays &= fresh.find(file) == ABSENT
-        files += rewriter.keep(file, stays)
-    if sum(file.rows for file in (*files, *changed)) != len(present.keys):
+        misses = [index.find(file) == ABSENT for index in (gone, fresh) if index.may_match(file)]
+        files += rewriter.keep(file, np.all(misses, axis=0)) if misses else [file]
+    files += changed
+    dated = present.where(Not(IsNull(present.column(definition.cursor))))
+    behind = Limit(_missing(dated, Relation.scan(fields, files), present.names), 1)
+    if sum(file.rows for file in files) != sum(file.rows for file in stamps) or rows(behind, budget=budget):
         return None
-    context.log(f"Rows read again or new: {len(fresh.keys):,}. Rows that were deleted there: {deleted:,}.")
-    return list(rewriter.compact([*files, *changed]))
+    context.log(
+        f"Rows read again or new: {len(fresh.keys):,}. Rows that were deleted there: {len(gone.keys):,}."
+    )
+    return list(rewriter.compact(files))
+
+
+def _missing(wanted: Relation, among: Relation, by: Sequence[str]) -> Join:
+    return Join(wanted.plan, among.plan, "anti", tuple((wanted.column(n), among.column(n)) for n in by))

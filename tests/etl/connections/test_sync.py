@@ -154,6 +154,15 @@ def test_a_row_that_shares_the_last_cursor_value_is_read_with_no_look_back(chang
     assert values(changing.synced())[9] == "old"
 
 
+@pytest.mark.parametrize("before", ["1", "NULL", "9"])
+def test_a_change_that_is_committed_behind_the_cursor_is_not_lost(pg, before):
+    pg.execute(f"CREATE TABLE t AS SELECT * FROM (VALUES (1, 'a', {before}), (2, 'b', 6)) t (id, v, seen)")
+    pg.sync(**CHANGING)
+    pg.synced()
+    pg.execute("UPDATE t SET v = 'late', seen = 5 WHERE id = 1")
+    assert values(pg.synced()) == {1: "late", 2: "b"}
+
+
 @pytest.mark.parametrize("outside", ["pg"], indirect=True)
 def test_a_restore_takes_the_cursor_back(changing, shop):
     changing.sync(**CHANGING)
@@ -253,6 +262,14 @@ def test_a_sync_by_date_replaces_that_date_alone(outside, shop, type, days):
     assert [id for id, _ in outside.synced(day=DAY - timedelta(1))] == [1, 0]
     outside.execute("UPDATE t SET id = id + 10")
     assert [id for id, _ in outside.synced()] == [0, 11]
+
+
+def test_a_padded_date_is_replaced_and_one_that_is_spelled_otherwise_is_named(pg, shop):
+    pg.execute("CREATE TABLE t AS SELECT '20240310'::char(10) AS day")
+    pg.sync(mode="by_date", date="day")
+    assert pg.synced() == pg.synced() == pg.synced(day=DAY + timedelta(1)) == [("20240310  ",)]
+    pg.execute("UPDATE t SET day = '2024/03/10'")
+    assert "“day” has “2024/03/10”" in shop.run("copy").error
 
 
 def test_a_backfill_fills_the_dates_and_they_outlast_a_new_column(pg, shop):
