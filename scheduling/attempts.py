@@ -84,13 +84,14 @@ class Attempt:
     @transaction.atomic
     def fail(self, cause: str, *, timed_out: bool = False, final: bool = False) -> None:
         run, now = self.run, timezone.now()
+        failed = "Failed." if run.job.kind.acts_outside else "Failed, and changed nothing."
         if not final and (wait := self._retry_seconds()) is not None:
             later = now + timedelta(seconds=wait)
             changes = {"state": Run.State.WAITING, "not_before": later, "look_at": later}
-            text = f"Failed, and changed nothing. It is tried again in {wait:,} seconds. {cause}"
+            text = f"{failed} It is tried again in {wait:,} seconds. {cause}"
         else:
             changes = {"state": Run.State.FAILED, "finished_at": now, "timed_out": timed_out}
-            text = cause if run.delegated else f"Failed, and changed nothing. {cause}"
+            text = cause if run.delegated else f"{failed} {cause}"
         if self.live.update(error=cause, failures=run.failures + 1, **changes):
             run.log.create(text=text)
             self.heed_pause()

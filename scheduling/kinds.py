@@ -130,6 +130,8 @@ class JobKind(ABC, Generic[D]):
     """True if, with no schedule, it runs whenever what it reads is ready."""
     has_nodes = False
     """True if its run only starts other runs, one for each node."""
+    acts_outside = False
+    """True if a run that fails may already have changed something outside Tagloom."""
     is_part = False
     """True if it never runs, and is only a part of other jobs' code."""
 

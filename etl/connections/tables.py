@@ -34,7 +34,7 @@ class Column:
     trait: Literal["", "instant", "unbounded", "single", "binary", "bits", "other"] = ""
     """An instant has a zone. An unbounded number may not fit `type`. `other` has no type here but text."""
     fraction: int = 6
-    """The digits that a time has after its seconds."""
+    """The digits that a time has after its seconds, or an unbounded number after its point."""
 
     @property
     def alternatives(self) -> list[Type]:
@@ -47,8 +47,9 @@ class Column:
 def number_column(name: str, native: str, comment: str, precision: int | None, scale: int) -> Column:
     if precision and 0 <= scale <= precision <= MAX_PRECISION:
         return Column(name, native, Type(Kind.DECIMAL, precision, scale), comment)
-    kept = min(max(scale, 0), UNBOUNDED_SCALE) if precision else UNBOUNDED_SCALE
-    return Column(name, native, decimal(MAX_PRECISION, kept), comment, "unbounded")
+    fraction = max(scale, 0) if precision else MAX_PRECISION
+    type = decimal(MAX_PRECISION, min(fraction, UNBOUNDED_SCALE))
+    return Column(name, native, type, comment, "unbounded", fraction)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ from etl.connections.models import Connection, TableGrant
 from etl.connections.tables import Column, Table
 from etl.delivery.definition import Destination
 from workbench.engine.errors import UserError
-from workbench.engine.types import BOOLEAN, INTEGER, TIMESTAMP, Field, can_fit
+from workbench.engine.types import BOOLEAN, FLOAT, INTEGER, MAX_PRECISION, TIMESTAMP, Field, can_fit, decimal
 from workbench.projects.models import Project
+
+FLOAT_DIGITS = 17
 
 
 def mark_of(project: Project, code: str) -> str:
@@ -47,6 +49,10 @@ def examine(
             )
         if column.trait == "binary" or not can_fit(field.type, sent_as(field, column).type):
             raise UserError(f"“{field.name}” is {field.type}, but {column.native} in {destination}.{anew}")
+    if destination.mode == "replace" and (others := session.emptied_with(table)):
+        raise UserError(
+            f"Deleting the rows of {destination} would also change {', '.join(others)}. Upsert instead."
+        )
     if destination.mode == "upsert":
         key, names = set(destination.key), {field.name for field in fields}
         if key not in map(set, table.keys):
@@ -65,8 +71,10 @@ def sent_as(field: Field, column: Column) -> Field:
     is_flag = (
         field.type == BOOLEAN and column.type == INTEGER and column.native.startswith(("tinyint", "bit"))
     )
-    stays = is_flag or (column.trait == "unbounded" and field.type.is_number)
-    return field if stays else Field(field.name, column.type)
+    if column.trait == "unbounded" and field.type.is_number:
+        is_finer = (FLOAT_DIGITS if field.type == FLOAT else field.type.scale) > column.fraction
+        return Field(field.name, decimal(MAX_PRECISION, column.fraction)) if is_finer else field
+    return field if is_flag else Field(field.name, column.type)
 
 
 def for_column(values: pa.ChunkedArray, column: Column, zone: ZoneInfo, connection: Connection) -> pa.Array:

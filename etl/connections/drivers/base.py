@@ -47,6 +47,10 @@ class Session(ABC):
     def describe(self, schema: str, name: str) -> Table | None: ...
 
     @abstractmethod
+    def emptied_with(self, table: Table) -> list[str]:
+        """The other tables whose rows would change if its rows were deleted, as `schema.table`."""
+
+    @abstractmethod
     def snapshot(self, schema: str, name: str) -> None:
         """From here on all reads see the same rows and columns of the table, if it exists."""
 

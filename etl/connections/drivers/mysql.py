@@ -1,6 +1,7 @@
 """MySQL and MariaDB."""
 
 import hashlib
+import re
 import ssl
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import pymysql
+from pymysql.constants import ER
 from pymysql.converters import encoders
 from pymysql.cursors import SSCursor
 
@@ -41,6 +43,9 @@ COLUMNS = """SELECT column_name, data_type, column_type, column_comment, numeric
     ORDER BY ordinal_position"""
 KEYS = """SELECT index_name, column_name FROM information_schema.statistics WHERE table_schema = %s
     AND table_name = %s AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index"""
+FOLLOWERS = """SELECT concat(constraint_schema, '.', table_name)
+    FROM information_schema.referential_constraints WHERE unique_constraint_schema = %s
+    AND referenced_table_name = %s AND delete_rule NOT IN ('RESTRICT', 'NO ACTION') ORDER BY 1"""
 
 
 class MySQL(Session):
@@ -101,6 +106,9 @@ class MySQL(Session):
             keys = [[column for _, column in rows] for _, rows in indexes]
             return Table(schema, name, comment, columns, keys, transactions == "YES")
         return None
+
+    def emptied_with(self, table: Table) -> list[str]:
+        return [name for (name,) in self._ask(FOLLOWERS, [table.schema, table.name]) if name != str(table)]
 
     def snapshot(self, schema: str, name: str) -> None:
         self._ask("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
@@ -168,9 +176,22 @@ class MySQL(Session):
     def upsert(
         self, table: Table, names: Sequence[str], key: Sequence[str], rows: Iterable[pa.Table]
     ) -> None:
-        changes = listed(compose("{0} = VALUES({0})", name_of(name)) for name in names)
-        ending = compose("ON DUPLICATE KEY UPDATE {}", changes)
-        self._insert(name_of(table.schema, table.name), names, rows, ending)
+        # A collation may take “a” for “A”. A subquery of two rows is the only way in which a value can fail.
+        same = "{0} = IF(CAST({0} AS BINARY) = CAST(VALUES({0}) AS BINARY), {0}, (SELECT 1 UNION SELECT 2))"
+        texts = [name for name in key if re.search("char|text", table.columns[name].native)]
+        changes = listed(
+            compose(same if name in texts else "{0} = VALUES({0})", name_of(name)) for name in names
+        )
+        try:
+            ending = compose("ON DUPLICATE KEY UPDATE {}", changes)
+            self._insert(name_of(table.schema, table.name), names, rows, ending)
+        except pymysql.MySQLError as error:
+            if error.args[0] != ER.SUBQUERY_NO_1_ROW:
+                raise
+            raise UserError(
+                f"{table} takes two different keys for the same, such as “a” and “A”, so one row would "
+                f"overwrite another. Spell {', '.join(texts)} alike, or give it a binary collation there."
+            ) from None
 
     def _insert(
         self, table: Sql, names: Sequence[str], rows: Iterable[pa.Table], ending: Sql | None = None

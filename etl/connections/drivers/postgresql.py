@@ -51,6 +51,13 @@ COLUMNS = """SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype,
 KEYS = """SELECT array(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid
     AND attnum = ANY (indkey[:indnkeyatts - 1]) ORDER BY attnum) FROM pg_index
     WHERE indrelid = %s AND indisunique AND indpred IS NULL AND indexprs IS NULL ORDER BY indisprimary DESC"""
+FOLLOWERS = """SELECT nspname || '.' || relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE c.oid <> %(table)s::regclass AND NOT relispartition AND c.oid IN (
+    SELECT conrelid FROM pg_constraint WHERE confrelid = %(table)s::regclass
+    AND confdeltype IN ('c', 'n', 'd')
+    UNION SELECT inhrelid FROM pg_inherits WHERE inhparent = %(table)s::regclass) ORDER BY 1"""
+QUOTING_THE_ROW = ("23502", "23514")
+"""Their detail has the stored row's other columns, which a grant to deliver does not let anyone read."""
 
 
 class PostgreSQL(Session):
@@ -83,8 +90,9 @@ class PostgreSQL(Session):
     @staticmethod
     def explain(error: Exception) -> tuple[str, bool]:
         assert isinstance(error, psycopg.Error)
-        said = filter(None, [error.diag.message_primary, error.diag.message_detail])
         state = error.sqlstate
+        detail = None if state in QUOTING_THE_ROW else error.diag.message_detail
+        said = filter(None, [error.diag.message_primary, detail])
         is_lost = state.startswith(("08", "57P")) if state else isinstance(error, psycopg.OperationalError)
         return ". ".join(said) or str(error).partition("\n")[0], is_lost
 
@@ -111,6 +119,10 @@ class PostgreSQL(Session):
             columns = {row[0]: _column(*row) for row in self._ask(COLUMNS, [oid])}
             return Table(schema, name, comment, columns, [key for (key,) in self._ask(KEYS, [oid])], is_table)
         return None
+
+    def emptied_with(self, table: Table) -> list[str]:
+        spelled = Identifier(table.schema, table.name).as_string(self._link)
+        return [name for (name,) in self._ask(FOLLOWERS, {"table": spelled})]
 
     def snapshot(self, schema: str, name: str) -> None:
         begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"

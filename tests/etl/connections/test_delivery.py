@@ -7,6 +7,7 @@ import pytest
 
 from etl.connections import managing
 from etl.connections.drivers import mysql
+from etl.connections.drivers.postgresql import PostgreSQL
 from etl.folders import approval
 from etl.folders.models import ApprovedFolder
 from scheduling import attempts, definition_files
@@ -86,18 +87,20 @@ def test_a_first_delivery_that_fails_leaves_no_table(outside, shop):
     ("outside", "type", "value", "cause"),
     [
         ("pg", "numeric(5,1)", "1.25", "1.25 does not fit"),
+        ("pg", "numeric(50,2)", "0.2555", "0.2555 does not fit"),
         ("pg", "real", "16777217", "would round"),
         ("pg", "timestamp(0)", "2024-03-10 08:00:00.5", "would round"),
         ("maria", "int", "1.5", "1.5 does not fit"),
         ("maria", "datetime", "2024-03-10 08:00:00.5", "would round"),
-        ("maria", "decimal(65,2)", "0.2555", "would be changed"),
+        ("maria", "decimal(65,2)", "0.2555", "0.2555 does not fit"),
+        ("maria", "varchar(1)", '"a  "', "would be changed"),
         ("maria", "varchar(2)", "abc", "too long"),
     ],
     indirect=["outside"],
 )
 def test_a_value_that_the_table_would_change_is_refused(outside, shop, type, value, cause):
     outside.execute(f"CREATE TABLE t (v {type})")
-    shop.load(f"v\n{value}\n")
+    shop.load(f"v\n{value}\n", options={"trim": False})
     outside.grant("write", "t")
     shop.publish(delivery(table=outside.table("t")))
     assert cause in shop.run("send").error
@@ -119,6 +122,54 @@ def test_a_table_that_cannot_take_it_safely_is_refused(maria, shop, structure, c
     maria.grant("write", "t")
     shop.publish(delivery(table=maria.table("t", mode="upsert", key=["id"])))
     assert cause in shop.run("send").error
+
+
+def test_replacing_never_deletes_the_rows_of_another_table(outside, shop):
+    outside.execute(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "CREATE TABLE notes (id int, FOREIGN KEY (id) REFERENCES t (id) ON DELETE CASCADE)",
+        *(f"INSERT INTO {name} VALUES (1)" for name in ("t", "notes")),
+    )
+    shop.load("id\n1\n")
+    outside.grant("write", "t")
+    shop.publish(delivery(table=outside.table("t")))
+    assert f"would also change {outside.server.schema}.notes" in shop.run("send").error
+    assert outside.execute("SELECT * FROM notes") == [(1,)]
+
+
+def test_an_upsert_never_takes_one_key_for_another(maria, shop):
+    maria.execute("CREATE TABLE t (id varchar(9) PRIMARY KEY, v int)", "INSERT INTO t VALUES ('a', 1)")
+    shop.load("id,v\nA,2\n")
+    maria.grant("write", "t")
+    shop.publish(delivery(table=maria.table("t", mode="upsert", key=["id"])))
+    assert "takes two different keys for the same" in shop.run("send").error
+    assert maria.execute("SELECT * FROM t") == [("a", 1)]
+
+
+def test_an_error_does_not_quote_the_stored_row(pg, shop):
+    pg.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v int, pay int, CHECK (v < pay))",
+        "INSERT INTO t VALUES (1, 1, 4711)",
+    )
+    shop.load("id,v\n1,5000\n")
+    pg.grant("write", "t")
+    shop.publish(delivery(table=pg.table("t", mode="upsert", key=["id"])))
+    error = shop.run("send").error
+    assert ("constraint" in error, "4711" in error) == (True, False)
+
+
+def test_a_commit_whose_answer_is_lost_is_not_said_to_have_changed_nothing(pg, shop, monkeypatch):
+    def commit(session):
+        session._do("COMMIT")
+        session._do("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    monkeypatch.setattr(PostgreSQL, "commit", commit)
+    shop.load("id\n1\n")
+    pg.grant("create")
+    shop.publish(delivery(table=pg.table("t")))
+    said = shop.run("send").log.latest("pk").text
+    assert said.startswith("Failed. The connection postgresql was lost during the commit")
+    assert pg.execute("SELECT * FROM t") == [(1,)]
 
 
 def test_it_writes_only_its_own_tables_and_listed_ones_while_that_is_allowed(pg, shop):
