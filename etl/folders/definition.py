@@ -19,6 +19,8 @@ class FolderLoadDefinition(JobDefinition):
     """They go before those with which the table's last upload was read."""
     quiet_seconds: int = Field(default=60, ge=0, le=86_400)
     """A file that has changed since then may still be being written."""
+    bad_files: Literal["stop", "skip"] = "stop"
+    """Stopping keeps the jobs that read the table from computing on a part of its rows."""
 
     @field_validator("pattern")
     @classmethod

@@ -18,7 +18,7 @@ MODES = {
     "partitions": "Replace only the dates or partitions that a file has",
     "replace": "Replace them with the newest file's",
 }
-_KEYS = ("folder", "subfolder", "pattern", "table", "mode", "by", "quiet_seconds")
+_KEYS = ("folder", "subfolder", "pattern", "table", "mode", "by", "quiet_seconds", "bad_files")
 
 
 class FolderLoadForm(JobForm):
@@ -27,6 +27,13 @@ class FolderLoadForm(JobForm):
     pattern = forms.CharField(label="File names", help_text="* stands for anything, as in orders_*.csv.")
     quiet_seconds = forms.IntegerField(
         label="Seconds without a change", min_value=0, help_text="A younger file waits for the next run."
+    )
+    bad_files = forms.ChoiceField(
+        label="If a file cannot be loaded",
+        choices=[
+            ("stop", "Fail the run, so that the jobs that read the table wait"),
+            ("skip", "Load the others, and tell the owner"),
+        ],
     )
     table = forms.ChoiceField(widget=Picker, help_text="Files are read as its last upload was.")
     mode = forms.ChoiceField(label="Its present rows", choices=MODES.items())

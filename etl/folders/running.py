@@ -1,4 +1,4 @@
-"""One run of a folder load: all the new files make one version, or none does."""
+"""One run of a folder load: the new files make one version."""
 
 import hashlib
 import os
@@ -19,7 +19,8 @@ from workbench.catalog.uploads import remembered
 from workbench.engine.disk import disk_errors, scratch_folder
 from workbench.engine.errors import Stopped, UserError
 from workbench.engine.reading.files import digest_of, read_file
-from workbench.engine.reading.report import counted
+from workbench.engine.reading.report import counted, listed
+from workbench.projects import inbox
 from workbench.projects import services as projects
 
 
@@ -36,6 +37,7 @@ class FolderRun:
         self.digests = {file.digest: file.name for file in self.known}
         self.taken: list[Taken] = []
         self.loaded: list[str] = []
+        self.left_out: list[str] = []
         self.report: list[str] = []
         self.rows = 0
 
@@ -50,9 +52,14 @@ class FolderRun:
                 except Stopped:
                     raise
                 except UserError as error:
-                    raise UserError(f"{name}: {error} Mend the file, or move it out of the folder.") from None
+                    self._refuse(name, error)
+        if self.left_out and self.context.run.pk:
+            run = self.context.run
+            inbox.tell(
+                [run.job.owner], f"{run.job} left out {listed(self.left_out)}.", run.get_absolute_url()
+            )
         if not self.loaded:
-            self.context.log(f"There is no new file in {self.folder}.")
+            self.context.log(f"There is no new file to load in {self.folder}.")
             return []
         # The job's own options are not remembered, so that taking one out of the job takes effect.
         intake = intakes.new_intake(
@@ -65,6 +72,21 @@ class FolderRun:
             Rewrite(self.table, self.base, content, f"Run {self.context.run.pk} loaded {what}", [], brought)
         ]
 
+    def _refuse(self, name: str, error: UserError) -> None:
+        if self.definition.bad_files == "stop":
+            raise UserError(f"{name}: {error} Mend the file, or move it out of the folder.") from None
+        self.left_out.append(name)
+        self.report.append(note := f"{name} was left out, and is tried again at the next run. {error}")
+        self.context.log(note)
+
+    def _brings_back(self, arrival: Arrival, digest: str) -> bool:
+        """Rows that replace others may return to what they were, as when a stock goes from 5 to 4 to 5."""
+        fetched = [file for file in (*self.known, *self.taken) if file.modified]
+        if self.order.mode == "append" or digest not in (file.digest for file in fetched):
+            return False
+        last = max(fetched, key=lambda file: file.modified)
+        return arrival.modified > last.modified and digest != last.digest
+
     def _take(self, arrival: Arrival, name: str, copy: Path) -> None:
         self.context.stage.budget.check()
         site_limits().check_file(arrival.size)
@@ -74,11 +96,12 @@ class FolderRun:
                 self.context.log(f"{name} may still be being written, and is left for the next run.")
                 return
             digest = digest_of(copy)
-        if digest in self.digests:
+        again = self._brings_back(arrival, digest)
+        if digest in self.digests and not again:
             self.context.log(f"{name} is skipped: it was already loaded, as {self.digests[digest]}.")
         else:
             self._check_not_grown(name, copy)
-            self._land(name, copy)
+            self._land(name, copy, again)
         self.taken.append(Taken(name, digest, arrival.size, arrival.modified))
         self.digests.setdefault(digest, name)
 
@@ -94,14 +117,14 @@ class FolderRun:
                     "It has grown since it was loaded, so appending it would repeat its first rows."
                 )
 
-    def _land(self, name: str, copy: Path) -> None:
+    def _land(self, name: str, copy: Path, again: bool) -> None:
         stage, zone, replaces = self.context.stage, self.project.timezone, self.order.mode == "replace"
         landing = Landing(stage, self.order, str(self.table), self.table.primary_key)
         with read_file(
             copy, name, self.order.options, zone, site_limits(), stage.budget, None, self.content.fields
         ) as read:
             known = [self.digests.get(each.digest) for each in read.prints]
-            if all(known):
+            if all(known) and not again:
                 self.context.log(f"{name} is skipped: what it holds was already loaded.")
                 return
             if any(known) and self.order.mode == "append":

@@ -8,6 +8,7 @@ from etl.folders.models import ApprovedFolder
 from tests.workshop import canvas
 from workbench.catalog import writing
 from workbench.engine.errors import UserError
+from workbench.projects.inbox import unread
 
 FETCH = {"kind": "folder_load", "code": "fetch", "folder": "inbox", "table": "orders"}
 
@@ -72,6 +73,27 @@ def test_replacing_keeps_the_newest_file_and_forgets_none(shop, inbox):
     assert (shop.rows("orders"), shop.dataset("orders").versions.count()) == ([(3, "x")], 3)
 
 
+@pytest.mark.parametrize("mode", [{"mode": "replace"}, {"mode": "upsert", "by": ["id"]}])
+def test_a_newer_file_may_bring_back_what_an_older_one_held(shop, inbox, mode):
+    shop.publish(FETCH | mode)
+    for at, value in enumerate("xyxx", 1):
+        drop(inbox / "stock.csv", f"id,v\n1,{value}\n", at)
+        shop.run("fetch")
+    assert (shop.rows("orders"), shop.dataset("orders").versions.count()) == ([(1, "x")], 4)
+
+
+def test_a_bad_file_can_be_passed_over_until_it_is_mended(shop, inbox):
+    shop.publish(FETCH | {"bad_files": "skip"})
+    drop(inbox / "a.csv", "id,w\n2,b\n")
+    drop(inbox / "b.csv", "id,v\n3,c\n")
+    assert shop.run("fetch").state == "succeeded"
+    assert "a.csv was left out" in " ".join(writing.current_version(shop.dataset("orders")).report)
+    assert "a.csv" in unread(shop.user).get().text
+    drop(inbox / "a.csv", "id,v\n2,b\n")
+    shop.run("fetch")
+    assert shop.rows("orders") == [(1, "a"), (3, "c"), (2, "b")]
+
+
 def test_it_reaches_only_a_folder_that_is_approved_now(shop, inbox):
     for change, message in (({"folder": "other"}, "no folder “other”"), ({"subfolder": ".."}, "leads out")):
         with pytest.raises(UserError, match=message):
@@ -83,7 +105,7 @@ def test_it_reaches_only_a_folder_that_is_approved_now(shop, inbox):
 
 def test_it_is_made_in_a_form_and_the_jobs_that_read_its_table_depend_on_it(shop, inbox, browse):
     data = FETCH | {"name": "Fetch", "owner": "owner", "stamp": 0, "pattern": "*.csv", "quiet_seconds": 5}
-    url, data = "/p/shop/folder-loads/new-load/", data | {"mode": "upsert", "by": "id"}
+    url, data = "/p/shop/folder-loads/new-load/", data | {"mode": "upsert", "by": "id", "bad_files": "stop"}
     assert '<option value="v">' in browse(shop.user).post(url, data).text
     assert browse(shop.user).post(url, data | {"publish": ""}).url == "/p/shop/folder-loads/fetch/"
     assert shop.publish(canvas()).dependencies.get().upstream == shop.job("fetch")
