@@ -9,6 +9,7 @@ from xlsxwriter import Workbook
 from tests.engine.reading.support import load, refusal
 from tests.engine.reading.test_archives import zipped
 from tests.engine.reading.test_files import DATA, needs_data
+from workbench.engine.reading.options import ReadLimits
 
 
 def book(rows, corner=(0, 0), also=lambda sheet: None, **options):
@@ -100,6 +101,13 @@ def test_a_far_cell_is_refused_before_the_sheet_is_held_in_memory():
     for cell, message in (("XFD1048576", "16,384 columns"), ("ALL1048576", "Unpacked")):
         content = book([["a"], [1]], also=lambda sheet: sheet.write(cell, 1))  # noqa: B023
         assert message in str(refusal(load, content))
+
+
+def test_a_far_cell_that_is_spelled_oddly_gets_no_more_memory_than_the_limit():
+    content = edited(
+        book([["a"], [1]], also=lambda sheet: sheet.write("AZ999999", 1)), b'"AZ999999"', b"'AZ999999'"
+    )
+    assert "Unpacked" in str(refusal(load, content, limits=ReadLimits(unpacked_bytes=2**20)))
 
 
 @needs_data

@@ -76,9 +76,12 @@ class ReadLimits:
 
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
-            raise UserError(
-                f"Unpacked, the file is larger than the limit of {_size_text(self.unpacked_bytes)}. Split it."
-            )
+            raise self.too_large_unpacked()
+
+    def too_large_unpacked(self) -> UserError:
+        return UserError(
+            f"Unpacked, the file is larger than the limit of {_size_text(self.unpacked_bytes)}. Split it."
+        )
 
     def check_columns(self, count: int) -> None:
         if count > self.columns:

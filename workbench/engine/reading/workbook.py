@@ -20,6 +20,7 @@ from workbench.engine.reading.remarks import is_sentence
 from workbench.engine.reading.report import counted, listed, quoted
 from workbench.engine.reading.source import Source
 from workbench.engine.reading.unpacking import archive_errors
+from workbench.engine.reading.workbook_probe import probing
 from workbench.engine.reading.xlsx_parts import Details, Spot, check_workbook, scan_sheet
 
 _COVER_LINES = 30
@@ -44,13 +45,17 @@ class Sheet:
 
 
 def open_sheet(source: Source) -> Sheet:
-    with _workbook_errors():
+    with _workbook_errors(), probing(source.path, source.limits.unpacked_bytes) as fits:
         check_workbook(source)
+        if not fits(None):
+            raise source.limits.too_large_unpacked()
         # Without a telling name, fastexcel tries each format on the bytes.
         book = fastexcel.read_excel(source.path.read_bytes())
         asked, cover = source.options.sheet, None
         for name in _candidates(book.sheet_names, asked):
             details = scan_sheet(source, name)
+            if not fits(name):
+                raise source.limits.too_large_unpacked()
             sheet = _load(book, name, "string")
             if sheet.width and sheet.height and (asked or sheet.visible == "visible"):
                 source.limits.check_columns(sheet.width)
