@@ -90,7 +90,7 @@ def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     for checks in (each for each in parsed if isinstance(each, ChecksDefinition)):
         with naming(f"checks {checks.code}"):
             apply_checks(user, [project, first], checks)
-        outcomes.append(Outcome(f"{project.code}.{checks.code}", "checks saved", []))
+        outcomes.append(Outcome(f"{project.code}.{checks.code}", "checks saved", checks.notes))
     transaction.set_rollback(check_only)
     return outcomes
 

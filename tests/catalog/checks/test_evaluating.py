@@ -96,6 +96,19 @@ def test_freshness_goes_by_the_business_date_of_a_run_and_by_today_for_a_load(sh
         shop.load(f"day\n{shop.project.yesterday()}\n")
 
 
+@pytest.mark.parametrize("format", ["%Y%m%d", "%Y/%m/%d"])
+def test_freshness_reads_a_number_or_text_as_a_date_and_nothing_else(shop, format):
+    def load(day):
+        types = {"ds": "integer" if format == "%Y%m%d" else "text"}
+        shop.load(f"ds\n99999999\n{day:{format}}\n", options={"types": types})
+
+    load(shop.project.today())
+    add_rule(shop, "orders", "freshness", field="ds", days=0)
+    load(shop.project.today())
+    with pytest.raises(Blocked, match="it is 1 day old"):
+        load(shop.project.yesterday())
+
+
 def test_a_hundred_rows_are_kept_for_the_last_few_attempts(shop, monkeypatch):
     monkeypatch.setattr(history, "KEPT_WITH_ROWS", 2)
     monkeypatch.setattr(history, "KEPT", 3)

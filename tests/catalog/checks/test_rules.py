@@ -34,6 +34,13 @@ def test_a_file_names_a_jobs_output_and_dumps_as_it_was_written(shop):
     assert AuditEntry.objects.filter(action__contains=" check “").count() == 5
 
 
+def test_a_name_or_an_owner_is_said_to_be_of_no_effect(shop):
+    shop.load()
+    objects = [{"kind": "checks", "code": "orders", "owner": "owner", "rules": []}]
+    [outcome] = apply(shop.user, json.dumps({"project": "shop", "objects": objects}).encode())
+    assert "“owner” has no effect" in outcome.notes[0]
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
@@ -42,7 +49,7 @@ def test_a_file_names_a_jobs_output_and_dumps_as_it_was_written(shop):
         ({"check": "range", "field": "amount", "min": "${floor}"}, "floor"),
         ({"check": "unique", "field": "amount"}, "takes fields, but no “field”"),
         ({"check": "not_empty", "field": "amont"}, "Did you mean “amount”"),
-        ({"check": "freshness", "field": "region", "days": 1}, "does not apply to region"),
+        ({"check": "range", "field": "region", "min": 1}, "does not apply to region"),
     ],
 )
 def test_a_bad_rule_is_named_and_nothing_is_applied(shop, rule, message):

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from workbench.engine.definitions import Code, Definition, Description, Name, natural
 from workbench.engine.errors import UserError
 from workbench.engine.reading.report import counted
-from workbench.engine.types import Type
+from workbench.engine.types import INTEGER, TEXT, Type
 from workbench.engine.values import value_text
 
 MAX_RULES, MAX_VALUES, MAX_RECENT, MAX_DAYS = 100, 1000, 100, 36_500
@@ -38,7 +38,7 @@ class Check(StrEnum):
     def accepts(self, type: Type) -> bool:
         if self is Check.RANGE:
             return type.is_number or type.is_temporal
-        return type.is_temporal or self is not Check.FRESHNESS
+        return type.is_temporal or type in (TEXT, INTEGER) or self is not Check.FRESHNESS
 
 
 KEYS = {
@@ -138,3 +138,9 @@ class ChecksDefinition(Definition):
     description: Description | None = None
     owner: str | None = None
     rules: list[RuleDefinition] = Field(max_length=MAX_RULES)
+
+    @property
+    def notes(self) -> list[str]:
+        """Every object of a file may have these keys."""
+        given = [key for key in ("name", "description", "owner") if getattr(self, key)]
+        return [f"“{key}” has no effect on checks: the dataset keeps its own." for key in given]

@@ -1,4 +1,4 @@
-"""Tests rules on rows. One scan serves them all, but for a key of several fields and for rows that fail."""
+"""Tests rules on rows. One scan serves them all, but for a compound key, a spelled date and failing rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from workbench.catalog.checks.definitions import Check, RuleDefinition
 from workbench.catalog.checks.models import Outcome, Result, Rule
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.budget import Budget
-from workbench.engine.expressions import And, Compare, IsNull, Not
+from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
+from workbench.engine.expressions import And, Coalesce, Column, Compare, IsNull, Not, ParseDay
 from workbench.engine.plan import (
     Aggregate,
     DataFile,
@@ -21,12 +22,13 @@ from workbench.engine.plan import (
     Limit,
     Measure,
     Plan,
+    Project,
     Sort,
     SortKey,
 )
 from workbench.engine.reading.report import counted
 from workbench.engine.relation import Relation
-from workbench.engine.types import Field
+from workbench.engine.types import DATE, Field
 from workbench.engine.values import value_text
 
 KEPT_ROWS = 100
@@ -74,10 +76,20 @@ class _Evaluation:
     def _measures(self, rule: RuleDefinition) -> list[Measure]:
         if (breach := binding.breach(rule, self.relation, self.subject.day)) is not None:
             return [Measure.of(Function.COUNT, None, breach)]
-        if len(rule.names) != 1:
+        if len(rule.names) != 1 or self._is_spelled(rule):
             return []
         functions = [Function.MAX] if rule.field else [Function.COUNT, Function.COUNT_DISTINCT]
         return [Measure.of(function, self.relation.column(rule.names[0])) for function in functions]
+
+    def _is_spelled(self, rule: RuleDefinition) -> bool:
+        return rule.check is Check.FRESHNESS and not self.relation.column(rule.names[0]).type.is_temporal
+
+    def _latest_spelled(self, name: str) -> date | None:
+        """There are few dates, so each is read once. What is no date is passed over."""
+        spelled, day = self.relation.column(name), Column.new(DATE)
+        read = Coalesce(tuple(ParseDay(spelled, DateFormat.parse(each)) for each in COMMON_FORMATS))
+        days = Project(Aggregate(self.relation.plan, (spelled,), ()), ((day, read),))
+        return self._rows(Aggregate(days, (), (Measure.of(Function.MAX, day),)))[0][0]
 
     def _fault(self, rule: RuleDefinition, measured: list[Any], result: Result) -> str:
         """Empty if the rule holds. It fills in the failing rows."""
@@ -87,7 +99,7 @@ class _Evaluation:
             case Check.ROW_COUNT:
                 return self._unusual_count(rule, result)
             case Check.FRESHNESS:
-                return self._staleness(rule, *measured)
+                return self._staleness(rule, measured[0] if measured else self._latest_spelled(*rule.names))
         if (breach := binding.breach(rule, self.relation, self.subject.day)) is None:
             return "" if any(file.rows for file in self.subject.files) else "there are no rows."
         return self._failing(result, measured[0], self.relation.where(breach).plan)
