@@ -3,6 +3,7 @@
 import difflib
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -14,6 +15,7 @@ from workbench.engine.definitions import natural
 from workbench.engine.errors import UserError
 
 MAX_VALUES = 1_000_000
+_TEXT = "tag:yaml.org,2002:str"
 
 
 class _Constructor(SafeConstructor):
@@ -55,11 +57,15 @@ def _check_expanded_size(data: object) -> None:
 
 
 def yaml_text(data: Any) -> str:
+    return _dumped(data, _represent_text)
+
+
+def _dumped(data: Any, represent_text: Callable[[Any, str], Any]) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.default_flow_style, yaml.width = None, 4096
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda data: True
-    yaml.representer.yaml_representers = yaml.representer.yaml_representers | {str: _represent_text}
+    yaml.representer.yaml_representers = yaml.representer.yaml_representers | {str: represent_text}
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(data, out := io.StringIO())
     return out.getvalue()
@@ -68,9 +74,7 @@ def yaml_text(data: Any) -> str:
 def _represent_text(representer: Any, text: str) -> Any:
     """A script keeps its lines, so that it can be read and compared, wherever a block holds it exactly."""
     is_block = "\n" in text and not text[0].isspace() and "".join(re.split("[\n\t]", text)).isprintable()
-    return representer.represent_scalar(
-        "tag:yaml.org,2002:str", text, "|" if is_block and not text.endswith("\n\n") else None
-    )
+    return representer.represent_scalar(_TEXT, text, "|" if is_block and not text.endswith("\n\n") else None)
 
 
 def difference(old: dict[str, Any] | None, new: dict[str, Any]) -> list[tuple[str, str]]:
@@ -83,6 +87,17 @@ def difference(old: dict[str, Any] | None, new: dict[str, Any]) -> list[tuple[st
 
 
 def _lines(key: str, value: object) -> list[str]:
-    text = yaml_text({key: value}).strip()
+    if isinstance(value, str) and (key == "sql" or "\n" in value):
+        return [f"{key}:", *(f"  {line}" for line in _legible(value).removesuffix("\n").split("\n"))]
+    text = _dumped({key: value}, _represent_legibly).strip()
     # A mapping of one plain value comes out as {key: value}.
     return (text[1:-1] if text.startswith("{") else text).splitlines()
+
+
+def _represent_legibly(representer: Any, text: str) -> Any:
+    return representer.represent_scalar(_TEXT, _legible(text), "|" if "\n" in text else None)
+
+
+def _legible(text: str) -> str:
+    """A reviewer must see what cannot be printed, such as a mark that reverses the text after it."""
+    return re.sub(r"[^\n\t -~]", lambda c: c[0] if c[0].isprintable() else f"⟨U+{ord(c[0]):04X}⟩", text)

@@ -139,6 +139,20 @@ def test_revisions_are_compared_by_line():
     assert difference({"sql": "a\nb\n"}, {"sql": "a\nc\n"})[1:] == [(" ", "  a"), ("-", "  b"), ("+", "  c")]
 
 
+@pytest.mark.parametrize("around", ["\n{}", " {}", "{}\n\n", "-- \u00a0\n{}", "--\r\n{}"])
+@pytest.mark.parametrize("hold", [lambda sql: {"sql": sql}, lambda sql: {"nodes": [{"sql": sql}]}])
+def test_no_blank_or_odd_character_folds_a_script_into_one_line_of_a_diff(around, hold):
+    lines = difference(*(hold(around.format(f"SELECT 'a'\nFROM {table}\nLIMIT 1")) for table in "xy"))
+    assert [(sign, text.strip()) for sign, text in lines if sign != " "] == [("-", "FROM x"), ("+", "FROM y")]
+
+
+def test_a_diff_shows_a_script_unquoted_and_names_what_cannot_be_printed():
+    assert difference(None, {"sql": "SELECT '客户\u202e'"}) == [
+        ("+", "sql:"),
+        ("+", "  SELECT '客户⟨U+202E⟩'"),
+    ]
+
+
 def test_an_own_table_follows_its_script_unless_that_breaks_a_reader(shop):
     shop.publish(node("CREATE TABLE t AS SELECT amount FROM orders"))
     shop.publish(node("SELECT amount FROM t", code="reader"))
