@@ -59,6 +59,7 @@ def review(request: Request, project: Project, review_id: int) -> HttpResponse:
         "job": job if job and access.can(request.user, access.Action.VIEW, job) else None,
         "may_submit": job and access.can(request.user, access.Action.WRITE, job),
         "tasks": tasks,
+        "objections": reviews.objections(request.user, found),
         "may_decide": theirs and found.state == Proposal.State.IN_REVIEW,
         "form": form,
         "sections": sections(found.base, found.data),

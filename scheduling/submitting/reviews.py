@@ -140,6 +140,15 @@ def visible_to(user: User, project: Project) -> QuerySet[Proposal]:
     return reviews.filter(Q(approvals__parameter__in=theirs) | Q(author=user)).distinct()
 
 
+def objections(user: User, review: Proposal) -> QuerySet[Approval]:
+    """The rejections since the job was last submitted, so that asking again does not bury them."""
+    earlier = visible_to(user, review.project).filter(code=review.code, pk__lt=review.pk)
+    last = earlier.filter(state=State.SUBMITTED).order_by("pk").last()
+    since = earlier.filter(pk__gt=last.pk) if last else earlier
+    rejections = Approval.objects.filter(proposal__in=since, approved=False)
+    return rejections.select_related("proposal__project", "reviewer").order_by("-decided_at")
+
+
 def report(proposal: Proposal) -> Report:
     review = review_of(proposal)
     tasks = {task.parameter: task for task in review.approvals.all()} if review else {}

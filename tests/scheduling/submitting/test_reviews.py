@@ -11,7 +11,7 @@ from scheduling.submission import CheckFailed
 from scheduling.submitting import gate, reviews
 from scheduling.submitting.models import Proposal
 from tests.etl.sql import support as sql
-from tests.scheduling.submitting.support import go_through, outcome, script
+from tests.scheduling.submitting.support import go_through, outcome, script, text_of
 from tests.workshop import canvas, definition, workflow
 from workbench.engine.errors import UserError
 from workbench.projects import inbox
@@ -187,3 +187,17 @@ def test_a_flagged_parameter_asks_for_the_review_of_a_part_that_changes_its_user
     assert isinstance(shop.submit(sql.resource("SELECT 3")), Publication)
     with pytest.raises(CheckFailed, match=r"\$\{rate\} asks for a code review"):
         shop.publish(change)
+
+
+def test_a_rejection_is_shown_to_later_reviewers_until_the_job_is_submitted(shop, teammate, browse):
+    def shown(data):
+        return text_of(browse(teammate).get(ask(shop, data).get_absolute_url()))
+
+    reviews.decide(teammate, ask(shop, script()), False, "It drops refunds")
+    assert "rejected this very change" in shown(script())
+    mended = shown(script("SELECT 2"))
+    assert "rejected an earlier version" in mended
+    assert "It drops refunds" in mended
+    reviews.decide(teammate, Proposal.objects.get(state="in_review"), True, "")
+    shop.submit(script("SELECT 2"))
+    assert "It drops refunds" not in shown(script("SELECT 3"))
