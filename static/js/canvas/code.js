@@ -1,6 +1,7 @@
 // Formulas and SQL in Ace: completion from the inputs' fields, help on functions, and errors marked in place.
 import { element } from "../dom.js";
 import { config, editable } from "./config.js";
+import { sqlMode } from "./sql-mode.js";
 
 const KEYWORDS = {
   formula: "AND OR NOT IN IS NULL LIKE BETWEEN WHEN THEN ELSE END AS INTERVAL TRUE FALSE",
@@ -18,7 +19,7 @@ export function Code({ form, control, id, place, value, set }) {
   form.starters.push(() => {
     editor = ace.edit(box, {
       value: String(value ?? ""),
-      mode: "ace/mode/sql",
+      mode: sqlMode(),
       minLines: isSql ? 9 : 2,
       maxLines: 24,
       wrap: true,

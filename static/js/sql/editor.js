@@ -2,6 +2,7 @@
 import { element } from "../dom.js";
 import { WORD, completions, markFaults } from "../canvas/code.js";
 import { config } from "../canvas/config.js";
+import { sqlMode } from "../canvas/sql-mode.js";
 import { spelled } from "./tables.js";
 
 const STATEMENTS = ["CREATE TABLE IF NOT EXISTS", "CREATE OR REPLACE TABLE", "PARTITIONED BY", "INSERT INTO", "INSERT OVERWRITE TABLE", "PARTITION", "VALUES"];
@@ -10,7 +11,7 @@ const completer = (list) => ({ identifierRegexps: [WORD], getCompletions: (...ar
 export function openAce(value, label, statements) {
   const editor = ace.edit("script", {
     value,
-    mode: "ace/mode/sql",
+    mode: sqlMode(),
     newLineMode: "unix",
     tabSize: 2,
     wrap: true,

@@ -6,7 +6,8 @@ import { parameterLines } from "../workflow/parameters.js";
 
 export function showParameters(model) {
   const set = (values) => model.edit(({ header }) => (header.parameters = values));
-  const draw = () => document.getElementById("own-parameters").replaceChildren(parameterLines(model, model.definition.parameters, set));
+  let unset = [];
+  const draw = () => document.getElementById("own-parameters").replaceChildren(parameterLines(model, model.definition.parameters, set, { wanted: () => unset }));
   model.on("parameters", draw);
   draw();
   let asked = 0;
@@ -14,7 +15,9 @@ export function showParameters(model) {
     const turn = ++asked;
     const { used = [] } = await ask("macros/", { definition: model.definition, business_date: moment().business_date });
     const line = ({ text, value }) => [element("dt", {}, text), element("dd", { class: value === undefined && "muted" }, value ?? "No value")];
-    if (turn === asked) document.getElementById("values").replaceChildren(...used.flatMap(line));
+    if (turn !== asked) return;
+    unset = used.flatMap(({ text, value }) => (value === undefined && text.match(/^\$\{([\p{L}\p{N}_]+)\}$/u)?.[1]) || []);
+    document.getElementById("values").replaceChildren(...used.flatMap(line));
   };
   model.on("status", showValues);
   document.getElementById("business-date").addEventListener("change", showValues);

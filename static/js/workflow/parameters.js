@@ -5,7 +5,7 @@ import { pickMacro } from "./macros.js";
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
-export function parameterLines(model, values, set, { placeholder = "Global, or the run's", noun = "parameter", picks = true } = {}) {
+export function parameterLines(model, values, set, { placeholder = "Global, or the run's", noun = "parameter", picks = true, wanted = () => [] } = {}) {
   const lines = Object.entries(values ?? {}).map(([name, value]) => ({ name, value: value ?? "" }));
   const [box, problem] = [element("div", {}), element("div", { class: "error" })];
   const faultOf = ({ name }, at) => {
@@ -32,7 +32,13 @@ export function parameterLines(model, values, set, { placeholder = "Global, or t
       element("button", { class: "tool", "aria-label": `Remove ${noun} ${at + 1}`, onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
     );
   };
-  const add = () => [lines.push({ name: "", value: "" }), draw(), box.querySelector(".parameter:last-of-type input").focus()];
+  const add = () => {
+    const name = wanted().find((each) => !lines.some((line) => line.name === each)) ?? "";
+    lines.push({ name, value: "" });
+    draw();
+    if (name) save();
+    box.querySelectorAll(".parameter:last-of-type input")[name ? 1 : 0].focus();
+  };
   const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action(`+ Add ${noun}`, add));
   draw();
   return box;
