@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from scheduling.context import RunContext
 from scheduling.environments.guard import require_same_world
@@ -186,6 +187,6 @@ class Commit:
     ) -> None:
         inherit_restriction(dataset, sources)
         self.run.written.add(version)
-        self.log(f"Wrote {version}: {version.rows:,} rows.")
+        self.log(f"Wrote {version}: {version.rows:,} row{pluralize(version.rows)}.")
         for warning in version.report[len(content.report) :]:
             self.log(warning)

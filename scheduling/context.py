@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from scheduling import parameters
 from scheduling.dependencies import cycle_dates
@@ -207,7 +208,8 @@ class RunContext:
         elif made_for and made_for > day and is_dated:
             self.log(f"{dataset} is read as it is now. It was made for {made_for}, a later date than {day}.")
         part = ", which are those that a grant lets it read" if snapshot.limits.rows else ""
-        self.log(f"Reading {snapshot.version}: {snapshot.version.rows:,} rows{part}.")
+        rows = snapshot.version.rows
+        self.log(f"Reading {snapshot.version}: {rows:,} row{pluralize(rows)}{part}.")
         return snapshot
 
 

@@ -73,8 +73,9 @@ def kind_of(model: type[Job]) -> JobKind[Any]:
 def _owner_help(request: Request, kind: JobKind[Any]) -> dict[str, Any]:
     if kind.is_part:
         return {"owner_help": ""}
-    whose = "the project's" if kind.runs_as(request.project, request.user).is_service else "its owner's"
-    return {"owner_help": f"It runs with {whose} permissions, and its outputs are its owner's."}
+    whose = "the project's" if kind.runs_as(request.project.home, request.user).is_service else "its owner's"
+    where = "In production it" if request.project.is_development else "It"
+    return {"owner_help": f"{where} runs with {whose} permissions, and its outputs are its owner's."}
 
 
 @project_page(Role.DEVELOPER)

@@ -12,7 +12,8 @@ from workbench.projects import codes
 
 
 def check(subject: Submission) -> Report:
-    written = ", ".join(dict.fromkeys(use.reference for use in subject.outputs))
+    uses = [*subject.outputs, *subject.job.kind.targets(subject.definition)]
+    written = ", ".join(dict.fromkeys(use.reference for use in uses)) or "It writes no table"
     lines = [upstream_line(subject), Line(["Output configuration", written], list(_outputs(subject)))]
     return Report(["Check item", "Found"], lines)
 

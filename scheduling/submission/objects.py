@@ -20,6 +20,7 @@ def check(subject: Submission) -> Report:
     lines = [_used(subject, use, missing.get(use.reference)) for use in used]
     if not any(line.findings for line in lines):
         lines += [_table(subject, use, missing.get(use.reference)) for use in subject.inputs]
+        lines += _made(subject) if subject.code else []
     parts = (pin.job for pin in subject.definition.pins.values() if pin.job.kind.is_part)
     lines += [_part(subject, part) for part in parts]
     lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
@@ -63,6 +64,12 @@ def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:
     except UserError as error:
         return Line(cells, [use.finding(str(error))])
     return Line(cells)
+
+
+def _made(subject: Submission) -> list[Line]:
+    read = set(map(subject.shown_name, subject.inputs))
+    made = map(subject.shown_name, subject.job.kind.makes(subject.definition))
+    return [Line([name, "Physical table, which it creates"]) for name in made if name not in read]
 
 
 def _fields(findings: list[Finding], severity: Verdict = Verdict.FAILED) -> list[Line]:

@@ -8,11 +8,12 @@ from scheduling.submission.subject import Submission
 def check(subject: Submission) -> Report:
     upstream, values = dependencies.upstream_line(subject), variables.check(subject)
     passed = passing.line(subject)
-    names = ", ".join(line.cells[0] for line in values.lines) or values.summary
+    own = [line.cells[0] for line in values.lines if line.cells[1] != passing.TYPE]
     lines = [
         Line(["Scheduling Dependencies", upstream.cells[1]], upstream.findings),
         Line(
-            ["Runtime Parameters", names], [each for each in values.blocking if each not in passed.findings]
+            ["Runtime Parameters", ", ".join(own) or "It uses none"],
+            [each for each in values.blocking if each not in passed.findings],
         ),
         passed,
     ]

@@ -180,3 +180,23 @@ def test_a_field_that_a_job_uses_is_neither_removed_nor_retyped(shop, selected, 
     assert [cause in each.cause for each in shop.impact(changed).breakages] == [True] * bool(cause)
     apply(shop.user, json.dumps({"project": "shop", "objects": [changed, below]}).encode())
     assert shop.job("script").published.number == 2
+
+
+def test_the_checks_name_the_tables_that_a_script_creates_and_writes(shop):
+    sql = "CREATE TABLE IF NOT EXISTS kept (id INTEGER); INSERT INTO kept SELECT customer FROM orders"
+    found = {
+        step.name: [list(line.cells) for line in step.report.lines]
+        for step in go_through(shop.submit(script(sql), ask=True))
+    }
+    assert found["Object Check"] == [
+        ["shop.orders", "Physical table"],
+        ["shop.kept", "Physical table, which it creates"],
+    ]
+    assert found["Dependency Check"][1] == ["Output configuration", "kept"]
+
+
+def test_a_cross_node_parameter_is_not_listed_as_a_runtime_parameter(shop, browse):
+    proposal = shop.submit(script("SET total = 1", passes={"total": 0}), ask=True)
+    shown = text_of(browse(shop.user, htmx=True).get(proposal.log_url))
+    assert "Runtime Parameters It uses none" in shown
+    assert "It passes total" in shown
