@@ -207,7 +207,7 @@ class RunContext:
             self.log(f"{dataset} has nothing for {day}. The one used is for {made_for}, {age} older.")
         elif made_for and made_for > day and is_dated:
             self.log(f"{dataset} is read as it is now. It was made for {made_for}, a later date than {day}.")
-        part = ", which are those that a grant lets it read" if snapshot.limits.rows else ""
+        part = ", all that a grant lets it read" if snapshot.limits.rows else ""
         rows = snapshot.version.rows
         self.log(f"Reading {snapshot.version}: {rows:,} row{pluralize(rows)}{part}.")
         return snapshot

@@ -92,7 +92,7 @@ def test_runs_read_and_count_only_the_granted_rows(allow, lab, engine):
     for code in ("clean", "script", "activity"):
         run = lab.run(code, engine=engine)
         assert run.state == "succeeded", run.error
-        assert "version 1: 1 row." in log_of(run)
+        assert "version 1: 1 row, all that a grant lets it read." in log_of(run)
         assert runs.may_read_log(lab.user, run)
     made = [lab.rows(code) for code in ("sales", "made", "activity")]
     assert made == [[(1, "plain")], [(1, "plain")], [(1, 1)]]
