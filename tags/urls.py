@@ -5,6 +5,8 @@ from tags.entities import views as entities
 from tags.explaining import views as explaining
 from tags.offline import editing
 from tags.offline import views as offline
+from tags.tagging import catalogue
+from tags.tagging import editing as tag_editing
 from tags.tagging import views as tagging
 
 urlpatterns = [
@@ -15,9 +17,16 @@ urlpatterns = [
     path("offline-datasets/<code>/", offline.offline_page, name="offline_dataset"),
     path("offline-datasets/<code>/edit/", editing.edit, name="offline_edit"),
     path("offline-datasets/<code>/tag/", tagging.publish_metric, name="publish_metric"),
-    path("tags/", tagging.tag_list, name="tags"),
+    path("tags/", catalogue.tag_list, name="tags"),
+    path("tags/new-tag/", tag_editing.choose_method, name="tag_new"),
+    path("tags/new-<method>/", tag_editing.edit, name="tag_new_method"),
     path("tags/<code>/", tagging.tag_page, name="tag"),
-    path("tags/<code>/edit/", tagging.tag_edit, name="tag_edit"),
+    path("tags/<code>/edit/", tag_editing.edit, name="tag_edit"),
+    path("tags/<code>/compute/", tagging.compute, name="tag_compute"),
+    path("tags/<code>/progress/", tagging.progress, name="tag_progress"),
+    path("tags/<code>/coverage/", tagging.tag_coverage, name="tag_coverage"),
+    path("tags/<code>/trend/", tagging.tag_trend, name="tag_trend"),
+    path("tags/<code>/retire/", tagging.retire, name="tag_retire"),
     path("audiences/", audiences.audience_list, name="audiences"),
     path("audiences/<code>/", audiences.audience_page, name="audience"),
     path("audiences/<code>/edit/", audiences.audience_edit, name="audience_edit"),

@@ -124,6 +124,12 @@ PAGES = {
     "delivery_edit": ("teammate", {"code": "sent"}),
     "tags": ("visitor", {}),
     "tag": ("visitor", {"code": "spend"}),
+    "tag_new": ("teammate", {}),
+    "tag_new_method": ("teammate", {"method": "bands"}),
+    "tag_progress": ("visitor", {"code": "spend"}),
+    "tag_coverage": ("teammate", {"code": "spend"}),
+    "tag_trend": ("teammate", {"code": "spend"}),
+    "tag_retire": ("teammate", {"code": "spend"}),
     "tag_edit": ("teammate", {"code": "spend"}),
     "audiences": ("visitor", {}),
     "audience": ("visitor", {"code": "buyers"}),
@@ -160,6 +166,7 @@ ACTIONS = {
     "stale_dismiss": ("teammate", JOB),
     "audience_confirm": ("owner", {"code": "buyers"}),
     "publish_metric": ("teammate", JOB),
+    "tag_compute": ("teammate", {"code": "spend"}),
 }
 EXCHANGES = {
     "sql_function_try": ("teammate", {"code": "a_function"}),

@@ -58,6 +58,12 @@ def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:
         return Line([name, "Physical table"], [finding])
     table = subject.find_source(use.reference)
     cells = [name, "Logical table" if table.view_of_id or table.per_date else "Physical table"]
+    declarers = Job.objects.filter(links__dataset=table, links__declares=True).select_related("published")
+    for job in declarers if table.per_date else ():
+        if table in job.kind.abandoned(job):
+            return Line(
+                cells, [use.finding(f"The {job.kind.noun} {use.reference} is retired. Choose another.")]
+            )
     try:
         if use.reference in subject.written:
             require_same_world(project, table)

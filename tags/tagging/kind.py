@@ -115,7 +115,9 @@ class TagKind(JobKind[TagDefinition]):
         return [*conditions, *(data.get(key) for key in ("edges", "filter", "formula"))]
 
     def suggest_date(self, definition: TagDefinition, job: Job, user: User) -> date:
-        return running.suggest_date(user, job.project, self.inputs(definition))
+        from tags.tagging.dates import latest_with_data  # Only work on rows imports the data stack.
+
+        return latest_with_data(user, job.project, definition) or job.project.yesterday()
 
 
 def _check_references(definition: TagDefinition, project: Project) -> list[Finding]:

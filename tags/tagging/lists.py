@@ -1,13 +1,13 @@
 """An imported list of IDs, and what a run says of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from scheduling.context import RunContext
 from tags.entities.checks import placed
 from tags.entities.frames import distinct_ids, id_column
-from tags.entities.inputs import Inputs
+from tags.entities.inputs import Inputs, Reader
 from tags.entities.populations import population_plan
 from tags.models import OfflineDataset
 from tags.tagging.constants import literals
@@ -15,6 +15,8 @@ from tags.tagging.definition import ListTag
 from tags.tagging.references import population_of
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
+from workbench.engine.budget import Budget
+from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Compare, Expression, Not
 from workbench.engine.plan import (
@@ -33,6 +35,8 @@ from workbench.engine.predicates import is_empty
 from workbench.projects.models import Project as Home
 
 IDS_NAMED = 20
+Fetch = Callable[[Plan], list[Any]]
+"""The first column of a plan's rows."""
 
 
 def lower(definition: ListTag, inputs: Inputs) -> Plan:
@@ -52,7 +56,7 @@ def lower(definition: ListTag, inputs: Inputs) -> Plan:
 
 def _check_id_type(definition: ListTag, id: Column, inputs: Inputs) -> None:
     population = population_plan(population_of(definition), inputs)
-    types = [each.fields[0].type for each in _datasets_of(inputs.project, definition.entity.type)]
+    types = [each.fields[0].type for each in datasets_of(inputs.project, definition.entity.type)]
     types = [population.columns[0].type] if population else types
     if types and id.type not in types:
         raise UserError(
@@ -61,7 +65,7 @@ def _check_id_type(definition: ListTag, id: Column, inputs: Inputs) -> None:
         )
 
 
-def _datasets_of(project: Home, type_code: str) -> list[Dataset]:
+def datasets_of(project: Home, type_code: str) -> list[Dataset]:
     """The type's offline datasets, less those of which not every developer may know the IDs."""
     published = OfflineDataset.objects.filter(project=project).exclude(published=None)
     codes = [
@@ -73,49 +77,67 @@ def _datasets_of(project: Home, type_code: str) -> list[Dataset]:
 
 
 def examine(definition: ListTag, listed: Plan, inputs: Inputs, context: RunContext) -> Iterator[str]:
+    def opened(dataset: Dataset) -> Plan:
+        # Found through the run, so that its log follows their permissions. They are no input of the result.
+        return context.open(context.find(dataset.code)[0], context.run.business_date).relation.plan
+
+    return _examine(definition, listed, inputs, opened, _fetcher(context.engine, context.stage.budget))
+
+
+def examine_for(definition: ListTag, listed: Plan, reader: Reader, budget: Budget) -> Iterator[str]:
+    """What a run would say, as far as the reader may know."""
+
+    def opened(dataset: Dataset) -> Plan:
+        return reader.rows(dataset.code).plan
+
+    return _examine(definition, listed, reader, opened, _fetcher(Engine.DUCKDB, budget))
+
+
+def _examine(
+    definition: ListTag, listed: Plan, inputs: Inputs, opened: Callable[[Dataset], Plan], fetch: Fetch
+) -> Iterator[str]:
     """Raises if an ID has two values."""
     id, _ = listed.columns
     values = Measure.of(Function.COUNT, None)
     repeated = Filter(Aggregate(listed, (id,), (values,)), Compare("gt", values.output, 1))
-    if count := _count(repeated, context):
+    if count := _count(repeated, fetch):
         raise UserError(
-            f"{definition.source} gives differing values to {_named(repeated, count, context)}. "
+            f"{definition.source} gives differing values to {_named(repeated, count, fetch)}. "
             "Keep one row for each ID."
         )
-    if blank := _count(Filter(inputs.rows(definition.source).plan, is_empty(id)), context):
+    if blank := _count(Filter(inputs.rows(definition.source).plan, is_empty(id)), fetch):
         yield f"Left out {blank:,} row{'s' * (blank > 1)} with no entity ID."
     unknown, type_code = distinct_ids(listed, id), definition.entity.type
-    known = [plan for plan in _known(definition, inputs, context) if plan.columns[0].type == id.type]
+    known = [plan for plan in _known(definition, inputs, opened) if plan.columns[0].type == id.type]
     for plan in known:
         key = Column.new(id.type)
         unknown = Join(unknown, Project(plan, ((key, plan.columns[0]),)), "anti", ((id, key),))
     if not known:
         yield f"The IDs are not checked, since {type_code} has no population and no results for this date."
-    elif count := _count(unknown, context):
-        yield f"The entity type {type_code} does not know {_named(unknown, count, context)}. They are kept."
+    elif count := _count(unknown, fetch):
+        yield f"The entity type {type_code} does not know {_named(unknown, count, fetch)}. They are kept."
 
 
-def _known(definition: ListTag, inputs: Inputs, context: RunContext) -> Iterator[Plan]:
+def _known(definition: ListTag, inputs: Inputs, opened: Callable[[Dataset], Plan]) -> Iterator[Plan]:
     if population := population_plan(population_of(definition), inputs):
         yield population
         return
-    for dataset in _datasets_of(inputs.project, definition.entity.type):
-        # Found through the run, so that its log follows their permissions. They are no input of the result.
+    for dataset in datasets_of(inputs.project, definition.entity.type):
         with suppress(reading.NoRows):
-            yield context.open(context.find(dataset.code)[0], context.run.business_date).relation.plan
+            yield opened(dataset)
 
 
-def _fetch(plan: Plan, context: RunContext) -> list[Any]:
+def _fetcher(engine: Engine, budget: Budget) -> Fetch:
     from workbench.engine.execution import rows  # Only work on rows imports the data stack.
 
-    return [row[0] for row in rows(plan, context.engine, context.stage.budget)]
+    return lambda plan: [row[0] for row in rows(plan, engine, budget)]
 
 
-def _count(plan: Plan, context: RunContext) -> int:
-    return _fetch(Aggregate(plan, (), (Measure.of(Function.COUNT, None),)), context)[0]
+def _count(plan: Plan, fetch: Fetch) -> int:
+    return fetch(Aggregate(plan, (), (Measure.of(Function.COUNT, None),)))[0]
 
 
-def _named(plan: Plan, count: int, context: RunContext) -> str:
-    first = _fetch(Limit(Sort(plan, (SortKey(plan.columns[0]),)), IDS_NAMED), context)
+def _named(plan: Plan, count: int, fetch: Fetch) -> str:
+    first = fetch(Limit(Sort(plan, (SortKey(plan.columns[0]),)), IDS_NAMED))
     more = f" and {count - IDS_NAMED:,} more" if count > IDS_NAMED else ""
     return f"{count:,} ID{'s' * (count > 1)}: {', '.join(str(id)[:80] for id in first)}{more}"

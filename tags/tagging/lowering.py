@@ -58,7 +58,7 @@ def _plan(definition: TagDefinition, inputs: Inputs, only: Value | None) -> Plan
     return Filter(Project(plan, ((id, id), (output, value))), Not(IsNull(output)))
 
 
-def _first_layer(definition: RulesTag, frame: Frame, inputs: Inputs) -> Expression:
+def layer_conditions(definition: RulesTag, frame: Frame, inputs: Inputs) -> list[Expression]:
     layers = {("layers", at, "when"): layer.when for at, layer in enumerate(definition.layers)}
     tests = frame.tests(node for place, when in layers.items() for node in nodes_in(when, place))
     conditions = {place: combined(when, place, tests) for place, when in layers.items()}
@@ -66,8 +66,13 @@ def _first_layer(definition: RulesTag, frame: Frame, inputs: Inputs) -> Expressi
         if not population_of(definition) and holds(condition, frame.zeros):
             type_code = entity_type_of(definition, inputs.project)
             raise Invalid([populations.required(inputs.project, type_code, named_tags(definition), place)])
+    return list(conditions.values())
+
+
+def _first_layer(definition: RulesTag, frame: Frame, inputs: Inputs) -> Expression:
+    conditions = layer_conditions(definition, frame, inputs)
     *values, default = literals([*(layer.value for layer in definition.layers), definition.default])
-    return first_match(list(zip(conditions.values(), values, strict=True)), default)
+    return first_match(list(zip(conditions, values, strict=True)), default)
 
 
 def _formula(definition: FormulaTag, frame: Frame, inputs: Inputs) -> Expression:

@@ -26,11 +26,11 @@ def named_tags(definition: TagDefinition) -> list[Use]:
         case BandsTag(tag=tag):
             return [Use(tag, ("tag",))]
         case FormulaTag(formula=formula):
-            return [Use(name, ("formula",)) for name in _fields_of(formula)]
+            return [Use(name, ("formula",)) for name in tags_in_formula(formula)]
     return []
 
 
-def _fields_of(formula: str) -> list[str]:
+def tags_in_formula(formula: str) -> list[str]:
     """None if it cannot be read, which its check reports."""
     from sqlglot import exp  # It is slow to import.
 

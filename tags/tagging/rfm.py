@@ -1,5 +1,6 @@
 """Recency, frequency and monetary value: one offline dataset, its bands and a segment."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from django.db import transaction
@@ -58,8 +59,8 @@ class Rfm(Definition):
         return self
 
 
-def definitions(rfm: Rfm) -> list[JobDefinition]:
-    """In the order in which they can be published."""
+def definitions(rfm: Rfm, details: Mapping[str, Any] | None = None) -> list[JobDefinition]:
+    """In the order in which they can be published. `details` are more keys of the dataset."""
     stated = rfm.dump()
     orders = ("count_distinct", rfm.order) if rfm.order else ("count", rfm.entity.field)
     metrics = {
@@ -71,7 +72,7 @@ def definitions(rfm: Rfm) -> list[JobDefinition]:
     dataset: dict[str, Any] = {
         key: stated[key] for key in ("source", "date", "entity", "filter", "schedule") if key in stated
     }
-    dataset |= {"kind": "dataset", "code": rfm.code, "name": rfm.name, "method": "form"}
+    dataset |= {"kind": "dataset", "code": rfm.code, "name": rfm.name, "method": "form", **(details or {})}
     dataset["metrics"] = [
         {"name": metric, "function": function, "field": field, "window": window}
         for metric, _, function, field in metrics.values()
@@ -90,7 +91,9 @@ def definitions(rfm: Rfm) -> list[JobDefinition]:
             ),
         ]
     found.append(_tag(rfm, "segment", "segment", method="rules", layers=_layers(rfm)))
-    return [registry.kind(data["kind"]).definition.parse(data) for data in found]
+    return [
+        registry.kind(data["kind"]).definition.parse(data | {"owner": dataset.get("owner")}) for data in found
+    ]
 
 
 def _tag(rfm: Rfm, code: str, name: str, **keys: Any) -> dict[str, Any]:
@@ -112,10 +115,10 @@ def _layers(rfm: Rfm) -> list[dict[str, Any]]:
     return [*layers, {"value": OTHERS, "when": {"field": f"{rfm.code}_r", "op": "not_empty"}}]
 
 
-def publish(user: User, project: Project, rfm: Rfm) -> list[Job]:
+def publish(user: User, project: Project, rfm: Rfm, details: Mapping[str, Any] | None = None) -> list[Job]:
     """All or none, the dataset first and the segment last. It asks for any reviews that they need."""
     access.require_role(user, project, Role.DEVELOPER)
-    made = definitions(rfm)
+    made = definitions(rfm, details)
     try:
         with transaction.atomic():
             with placed("code"):

@@ -59,6 +59,8 @@ def set_retired(
     user: User, tag: Tag, retired: bool, stamp: int | None = None
 ) -> publishing.Publication | Proposal:
     """Retiring a tag that is in use is refused, naming its users."""
+    if tag.published is None:
+        raise UserError(f"{tag} has only a draft. Delete it instead.")
     if retired and (users := readers_of(tag.own_outputs())):
         names = ", ".join(dict.fromkeys(name_for(user, each) for each in users))
         raise UserError(f"{tag} is used by {names}. Change or retire that first.")

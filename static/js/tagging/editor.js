@@ -1,0 +1,39 @@
+// Asks for a preview as the form is edited, and shows in the form what it found.
+import { element } from "../dom.js";
+import "./edges.js";
+
+const live = () => document.getElementById("live");
+
+for (const name of ["input", "change"]) {
+  document.addEventListener(name, ({ target }) => {
+    // Leaving a text box changes nothing that typing in it had not.
+    const isRepeat = name === "change" && target.matches("input[type=text], input[type=number]");
+    if (!isRepeat && target.closest("#logic, #id_lookup, #preview-date")) htmx.trigger(live(), "edited");
+  });
+}
+
+// The server changes the form too, as when it moves a layer, and that must be kept like any edit.
+document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
+  if (target.id === "tag-editor" && detail.requestConfig) {
+    target.querySelector("form").dispatchEvent(new Event("input", { bubbles: true }));
+  }
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  const told = target === live() && target.querySelector("#told");
+  if (!told) return;
+  const { marks, shares } = JSON.parse(told.textContent);
+  for (const [name, findings] of Object.entries(marks)) {
+    document.getElementById("editor").elements[name]?.closest("tl-condition, tl-formula")?.mark?.(findings);
+  }
+  document.querySelectorAll("[data-share]").forEach((output, at) => output.replaceChildren(...counted(shares[at])));
+  document.querySelectorAll("[data-range]").forEach((cell, at) => (cell.textContent = shares[at]?.low ? `${shares[at].low} to ${shares[at].high}` : "—"));
+  document.querySelector("tl-edges")?.showGroups(shares);
+});
+
+function counted(share) {
+  if (!share) return [];
+  const { count, unknown } = share;
+  const passed = unknown ? [element("small", {}, `${unknown.toLocaleString("en")} pass it by for NULL`)] : [];
+  return [element("strong", {}, count.toLocaleString("en")), count === 1 ? " entity" : " entities", ...passed];
+}
