@@ -1,14 +1,23 @@
+import re
 from dataclasses import asdict
+from datetime import date
+from difflib import get_close_matches
 from typing import Any
 
 from django import forms
 
+from scheduling.models import Job
+from scheduling.publishing import Publication
+from scheduling.submitting.models import Proposal
 from tags.entities.tag_conditions import tag_choices
 from tags.tagging.definition import FormulaTag
 from tags.tagging.editors.base import MethodForm, Values
+from tags.tagging.previews import Preview
 from tags.tagging.references import tags_in_formula
-from workbench.engine.errors import Finding
+from workbench.engine.budget import Budget
+from workbench.engine.errors import Finding, Invalid
 from workbench.engine.language.functions import FUNCTIONS
+from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.ui.forms import TextArea
 
@@ -46,6 +55,25 @@ class FormulaForm(MethodForm):
 
     def stated(self) -> Values:
         return {"formula": self.cleaned_data["formula"]}
+
+    def preview(self, day: date | None, budget: Budget) -> Preview:
+        self._check_names()
+        return super().preview(day, budget)
+
+    def publish(self, stamp: int) -> Publication | Proposal | Job:
+        self._check_names()
+        return super().publish(stamp)
+
+    def _check_names(self) -> None:
+        """The general check would speak of datasets, and mark nothing."""
+        tags = tag_choices(self.user, self.project, action=Action.VIEW)
+        known = [name for tag in tags for name in (tag.reference, str(tag.dataset))]
+        for name in tags_in_formula(formula := self.parsed.formula):
+            if name not in known:
+                hint = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
+                found = re.search(rf"\b{re.escape(name)}\b", formula, re.IGNORECASE)
+                message = f"There is no tag “{name}” to use.{hint}"
+                raise Invalid([Finding(("formula",), message, found.span() if found else None)])
 
     def show(self, finding: Finding) -> None:
         if finding.place == ("formula",):

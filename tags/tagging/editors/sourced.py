@@ -34,8 +34,11 @@ class SourcedForm(MethodForm):
         offered: list[Any] = list(table["source"].field.widget.choices)
         table.offer("source", [each for each in offered if each[0] not in results - {values.get("source")}])
         table.offer("date_field", [("", "None"), *list(table["date_field"].field.widget.choices)[1:]])
-        for name, label in (("source", "Table"), ("date_field", "Date Field"), ("entity_field", "ID Field")):
-            table.fields[name].label = label
+        table["date_field"].label, table["entity_field"].label = "Date Field", "ID Field"
+
+    @property
+    def complaints(self) -> list[str]:
+        return super().complaints if self.initial.get("source") else ["Choose a table."]
 
     def offer_fields(self, name: str, blank: str = "Choose…", numbers: bool = False) -> None:
         fields = [field for field in self.table.source_fields if field.type.is_number or not numbers]

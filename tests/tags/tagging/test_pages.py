@@ -62,7 +62,7 @@ def test_a_population_is_offered_and_given_with_one_click(tagged, post):
 
 def test_bands_start_on_the_histogram_and_say_which_edge_is_wrong(tagged, post):
     values = post("new-bands", "tag", {"tag": "spend", "way": "edges"}).context["form"].initial
-    assert [each.count for each in post("new-bands", "preview", values).context["preview"].shares] == [2, 1]
+    assert [each.count for each in post("new-bands", "preview", values).context["preview"].shares] == [3, 1]
     wrong = post("new-bands", "publish", values | {"r2-edge": "5", "r2-value": "Top"}).context["form"]
     assert "Edges ascend" in wrong.parts[2].errors["edge"][0]
     dated = {"tag": "last", "way": "edges", "r0-value": "", "r1-value": "", "r1-edge": "2 days ago"}
