@@ -18,8 +18,9 @@ from scheduling.yaml_text import difference
 from tags.entities.amending import give_population
 from tags.models import Tag
 from tags.tagging import computing
-from tags.tagging.editors import FORMS, ListForm
+from tags.tagging.editors import FORMS
 from tags.tagging.editors.base import MethodForm, Values
+from tags.tagging.editors.imported import ListForm
 from tags.tagging.kind import TagKind
 from workbench.engine.errors import UserError
 from workbench.projects import access, codes

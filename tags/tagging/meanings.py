@@ -46,7 +46,11 @@ def meaning_of(tag: Job, noun: str, maker: Job | None, tags: list[TagChoice]) ->
                 f"for each {noun}{window}{where}."
             )
     assert isinstance(definition, ListTag)
-    given = f"their {definition.field}" if definition.field else f"the value {value_text(definition.value)}"
+    given = (
+        f"their {definition.field}"
+        if definition.value is None
+        else f"the value {value_text(definition.value)}"
+    )
     return Meaning(f"Each {noun} who is listed in {definition.source} gets {given}.")
 
 

@@ -19,7 +19,7 @@ from tags.tagging.lowering import layer_conditions, lower
 from workbench.catalog.lookups import takes_lookup
 from workbench.engine.budget import Budget
 from workbench.engine.execution import rows
-from workbench.engine.expressions import And, Column, Compare, IsNull, Literal, Or
+from workbench.engine.expressions import And, Column, Compare, Expression, IsNull, Literal, Or
 from workbench.engine.plan import Aggregate, Function, Join, Measure, Plan, Project
 from workbench.engine.profiles import profile
 from workbench.engine.relation import Relation
@@ -100,7 +100,7 @@ def _layers(definition: RulesTag, inputs: Inputs, budget: Budget) -> tuple[list[
         [(each, Literal(at, INTEGER)) for at, each in enumerate(conditions)], Literal(rest, INTEGER)
     )
     plan = Project(frame.build()[0], ((taken, first), *zip(truths, conditions, strict=True)))
-    wanted = [
+    wanted: list[Expression] = [
         *(Compare("eq", taken, at) for at in range(rest + 1)),
         *(And((IsNull(truth), Compare("gt", taken, at))) for at, truth in enumerate(truths)),
         And((Compare("eq", taken, rest), Or(tuple(map(IsNull, truths))))),

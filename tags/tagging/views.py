@@ -99,7 +99,8 @@ def _about(request: Request, tag: Tag) -> dict[str, Any]:
 
 def _computing(request: Request, tag: Tag, version: Version | None, has_dates: bool) -> dict[str, Any]:
     """Whether it lacks a result, or an older definition made the one shown, and what is done about that."""
-    made_by = tag.revisions.filter(number=version.revision).first() if version and tag.computes else None
+    number = version.revision if version and tag.computes else None
+    made_by = tag.revisions.filter(number=number).first() if number else None
     is_outdated = bool(made_by and _logic(made_by.data) != _logic(tag.shown.data))
     if has_dates and not is_outdated:
         return {}

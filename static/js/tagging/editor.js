@@ -12,6 +12,13 @@ for (const name of ["input", "change"]) {
   });
 }
 
+// A picker that is given its focus back after a swap would open over what was just drawn.
+let wasUnfocused = false;
+document.addEventListener("htmx:afterSettle", () => (wasUnfocused = document.activeElement === document.body), { capture: true });
+document.addEventListener("htmx:afterSettle", () => {
+  for (const picker of wasUnfocused ? document.querySelectorAll(".tomselected") : []) picker.tomselect.close();
+});
+
 // The server changes the form too, as when it moves a layer, and that must be kept like any edit.
 document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
   if (target.id === "tag-editor" && detail.requestConfig) {

@@ -37,6 +37,7 @@ class MethodForm(Form):
     title: str
     about: str
     icon: str
+    initial: Values
 
     category = OpenChoiceField(required=False, help_text="Type to add one.")
     lookup = forms.ChoiceField(label="Lookup Table", required=False, help_text="It names the values.")
