@@ -188,6 +188,7 @@ def test_the_checks_name_the_tables_that_a_script_creates_and_writes(shop):
         step.name: [list(line.cells) for line in step.report.lines]
         for step in go_through(shop.submit(script(sql), ask=True))
     }
+    assert found["Syntax Check"] == [["1 line"]]
     assert found["Object Check"] == [
         ["shop.orders", "Physical table"],
         ["shop.kept", "Physical table, which it creates"],
