@@ -61,7 +61,9 @@ def test_a_collapse_reaches_nothing_until_its_owner_confirms_it(
     watched.user.save()
     tasks.mail_owner(watched.job("buyers").pk, (told := inbox.unread(watched.user).get()).text)
     assert "until you confirm it" in mailoutbox[0].body
-    assert "It has 1 member, where the last released one" in browse(watched.user).get(told.url).text
+    page = browse(watched.user).get(told.url).text
+    assert "It has 1 member, where the last released one" in page
+    assert "From 3 members up, a result that shrinks by 50%" in page
     assert browse(teammate).post(f"{told.url}confirm/", {"version": held.pk}).status_code == 403
     browse(watched.user).post(f"{told.url}confirm/", {"version": held.pk})
     assert (ask(MEMBERS)[1]["ids"], ask(MEMBERS)[1]["held_back"]) == (["1"], None)
