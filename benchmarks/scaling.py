@@ -78,6 +78,14 @@ SCALINGS = [
         200,
         "at most 1.5× with a cleaning rule or a growing key",
     ),
+    Scaling(
+        "Audiences: 2,000,000 entities and 50 tags",
+        "tagged",
+        "entities",
+        20_000,
+        2_000_000,
+        "a live count under 0.5 s, each step of “why” under 1 s",
+    ),
     Scaling("Lineage page: 100,000 records stored", "lineage_page", "records", 1000, 100_000, "under 0.5 s"),
     Scaling(
         "Scheduler: 2,000 scheduled jobs and 200,000 past runs",

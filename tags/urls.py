@@ -1,5 +1,6 @@
 from django.urls import path
 
+from tags.audiences import editing as audience_editing
 from tags.audiences import views as audiences
 from tags.entities import views as entities
 from tags.explaining import views as explaining
@@ -28,8 +29,12 @@ urlpatterns = [
     path("tags/<code>/trend/", tagging.tag_trend, name="tag_trend"),
     path("tags/<code>/retire/", tagging.retire, name="tag_retire"),
     path("audiences/", audiences.audience_list, name="audiences"),
+    path("audiences/new-audience/", audience_editing.edit, name="audience_new"),
+    path("audiences/new-list/", audience_editing.upload_list, name="audience_list_upload"),
     path("audiences/<code>/", audiences.audience_page, name="audience"),
-    path("audiences/<code>/edit/", audiences.audience_edit, name="audience_edit"),
+    path("audiences/<code>/edit/", audience_editing.edit, name="audience_edit"),
+    path("audiences/<code>/compute/", audiences.compute, name="audience_compute"),
+    path("audiences/<code>/export/", audiences.export, name="audience_export"),
     path("entities/<code>/", explaining.entity, name="entity_search"),
     path("entities/<code>/profile/", explaining.profile, name="entity_profile"),
     path("entities/<code>/why/", explaining.why, name="entity_why"),

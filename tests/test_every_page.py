@@ -133,6 +133,9 @@ PAGES = {
     "tag_edit": ("teammate", {"code": "spend"}),
     "audiences": ("visitor", {}),
     "audience": ("visitor", {"code": "buyers"}),
+    "audience_new": ("teammate", {}),
+    "audience_list_upload": ("teammate", {}),
+    "audience_export": ("teammate", {"code": "buyers"}),
     "audience_edit": ("teammate", {"code": "buyers"}),
     **{
         f"entity_{part}": ("visitor", {"code": "customer"})
@@ -165,6 +168,7 @@ ACTIONS = {
     "stale_repair": ("teammate", JOB),
     "stale_dismiss": ("teammate", JOB),
     "audience_confirm": ("owner", {"code": "buyers"}),
+    "audience_compute": ("teammate", {"code": "buyers"}),
     "publish_metric": ("teammate", JOB),
     "tag_compute": ("teammate", {"code": "spend"}),
 }
@@ -253,6 +257,7 @@ def address(shop):
 
     rule = RuleDefinition.parse({"check": "allowed_values", "field": "region", "values": [hostile]})
     known["rule_id"] = save_rule(shop.user, table, rule).pk
+    shop.run("buyers")
     known["canvas_run"] = shop.run("clean").pk
     shop.publish(canvas(code="copy", into="copied", name=hostile))
     shop.publish(workflow(daily(etl="copy", name=hostile, description=f"</script>{hostile}"), name=hostile))

@@ -47,13 +47,17 @@ class ConditionBuilder extends HTMLElement {
   // Shows findings in place, without disturbing what is being typed.
   mark(findings) {
     for (const old of this.body.querySelectorAll(".error")) old.remove();
+    for (const { place, message } of findings) {
+      this.drawnAt(place).append(element("div", { class: "error", tabindex: -1, "data-problem": true }, message));
+    }
+  }
+
+  // The line or the group at a place in the saved condition.
+  drawnAt(place) {
     const stated = (node) => node.items?.filter(toJson);
     const [only, ...more] = stated(this.root);
     const top = only?.field && !more.length ? only : this.root;
-    for (const { place, message } of findings) {
-      const node = place.reduce((node, key) => (Number.isInteger(key) && stated(node)?.[key]) || node, top);
-      this.drawn.get(node).append(element("div", { class: "error", tabindex: -1, "data-problem": true }, message));
-    }
+    return this.drawn.get(place.reduce((node, key) => (Number.isInteger(key) && stated(node)?.[key]) || node, top));
   }
 
   save() {

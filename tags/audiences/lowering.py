@@ -1,11 +1,12 @@
 """Turns an audience's definition into a truth for each of its parts, and those into its members."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from scheduling.kinds import Use
 from tags.audiences import splits
 from tags.audiences.definition import HELD_OUT, AudienceDefinition, IdSet, groups_code
-from tags.audiences.references import entity_type_of, id_sets
+from tags.audiences.references import entity_type_of, id_sets, suppression_tags
 from tags.entities import populations
 from tags.entities.checks import placed
 from tags.entities.definition import governing
@@ -14,7 +15,7 @@ from tags.entities.inputs import Inputs
 from tags.entities.references import nodes_in, tags_in
 from tags.entities.truth import FALSE, combined, holds
 from workbench.catalog.reading import NoRows
-from workbench.engine.errors import Invalid, Place
+from workbench.engine.errors import Finding, Invalid, Place
 from workbench.engine.expressions import And, Column, Compare, Expression, Not, Or
 from workbench.engine.plan import Filter, Plan, Project
 from workbench.engine.relation import Relation
@@ -32,6 +33,8 @@ class Selection:
     id: Column
     truths: Mapping[Place, Expression]
     """Of each test, each included or excluded set, and the suppression rule."""
+    needed_whole: Sequence[Use]
+    """The inputs in which an ID that a grant hides could become a member through that."""
 
     def is_member(self, truths: Mapping[Place, Expression]) -> Expression:
         def sets(key: str) -> Iterator[Expression]:
@@ -82,7 +85,21 @@ def select(definition: AudienceDefinition, inputs: Inputs, only: Value | None = 
     if entity.suppress:
         tests = frame.tests(nodes_in(entity.suppress, SUPPRESS), ranges=False)
         truths[SUPPRESS] = combined(entity.suppress, SUPPRESS, tests)
-    return Selection(definition, *frame.build(), truths)
+    whole = [use for use in tags_in(definition.when, *WHEN) if holds(truths[use.place], frame.zeros)]
+    whole += [Use(each.reference, place) for place, each in id_sets(definition) if place[0] == "exclude"]
+    whole += suppression_tags(definition)
+    for use in whole:
+        read = (inputs.snapshots.get(each) for each in (use.reference, groups_code(use.reference)))
+        if any(snapshot.limits.rows for snapshot in read if snapshot):
+            raise Invalid([in_part(use)])
+    return Selection(definition, *frame.build(), truths, whole)
+
+
+def in_part(use: Use) -> Finding:
+    return use.finding(
+        f"A grant lets only some rows of {use.reference} be read, so the IDs in its other rows would not be "
+        "kept out. Request permission for all its rows."
+    )
 
 
 def _rows(id_set: IdSet, inputs: Inputs, with_held_out: bool) -> Relation:

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from scheduling.publishing import Publication
+from scheduling.submitting.models import Proposal
 from tags.audiences import counting
 from tags.audiences.definition import AudienceDefinition
 from tags.audiences.lowering import WHEN, select
+from tags.audiences.references import entity_type_of
 from tags.audiences.splits import group_of
+from tags.entities import populations
+from tags.entities.amending import give_population
 from tags.entities.evaluation import parse_id, prepare
 from tags.entities.inputs import Reader
-from tags.entities.references import nodes_in
+from tags.entities.references import entity_jobs, nodes_in, tags_in
 from tags.entities.truth import combined
 from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
-from workbench.engine.errors import Place
+from workbench.engine.errors import Place, UserError
 from workbench.engine.expressions import Column
 from workbench.engine.plan import Project as Computed
 from workbench.engine.relation import Relation
@@ -75,3 +80,13 @@ def evaluate(
 ) -> Evaluation:
     """By default on the latest date that it can be. Raises `Invalid`, `NoRows` or `Forbidden`."""
     return Evaluation(*prepare(user, project, definition, day, replaced))
+
+
+def adopt_population(user: User, project: Project, definition: AudienceDefinition) -> Publication | Proposal:
+    """Gives its entity type every ID seen in the source of its tags, unless that has a population by now."""
+    type_code = entity_type_of(definition, project)
+    if any(job.shown.definition.population for job in entity_jobs(project, type_code)):
+        raise UserError(f"The entity type {type_code} has been given a population meanwhile.")
+    if (offered := populations.offer(project, tags_in(definition.when))) is None:
+        raise UserError(f"Choose a population for {type_code} under Entity types.")
+    return give_population(user, project, type_code, offered)

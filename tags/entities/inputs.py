@@ -138,10 +138,20 @@ def latest_date_of(user: User, project: Project, named: Iterable[Dataset]) -> da
     errors = []
     for day in sorted(days, reverse=True)[:DATES_TRIED] or [project.yesterday()]:
         try:
-            for dataset in dated:
-                read_for(user, dataset, day)
+            found = [read_for(user, dataset, day) for dataset in dated]
         except reading.NoRows as error:
             errors.append(error)
         else:
-            return day
+            return day if any(each.version.rows for each in found) else _with_rows(user, dated, day)
     raise errors[0]
+
+
+def _with_rows(user: User, dated: list[Dataset], empty: date) -> date:
+    """Nightly runs over old data leave empty results after the last that is worth looking at."""
+    day = max(filter(None, (reading.latest_date_with_rows(user, each) for each in dated)), default=empty)
+    try:
+        for dataset in dated:
+            read_for(user, dataset, day)
+    except reading.NoRows:
+        return empty
+    return day

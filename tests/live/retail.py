@@ -15,7 +15,7 @@ WINDOWS = (1, 7, 15, 30)
 CUSTOMER = 14911
 
 
-def retail_file(folder):
+def retail_file(folder, first=datetime(2011, 10, 21), minutes_apart=24):
     if REAL.exists():
         return REAL
     chance = random.Random(1)
@@ -23,7 +23,7 @@ def retail_file(folder):
         writer = csv.writer(file)
         writer.writerow(["InvoiceNo", "Quantity", "InvoiceDate", "UnitPrice", "CustomerID", "Country"])
         for invoice in range(3000):
-            moment = datetime(2011, 10, 21) + timedelta(minutes=24 * invoice)
+            moment = first + timedelta(minutes=minutes_apart * invoice)
             customer = chance.choice(
                 [f"{CUSTOMER}.0", "", *(f"{chance.randint(12000, 13500)}.0" for _ in range(8))]
             )

@@ -3,9 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from workbench.catalog import reading
 from workbench.catalog.heartbeat import cause_of, heartbeat, silent_since
@@ -26,13 +28,15 @@ def is_long(snapshot: reading.Snapshot, format: str) -> bool:
     return snapshot.version.rows * len(snapshot.relation.fields) > QUICK_CELLS[format]
 
 
-def request_export(user: User, snapshot: reading.Snapshot, format: str, names: bool) -> Export:
+def request_export(
+    user: User, snapshot: reading.Snapshot, format: str, names: bool, shape: dict[str, Any] | None = None
+) -> Export:
     """Asking twice starts no second one."""
     what = {"user": user, "dataset": snapshot.dataset, "version": snapshot.version, "format": format}
     busy = Export.objects.filter(state__in=[Export.State.QUEUED, Export.State.WORKING])
-    if export := busy.filter(names=names, **what).first():
+    if export := busy.filter(names=names, shape=shape or {}, **what).first():
         return export
-    export = Export.objects.create(names=names, limits=snapshot.limits.dump(), **what)
+    export = Export.objects.create(names=names, shape=shape or {}, limits=snapshot.limits.dump(), **what)
     wake(TASK, str(export.pk))
     return export
 
@@ -41,6 +45,8 @@ def snapshot_of(export: Export) -> reading.Snapshot:
     snapshot = reading.read_version(export.user, export.dataset, export.version_id)
     if snapshot.limits != Limits.parse(export.limits):
         raise access.Forbidden(f"Your grants on {export.dataset} have changed. Export it again.")
+    if export.shape:
+        return import_string(export.shape["by"])(export.user, snapshot, **export.shape["order"])
     return snapshot
 
 

@@ -306,6 +306,7 @@ class Export(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     format = models.CharField(max_length=16)
     names = models.BooleanField(help_text="Codes are written as their lookup names.")
+    shape = models.JSONField(default=dict, help_text="A function that adds to the rows, and its arguments.")
     limits = models.JSONField(help_text="The part of the dataset that the user could read.")
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     heartbeat_at = models.DateTimeField(auto_now_add=True)

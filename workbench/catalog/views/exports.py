@@ -2,7 +2,7 @@
 
 import tempfile
 from contextlib import ExitStack
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from uuid import UUID
 
 from django.conf import settings
@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from workbench.catalog import long_exports
 from workbench.catalog.exports import check_fit, write_export
 from workbench.catalog.models import Dataset, Export, Version
+from workbench.catalog.reading import Snapshot
 from workbench.catalog.views.browsing import chosen_snapshot, open_rows
 from workbench.engine.disk import disk_errors
 from workbench.engine.errors import UserError
@@ -31,20 +32,30 @@ def download(request: Request, project: Project, code: str, format: str) -> Http
     if format not in FORMATS:
         raise Http404
     try:
-        snapshot = chosen_snapshot(request, dataset)
-        check_fit(snapshot, format)
-        if long_exports.is_long(snapshot, format):
-            return redirect(long_exports.request_export(request.user, snapshot, format, names))
-        with DOWNLOADS, disk_errors("The file could not be written"), ExitStack() as unless_sent:
-            # Written whole before it is sent, so that a failure is a message and never a short file.
-            out = unless_sent.enter_context(tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT))
-            write_export(request.user, snapshot, format, out, names=names, bom=True)
-            out.seek(0)
-            unless_sent.pop_all()
+        return send(request, chosen_snapshot(request, dataset), format, names)
     except UserError as error:
         messages.error(request, str(error))
         return redirect(dataset)
-    return _attachment(out, dataset, snapshot.version, format)
+
+
+def send(
+    request: Request,
+    snapshot: Snapshot,
+    format: str,
+    names: bool = False,
+    shape: dict[str, Any] | None = None,
+) -> HttpResponseBase:
+    """`shape` says how a worker can make the same rows of the stored ones. Raises `UserError`."""
+    check_fit(snapshot, format)
+    if long_exports.is_long(snapshot, format):
+        return redirect(long_exports.request_export(request.user, snapshot, format, names, shape))
+    with DOWNLOADS, disk_errors("The file could not be written"), ExitStack() as unless_sent:
+        # Written whole before it is sent, so that a failure is a message and never a short file.
+        out = unless_sent.enter_context(tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT))
+        write_export(request.user, snapshot, format, out, names=names, bom=True)
+        out.seek(0)
+        unless_sent.pop_all()
+    return _attachment(out, snapshot.dataset, snapshot.version, format)
 
 
 @project_page(None)

@@ -13,7 +13,7 @@ from workbench.projects.models import User
 
 
 class Command(UserCommand):
-    help = "Writes the rows of a dataset or tag to a .csv, .xlsx or .parquet file, or to standard output."
+    help = "Writes the rows of a dataset, tag or audience to a .csv, .xlsx or .parquet file, or prints them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", type=full_name, help="project.code")
@@ -22,8 +22,13 @@ class Command(UserCommand):
         parser.add_argument("--raw", action="store_true", help="do not guard text that looks like a formula")
         parser.add_argument("--names", action="store_true", help="write codes as their lookup names")
         parser.add_argument("--bom", action="store_true", help="mark CSV as UTF-8, which Excel needs")
+        parser.add_argument(
+            "--with", action="append", default=[], metavar="TAG", help="add a tag to an audience's members"
+        )
+        parser.add_argument("--group", default="", help="one group of an audience, or * for all with theirs")
 
     def act(self, user: User, /, **options: Any) -> None:
+        from tags.audiences.exporting import shaped
         from workbench.catalog.exports import write_export
         from workbench.engine.exporting import FORMATS
 
@@ -31,6 +36,8 @@ class Command(UserCommand):
         if options["date"] and not dataset.per_date:
             raise UserError(f"--date: {dataset} is not kept per business date.")
         snapshot, target = reading.read(user, dataset, options["date"]), options["output"]
+        if options["with"] or options["group"]:
+            snapshot = shaped(user, snapshot, options["with"], options["names"], options["group"])
         how = {key: options[key] for key in ("raw", "names", "bom")}
         if target is None:
             write_export(user, snapshot, "csv", sys.stdout.buffer, **how)
