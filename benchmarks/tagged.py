@@ -135,7 +135,7 @@ def measure(size: int) -> None:
     edited = {"action": "count", "entity": "customer", "when": json.dumps(FIVE_TAGS)}
 
     def ask(view: str, **query: str) -> Callable[[], Any]:
-        return lambda: client.get(reverse(view, args=["bench", "customer"]), {"id": id, **query})
+        return lambda: client.get(reverse(view, args=["bench", "customer"]), {"id": str(id), **query})
 
     requests = {
         "A live count over five tags": (lambda: client.post(editor, edited), "removes"),

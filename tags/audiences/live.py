@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from tags.audiences import id_lists, services, sizes
@@ -109,7 +110,7 @@ def closer_look(form: AudienceForm, budget: Budget) -> dict[str, Any]:
         id = linked(
             Heading("id", sample.fields[0].type), form.project.code, form.type_code, date=found.reader.day
         )
-        headings = [id, *(Heading(**vars(tag.heading) | {"name": tag.name}) for tag in tags)]
+        headings = [id, *(replace(tag.heading, name=tag.name) for tag in tags)]
         population = governing(definition).population
         unknown = [
             (form.set_names.get(spell(each), each.reference), *result)

@@ -27,8 +27,10 @@ def _changes(request: Request, page: Context) -> Context:
     context: Context = {"side": "left" if request.GET.get("side") == "left" else "entered"}
     if earlier := onward[1:2]:
         before = reading.read(request.user, page["dataset"], earlier[0])
-        pair = (before, snapshot) if context["side"] == "left" else (snapshot, before)
-        grid = build_grid(request, crossing.kept(*pair, "anti").sort("id"), page["headings"], Macros(day), "")
+        ours, theirs = (before, snapshot) if context["side"] == "left" else (snapshot, before)
+        grid = build_grid(
+            request, crossing.kept(ours, theirs, "anti").sort("id"), page["headings"], Macros(day), ""
+        )
         context |= {"grid": grid, "before": earlier[0]}
     if not request.htmx:
         days = Paginator(dates, DATES_AT_ONCE).get_page(dates.index(day) // DATES_AT_ONCE + 1)

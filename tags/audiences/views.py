@@ -76,7 +76,7 @@ def audience_page(request: Request, project: Project, code: str) -> HttpResponse
             page["problem"] = page["no_rows"] = error
     if request.htmx:
         return render(request, "catalog/_grid.html", page)
-    page |= {"sections": offered.items(), "section": section, "formats": FORMATS}
+    page |= {"sections": offered.items(), "section": section}
     page["rule"] = list(rule_in_words(request.user, project, definition, tags))
     return render(request, "tags/audience.html", page | _trend(request, audience) | _state(request, page))
 
@@ -123,7 +123,7 @@ def export(request: Request, project: Project, code: str) -> HttpResponseBase:
         "names": "names" in asked,
         "group": asked.get("group", ""),
     }
-    format = format if (format := asked.get("format", "")) in FORMATS else "csv"
+    format = next((each for each in FORMATS if each == asked.get("format")), "csv")
     try:
         snapshot = exporting.shaped(request.user, chosen_snapshot(request, dataset), **order)
         return send(request, snapshot, format, shape={"by": exporting.SHAPER, "order": order})

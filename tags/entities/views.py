@@ -6,8 +6,6 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from scheduling.forms import JobForm
-from scheduling.models import Job
 from scheduling.submitting import gate
 from scheduling.submitting.leading import lead_on
 from scheduling.views.jobs import job_header, listed
@@ -99,16 +97,3 @@ def entity_type_edit(request: Request, project: Project, code: str) -> HttpRespo
         return render(request, "tagging/_census.html", {"complaints": ["Finish the form to see the count."]})
     context = {"job": job, "type_code": type_code, "form": form}
     return page_or_part(request, "tagging/entity_type_edit.html", "tagging/_entity_type_form.html", context)
-
-
-def edit_details(request: Request, job: Job) -> HttpResponse:
-    values = JobForm.values_of(job, request.user)
-    form = JobForm(request.POST or None, job.project, job, values, noun=job.kind.label)
-    if form.is_valid():
-        with form.catching():
-            definition, stamp = (
-                job.kind.definition.parse(job.shown.data | form.header()),
-                form.cleaned_data["stamp"],
-            )
-            return lead_on(request, gate.submit(request.user, job.project, definition, stamp))
-    return render(request, "tags/tag_edit.html", {"job": job, "form": form})

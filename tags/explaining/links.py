@@ -17,7 +17,7 @@ TYPES_OFFERED = 10
 
 def linked(heading: Heading, project_code: str, type_code: str, **query: object) -> Heading:
     """Its cells lead to the entities that they name."""
-    url = reverse("entity_search", args=[project_code, type_code], query=query | {"id": ""})  # type: ignore[arg-type]
+    url = reverse("entity_search", args=[project_code, type_code], query=query | {"id": ""})
     return replace(heading, link=url, is_identifier=True)
 
 

@@ -15,6 +15,7 @@ from scheduling.models import Job
 from scheduling.submitting.leading import lead_on
 from scheduling.views.jobs import job_header
 from tags.entities.tag_conditions import tag_choices
+from tags.explaining.links import with_links
 from tags.models import OfflineDataset, Tag
 from tags.tagging import computing, coverage, services, trends
 from tags.tagging.editors import FORMS
@@ -59,7 +60,7 @@ def _open(request: Request, code: str, action: Action = Action.VIEW) -> Tag:
 def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
     tag = _open(request, code)
     result = tag.outputs().first()
-    context = with_grid(request, browse(request, result)) if result else {}
+    context = with_grid(request, with_links(request, tag, browse(request, result))) if result else {}
     if request.htmx and result:
         return render(request, "catalog/_grid.html", context)
     context |= job_header(request, tag) | _about(request, tag)
