@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from django.urls import reverse
 
@@ -26,7 +27,8 @@ def check(subject: Submission) -> Report:
     lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
     if job.project.is_development and not any(line.findings for line in lines):
         lines = list(_in_production(subject, lines))
-    return Report(["Object name", "Object type"], _distinct(lines), "It names no other object.")
+    more = tuple if any(line.findings for line in lines) else partial(_fields_read, subject)
+    return Report(["Object name", "Object type"], _distinct(lines), "It names no other object.", more=more)
 
 
 def _distinct(lines: list[Line]) -> list[Line]:
@@ -76,6 +78,14 @@ def _made(subject: Submission) -> list[Line]:
     read = set(map(subject.shown_name, subject.inputs))
     made = map(subject.shown_name, subject.job.kind.makes(subject.definition))
     return [Line([name, "Physical table, which it creates"]) for name in made if name not in read]
+
+
+def _fields_read(subject: Submission) -> Iterator[Line]:
+    read = subject.job.kind.fields_read(subject.definition, subject.job.project, subject.sources)
+    for use in {use.reference: use for use in subject.inputs}.values():
+        fields = (field.name for field in subject.sources[use.reference].fields)
+        if names := [name for name in fields if name in read.get(use.reference, ())]:
+            yield Line([f"{subject.shown_name(use)}: {', '.join(names)}", "Field"])
 
 
 def _fields(findings: list[Finding], severity: Verdict = Verdict.FAILED) -> list[Line]:

@@ -1,6 +1,6 @@
 """What a check has to say: a list of the things that it looked at, each with its findings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -43,12 +43,21 @@ class Line:
 
 
 class Report:
-    """`summary` is what to say if there are no lines."""
+    """`summary` is what to say if there are no lines. `more` gives lines that decide nothing, to show."""
 
     def __init__(
-        self, columns: Sequence[str], lines: Iterable[Line], summary: str = "", remedy: Remedy | None = None
+        self,
+        columns: Sequence[str],
+        lines: Iterable[Line],
+        summary: str = "",
+        remedy: Remedy | None = None,
+        more: Callable[[], Iterable[Line]] = tuple,
     ) -> None:
         self.columns, self.lines, self.summary, self.remedy = columns, list(lines), summary, remedy
+        self._more = more
+
+    def in_full(self) -> "Report":
+        return Report(self.columns, [*self.lines, *self._more()], self.summary, self.remedy)
 
     @property
     def verdict(self) -> Verdict:

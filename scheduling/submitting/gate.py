@@ -168,6 +168,6 @@ def take_step(proposal: Proposal, name: str) -> Step:
         return Report(["Result"], [Line([each]) for each in (summary, *publication.notes)])
 
     steps: dict[str, Callable[[Submission], Report]] = {reviews.CHECK: review, EXECUTION: execute}
-    report = report_of((submission.CHECKS | steps)[name], subject)
+    report = report_of(lambda subject: (submission.CHECKS | steps)[name](subject).in_full(), subject)
     waiting = reviews.review_of(proposal) if name == reviews.CHECK and report.verdict.stops else None
     return Step(name, report, next(iter(done), None), waiting)

@@ -144,7 +144,7 @@ def require(user: User, action: Action, asset: Grantable) -> None:
 
 
 def refusal(user: User, action: Action, asset: Grantable) -> Forbidden:
-    who = str(user) if user.is_service else user.username
+    who = user.known_as
     what = f"the {asset._meta.verbose_name} {asset}"
     granter = f"Its owner, {asset.owner}," if isinstance(asset, Asset) else "A site administrator"
     if held := grant_to(user, asset, action):
@@ -226,7 +226,7 @@ def grant(
     GrantTerms.objects.update_or_create(grant=stored, defaults=terms)
     # A row condition holds values, which the audit trail never does.
     said = [
-        f"Granted {action} on {asset} to {user.username}",
+        f"Granted {action} on {asset} to {user.known_as}",
         "" if limits.columns is None else f"only the fields {', '.join(sorted(limits.columns))}",
         "only some rows" if limits.rows else "",
         f"until {expires_at:%Y-%m-%d %H:%M %Z}" if expires_at else "",
@@ -237,7 +237,7 @@ def grant(
 def revoke(actor: User, asset: Grantable, user: User, action: Action) -> None:
     require(actor, Action.OWN, asset)
     _stored_grant(user, asset, action).delete()
-    audit.record(actor, asset.granted_in, f"Revoked {action} on {asset} from {user.username}")
+    audit.record(actor, asset.granted_in, f"Revoked {action} on {asset} from {user.known_as}")
 
 
 def give_up(actor: User, held: Grant) -> None:
@@ -245,7 +245,7 @@ def give_up(actor: User, held: Grant) -> None:
     if held.user != actor:
         require_role(actor, held.user.served_project, Role.ADMIN)
     _stored_grant(held.user, held.asset, held.action).delete()
-    said = f"Gave up {held.action} on {held.asset} for {held.user.username}"
+    said = f"Gave up {held.action} on {held.asset} for {held.user.known_as}"
     audit.record(actor, held.asset.granted_in, said)
 
 

@@ -19,6 +19,10 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.get_full_name() or self.username
 
+    @property
+    def known_as(self) -> str:
+        return str(self) if self.is_service else self.username
+
 
 class Project(models.Model):
     code = models.CharField(max_length=NAME_LENGTH, unique=True)

@@ -35,3 +35,6 @@ for (const [name, keys] of Object.entries({ draft: "S", trial: "Enter", format: 
 }
 offerTables(insert);
 editor.focus();
+
+// A permission or a table that was missing may have come while the window was left.
+addEventListener("focus", () => model.status.findings?.length && !drafts.unsaved && [(drafts.saved = ""), drafts.flush()]);

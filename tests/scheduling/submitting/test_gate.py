@@ -97,6 +97,15 @@ def test_each_variable_is_listed_with_its_type_and_value(shop):
     ]
 
 
+def test_the_tables_and_fields_that_it_reads_are_listed(shop):
+    data = script("SELECT amount FROM ${catalog}.orders WHERE customer = 1")
+    report = gate.take_step(shop.submit(data, ask=True), "Object Check").report
+    assert [line.cells for line in report.lines] == [
+        ["shop.orders", "Physical table"],
+        ["shop.orders: customer, amount", "Field"],
+    ]
+
+
 def test_a_check_that_crashes_counts_as_failed(shop, monkeypatch):
     proposal = shop.submit(script(), ask=True)
     monkeypatch.setitem(submission.CHECKS, "Syntax Check", lambda subject: 1 / 0)
