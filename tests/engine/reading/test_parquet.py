@@ -1,6 +1,7 @@
 import io
 from datetime import date, datetime, time
 from decimal import Decimal as D
+from itertools import pairwise
 from uuid import UUID
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.engine.reading.support import fields, load, refusal
+from workbench.engine.reading.options import ReadLimits
 
 NOON = datetime(2024, 7, 1, 12)
 
@@ -87,3 +89,12 @@ def test_appended_columns_take_the_stored_type_and_numbers_are_left_to_widen():
 
 def test_a_cut_off_file_is_refused():
     assert "Parquet file is cut off" in str(refusal(load, parquet([1, 2])[:-20]))
+
+
+def test_a_long_value_that_many_rows_share_is_unpacked_a_few_rows_at_a_time(monkeypatch):
+    monkeypatch.setattr("workbench.engine.reading.parquet._WORST_BATCH_BYTES", 2**16)
+    sizes = []
+    monkeypatch.setattr(ReadLimits, "check_unpacked", lambda _, size: sizes.append(size))
+    pq.write_table(pa.table({"v": ["", *["x" * 2**12] * 100]}), out := io.BytesIO())
+    assert len(load(out.getvalue(), "file.parquet").rows) == 101
+    assert max(after - before for before, after in pairwise(sizes)) < 2**17

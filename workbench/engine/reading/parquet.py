@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from workbench.engine.errors import UserError
@@ -14,6 +16,7 @@ from workbench.engine.reading.source import Reading, Source
 from workbench.engine.reading.typed import TypedColumn
 
 _BATCH_BYTES = 2**25
+_WORST_BATCH_BYTES = 2**28
 _BATCH_CELLS = 2**21
 
 
@@ -48,7 +51,31 @@ def _tables(source: Source, columns: Sequence[TypedColumn]) -> Iterator[pa.Table
 def _batches(source: Source) -> Iterator[pa.RecordBatch]:
     with _open(source) as file:
         by_size = _BATCH_BYTES * file.metadata.num_rows // max(_encoded_size(file), 1)
-        yield from file.iter_batches(max(1, min(by_size, _BATCH_CELLS // len(file.schema_arrow), 2**17)))
+        by_repeats = _WORST_BATCH_BYTES // max(_longest_repeated(source, file.metadata), 1)
+        rows = min(by_size, by_repeats, _BATCH_CELLS // len(file.schema_arrow), 2**17)
+        yield from file.iter_batches(max(1, rows))
+
+
+def _longest_repeated(source: Source, metadata: pq.FileMetaData) -> int:
+    """The most bytes that a row can take from dictionaries, which hold each value only once."""
+    names = [each.path for each in metadata.schema if each.physical_type == "BYTE_ARRAY"]
+    longest = 0
+    with pq.ParquetFile(
+        source.path, metadata=metadata, read_dictionary=names, buffer_size=2**16, pre_buffer=False
+    ) as file:
+        for at in range(metadata.num_row_groups):
+            source.budget.check()
+            chunks = map(metadata.row_group(at).column, range(metadata.num_columns))
+            coded = [
+                each.path_in_schema
+                for each in chunks
+                if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
+            ]
+            # The first row comes with the whole dictionary.
+            for first in islice(file.iter_batches(1, [at], coded), bool(coded)):
+                words = (each.dictionary for each in first.columns if pa.types.is_dictionary(each.type))
+                longest = max(longest, sum(pc.max(pc.binary_length(each)).as_py() or 0 for each in words))
+    return longest
 
 
 def _encoded_size(file: pq.ParquetFile) -> int:
