@@ -1,7 +1,7 @@
 """Loading a file as a table."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 
 from workbench.catalog import intakes, writing
 from workbench.catalog.checks.verdicts import Occasion
+from workbench.catalog.checks.volumes import APPENDED
 from workbench.catalog.landing import Landed, Landing, content_of
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.orders import ADDING, LoadOrder
@@ -22,6 +23,17 @@ from workbench.projects import access, audit, codes
 from workbench.projects import services as projects
 from workbench.projects.access import Action
 from workbench.projects.models import Project, Role, User
+
+
+@dataclass(frozen=True)
+class Ground:
+    """What a load builds on. Finding it checks the user's rights, which takes many queries."""
+
+    table: Dataset | None = None
+    base: Version | None = None
+    """None if the stored rows are replaced."""
+    key: Sequence[str] = ()
+    partition_by: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -40,62 +52,64 @@ class Load:
 
     def run(self, on_commit: Callable[[Version], None] = lambda version: None) -> Version:
         """`on_commit` runs inside the transaction, and can still refuse."""
-        self._table()  # Refuses before the file is read.
-        timezone = self._timezone()
-        with self.open(timezone) as reading:
+        ground, timezone = self._ground(), self._timezone()
+        with self._read(ground, timezone) as reading:
             while True:
-                base, key = self._base(), self._key()
                 with writing.staging(self.budget) as stage:
-                    content = self._land(stage, reading, base).content
-                    occasion = Occasion(brought=reading.rows if base else None)
-                    content = writing.examined(self._table(), content, self.budget, occasion)
+                    content = self._land(stage, reading, ground).content
+                    occasion = Occasion(brought=reading.rows if ground.base else None)
+                    content = writing.examined(ground.table, content, self.budget, occasion)
                     with transaction.atomic():
-                        if (self._base(), self._key()) != (base, key):
-                            continue  # Someone else wrote meanwhile: add to what they made.
+                        if (now := self._ground()) != ground:
+                            ground = now  # Someone else wrote meanwhile: add to what they made.
+                            continue
                         intake = intakes.new_intake(self.order, _taken(reading))
-                        version = self._commit(replace(content, intake=intake), added=base is not None)
+                        version = self._commit(replace(content, intake=intake), now)
                         if reading.converted_times:
                             projects.fix_timezone(version.dataset.project, timezone)
                         on_commit(version)
                         return version
 
-    @contextmanager
-    def open(self, timezone: str | None = None) -> Iterator[Reading]:
-        base = self._base()
-        with read_file(
-            self.path,
-            self.filename,
-            self.order.options,
-            timezone or self._timezone(),
-            site_limits(),
-            self.budget,
-            self.progress,
-            base.fields if base else (),
-            self.more,
-        ) as reading:
-            yield reading
+    def open(self) -> AbstractContextManager[Reading]:
+        return self._read(self._added_to(), self._timezone())
 
     def rehearse(self, reading: Reading) -> Landed:
         """What the load would do. Its files are gone again."""
         with writing.staging(self.budget) as stage:
-            landed = self._land(stage, reading, base := self._base())
-        if not base and (table := self._table()) and access.can(self.user, Action.READ, table):
+            landed = self._land(stage, reading, ground := self._ground())
+        if not ground.base and (table := ground.table) and access.can(self.user, Action.READ, table):
             stored = writing.current_version(table)
             return replace(landed, counts=replace(landed.counts, deleted=stored.rows if stored else 0))
         return landed
 
     def check(self, reading: Reading) -> None:
         """The refusals and questions that need no row to be written."""
-        if base := self._base():
-            match_fields(base.fields, reading.fields)
-        if not self.order.again:
-            intakes.check_new(_taken(reading), base)
+        self._check(reading, self._added_to().base)
 
     @property
     def premise(self) -> list[object]:
         """While this stays the same, so does the outcome of a rehearsal."""
-        base = self._base()
+        base = self._added_to().base
         return [self.order.dump(), base.pk if base else None]
+
+    def _read(self, ground: Ground, timezone: str) -> AbstractContextManager[Reading]:
+        return read_file(
+            self.path,
+            self.filename,
+            self.order.options,
+            timezone,
+            site_limits(),
+            self.budget,
+            self.progress,
+            ground.base.fields if ground.base else (),
+            self.more,
+        )
+
+    def _check(self, reading: Reading, base: Version | None) -> None:
+        if base:
+            match_fields(base.fields, reading.fields)
+        if not self.order.again:
+            intakes.check_new(_taken(reading), base)
 
     def _timezone(self) -> str:
         project = Project.objects.filter(code=self.project_code).first()
@@ -118,37 +132,40 @@ class Load:
             access.require(self.user, Action.WRITE, table)
         return table
 
-    def _base(self) -> Version | None:
-        table = self._table() if self.order.mode in ADDING else None
-        if table and self.order.mode != "append":
+    def _ground(self) -> Ground:
+        if (table := self._table()) is None:
+            return Ground()
+        adds = self.order.mode in ADDING
+        if adds and self.order.mode != "append":
             # The counts tell which keys it has.
             access.require(self.user, Action.READ, table)
-        return writing.current_version(table) if table else None
+        return Ground(
+            table, writing.current_version(table) if adds else None, table.primary_key, table.partition_by
+        )
 
-    def _key(self) -> list[str]:
-        table = self._table()
-        return table.primary_key if table else []
+    def _added_to(self) -> Ground:
+        """A file for a new table is shown even while its code is taken."""
+        return self._ground() if self.order.mode in ADDING else Ground()
 
-    def _land(self, stage: writing.Staging, reading: Reading, base: Version | None) -> Landed:
-        self.check(reading)
-        table, order = self._table(), self.order
-        landing = Landing(stage, order, f"{self.project_code}.{order.code}", self._key())
-        if base:
-            return landing.add(reading, content_of(base))
+    def _land(self, stage: writing.Staging, reading: Reading, ground: Ground) -> Landed:
+        self._check(reading, ground.base)
+        order = self.order
+        landing = Landing(stage, order, f"{self.project_code}.{order.code}", ground.key)
+        if ground.base:
+            return landing.add(reading, content_of(ground.base))
         if order.mode in ("upsert", "partitions"):
             return landing.add(reading, writing.Content(reading.fields, [], order.partition_by or []))
-        return landing.replace(reading, table.partition_by if table else [])
+        return landing.replace(reading, ground.partition_by)
 
-    def _commit(self, content: writing.Content, added: bool) -> Version:
-        project = projects.ensure_project(self.user, self.project_code)
-        table = self._table()
+    def _commit(self, content: writing.Content, ground: Ground) -> Version:
+        project, table = projects.ensure_project(self.user, self.project_code), ground.table
         if table is None:
             code = self.order.code
             codes.take(project, code, codes.LOADED_TABLE)
             table = Dataset.objects.create(
                 project=project, code=code, name=self.order.name or code, owner=self.user
             )
-        verb = "Loaded" if not added else "Appended" if self.order.mode == "append" else "Merged"
+        verb = "Loaded" if not ground.base else APPENDED if self.order.mode == "append" else "Merged"
         cause = f"{verb} {self.filename}" + (f" and {len(self.more):,} more" if self.more else "")
         audit.record(self.user, project, f"{cause} into {table}")
         return writing.commit(self.user, table, content, cause)
