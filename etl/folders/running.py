@@ -40,6 +40,7 @@ class FolderRun:
         self.left_out: list[str] = []
         self.report: list[str] = []
         self.rows = 0
+        self.tally = (0, 0, 0)
 
     def results(self) -> list[Rewrite]:
         definition, seen = self.definition, {(file.name, file.size, file.modified) for file in self.known}
@@ -66,8 +67,8 @@ class FolderRun:
             remembered(LoadOrder(mode=definition.mode, match=definition.by), self.table), self.taken
         )
         what = self.loaded[0] if len(self.loaded) == 1 else counted(len(self.loaded), "file")
-        content = replace(self.content, report=self.report, intake=intake)
-        brought = None if definition.mode == "replace" else self.rows
+        brought, tally = (None, None) if definition.mode == "replace" else (self.rows, self.tally)
+        content = replace(self.content, report=self.report, intake=intake, tally=tally)
         return [
             Rewrite(self.table, self.base, content, f"Run {self.context.run.pk} loaded {what}", [], brought)
         ]
@@ -130,9 +131,9 @@ class FolderRun:
             if any(known) and self.order.mode == "append":
                 raise UserError(f"It holds {next(filter(None, known))}, which was already loaded.")
             # Even when its rows are replaced, the table keeps its fields, which jobs rely on.
-            self.content = landing.add(
-                read, replace(self.content, files=[]) if replaces else self.content
-            ).content
+            landed = landing.add(read, replace(self.content, files=[]) if replaces else self.content)
+        self.content, counts, (deleted, replaced, added) = landed.content, landed.counts, self.tally
+        self.tally = (deleted + counts.deleted, replaced + counts.replaced, added + counts.added)
         if read.converted_times:
             projects.fix_timezone(self.project, zone)
         self.taken += (Taken(*each) for each in read.prints)

@@ -21,7 +21,8 @@ def changes(extract: Extract, table: Table) -> Iterator[tuple[str, str]]:
         if (column := table.columns.get(name)) is None:
             yield name, f"The column “{name}” is not in {extract.table} any more."
         elif str(column.type) != type:
-            yield name, f"The column “{name}” was {type}, and is now {column.type} ({column.native})."
+            there = "" if column.native == str(column.type) else f" ({column.native})"
+            yield name, f"The column “{name}” was {type}, and is now {column.type}{there}."
         elif (taken := Type.parse(extract.take_as.get(name, type))) not in (
             column.type,
             *column.alternatives,

@@ -20,6 +20,7 @@ from scheduling.context import RunContext
 from scheduling.models import Run
 from workbench.catalog import reading, writing
 from workbench.catalog.models import Dataset, Version
+from workbench.catalog.writing import Content
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.execution import collect, rows
@@ -34,9 +35,7 @@ from workbench.engine.targets import Target
 from workbench.engine.values import Value, value_text
 
 
-def mirror(
-    definition: SyncDefinition, context: RunContext, dataset: Dataset, source: Source
-) -> list[DataFile]:
+def mirror(definition: SyncDefinition, context: RunContext, dataset: Dataset, source: Source) -> Content:
     base = writing.current_version(dataset)
     if base and (maker := _maker(definition, base, source)):
         stored = reading.read_version(context.user, dataset, base.pk).relation
@@ -44,12 +43,12 @@ def mirror(
             context.log(f"Reading the rows whose {definition.cursor} is {start} or later, there.")
             span = Span(source.table.columns[definition.cursor], start, or_null=True)
             changed = _fetch(definition, context, source, span)
-            if (files := _merge(definition, context, source, reading.data_files(base), changed)) is not None:
-                return files
+            if merged := _merge(definition, context, source, reading.data_files(base), changed):
+                return merged
             context.log("Some rows have changed behind the cursor. A longer look-back would catch such rows.")
     context.log("Reading all its rows.")
     source.converter.emptied.clear()
-    return _fetch(definition, context, source, None)
+    return Content(definition.fields, _fetch(definition, context, source, None))
 
 
 def _maker(definition: SyncDefinition, version: Version, source: Source) -> Run | None:
@@ -103,7 +102,7 @@ def _merge(
     source: Source,
     stored: Sequence[DataFile],
     changed: list[DataFile],
-) -> list[DataFile] | None:
+) -> Content | None:
     """None if a row there has a key or a cursor that neither the stored nor the changed rows give it."""
     fields, key, budget = definition.fields, definition.key, context.stage.budget
     target, rewriter = Target(str(definition.table), fields, key), Rewriter(context.stage, fields)
@@ -126,7 +125,9 @@ def _merge(
     context.log(
         f"Rows read again or new: {len(fresh.keys):,}. Rows that were deleted there: {len(gone.keys):,}."
     )
-    return list(rewriter.compact(files))
+    added = sum(file.rows for file in files) - sum(file.rows for file in stored) + len(gone.keys)
+    tally = (len(gone.keys), len(fresh.keys) - added, added)
+    return Content(fields, list(rewriter.compact(files)), tally=tally)
 
 
 def _missing(wanted: Relation, among: Relation, by: Sequence[str]) -> Join:

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 from etl.sync import by_date, drift, incremental
 from etl.sync.definition import SyncDefinition
@@ -28,12 +29,12 @@ def run(definition: SyncDefinition, context: RunContext) -> Result:
             _report(definition, context, source)
         else:
             if definition.mode == "incremental":
-                files = incremental.mirror(definition, context, dataset, source)
+                content = incremental.mirror(definition, context, dataset, source)
             else:
                 with closing(source.read(definition.fields)) as tables:
-                    files = context.stage.write(definition.fields, tables)
+                    content = Content(definition.fields, context.stage.write(definition.fields, tables))
             report = _report(definition, context, source)
-            result = Output(definition.code, Content(definition.fields, files, report=report), [])
+            result = Output(definition.code, replace(content, report=report), [])
     if run.pk:
         _note_comments(definition, dataset, source)
         if any(field.type == TIMESTAMP for field in definition.fields):

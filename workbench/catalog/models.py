@@ -145,6 +145,7 @@ class Version(Structured):
         help_text="If a restore made it, the first with its rows.",
     )
     write = models.ForeignKey(Write, models.RESTRICT, null=True, related_name="versions")
+    tally = models.JSONField(null=True, help_text="`counts`, if it keeps stored rows and has no `write`.")
     intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
     held = models.TextField(blank=True, help_text="Why it waits for a person. No run or API reads it.")

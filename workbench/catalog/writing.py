@@ -44,6 +44,8 @@ class Content:
     """Not saved yet. Without one, the files that were loaded before still count as loaded."""
     verdict: Verdict | None = None
     """What the dataset's rules say of it, once it is `examined`."""
+    tally: tuple[int, int, int] | None = None
+    """The rows deleted, replaced and added, if it keeps stored rows and has no `write` to say so."""
 
 
 class Staging:
@@ -134,6 +136,7 @@ def _add_version(
         report=list(content.report),
         revision=content.revision,
         write=content.write,
+        tally=content.tally,
         author=user,
     )
     version.fields, version.intake_id = content.fields, base.intake_id if base else None

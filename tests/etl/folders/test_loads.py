@@ -109,3 +109,12 @@ def test_it_is_made_in_a_form_and_the_jobs_that_read_its_table_depend_on_it(shop
     assert '<option value="v">' in browse(shop.user).post(url, data).text
     assert browse(shop.user).post(url, data | {"publish": ""}).url == "/p/shop/folder-loads/fetch/"
     assert shop.publish(canvas()).dependencies.get().upstream == shop.job("fetch")
+
+
+def test_a_run_counts_only_the_rows_that_its_files_changed(shop, inbox, browse):
+    shop.publish(FETCH | {"mode": "upsert", "by": ["id"]})
+    drop(inbox / "a.csv", "id,v\n1,x\n2,b\n")
+    drop(inbox / "b.csv", "id,v\n3,c\n")
+    run = shop.run("fetch")
+    assert run.written.get().tally == [0, 1, 2]
+    assert "<td>Incremental</td>" in browse(shop.user).get(run.get_absolute_url()).text
