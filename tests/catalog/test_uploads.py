@@ -217,3 +217,25 @@ def test_an_upload_that_is_cut_off_or_finds_the_disk_full_names_the_cause(
     monkeypatch.setattr(TemporaryFileUploadHandler, "receive_data_chunk", full)
     assert "No space left on device. Nothing" in post(body)
     assert not Upload.objects.exists()
+
+
+def test_a_chosen_type_outlasts_another_letter_case_and_refuses_no_file_that_lacks_its_column(upload, shop):
+    shop.load("zip,old\n10115,1\n", options={"types": {"zip": "text", "old": "text"}})
+    form = upload(b"ZIP\n10117\n", "?table=orders").wait().context["form"]
+    assert (form.schema, form["type_0"].value()) == ([["ZIP", "text"]], "text")
+
+
+def test_a_refused_append_promises_no_rows(upload, shop):
+    shop.load("a\n1\n")
+    (sent := upload(b"b\n1\n", "?table=orders")).wait()
+    text = sent.send(EXISTING | {"mode": "append"}).text
+    assert ("cannot be appended" in text, "will be added" in text) == (True, False)
+
+
+def test_the_page_says_that_amounts_are_text_and_that_excel_has_shortened_ids(upload):
+    content = "share;price;card;mass\n12,5%;3,00 €;1,23457E+15;5,97e24\n".encode()
+    notes = " ".join(upload(content).wait().context["upload"].inspection["notes"])
+    assert "“share” is text because of “12,5%”" in notes
+    assert "“price” is text" in notes
+    assert "“card” has values such as “1,23457E+15”" in notes
+    assert "“mass”" not in notes

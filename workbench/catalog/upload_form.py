@@ -157,8 +157,9 @@ class UploadForm(Form):
         partition_by = self.order.partition_by
         if partition_by is None:
             partition_by = self.meant.partition_by if self.meant else []
+        types = {name.casefold(): type for name, type in self.order.options.types.items()}
         for at, (name, type) in enumerate(self.schema):
-            chosen = self.order.options.types.get(name, "")
+            chosen = types.get(name.casefold(), "")
             others = [
                 (other, other)
                 for other in dict.fromkeys([*TYPES, chosen])

@@ -58,6 +58,7 @@ def _attempt(upload: Upload, claim: QuerySet[Upload], outcome: dict[str, Any]) -
 
     with heartbeat(claim) as budget:
         order = LoadOrder.parse(upload.order)
+        order = order.model_copy(update={"options": order.options.model_copy(update={"spare_types": True})})
         more = list(map(File, upload.paths[1:], upload.more))
         load = Load(
             upload.user, upload.project.code, upload.path, upload.filename, order, budget, show_progress, more

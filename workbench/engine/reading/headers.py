@@ -27,11 +27,12 @@ def read_headers(written: Sequence[str], source: Source) -> list[Header]:
     names = _distinct(written)
     chosen = {}
     for name, spelled in source.options.types.items():
-        if (at := find_name(name, names)) is None:
+        if (at := find_name(name, names)) is not None:
+            chosen[at] = Type.parse(spelled)
+        elif not source.options.spare_types:
             raise UserError(
                 f"There is no column {quoted(name)} to give a type. The file has {listed(names)}."
             )
-        chosen[at] = Type.parse(spelled)
     stored = {field.name.casefold(): field.type for field in source.existing}
     return [
         Header(name, written[at], chosen.get(at) or stored.get(name.casefold()), at in chosen)

@@ -1,5 +1,6 @@
 """Numbers, written with a decimal point or a decimal comma."""
 
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -14,6 +15,7 @@ from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, de
 
 _SPACES = " \u00a0\u202f\u2009'’"
 _SHORT_PRECISION = 18
+_SHORTENED = re.compile(r"[1-9][.,][0-9]{1,5}E\+(1[1-9]|2[0-9])")
 # No float needs more digits than this to be told from its neighbours.
 _LONGEST_FLOAT = 17
 
@@ -47,6 +49,12 @@ class Number:
         self._floating: Cell | None = None
         self._beyond_integer: Cell | None = None
         self._beyond_float: Cell | None = None
+
+    @property
+    def shortened(self) -> Cell | None:
+        """A value that looks like a long ID which Excel has rounded on saving."""
+        cell = self._floating
+        return cell if cell and _SHORTENED.fullmatch(cell.text) else None
 
     def admit(self, values: Values) -> Cell | None:
         if _are_plain_digits(values.texts):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.definitions import Definition
@@ -17,6 +17,8 @@ class ReadOptions(Definition):
     """Whatever is left as None is detected."""
 
     types: dict[str, str] = {}
+    spare_types: bool = Field(False, exclude=True)
+    """Whether `types` may name columns that the file lacks, as those remembered from another file do."""
     nulls: list[str] = []
     date_format: str | None = None
     decimal: Literal[".", ","] | None = None

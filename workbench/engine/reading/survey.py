@@ -1,5 +1,6 @@
 """Settles a column's type: every notation is tried on all its values, and drops out at its first misfit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ from workbench.engine.reading.report import counted, quoted
 from workbench.engine.types import BOOLEAN, TEXT, Field, Type
 
 _MISSING = pa.array(["NA", "N/A", "NAN", "NULL"])
+# People take these for numbers, so the report says that they are not.
+_AMOUNT = re.compile(r"-?[$€£¥￥]\s?-?[0-9][0-9.,]*|-?[0-9][0-9.,\s]*[%€]")
 
 
 def without(texts: pa.Array, where: pa.Array) -> pa.Array:
@@ -101,7 +104,9 @@ class Survey:
         if isinstance(outcome, Cell) and wanted:
             raise self._refusal(outcome)
         notes = []
-        if isinstance(outcome, Cell) and (notation or outcome != self._first):
+        if isinstance(outcome, Cell) and (
+            notation or outcome != self._first or _AMOUNT.fullmatch(outcome.text)
+        ):
             notes = [f"{quoted(name)} is text because of {quoted(outcome.text)} on line {outcome.line:,}."]
         return Conversion(Field(name, TEXT), None, notes)
 
@@ -146,6 +151,11 @@ class Survey:
             yield f"Read NA, N/A, NaN or NULL as NULL in {counted(self._missing, 'cell')} of {name}."
         if isinstance(notation, Number) and notation.grouped:
             yield f"Read values such as {quoted(notation.grouped.text)} in {name} as grouped in thousands."
+        if isinstance(notation, Number) and notation.shortened:
+            yield (
+                f"{name} has values such as {quoted(notation.shortened.text)}. If they are IDs, Excel has "
+                "dropped their last digits: load the workbook, or the file from before Excel saved it."
+            )
         if isinstance(notation, Moment):
             if notation.style.first:
                 yield f"Read the dates in {name} as {notation.style.spelled}."
