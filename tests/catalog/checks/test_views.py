@@ -63,3 +63,13 @@ def test_a_blocked_upload_links_to_its_rows(shop, browse):
     assert (
         table.examinations.get().get_absolute_url() in browse(shop.user).get(upload.get_absolute_url()).text
     )
+
+
+def test_a_blocked_write_opens_on_the_rows_that_blocked_it(shop, browse):
+    table = shop.load("n\n1\n")
+    add_rule(shop, "orders", "range", field="n", min=0, action="warn")
+    add_rule(shop, "orders", "range", field="n", max=5)
+    with pytest.raises(Blocked):
+        shop.load("n\n-1\n9\n")
+    page = browse(shop.user).get(table.examinations.get().get_absolute_url())
+    assert page.context["shown"].outcome == "blocked"

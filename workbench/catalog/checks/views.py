@@ -63,6 +63,7 @@ def _attempt(request: Request, dataset: Dataset, context: dict[str, Any]) -> Htt
     context |= {"examination": examination, "results": results}
     context["may_count"] = bool(history.open_to(request.user, [examination]))
     with_rows = [each for each in results if each.failing] if context["may_count"] else []
+    with_rows.sort(key=lambda each: each.outcome != "blocked")
     asked = [each for each in with_rows if str(each.pk) == request.GET.get("result")]
     if shown := next(iter(asked or with_rows), None):
         context |= {"shown": shown, "grid": shown.rows and _grid(request, examination, shown)}
