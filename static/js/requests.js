@@ -20,7 +20,7 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 
 document.addEventListener("htmx:afterSettle", ({ target }) => {
   if (!focusFirstError(target) && document.activeElement === document.body) {
-    document.getElementById(focused)?.focus({ preventScroll: true });
+    refocus(document.getElementById(focused));
   }
   target.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
 });
@@ -33,6 +33,15 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
 addEventListener("pageshow", ({ persisted }) => persisted && leaving && location.reload());
 
 document.addEventListener("DOMContentLoaded", () => focusFirstError(document));
+
+// A picker opens when it gets the focus, and would cover the fields that its choice has just brought.
+function refocus(control) {
+  const picker = control?.closest(".ts-wrapper")?.previousElementSibling?.tomselect;
+  const opens = picker?.settings.openOnFocus;
+  if (picker) picker.settings.openOnFocus = false;
+  control?.focus({ preventScroll: true });
+  if (picker) picker.settings.openOnFocus = opens;
+}
 
 function focusFirstError(root) {
   const first = root.querySelector("[autofocus].is-invalid") ?? root.querySelector("[data-problem], .is-invalid");
