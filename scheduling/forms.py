@@ -77,7 +77,7 @@ class ParametersForm(Form):
 
 class RunForm(ParametersForm):
     business_date = forms.DateField(
-        widget=DateInput, help_text="Windows end on this day. Nothing later is read."
+        widget=DateInput, help_text="The day that the run is for. Windows and date macros count from it."
     )
     engine = forms.TypedChoiceField(
         help_text="Both give the same result. DuckDB can work past the machine's memory.",

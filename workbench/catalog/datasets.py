@@ -126,7 +126,8 @@ def headings(dataset: Dataset, fields: Sequence[Field] | None = None) -> list[He
 
 
 def heading(field: Field, note: Note, is_partition: bool = False) -> Heading:
-    guess = field.type.kind is Kind.INTEGER and (is_partition or bool(_NAMES_SOMETHING.search(field.name)))
+    is_whole = field.type.kind is Kind.INTEGER or (field.type.kind is Kind.DECIMAL and not field.type.scale)
+    guess = is_whole and (is_partition or bool(_NAMES_SOMETHING.search(field.name)))
     is_identifier = guess if note.is_identifier is None else note.is_identifier
     return Heading(
         field.name, field.type, note.comment, is_identifier, note.lookup.labels if note.lookup else {}

@@ -57,6 +57,13 @@ def test_mariadb_values_arrive_unchanged(maria):
     assert second == (None,) * 12
 
 
+def test_an_unsigned_id_is_shown_without_grouping(maria, shop, browse):
+    maria.execute("CREATE TABLE t (id BIGINT UNSIGNED)", "INSERT INTO t VALUES (1234567)")
+    maria.sync()
+    maria.synced()
+    assert ">1234567<" in browse(shop.user).get("/p/shop/syncs/copy/").text
+
+
 def test_a_single_column_keeps_its_nulls_and_empty_texts(outside):
     outside.execute("CREATE TABLE t (s text)", "INSERT INTO t VALUES (NULL), (''), ('x'), (NULL)")
     outside.sync()
@@ -140,6 +147,7 @@ def test_an_incremental_sync_takes_ties_late_changes_and_deletions(changing, sho
     )
     assert values(changing.synced()) == {1: "a", 2: "late", 4: "tie", 5: "undated"}
     assert "deleted there: 1." in log(shop)
+    assert shop.dataset("copy").versions.latest("number").tally == [1, 1, 2]
     changing.execute("DELETE FROM t")
     assert changing.synced() == changing.synced() == []
 
@@ -307,9 +315,10 @@ def test_a_new_column_is_offered_and_a_removed_or_retyped_one_names_its_users(pg
     assert shop.dataset("copy").notes.get().comment == "In cents"
     pg.execute("ALTER TABLE t DROP region, ALTER amount TYPE text")
     error = shop.run("copy").error
-    assert "“amount” was integer, and is now text (text). It is used by shop.activity." in error
+    assert "“amount” was integer, and is now text. It is used by shop.activity." in error
     assert "“region” is not in postgresql:public.t any more. No job uses it." in error
     assert shop.rows("copy") == before
+    assert "failed and changed nothing" in browse(shop.user).get("/p/shop/syncs/copy/").text
     editor = browse(shop.user).get("/p/shop/syncs/copy/edit/")
     assert [(each.column.name, each.is_picked) for each in editor.context["form"].lines() if each.news] == [
         ("note", False)
