@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from scheduling import parameters, runs
 from scheduling.models import Job, Revision, Run, RunInput
 from tags.entities.inputs import Inputs
+from tags.entities.references import traits_of
 from tags.models import Traits
 from tags.tagging.declaring import is_count
 from workbench.catalog import reading
@@ -96,8 +97,12 @@ class AsRun(Inputs):
         return Result.of(snapshot)
 
     def traits(self, reference: str) -> Traits | None:
-        """As they were, since a tag may have become a count, or have ceased to be one."""
-        now = super().traits(reference)
+        if reference not in self._traits:
+            self._traits[reference] = self._traits_then(traits_of(self.project, reference))
+        return self._traits[reference]
+
+    def _traits_then(self, now: Traits | None) -> Traits | None:
+        """A tag may since have become a count, or have ceased to be one."""
         if now is None or (then := self._then(now.job)) is None:
             return now
         traits = copy(now)
