@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("catalog", "0006_held_versions"),
+        ("catalog", "0007_export_shape"),
     ]
 
     operations = [
