@@ -90,7 +90,7 @@ class Command(UserCommand):
 def _read_options(options: dict[str, Any]) -> ReadOptions:
     try:
         return ReadOptions.parse(
-            {key: options[key] for key in ReadOptions.model_fields} | {"types": dict(options["types"])}
+            {key: options[key] for key in ReadOptions().model_dump()} | {"types": dict(options["types"])}
         )
     except Invalid as invalid:
         key, message = str(invalid.findings[0].place[0]), invalid.findings[0].message
