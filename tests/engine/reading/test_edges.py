@@ -11,6 +11,7 @@ from tests.engine.reading.support import load, refusal
         "name;n / Al;1.000,5 / Bo;4,5 / Summe:;1.005,0",
         "name,city,n / Al,Rome,3 / Bo,Oslo,4 / 合计,,8",
         "id,n / 1,3 / 2,4 / 3,5 / ,12",
+        "name,n / Al,3 / Subtotal,3 / Bo,4 / Grand Total,7",
     ],
 )
 def test_a_row_of_totals_is_asked_about(text):

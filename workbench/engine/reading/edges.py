@@ -18,6 +18,8 @@ _TOTAL = re.compile(
     r"( ?\(.*\)| general| [0-9]{4})? ?[:：]?",
     re.IGNORECASE,
 )
+# No firm is called so, and with subtotals above it the row neither adds up nor looks unlike the others.
+_GRAND = re.compile(r"grand|gesamtsumme|[总總] *[计計]", re.IGNORECASE)
 _MEASURE = (
     r"[%‰$€£¥]|°[CF]?|[kcmµ]?[mgl][²³23]?|m[lL]|L|t|lbs?|oz|ft|in|mi|m?s|sec|min|h|hrs?|[kM]?Wh?|[khM]?Pa|bar"
     r"|k?(EUR|USD|GBP|CNY|RMB|CHF|JPY)|(?i:pcs|pieces|units?|each|count|days|hours|years|percent|euros?|dollars)"
@@ -85,6 +87,8 @@ class Edges:
             return count > 2 and full[0] and all(_add_up(cells, figures, staged, 1e-9))
         # A firm may be called Total, but its row looks like the others.
         label = next(at for at, cell in enumerate(cells) if cell)
+        if _GRAND.match(cells[label]):
+            return True
         gaps = any(full[at] and not cell and not _are_values(rows, at) for at, cell in enumerate(cells))
         return _are_values(rows, label) or gaps or any(_add_up(cells, figures, staged, 1e-3))
 
