@@ -1,5 +1,7 @@
 """The cast of every test with a database: one project, and five people who stand differently to it."""
 
+import gc
+
 import pytest
 from django.test import Client
 
@@ -13,6 +15,12 @@ from workbench.projects.models import Role, User
 
 def pytest_sessionstart():
     assets.ensure()
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk all that was imported, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

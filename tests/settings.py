@@ -15,3 +15,5 @@ from workbench.settings import *  # noqa: E402, F403
 # A file, as in use: threads cannot wait for each other's locks on a database in memory.
 DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Or each test client would list every static file first.
+WHITENOISE_AUTOREFRESH = True

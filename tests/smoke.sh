@@ -4,6 +4,5 @@ set -euo pipefail
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-.venv/bin/python -m venv "$folder/venv"
-"$folder/venv/bin/pip" install --quiet -c requirements.txt "$1"
+tests/install.sh "$1" "$folder/venv"
 TEST_TAGLOOM="$folder/venv/bin/tagloom" .venv/bin/pytest -q -n 2 tests/live -k "(a_file_to_a_tag and filesystem) or demo_has_finished or keyboard_alone"
