@@ -16,6 +16,7 @@ from scheduling.environments import twins
 from scheduling.models import Run
 from scheduling.submission.running import CheckFailed
 from scheduling.workflows import trials
+from tags.serving import hold_back
 from tests.workshop import DAY, Workshop, audience, workflow
 from workbench.engine.conditions import parse_condition
 from workbench.projects import access, services
@@ -346,3 +347,18 @@ def test_the_editor_marks_mistakes_previews_and_publishes(maria, shop, browse):
     assert "will create" in preview["notes"][1]
     assert post("publish")["HX-Redirect"] == "/p/shop/deliveries/send/"
     assert client.get("/p/shop/deliveries/send/edit/").context["form"].place.right == "create"
+
+
+def test_an_audience_that_is_held_back_is_delivered_only_once_it_is_confirmed(shop, outbox):
+    shop.build()
+    buyers = shop.publish(audience(hold_back={"min_size": 2}))
+    shop.run("buyers")
+    shop.publish(delivery("buyers", file={"folder": "out"}))
+    shop.load("customer,day,amount,region\n2,2024-03-10,11,west\n")
+    shop.run()
+    held = shop.run("buyers").written.get()
+    assert "held back" in shop.run("send").error
+    assert list(outbox.iterdir()) == []
+    hold_back.confirm(shop.user, buyers, held.pk)
+    sent(shop)
+    assert [each.read_text("utf-8-sig").split() for each in outbox.iterdir()] == [["id", "2"]]
