@@ -6,6 +6,7 @@ from typing import Any
 
 from scheduling import errands
 from scheduling.definitions import JobDefinition
+from scheduling.kinds import Use
 from scheduling.models import Job
 from tags.effects.differences import compare
 from tags.effects.reach import FOLLOWED, is_reported, reached
@@ -62,8 +63,8 @@ def _latest_date(user: User, jobs: Sequence[Job]) -> date | None:
     for job in jobs:
         try:
             for result in job.own_outputs():
-                if days := reading.business_dates(user, result):
-                    return days[0]
+                if reading.business_dates(user, result):
+                    return latest_date(user, job.project, [Use(str(result), ())])
             if is_reported(job):
                 return latest_date(user, job.project, job.kind.inputs(job.shown.definition))
         except UserError:

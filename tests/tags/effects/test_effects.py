@@ -12,7 +12,7 @@ from tags.effects.measuring import measure
 from tags.effects.models import LongEffect
 from tests.scheduling.submitting.support import text_of
 from tests.tags.support import CONSENT, CUSTOMER, EVERYONE, LIKES, METRICS, ORDERS, TIER, apply, when
-from tests.workshop import Workshop, activity, audience, definition, tag
+from tests.workshop import DAY, Workshop, activity, audience, definition, tag
 from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
 
@@ -129,3 +129,10 @@ def test_apply_with_check_prints_it(buying, tmp_path, capsys, administrator):
     (path := tmp_path / "shop.yaml").write_text(json.dumps({"project": "shop", "objects": [WIDER]}))
     call_command("apply", path, "--check")
     assert "buyers: from 3 to 4 members; 1 join, 0 leave" in capsys.readouterr().err
+
+
+def test_the_effect_is_of_the_date_that_the_live_count_shows_and_not_of_an_empty_night(tagged):
+    recent = activity(metrics=[each | {"window": 7} for each in METRICS])
+    apply(tagged, recent, audience())
+    assert tagged.run(day=DAY.replace(month=6)).written.get().rows == 0
+    assert moves(effect(tagged, WIDER)["buyers"])[:2] == [3, 4]
