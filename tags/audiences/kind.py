@@ -9,20 +9,20 @@ from scheduling.models import Job, Run
 from scheduling.submission.subject import Submission
 from tags.audiences import references
 from tags.audiences.definition import AudienceDefinition, groups_code
-from tags.audiences.lowering import Selection, in_part, select
+from tags.audiences.lowering import Selection, select
 from tags.effects import reach
 from tags.entities import running
 from tags.entities.checks import check_named, check_pinned, findings_of, record_traits
 from tags.entities.definition import governing
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs, tags_in
+from tags.entities.wholeness import check_grants
 from tags.serving import hold_back, suppression
 from workbench.catalog.datasets import Declaration, Note
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.lineage import Flow, trace
 from workbench.engine.names import NAME_LENGTH
 from workbench.engine.relation import Relation
-from workbench.projects import access
 from workbench.projects.models import Project, User
 
 
@@ -51,7 +51,9 @@ class AudienceKind(JobKind[AudienceDefinition]):
 
     def check(self, definition: AudienceDefinition, project: Project, sources: Sources) -> list[Finding]:
         return check_references(definition, project) or findings_of(
-            lambda: _check_grants(select(definition, Structures(project, sources)), project, sources)
+            lambda: check_grants(
+                select(definition, Structures(project, sources)).needed_whole, project, sources
+            )
         )
 
     def declare(
@@ -124,15 +126,6 @@ def check_references(definition: AudienceDefinition, project: Project) -> list[F
             choices = f"one of {', '.join(known)}" if known else "make one first"
             findings.append(Finding(("entity",), f"Say which entity type the lists' IDs are of: {choices}."))
     return findings or list(check_pinned(definition, project, type_code))
-
-
-def _check_grants(selection: Selection, project: Project, sources: Sources) -> None:
-    """A run would refuse these too."""
-    for use in selection.needed_whole:
-        source = sources[use.reference]
-        is_foreign = source.pk and source.project_id != project.pk
-        if is_foreign and (limits := access.limits_on(project.service_account, source)) and limits.rows:
-            raise Invalid([in_part(use)])
 
 
 def _results(selection: Selection) -> list[tuple[str, Relation]]:

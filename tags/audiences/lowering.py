@@ -10,12 +10,14 @@ from tags.audiences.references import entity_type_of, id_sets, suppression_tags
 from tags.entities import populations
 from tags.entities.checks import placed
 from tags.entities.definition import governing
-from tags.entities.frames import Frame, distinct_ids, id_column
+from tags.entities.frames import AFFIRMED, Frame, distinct_ids, id_column
 from tags.entities.inputs import Inputs
 from tags.entities.references import nodes_in, tags_in
 from tags.entities.truth import FALSE, combined, holds
+from tags.entities.wholeness import require_whole
 from workbench.catalog.reading import NoRows
-from workbench.engine.errors import Finding, Invalid, Place
+from workbench.engine.conditions import Test
+from workbench.engine.errors import Invalid, Place
 from workbench.engine.expressions import And, Column, Compare, Expression, Not, Or
 from workbench.engine.plan import Filter, Plan, Project
 from workbench.engine.relation import Relation
@@ -85,21 +87,26 @@ def select(definition: AudienceDefinition, inputs: Inputs, only: Value | None = 
     if entity.suppress:
         tests = frame.tests(nodes_in(entity.suppress, SUPPRESS), ranges=False)
         truths[SUPPRESS] = combined(entity.suppress, SUPPRESS, tests)
-    whole = [use for use in tags_in(definition.when, *WHEN) if holds(truths[use.place], frame.zeros)]
-    whole += [Use(each.reference, place) for place, each in id_sets(definition) if place[0] == "exclude"]
-    whole += suppression_tags(definition)
-    for use in whole:
-        read = (inputs.snapshots.get(each) for each in (use.reference, groups_code(use.reference)))
-        if any(snapshot.limits.rows for snapshot in read if snapshot):
-            raise Invalid([in_part(use)])
+    whole = list(_needed_whole(definition, inputs, truths, frame.zeros))
+    require_whole(whole, inputs)
     return Selection(definition, *frame.build(), truths, whole)
 
 
-def in_part(use: Use) -> Finding:
-    return use.finding(
-        f"A grant lets only some rows of {use.reference} be read, so the IDs in its other rows would not be "
-        "kept out. Request permission for all its rows."
-    )
+def _needed_whole(
+    definition: AudienceDefinition,
+    inputs: Inputs,
+    truths: Mapping[Place, Expression],
+    zeros: Mapping[Column, Value],
+) -> Iterator[Use]:
+    for place, test in nodes_in(definition.when, WHEN):
+        if isinstance(test, Test):
+            says_none_is = test.op in AFFIRMED and inputs.has_several(test.field)
+            if says_none_is or holds(truths[place], zeros):
+                yield Use(test.field, place)
+    for place, each in id_sets(definition):
+        if place[0] == "exclude":
+            yield from (Use(name, place) for name in (each.reference, groups_code(each.reference)))
+    yield from suppression_tags(definition)
 
 
 def _rows(id_set: IdSet, inputs: Inputs, with_held_out: bool) -> Relation:

@@ -13,7 +13,7 @@ from workbench.engine.relation import Relation
 from workbench.engine.types import INTEGER, TEXT
 from workbench.engine.values import Value, parse_value
 
-_AFFIRMED = {Op.NE: Op.EQ, Op.NOT_IN: Op.IN, Op.NOT_BETWEEN: Op.BETWEEN, Op.NOT_CONTAINS: Op.CONTAINS}
+AFFIRMED = {Op.NE: Op.EQ, Op.NOT_IN: Op.IN, Op.NOT_BETWEEN: Op.BETWEEN, Op.NOT_CONTAINS: Op.CONTAINS}
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Frame:
             return self._bound(test, self.value(test.field, ranges))
         rows = self._inputs.rows(test.field)
         id, value = rows.plan.columns
-        op = Op.NOT_EMPTY if test.op.takes == "none" else _AFFIRMED.get(test.op, test.op)
+        op = Op.NOT_EMPTY if test.op.takes == "none" else AFFIRMED.get(test.op, test.op)
         hits = Measure.of(Function.COUNT, None, self._bound(test.model_copy(update={"op": op}), value))
         counted = Aggregate(rows.plan, (id,), (hits,))
         part = self._part(counted, test.field, counted, id, ranges and not self._has_population)

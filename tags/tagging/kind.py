@@ -15,9 +15,10 @@ from tags.entities.checks import check_named, check_pinned, findings_of
 from tags.entities.events import dated_input, refuse_bad_dates
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs
+from tags.entities.wholeness import check_grants
 from tags.tagging import declaring, lists, references
 from tags.tagging.definition import ListTag, MetricTag, PreferenceTag, TagDefinition
-from tags.tagging.lowering import lower
+from tags.tagging.lowering import lower, needed_whole
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -56,14 +57,11 @@ class TagKind(JobKind[TagDefinition]):
     def check(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Finding]:
         if definition.is_retired:
             return []
-        inputs = Structures(project, sources)
         if isinstance(definition, MetricTag):
             findings = list(_check_metric(definition, project, sources[definition.dataset]))
         else:
             findings = _check_references(definition, project)
-        return findings or findings_of(
-            lambda: declaring.check_lookup(definition, project, lower(definition, inputs).fields[1].type)
-        )
+        return findings or findings_of(lambda: _check_plan(definition, project, sources))
 
     def declare(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Declaration]:
         return declaring.declare(definition, project, sources)
@@ -126,6 +124,12 @@ def _check_references(definition: TagDefinition, project: Project) -> list[Findi
     if not findings and references.takes_population(definition):
         findings += check_pinned(definition, project, type_code)
     return findings
+
+
+def _check_plan(definition: TagDefinition, project: Project, sources: Sources) -> None:
+    rows = lower(definition, inputs := Structures(project, sources))
+    declaring.check_lookup(definition, project, rows.fields[1].type)
+    check_grants(needed_whole(definition, inputs), project, sources)
 
 
 def _check_metric(definition: MetricTag, project: Project, source: Dataset) -> Iterator[Finding]:

@@ -1,11 +1,13 @@
 """Turns a tag's definition into the relation `id, value`."""
 
+from scheduling.kinds import Use
 from tags.entities import populations
 from tags.entities.checks import placed
 from tags.entities.frames import Frame
 from tags.entities.inputs import Inputs
 from tags.entities.references import nodes_in
 from tags.entities.truth import combined, holds
+from tags.entities.wholeness import require_whole
 from tags.tagging import bands, lists, preferences
 from tags.tagging.constants import literals
 from tags.tagging.definition import (
@@ -31,7 +33,17 @@ FIELDS = ("id", "value")
 def lower(definition: TagDefinition, inputs: Inputs, only: Value | None = None) -> Relation:
     """With `only`, the rows of that ID. Raises `UserError` if the definition does not fit its inputs."""
     rows = Relation(_plan(definition, inputs, only), FIELDS)
+    require_whole(needed_whole(definition, inputs), inputs)
     return rows if only is None else rows.where(Compare("eq", rows.column("id"), only))
+
+
+def needed_whole(definition: TagDefinition, inputs: Inputs) -> list[Use]:
+    """Hidden rows do no harm only where their IDs get no value, and bear on nobody else's."""
+    named = named_tags(definition)
+    if population_of(definition) or getattr(definition, "quantiles", None):
+        return named
+    is_one = len({use.reference for use in named}) == 1
+    return [] if is_one and not inputs.has_several(named[0].reference) else named
 
 
 def _plan(definition: TagDefinition, inputs: Inputs, only: Value | None) -> Plan:

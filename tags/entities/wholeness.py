@@ -1,0 +1,33 @@
+"""Inputs that must be read in full, since a row that a grant hides looks like an entity with no value."""
+
+from collections.abc import Iterable
+
+from scheduling.kinds import Sources, Use
+from tags.entities.inputs import Inputs
+from workbench.engine.errors import Invalid
+from workbench.projects import access
+from workbench.projects.models import Project
+
+
+def require_whole(uses: Iterable[Use], inputs: Inputs) -> None:
+    """Of those that have been opened."""
+    for use in uses:
+        if (snapshot := inputs.snapshots.get(use.reference)) and snapshot.limits.rows:
+            raise _in_part(use)
+
+
+def check_grants(uses: Iterable[Use], project: Project, sources: Sources) -> None:
+    """At submission, what a run would refuse."""
+    for use in uses:
+        if (source := sources.get(use.reference)) and source.pk and source.project_id != project.pk:
+            limits = access.limits_on(project.service_account, source)
+            if limits and limits.rows:
+                raise _in_part(use)
+
+
+def _in_part(use: Use) -> Invalid:
+    said = (
+        f"A grant lets only some rows of {use.reference} be read, so the IDs in its other rows would be "
+        "misjudged. Request permission for all its rows."
+    )
+    return Invalid([use.finding(said)])
