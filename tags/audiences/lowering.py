@@ -66,10 +66,10 @@ class Selection:
         return groups.where(Compare("ne", groups.column("group"), HELD_OUT)).select({"id": "id"})
 
 
-def select(definition: AudienceDefinition, inputs: Inputs, only: Value | None = None) -> Selection:
-    """With `only`, it ranges over that ID at most. Raises `UserError` if it does not fit its inputs."""
+def select(definition: AudienceDefinition, inputs: Inputs) -> Selection:
+    """Raises `UserError` if it does not fit its inputs."""
     entity = governing(definition)
-    frame = Frame(inputs, populations.population_plan(entity.population, inputs), only)
+    frame = Frame(inputs, populations.population_plan(entity.population, inputs))
     truths = frame.tests(nodes_in(definition.when, WHEN))
     if (
         definition.when

@@ -1,6 +1,5 @@
 """An audience as one user sees it on one business date, whether or not it is published."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,31 +7,17 @@ from scheduling.publishing import Publication
 from scheduling.submitting.models import Proposal
 from tags.audiences import counting
 from tags.audiences.definition import AudienceDefinition
-from tags.audiences.lowering import WHEN, select
+from tags.audiences.lowering import select
 from tags.audiences.references import entity_type_of
-from tags.audiences.splits import group_of
 from tags.entities import populations
 from tags.entities.amending import give_population
-from tags.entities.evaluation import parse_id, prepare
+from tags.entities.evaluation import prepare
 from tags.entities.inputs import Reader
-from tags.entities.references import entity_jobs, nodes_in, tags_in
-from tags.entities.truth import combined
-from workbench.catalog.models import Dataset
+from tags.entities.references import entity_jobs, tags_in
 from workbench.engine.budget import Budget
-from workbench.engine.errors import Place, UserError
-from workbench.engine.expressions import Column
-from workbench.engine.plan import Project as Computed
+from workbench.engine.errors import UserError
 from workbench.engine.relation import Relation
 from workbench.projects.models import Project, User
-
-
-@dataclass(frozen=True)
-class Verdict:
-    is_member: bool
-    group: str | None
-    """A member's, which may be the hold-out."""
-    truths: Mapping[Place, bool | None]
-    """Of each test, group and set, and of ("suppress",). None is unknown. Empty if the ID is out of range."""
 
 
 @dataclass(frozen=True)
@@ -52,34 +37,12 @@ class Evaluation:
     def count(self, budget: Budget | None = None) -> counting.Count:
         return counting.count(select(self.definition, self.reader), budget)
 
-    def verdict(self, id: str, budget: Budget | None = None) -> Verdict:
-        from workbench.engine.execution import rows  # Only work on rows imports the data stack.
-
-        if (only := parse_id(id, select(self.definition, self.reader).id.type)) is None:
-            return Verdict(False, None, {})
-        selection = select(self.definition, self.reader, only)
-        truths = selection.truths
-        parts = {at: combined(node, at, truths) for at, node in nodes_in(self.definition.when, WHEN)} | {
-            **truths
-        }
-        asked = [selection.is_member(truths), group_of(self.definition, selection.id), *parts.values()]
-        plan = Computed(selection.plan, tuple((Column.new(each.type), each) for each in asked))
-        for is_member, group, *found in rows(plan, budget=budget):
-            return Verdict(
-                bool(is_member), group if is_member else None, dict(zip(parts, found, strict=True))
-            )
-        return Verdict(False, None, {})
-
 
 def evaluate(
-    user: User,
-    project: Project,
-    definition: AudienceDefinition,
-    day: date | None = None,
-    replaced: Mapping[Dataset, Relation] | None = None,
+    user: User, project: Project, definition: AudienceDefinition, day: date | None = None
 ) -> Evaluation:
     """By default on the latest date that it can be. Raises `Invalid`, `NoRows` or `Forbidden`."""
-    return Evaluation(*prepare(user, project, definition, day, replaced))
+    return Evaluation(*prepare(user, project, definition, day))
 
 
 def adopt_population(user: User, project: Project, definition: AudienceDefinition) -> Publication | Proposal:

@@ -1,6 +1,5 @@
 """What evaluating a tag or an audience for a user begins with, whether or not it is published."""
 
-from collections.abc import Mapping
 from datetime import date
 from typing import TypeVar
 
@@ -12,7 +11,6 @@ from tags.entities.inputs import Reader, latest_date_of
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import find_dataset
 from workbench.engine.errors import Invalid, UserError
-from workbench.engine.relation import Relation
 from workbench.engine.types import Type
 from workbench.engine.values import Value, parse_value
 from workbench.projects.models import Project, User
@@ -20,9 +18,7 @@ from workbench.projects.models import Project, User
 D = TypeVar("D", bound=JobDefinition)
 
 
-def prepare(
-    user: User, project: Project, definition: D, day: date | None, replaced: Mapping[Dataset, Relation] | None
-) -> tuple[D, Reader]:
+def prepare(user: User, project: Project, definition: D, day: date | None) -> tuple[D, Reader]:
     """Checks it under its entity type's rules: those that it has pinned, or else those now published."""
     kind = registry.kind(definition.kind)
     if day:
@@ -38,7 +34,7 @@ def prepare(
             findings.append(use.finding(str(error)))
     if findings := findings or kind.check(definition, project, sources):
         raise Invalid(findings)
-    reader = Reader(user, project, day or latest_date_of(user, project, sources.values()), replaced)
+    reader = Reader(user, project, day or latest_date_of(user, project, sources.values()))
     reader.found = sources
     return definition, reader
 

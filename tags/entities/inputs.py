@@ -1,7 +1,7 @@
 """Where a tag or an audience gets its rows: in a check, in a run, or on a user's page."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date
 
 from scheduling import parameters
@@ -89,28 +89,16 @@ class OfRun(Inputs):
 
 
 class Reader(Inputs):
-    """What a run for the date would read, as far as the user may.
+    """What a run for the date would read, as far as the user may."""
 
-    `replaced` stands in for the stored rows of datasets, tags or audiences. Replacing an offline dataset
-    replaces its metric tags too.
-    """
-
-    def __init__(
-        self, user: User, project: Project, day: date, replaced: Mapping[Dataset, Relation] | None = None
-    ) -> None:
+    def __init__(self, user: User, project: Project, day: date) -> None:
         super().__init__(project, parameters.macros_for(day, readers=[user]))
-        self.user, self.day, self._replaced = user, day, replaced or {}
+        self.user, self.day = user, day
         self.found: dict[str, Dataset] = {}
         """The datasets that were already found for this user, by reference."""
 
     def _open(self, reference: str) -> Relation:
         dataset = self.found.get(reference) or reading.find_dataset(self.user, self.project, reference)
-        if dataset in self._replaced or dataset.stored in self._replaced:
-            reading.versions(self.user, dataset)  # No limited grant can be applied to what stands in.
-        if dataset in self._replaced:
-            return self._replaced[dataset]
-        if dataset.stored in self._replaced:
-            return reading.as_shown(dataset, self._replaced[dataset.stored])
         self.snapshots[reference] = read_for(self.user, dataset, self.day).for_plans()
         return self.snapshots[reference].relation
 

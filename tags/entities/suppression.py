@@ -42,7 +42,7 @@ def census(user: User, project: Home, definition: EntityDefinition, budget: Budg
     """On the latest business date. None for a type with neither a population nor a rule."""
     if not (definition.population or definition.suppress):
         return None
-    definition, reader = prepare(user, project, definition, None, None)
+    definition, reader = prepare(user, project, definition, None)
     frame, rule, place = (
         Frame(reader, population_plan(definition.population, reader)),
         definition.suppress,

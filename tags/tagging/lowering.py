@@ -21,20 +21,19 @@ from tags.tagging.definition import (
 )
 from tags.tagging.references import entity_type_of, named_tags, population_of
 from workbench.engine.errors import Invalid, UserError
-from workbench.engine.expressions import Column, Compare, Expression, IsNull, Not
+from workbench.engine.expressions import Column, Expression, IsNull, Not
 from workbench.engine.plan import Filter, Plan, Project, Scan
 from workbench.engine.relation import Relation
 from workbench.engine.rowwise import first_match
-from workbench.engine.values import Value
 
 FIELDS = ("id", "value")
 
 
-def lower(definition: TagDefinition, inputs: Inputs, only: Value | None = None) -> Relation:
-    """With `only`, the rows of that ID. Raises `UserError` if the definition does not fit its inputs."""
-    rows = Relation(_plan(definition, inputs, only), FIELDS)
+def lower(definition: TagDefinition, inputs: Inputs) -> Relation:
+    """Raises `UserError` if the definition does not fit its inputs."""
+    rows = Relation(_plan(definition, inputs), FIELDS)
     require_whole(needed_whole(definition, inputs), inputs)
-    return rows if only is None else rows.where(Compare("eq", rows.column("id"), only))
+    return rows
 
 
 def needed_whole(definition: TagDefinition, inputs: Inputs) -> list[Use]:
@@ -46,7 +45,7 @@ def needed_whole(definition: TagDefinition, inputs: Inputs) -> list[Use]:
     return [] if is_one and not inputs.has_several(named[0].reference) else named
 
 
-def _plan(definition: TagDefinition, inputs: Inputs, only: Value | None) -> Plan:
+def _plan(definition: TagDefinition, inputs: Inputs) -> Plan:
     match definition:
         case MetricTag():
             source = inputs.rows(definition.dataset)
@@ -57,7 +56,7 @@ def _plan(definition: TagDefinition, inputs: Inputs, only: Value | None) -> Plan
             return lists.lower(definition, inputs)
         case BandsTag(quantiles=int()):
             return bands.by_quantiles(definition, inputs)
-    frame = Frame(inputs, populations.population_plan(population_of(definition), inputs), only)
+    frame = Frame(inputs, populations.population_plan(population_of(definition), inputs))
     if isinstance(definition, RulesTag):
         value = _first_layer(definition, frame, inputs)
     elif isinstance(definition, BandsTag):

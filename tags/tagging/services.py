@@ -1,6 +1,5 @@
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,7 +7,7 @@ from scheduling import jobs, publishing
 from scheduling.lineage import name_for, readers_of
 from scheduling.submitting import gate
 from scheduling.submitting.models import Proposal
-from tags.entities.evaluation import parse_id, prepare
+from tags.entities.evaluation import prepare
 from tags.entities.inputs import Reader
 from tags.models import Tag
 from tags.tagging.definition import TagDefinition
@@ -16,11 +15,9 @@ from tags.tagging.kind import TagKind
 from tags.tagging.lowering import lower
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
-from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.names import suggest_code
 from workbench.engine.relation import Relation
-from workbench.engine.values import Value
 from workbench.projects import access, codes
 from workbench.projects.models import Project, User
 
@@ -36,23 +33,10 @@ class Evaluation:
         """`id, value`: what a run would store."""
         return lower(self.definition, self.reader)
 
-    def values_of(self, id: str, budget: Budget | None = None) -> list[Value | None]:
-        from workbench.engine.execution import rows  # Only work on rows imports the data stack.
 
-        if (only := parse_id(id, self.rows().fields[0].type)) is None:
-            return []
-        return [value for _, value in rows(lower(self.definition, self.reader, only).plan, budget=budget)]
-
-
-def evaluate(
-    user: User,
-    project: Project,
-    definition: TagDefinition,
-    day: date | None = None,
-    replaced: Mapping[Dataset, Relation] | None = None,
-) -> Evaluation:
+def evaluate(user: User, project: Project, definition: TagDefinition, day: date | None = None) -> Evaluation:
     """By default on the latest date that it can be. Raises `Invalid`, `NoRows` or `Forbidden`."""
-    return Evaluation(*prepare(user, project, definition, day, replaced))
+    return Evaluation(*prepare(user, project, definition, day))
 
 
 def set_retired(

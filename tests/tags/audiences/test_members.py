@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from tags.audiences import services
-from tags.tagging import services as tags
 from tests.tags.support import CONSENT, EVERYONE, LIKES, TIER, apply, ids, when
 from tests.workshop import DAY, audience, definition
 from workbench.catalog import reading
@@ -70,7 +69,7 @@ def test_a_split_is_stable_and_its_hold_out_is_not_exported_or_reached_through_a
     assert members(tagged, code="same", when=None, include=[{"audience": "buyers"}]) == served
 
 
-def test_the_count_tells_each_conditions_effect_and_the_verdict_each_truth(tagged):
+def test_the_count_tells_each_conditions_effect(tagged):
     apply(tagged, CONSENT, EVERYONE | {"suppress": when("consent", "eq", False)})
     tagged.run("consent")
     found = evaluate(tagged, when={"all": [when("top", "ge", 50), when("spend", "lt", 500)]})
@@ -78,28 +77,12 @@ def test_the_count_tells_each_conditions_effect_and_the_verdict_each_truth(tagge
     assert (count.members, count.entities, found.reader.day) == (1, 5, DAY)
     assert astuple(count.effects["when", "all", 0]) == (2, 2, 2, 1)
     assert astuple(count.effects["suppress",]) == (1, 1, 1, 0)
-    assert found.verdict("1").is_member
-    verdict = found.verdict("5")
-    assert (verdict.is_member, list(verdict.truths.values())) == (False, [None, None, True, False])
-    assert [found.verdict(id).truths for id in ("01", "x", "77")] == [{}, {}, {}]
 
 
 def test_tags_of_one_dataset_need_no_join(tagged):
     plan = evaluate(tagged, when={"all": [when("top", "ge", 50), when("spend", "lt", 100)]}).members().plan
     assert rows(plan) == [(3,)]
     assert not any(isinstance(node, Join) for node in bottom_up(plan))
-
-
-def test_replaced_rows_flow_through_tags_into_the_audience(tagged):
-    tagged.publish(TIER)
-    stored = reading.read(tagged.user, dataset := tagged.dataset("activity")).relation
-    replaced = {dataset: stored.sort("customer").limit(2)}
-    replaced[tagged.dataset("tier")] = tags.evaluate(
-        tagged.user, tagged.project, definition(TIER), DAY, replaced
-    ).rows()
-    assert members(
-        tagged, DAY, replaced, when={"all": [when("tier", "eq", "loyal"), when("top", "gt", 0)]}
-    ) == [2]
 
 
 def test_a_result_that_is_missing_or_closed_is_an_error(tagged, visitor):

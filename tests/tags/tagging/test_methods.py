@@ -18,7 +18,7 @@ from tests.tags.support import (
     rules,
     when,
 )
-from tests.workshop import DAY, activity, audience, definition, tag
+from tests.workshop import activity, audience, definition, tag
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 
@@ -55,9 +55,6 @@ def test_each_method_gives_its_rows_on_both_engines_and_has_its_page_and_lineage
             assert result(tagged, job.code, engine=engine) == expected, data
         flows = [flow for flow in Sight(tagged.user).flows_of(job) if flow[3] == "value"]
         assert {f"{flow[0]}.{flow[1]}"[5:] for flow in flows} == set(sources.split())
-        assert services.evaluate(tagged.user, tagged.project, definition(data), DAY).values_of("2") == [
-            value for id, value in expected if id == 2
-        ]
         assert client.get(job.get_absolute_url()).status_code == 200
     draft = jobs.save_draft(tagged.user, tagged.project, definition(TIER), jobs.NEW)
     assert "It is a draft" in client.get(draft.get_absolute_url()).text
