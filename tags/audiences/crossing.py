@@ -6,7 +6,7 @@ from datetime import date
 from itertools import pairwise
 from typing import Literal
 
-from tags.entities.inputs import read_for
+from tags.entities.dates import read_for
 from tags.models import Audience
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
@@ -60,12 +60,13 @@ def overlaps(
     assert day
     others = Audience.objects.filter(project=project, traits__entity_type__code=type_code)
     others = access.restrict(others.exclude(code=ours.dataset.code), user, access.Action.VIEW)
+    batch = reading.Batch(user, [])
     for other in others.select_related("project").order_by("name"):
         try:
             # Of an audience that is read in part, nobody can say who is not in it.
             access.require(
                 user, access.Action.READ, dataset := reading.find_dataset(user, project, other.code)
             )
-            yield other, cross(ours, read_for(user, dataset, day), budget)
+            yield other, cross(ours, read_for(batch, dataset, day), budget)
         except UserError as error:
             yield other, error

@@ -6,13 +6,12 @@ from typing import Any
 
 from scheduling import errands
 from scheduling.definitions import JobDefinition
-from scheduling.kinds import Use
 from scheduling.models import Job
 from tags.effects.differences import compare
 from tags.effects.reach import FOLLOWED, is_reported, reached
 from tags.effects.worlds import Ground, World, may_read
+from tags.entities.dates import latest_date, latest_date_of
 from tags.entities.definition import governing
-from tags.entities.inputs import latest_date
 from workbench.catalog import reading
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
@@ -60,11 +59,12 @@ def measure(
 
 def _latest_date(user: User, jobs: Sequence[Job]) -> date | None:
     """That of the uppermost result. A tag or an audience that has yet to run has that of what it reads."""
+    batch = reading.Batch(user, [])
     for job in jobs:
         try:
             for result in job.own_outputs():
-                if reading.business_dates(user, result):
-                    return latest_date(user, job.project, [Use(str(result), ())])
+                if batch.business_dates(result):
+                    return latest_date_of(batch, job.project, [result])
             if is_reported(job):
                 return latest_date(user, job.project, job.kind.inputs(job.shown.definition))
         except UserError:

@@ -15,8 +15,9 @@ from scheduling.parameters import macros_for
 from tags.audiences.definition import AudienceDefinition, groups_code
 from tags.audiences.lowering import select
 from tags.effects.reach import changed_by
+from tags.entities.dates import read_for
 from tags.entities.definition import EntityDefinition
-from tags.entities.inputs import Inputs, read_for
+from tags.entities.inputs import Inputs
 from tags.models import Traits
 from tags.offline import computation, lowering
 from tags.offline.kind import METHODS
@@ -53,9 +54,12 @@ class Ground:
     snapshots: dict[Dataset, reading.Snapshot] = field(default_factory=dict)
     resident: int = 0
 
+    def __post_init__(self) -> None:
+        self._batch = reading.Batch(self.user, [])
+
     def read(self, dataset: Dataset) -> reading.Snapshot:
         if dataset not in self.snapshots:
-            self.snapshots[dataset] = read_for(self.user, dataset, self.day).for_plans()
+            self.snapshots[dataset] = read_for(self._batch, dataset, self.day).for_plans()
         return self.snapshots[dataset]
 
     def keep(self, shape: Relation, tables: Iterator[pa.Table]) -> Relation:

@@ -1,11 +1,11 @@
 """What tags, audiences and entity types check alike, and what publishing records of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Use
-from tags.entities.references import entity_jobs, traits_of
+from tags.entities.references import entity_jobs, traits_of, traits_of_each
 from tags.models import Traits
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects.codes import split_reference
@@ -13,11 +13,12 @@ from workbench.projects.models import Project
 
 
 def check_named(
-    definition: JobDefinition, project: Project, type_code: str, uses: Iterable[Use], kind: str = "tag"
+    definition: JobDefinition, project: Project, type_code: str, uses: Sequence[Use], kind: str = "tag"
 ) -> Iterator[Finding]:
     """Each is another job, of that kind and entity type, and is not retired."""
+    known = traits_of_each(project, (use.reference for use in uses))
     for use in uses:
-        traits = traits_of(project, use.reference)
+        traits = known[use.reference]
         if split_reference(use.reference, project) == (project.code, definition.code):
             yield use.finding(f"{use.reference} cannot be made from itself.")
         elif traits is None or traits.job.kind_name != kind:

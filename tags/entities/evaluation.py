@@ -7,9 +7,9 @@ from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from scheduling.runs import check_business_date
-from tags.entities.inputs import Reader, latest_date_of
-from workbench.catalog.models import Dataset
-from workbench.catalog.reading import find_dataset
+from tags.entities.dates import latest_date_of
+from tags.entities.inputs import Reader
+from workbench.catalog.reading import Batch, find_dataset, find_datasets
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.types import Type
 from workbench.engine.values import Value, parse_value
@@ -25,18 +25,18 @@ def prepare(user: User, project: Project, definition: D, day: date | None) -> tu
         check_business_date(project, day)
     if not definition.pins:
         definition = Job(project=project, kind_name=kind.name).pin(definition)
-    sources: dict[str, Dataset] = {}
-    findings = []
-    for use in kind.inputs(definition):
+    uses, findings = kind.inputs(definition), []
+    sources = find_datasets(user, project, (use.reference for use in uses))
+    for use in uses:
         try:
             sources[use.reference] = sources.get(use.reference) or find_dataset(user, project, use.reference)
         except UserError as error:
             findings.append(use.finding(str(error)))
     if findings := findings or kind.check(definition, project, sources):
         raise Invalid(findings)
-    reader = Reader(user, project, day or latest_date_of(user, project, sources.values()))
-    reader.found = sources
-    return definition, reader
+    batch = Batch(user, list(sources.values()))
+    day = day or latest_date_of(batch, project, sources.values())
+    return definition, Reader(user, project, day, sources, batch)
 
 
 def parse_id(text: str, type: Type) -> Value | None:

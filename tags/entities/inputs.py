@@ -6,10 +6,9 @@ from datetime import date
 
 from scheduling import parameters
 from scheduling.context import RunContext
-from scheduling.kinds import Sources, Use
-from scheduling.lineage import name_for, writers_of
-from scheduling.readiness import result_is_owed
-from tags.entities.references import traits_of
+from scheduling.kinds import Sources
+from tags.entities.dates import read_for
+from tags.entities.references import traits_of_each
 from tags.models import Traits
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
@@ -24,8 +23,9 @@ DATES_TRIED = 31
 class Inputs(ABC):
     """Each is opened once, so that all that is built on it sees one version."""
 
-    def __init__(self, project: Project, macros: Macros) -> None:
-        self.project, self.macros = project, macros
+    def __init__(self, project: Project, macros: Macros, expected: Iterable[str] = ()) -> None:
+        """The traits of the `expected` references are fetched together."""
+        self.project, self.macros, self._expected = project, macros, set(expected)
         self.opened: dict[str, Relation] = {}
         self.snapshots: dict[str, reading.Snapshot] = {}
         self._traits: dict[str, Traits | None] = {}
@@ -37,7 +37,7 @@ class Inputs(ABC):
 
     def traits(self, reference: str) -> Traits | None:
         if reference not in self._traits:
-            self._traits[reference] = traits_of(self.project, reference)
+            self._traits |= traits_of_each(self.project, {reference, *self._expected} - set(self._traits))
         return self._traits[reference]
 
     def has_several(self, tag: str) -> bool:
@@ -61,7 +61,7 @@ class Structures(Inputs):
     """Fields with no rows."""
 
     def __init__(self, project: Project, sources: Sources) -> None:
-        super().__init__(project, parameters.macros_to_check(project.yesterday()))
+        super().__init__(project, parameters.macros_to_check(project.yesterday()), sources)
         self._sources = sources
 
     def has_groups(self, audience: str) -> bool:
@@ -91,55 +91,20 @@ class OfRun(Inputs):
 class Reader(Inputs):
     """What a run for the date would read, as far as the user may."""
 
-    def __init__(self, user: User, project: Project, day: date) -> None:
-        super().__init__(project, parameters.macros_for(day, readers=[user]))
-        self.user, self.day = user, day
-        self.found: dict[str, Dataset] = {}
-        """The datasets that were already found for this user, by reference."""
+    def __init__(
+        self,
+        user: User,
+        project: Project,
+        day: date,
+        found: Sources | None = None,
+        batch: reading.Batch | None = None,
+    ) -> None:
+        """`found` has the datasets that were already found for this user, and `batch` what was read."""
+        self.user, self.day, self._found = user, day, found or {}
+        super().__init__(project, parameters.macros_for(day, readers=[user]), self._found)
+        self._batch = batch or reading.Batch(user, [])
 
     def _open(self, reference: str) -> Relation:
-        dataset = self.found.get(reference) or reading.find_dataset(self.user, self.project, reference)
-        self.snapshots[reference] = read_for(self.user, dataset, self.day).for_plans()
+        dataset = self._found.get(reference) or reading.find_dataset(self.user, self.project, reference)
+        self.snapshots[reference] = read_for(self._batch, dataset, self.day).for_plans()
         return self.snapshots[reference].relation
-
-
-def read_for(user: User, dataset: Dataset, day: date) -> reading.Snapshot:
-    """An earlier result stands in only for one that was never planned. Otherwise it raises `NoRows`."""
-    snapshot = reading.read_as_of(user, dataset, day)
-    if (found := snapshot.version.business_date) and found < day:
-        for writer in writers_of([dataset]):
-            if result_is_owed(writer, day):
-                raise reading.NoRows(
-                    f"{name_for(user, writer)} has no result for {day}, though one is planned. Run it first."
-                )
-    return snapshot
-
-
-def latest_date(user: User, project: Project, uses: Iterable[Use]) -> date:
-    """The latest business date for which all of them can be read. Raises `NoRows` if there is none."""
-    return latest_date_of(user, project, {reading.find_dataset(user, project, use.reference) for use in uses})
-
-
-def latest_date_of(user: User, project: Project, named: Iterable[Dataset]) -> date:
-    dated = list({dataset.stored: dataset for dataset in named if dataset.per_date}.values())
-    days = {day for dataset in dated for day in reading.business_dates(user, dataset)[:DATES_TRIED]}
-    errors = []
-    for day in sorted(days, reverse=True)[:DATES_TRIED] or [project.yesterday()]:
-        try:
-            found = [read_for(user, dataset, day) for dataset in dated]
-        except reading.NoRows as error:
-            errors.append(error)
-        else:
-            return day if any(each.version.rows for each in found) else _with_rows(user, dated, day)
-    raise errors[0]
-
-
-def _with_rows(user: User, dated: list[Dataset], empty: date) -> date:
-    """Nightly runs over old data leave empty results after the last that is worth looking at."""
-    day = max(filter(None, (reading.latest_date_with_rows(user, each) for each in dated)), default=empty)
-    try:
-        for dataset in dated:
-            read_for(user, dataset, day)
-    except reading.NoRows:
-        return empty
-    return day

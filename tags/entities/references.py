@@ -35,9 +35,20 @@ def population_use(entity: EntityDefinition) -> list[Use]:
 
 def traits_of(project: Project, reference: str) -> Traits | None:
     """None unless it is a published tag or audience."""
-    home, code = split_reference(reference, project)
-    found = Traits.objects.filter(job__project__code=home, job__code=code)
-    return found.select_related("entity_type", "job__project").first()
+    return traits_of_each(project, [reference])[reference]
+
+
+def traits_of_each(project: Project, references: Iterable[str]) -> dict[str, Traits | None]:
+    """In one query."""
+    if not (names := {reference: split_reference(reference, project) for reference in references}):
+        return {}
+    homes, codes = zip(*names.values(), strict=True)
+    found = Traits.objects.filter(job__project__code__in=set(homes), job__code__in=set(codes))
+    by_name = {
+        (each.job.project.code, each.job.code): each
+        for each in found.select_related("entity_type", "job__project")
+    }
+    return {reference: by_name.get(name) for reference, name in names.items()}
 
 
 def first_type(project: Project, uses: Iterable[Use]) -> str:

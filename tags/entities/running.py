@@ -6,9 +6,10 @@ from datetime import date
 
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, Output, Use
+from tags.entities.dates import latest_date
 from tags.entities.definition import Population
 from tags.entities.events import dated_input, refuse_bad_dates
-from tags.entities.inputs import OfRun, latest_date
+from tags.entities.inputs import OfRun
 from workbench.catalog.writing import Content
 from workbench.engine.errors import UserError
 from workbench.engine.relation import Relation

@@ -1,12 +1,13 @@
 """What a stored result has for one ID."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from tags.entities.evaluation import parse_id
 from tags.entities.tag_conditions import TagChoice, tag_choices
-from workbench.catalog.reading import Snapshot
+from workbench.catalog.reading import Snapshot, side_by_side
 from workbench.engine.budget import Budget
 from workbench.engine.execution import rows
 from workbench.engine.expressions import Compare, Or
@@ -26,6 +27,7 @@ class Inquiry:
     type_code: str
     id: str
     budget: Budget
+    _fetched: dict[tuple[int, int], list[tuple[Any, ...]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def tags(self) -> list[TagChoice]:
@@ -36,9 +38,21 @@ class Inquiry:
         id = parse_id(self.id, column.type)
         return relation.where(Or(()) if id is None else Compare("eq", column, id))
 
-    def rows_in(self, snapshot: Snapshot, field: str = "id") -> list[tuple[Any, ...]]:
+    def fetch_together(self, views: Sequence[Snapshot]) -> None:
+        """Metric tags that are read whole, and show one version, take one query between them."""
+        stored = side_by_side(views)
+        found = rows(self.only(stored, views[0].dataset.view_fields[0]).plan, budget=self.budget)
+        for view in views:
+            places = [stored.names.index(name) for name in view.dataset.view_fields]
+            self._fetched[view.dataset.pk, view.version.pk] = [
+                tuple(row[at] for at in places) for row in found
+            ]
+
+    def rows_in(self, snapshot: Snapshot) -> list[tuple[Any, ...]]:
         """Under a grant for some rows, finding none does not mean that there is none."""
-        found = rows(self.only(snapshot.for_plans().relation, field).plan, budget=self.budget)
+        if (key := (snapshot.dataset.pk, snapshot.version.pk)) in self._fetched:
+            return self._fetched[key]
+        found = rows(self.only(snapshot.for_plans().relation).plan, budget=self.budget)
         if snapshot.limits.rows and not found:
             raise Forbidden(
                 f"Your grant is for some rows of {snapshot.dataset}, and this ID is not among them."

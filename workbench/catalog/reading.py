@@ -2,8 +2,9 @@
 
 import difflib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -51,6 +52,16 @@ def find_dataset(user: User, project: Project, reference: str) -> Dataset:
     close = difflib.get_close_matches(code, others, n=1, cutoff=0.75)
     hint = f" Did you mean “{reference.removesuffix(code)}{close[0]}”?" if close else ""
     raise access.NotFound(f"There is no dataset {home}.{code}.{hint}")
+
+
+def find_datasets(user: User, project: Project, references: Iterable[str]) -> dict[str, Dataset]:
+    """In one query, those that `find_dataset` would find."""
+    names = {reference: split_reference(reference, project) for reference in references}
+    found = discovery.known(user).filter(
+        project__code__in={home for home, _ in names.values()}, code__in={code for _, code in names.values()}
+    )
+    by_name = {(each.project.code, each.code): each for each in found}
+    return {reference: by_name[name] for reference, name in names.items() if name in by_name}
 
 
 def readable(user: User) -> QuerySet[Dataset]:
@@ -115,7 +126,12 @@ def _versions(dataset: Dataset) -> QuerySet[Version]:
 
 
 def business_dates(user: User, dataset: Dataset) -> list[date]:
-    dated = versions(user, dataset, in_part=True).exclude(business_date=None).order_by("-business_date")
+    limits_for(user, dataset)
+    return _dates(dataset)
+
+
+def _dates(dataset: Dataset) -> list[date]:
+    dated = _versions(dataset).exclude(business_date=None).order_by("-business_date")
     return list(dated.values_list("business_date", flat=True).distinct())  # type: ignore[arg-type]
 
 
@@ -148,6 +164,44 @@ def read_version(user: User, dataset: Dataset, version_id: int, within: Limits =
     return _open(dataset, _versions(dataset).filter(pk=version_id), " with that version", limits)
 
 
+class Batch:
+    """Several reads for one request. It asks for the rights once, and views of a dataset share a version."""
+
+    def __init__(self, user: User, datasets: Sequence[Dataset]) -> None:
+        self.user = user
+        self._limits = limits_for_each(user, datasets) if datasets else {}
+        self._found: dict[tuple[int, date | None], tuple[Version, list[DataFile]]] = {}
+
+    def business_dates(self, dataset: Dataset) -> list[date]:
+        self._limits_on(dataset)
+        return _dates(dataset)
+
+    def read_as_of(self, dataset: Dataset, business_date: date | None) -> Snapshot:
+        """With no date, the greatest."""
+        limits, key = self._limits_on(dataset), (dataset.view_of_id or dataset.pk, business_date)
+        if key not in self._found:
+            found, wanted = _versions(dataset), ""
+            if business_date and dataset.per_date:
+                found = found.filter(business_date__lte=business_date)
+                wanted = f" for {business_date} or earlier"
+            self._found[key] = (version := _first(dataset, found, wanted)), data_files(version)
+        version, files = self._found[key]
+        return _snapshot(dataset, copy(version), files, limits)
+
+    def _limits_on(self, dataset: Dataset) -> Limits:
+        if dataset not in self._limits:
+            self._limits[dataset] = limits_for(self.user, dataset)
+        return self._limits[dataset]
+
+
+def side_by_side(views: Sequence[Snapshot]) -> Relation:
+    """The stored fields, by their stored names, that views show of one version. Each is read whole."""
+    version = views[0].version
+    assert all(each.version == version and each.limits.is_whole for each in views)
+    shown = {name: name for each in views for name in each.dataset.view_fields}
+    return Relation.scan(version.fields, data_files(version)).select(shown)
+
+
 def data_files(version: Version) -> list[DataFile]:
     # Every write and read does this for every file, so it makes no model instances and no paths.
     parts = version.parts.order_by("position").values_list(
@@ -166,13 +220,21 @@ def data_files(version: Version) -> list[DataFile]:
 
 
 def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str, limits: Limits) -> Snapshot:
-    version = candidates.first()
-    if version is None:
+    version = _first(dataset, candidates, wanted)
+    return _snapshot(dataset, version, data_files(version), limits)
+
+
+def _first(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Version:
+    if (version := candidates.first()) is None:
         raise NoRows(
             f"{dataset} has no result{wanted if dataset.per_date else ''}. Run {dataset.stored} first."
         )
-    relation = Relation.scan(version.fields, files := data_files(version))
-    if missing := [name for name in dataset.view_fields if dataset.view_of and name not in relation.names]:
+    return version
+
+
+def _snapshot(dataset: Dataset, version: Version, files: list[DataFile], limits: Limits) -> Snapshot:
+    relation = Relation.scan(version.fields, files)
+    if missing := [name for name in dataset.view_fields if dataset.view_of_id and name not in relation.names]:
         raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
     shown = as_shown(dataset, relation)
     if limits.is_whole:
@@ -197,7 +259,7 @@ def _in_part(dataset: Dataset, version: Version, full_width: Relation, limits: L
 
 
 def as_shown(dataset: Dataset, stored: Relation) -> Relation:
-    if not dataset.view_of:
+    if not dataset.view_of_id:
         return stored
     return stored.select(
         dict(zip((field.name for field in dataset.fields), dataset.view_fields, strict=True))

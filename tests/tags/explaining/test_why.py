@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tags.explaining import profiles, services
@@ -191,3 +193,23 @@ def test_an_id_is_found_digit_for_digit_from_the_grid_and_the_search_box(shop, b
     assert (
         "no result for 2024-03-11" in client.get(page, {"id": id, "why": "buyers", "date": "2024-03-11"}).text
     )
+
+
+def test_an_entitys_page_asks_no_more_for_more_tags_and_keeps_each_tags_grant(tagged, visitor):
+    def page(user):
+        with CaptureQueriesContext(connection) as asked:
+            found = profiles.tags(Inquiry(user, tagged.project, "customer", "1", Budget()), None)
+        return {entry.dataset.code: entry.text or entry.problem for entry in found}, len(asked)
+
+    page(tagged.user)
+    before, queries = page(tagged.user)
+    assert before == {"spend": "150", "orders_7": "3", "top": "100", "last": "2024-03-10"}
+    tagged.publish(tag(code="again"))
+    assert page(tagged.user) == (before | {"again": "150"}, queries)
+    others = Limits.of(condition=parse_condition(when("id", "eq", 2)))
+    access.grant(tagged.user, tagged.dataset("top"), visitor, access.Action.READ)
+    access.grant(tagged.user, tagged.dataset("spend"), visitor, access.Action.READ, others)
+    seen = page(visitor)[0]
+    assert seen["top"] == "100"
+    assert "not among them" in seen["spend"]
+    assert "no “read” permission" in seen["again"]
