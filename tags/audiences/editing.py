@@ -17,6 +17,7 @@ from scheduling.yaml_text import difference
 from tags.audiences import id_lists, live, services
 from tags.audiences.builder import AudienceForm, Values, spell, values_in
 from tags.audiences.kind import AudienceKind
+from tags.entities.list_files import MEGABYTES
 from tags.entities.tag_conditions import tag_choices
 from tags.models import Audience
 from workbench.engine.errors import Invalid, UserError
@@ -127,7 +128,7 @@ def _show(
 
 @project_page(Role.DEVELOPER)
 def upload_list(request: Request, project: Project) -> HttpResponse:
-    context: dict[str, Any] = {"megabytes": id_lists.FILE_BYTES // 2**20}
+    context: dict[str, Any] = {"megabytes": MEGABYTES}
     if file := request.FILES.get("file"):
         tags = tag_choices(request.user, project, type_code := request.GET.get("entity", ""))
         try:

@@ -1,10 +1,11 @@
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from tags.tagging import importing
+from tags.entities.list_files import load_list
 from tags.tagging.definition import ListTag
 from tags.tagging.editors.base import Values
 from tags.tagging.editors.sourced import SourcedForm
+from tags.tagging.lists import datasets_of
 from workbench.engine.values import value_text
 from workbench.projects.codes import split_reference
 from workbench.projects.models import Project, User
@@ -42,7 +43,9 @@ class ListForm(SourcedForm):
         return self.initial | {"entity_field": self.table.usual_id() or first}
 
     def after_upload(self, file: UploadedFile) -> Values:
-        table, id = importing.load_list(self.user, self.project, self.initial.get("entity_type", ""), file)
+        type_code = self.initial.get("entity_type", "")
+        id_types = {each.fields[0].type for each in datasets_of(self.project, type_code)}
+        table, id = load_list(self.user, self.project, file, type_code, id_types)
         chosen = {"source_project": self.project.code, "source": table.code, "entity_field": id}
         return self.initial | chosen | {"field": ""}
 

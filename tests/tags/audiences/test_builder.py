@@ -92,7 +92,8 @@ def test_what_is_built_is_published_and_opens_as_it_was(tagged, post, browse):
 @pytest.mark.parametrize(
     ("text", "answer"),
     [
-        ("name,Customer ID\nAda,2\n", "list:picked:Customer ID"),
+        ("name,Customer ID\nAda,2\n", "list:picked_list:Customer ID"),
+        ("customer_visits,customer_id\n7,2\n", "list:picked_list:customer_id"),
         ("1\n2\n", "looks like an ID"),
         ("id\n002\n", "are whole numbers"),
     ],
@@ -103,7 +104,7 @@ def test_a_list_is_uploaded_in_the_builder_unless_an_id_would_be_lost(tagged, br
         "/p/shop/audiences/new-list/?entity=customer&into=include", {"file": file}
     )
     assert answer in page.text
-    assert tagged.project.datasets.filter(code="picked").exists() == answer.startswith("list:")
+    assert tagged.project.datasets.filter(code="picked_list").exists() == answer.startswith("list:")
 
 
 def test_what_keeps_entities_out_is_read_whole_or_refused(tagged):
