@@ -232,10 +232,10 @@ def test_a_refused_append_promises_no_rows(upload, shop):
     assert ("cannot be appended" in text, "will be added" in text) == (True, False)
 
 
-def test_the_page_says_that_amounts_are_text_and_that_excel_has_shortened_ids(upload):
+def test_the_page_says_that_amounts_are_numbers_and_that_excel_has_shortened_ids(upload):
     content = "share;price;card;mass\n12,5%;3,00 €;1,23457E+15;5,97e24\n".encode()
     notes = " ".join(upload(content).wait().context["upload"].inspection["notes"])
-    assert "“share” is text because of “12,5%”" in notes
-    assert "“price” is text" in notes
+    assert "percentages in “share” as numbers" in notes
+    assert "“price” as numbers. All are in €." in notes
     assert "“card” has values such as “1,23457E+15”" in notes
     assert "“mass”" not in notes

@@ -172,7 +172,9 @@ class Load:
 
 
 def site_limits() -> ReadLimits:
-    return ReadLimits(settings.UPLOAD_BYTES, settings.UNPACKED_BYTES, settings.UPLOAD_COLUMNS)
+    return ReadLimits(
+        settings.UPLOAD_BYTES, settings.UNPACKED_BYTES, settings.UPLOAD_COLUMNS, settings.WORKBOOK_BYTES
+    )
 
 
 def _taken(reading: Reading) -> list[intakes.Taken]:

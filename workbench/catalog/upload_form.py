@@ -86,7 +86,7 @@ class UploadForm(Form):
     by = forms.MultipleChoiceField(label="Date or partition fields", required=False, widget=_MANY)
     again = forms.BooleanField(required=False, widget=forms.HiddenInput)
     sheet = OpenChoiceField(required=False, widget=forms.Select)
-    totals = forms.ChoiceField(label="A last row of totals", required=False, choices=_EDGE)
+    totals = forms.ChoiceField(label="Totals and subtotals", required=False, choices=_EDGE)
     units = forms.ChoiceField(label="A first row of units", required=False, choices=_EDGE)
     separator = OpenChoiceField(required=False, choices=_offered(",", ";", "tab", "|"))
     encoding = OpenChoiceField(

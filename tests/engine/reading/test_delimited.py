@@ -237,7 +237,7 @@ def test_a_rare_encoding_is_asked_about(encoding, text, plain_rows):
 
 @pytest.mark.parametrize("text", ["Müller", "£5", "café", "Åse Søren", "São Paulo"])
 def test_western_letters_need_no_question(text):
-    assert load(f"id,city\n1,{text}\n".encode("cp1252")).values == [text]
+    assert load(f"id,city\n1,{text}\n".encode("cp1252"), types={"city": "text"}).values == [text]
 
 
 @pytest.mark.usefixtures("small_blocks")

@@ -46,7 +46,7 @@ def test_a_sheet_gives_what_its_csv_would(date_1904):
     rows[1] += [(time(3, 4), "hh:mm"), (timedelta(hours=36), "[h]:mm"), True, "123456789012345696"]
     text = (
         "n,price,fine,zip,day,at,clock,span,ok,id / "
-        "1,4.50,0.000000000001,00123,2024-03-10,2024-03-10 01:02:03,03:04:00,36:00:00,true,"
+        "1,4.50,1E-12,00123,2024-03-10,2024-03-10 01:02:03,03:04:00,36:00:00,true,"
         "123456789012345696 / "
         "2,5.00,1.234,10115,,2024-03-11,,,,"
     )
@@ -66,7 +66,7 @@ def test_formulas_give_their_saved_results_and_errors_are_reported():
 
     loaded = load(book([["n", "v"], [1], [2], [3]], also=formulas))
     assert loaded.values == [Decimal("0.3"), None, None]
-    assert "2 cells with an error, such as #N/A or #DIV/0!, as NULL (first on line 3)" in loaded.report
+    assert "#DIV/0! in “v” as NULL: 2 cells (first on line 3)" in loaded.report
 
 
 def test_number_cells_mean_the_same_whatever_mark_the_text_has():
@@ -121,7 +121,7 @@ def test_notes_strewn_above_and_below_a_table_are_skipped(sheet, first):
 @needs_data
 def test_the_other_public_workbooks_give_their_tables():
     mixed = [row[0] for row in shared("type-me.xlsx", sheet="date_coercion").rows]
-    assert mixed == [None, "2016-05-23 00:00:00", "2016-04-28 11:30:00", "true", "cabbage", "4.3", "39448"]
+    assert mixed == [None, "2016-05-23 00:00:00", "2016-04-28 11:30:00", "TRUE", "cabbage", "4.3", "39448"]
     assert [len(shared("type-me.xlsx", sheet=str(n)).rows) for n in (1, 2, 4)] == [10, 7, 6]
     unnamed, iris = shared("unnamed-duplicated-columns.xlsx"), shared("iris-google-doc.xlsx")
     assert (unnamed.names, len(unnamed.rows)) == (["column_1", "var2", "column_3", "var2_2"], 2)

@@ -22,6 +22,10 @@ class Block:
     def __getitem__(self, span: slice) -> "Block":
         return Block([column[span] for column in self.columns], self.lines[span])
 
+    def without(self, rows: Sequence[int]) -> "Block":
+        kept = np.delete(np.arange(len(self.lines)), rows)
+        return Block([column.take(kept) for column in self.columns], self.lines[kept])
+
     def row(self, at: int) -> list[str]:
         return [column[at].as_py().strip() for column in self.columns]
 

@@ -1,4 +1,4 @@
-"""A row of units under the header, and a row of totals at the end: the user is asked about each."""
+"""A row of units under the header, subtotals, and totals at the end: the user is asked about each."""
 
 import math
 import re
@@ -10,14 +10,10 @@ import pyarrow as pa
 from workbench.engine.reading.cells import Block
 from workbench.engine.reading.options import Ambiguous, ReadOptions
 from workbench.engine.reading.remarks import is_value
-from workbench.engine.reading.report import quoted
+from workbench.engine.reading.report import Tally, quoted
+from workbench.engine.reading.subtotals import TOTAL, Subtotals, figures_of, is_figure
 
 _SAMPLE_ROWS = 20
-_TOTAL = re.compile(
-    r"((grand|sub)[- ]?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|[合总總小共] *[计計]|汇总)"
-    r"( ?\(.*\)| general| [0-9]{4})? ?[:：]?",
-    re.IGNORECASE,
-)
 # No firm is called so, and with subtotals above it the row neither adds up nor looks unlike the others.
 _GRAND = re.compile(r"grand|gesamtsumme|[总總] *[计計]", re.IGNORECASE)
 _MEASURE = (
@@ -40,7 +36,7 @@ class Edges:
     def trim(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Leaves out a row of units, and holds back a last row that may be totals."""
         before = None
-        for block in (each for each in blocks if len(each.lines)):
+        for block in (each for each in self._without_subtotals(blocks) if len(each.lines)):
             if before is None:
                 block = self._without_units(block)
             else:
@@ -66,6 +62,17 @@ class Edges:
             self.notes.append(f"Line {line:,} was loaded like any other: it does not add up the rows above.")
         return self._held
 
+    def _without_subtotals(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        subtotals, tally, skips = Subtotals(), Tally(), False
+        for block in blocks:
+            if found := subtotals.among(block):
+                line = int(block.lines[found[0]])
+                skips = self._choice("totals", "subtotals", line, block.row(found[0])) == "skip"
+                tally.add(line, len(found))
+            yield block.without(found) if found and skips else block
+        if tally.count:
+            self.notes.append(f"{'Skipped' if skips else 'Loaded'} {tally.text('subtotal row')}.")
+
     def _without_units(self, block: Block) -> Block:
         first, *rest = self._first_rows = [block.row(at) for at in range(min(len(block.lines), _SAMPLE_ROWS))]
         over_values = [cell for at, cell in enumerate(first) if cell and _are_values(rest, at)]
@@ -82,7 +89,7 @@ class Edges:
     ) -> bool:
         rows = [row for row in self._first_rows[:count] if any(row)]
         full = [all(row[at] for row in rows) for at in range(len(cells))]
-        figures = [at for at, cell in enumerate(cells) if _is_figure(cell)]
+        figures = [at for at, cell in enumerate(cells) if is_figure(cell)]
         if not _is_labelled(cells):
             return count > 2 and full[0] and all(_add_up(cells, figures, staged, 1e-9))
         # A firm may be called Total, but its row looks like the others.
@@ -93,17 +100,23 @@ class Edges:
         return _are_values(rows, label) or gaps or any(_add_up(cells, figures, staged, 1e-3))
 
     def _skips(self, what: str, line: int, cells: Sequence[str]) -> bool:
-        shown = quoted(", ".join(filter(None, cells)))
-        if not (choice := getattr(self._options, what)):
+        skips = self._choice(what, what, line, cells) == "skip"
+        self.notes.append(f"{'Skipped' if skips else 'Loaded'} the {what} on line {line:,}: {_shown(cells)}.")
+        return skips
+
+    def _choice(self, option: str, what: str, line: int, cells: Sequence[str]) -> str:
+        if not (choice := getattr(self._options, option)):
             raise Ambiguous(
-                f"Line {line:,} looks like a row of {what}: {shown}. "
-                f"Say whether to leave it out (--{what} skip or --{what} keep).",
-                what,
+                f"Line {line:,} looks like a row of {what}: {_shown(cells)}. "
+                f"Say whether to leave it out (--{option} skip or --{option} keep).",
+                option,
                 [("skip", "Leave it out"), ("keep", "Load it as a row")],
             )
-        verb = "Skipped" if choice == "skip" else "Loaded"
-        self.notes.append(f"{verb} the {what} on line {line:,}: {shown}.")
-        return choice == "skip"
+        return str(choice)
+
+
+def _shown(cells: Sequence[str]) -> str:
+    return quoted(", ".join(filter(None, cells)))
 
 
 def _is_unit(cell: str) -> bool:
@@ -111,23 +124,19 @@ def _is_unit(cell: str) -> bool:
 
 
 def _are_values(rows: Sequence[Sequence[str]], at: int) -> bool:
-    cells = [row[at] for row in rows if row[at] and not _TOTAL.fullmatch(row[at])]
+    cells = [row[at] for row in rows if row[at] and not TOTAL.fullmatch(row[at])]
     return bool(cells) and all(map(is_value, cells))
 
 
 def _is_labelled(cells: Sequence[str]) -> bool:
-    return bool(_TOTAL.fullmatch(next(filter(None, cells))))
-
-
-def _is_figure(cell: str) -> bool:
-    return is_value(cell.strip("$€£¥ "))
+    return bool(TOTAL.fullmatch(next(filter(None, cells))))
 
 
 def _may_be_totals(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells))
     if _is_labelled(cells):
-        return any(map(_is_figure, filled))
-    return not cells[0] and all(map(_is_figure, filled))
+        return any(map(is_figure, filled))
+    return not cells[0] and all(map(is_figure, filled))
 
 
 def _add_up(
@@ -138,14 +147,7 @@ def _add_up(
         sums = np.zeros(2)
         for batch in staged():
             column = batch.column(at)
-            figures = np.array([_figures(text or "") for text in column.dictionary.to_pylist()])
+            figures = np.array([figures_of(text or "") for text in column.dictionary.to_pylist()])
             sums += np.bincount(column.indices.to_numpy(), minlength=len(figures)) @ figures
-        pairs = zip(sums, _figures(cells[at]), strict=True)
+        pairs = zip(sums, figures_of(cells[at]), strict=True)
         yield any(total and math.isclose(found, total, rel_tol=slack) for found, total in pairs)
-
-
-def _figures(text: str) -> list[float]:
-    """What it is with a decimal point, and with a decimal comma. Anything else adds nothing."""
-    sign = -1 if "-" in text or "(" in text else 1
-    spellings = (re.sub(r"[^0-9.]", "", text), re.sub(r"[^0-9,]", "", text).replace(",", "."))
-    return [sign * float(each) if re.fullmatch(r"[0-9]*\.?[0-9]+", each) else 0.0 for each in spellings]

@@ -24,6 +24,7 @@ from workbench.engine.reading.marks import settle_mark
 from workbench.engine.reading.report import counted
 from workbench.engine.reading.source import Reading, Source
 from workbench.engine.reading.survey import Conversion, Survey
+from workbench.engine.types import TEXT
 
 _STAGED = pa.dictionary(pa.int32(), pa.string())
 # About a row group, so that the next is converted while one is written.
@@ -38,10 +39,15 @@ def read_grid(
     blocks: Iterable[Block],
     separator: str | None,
     strings: Set[int] | None = None,
+    texts: Set[int] = frozenset(),
 ) -> Reading:
-    """`strings` is given by a format that has only rows, and says which of its columns hold text."""
+    """`strings` is given by a format that has only rows, and says which of its columns hold text.
+
+    The columns among `texts` stay text, whatever they look like, unless another type is wanted.
+    """
     options, by_hand = source.options, strings is None
     headers = read_headers([cell.strip() if options.trim else cell for cell in header], source)
+    headers = [replace(h, wanted=h.wanted or TEXT) if at in texts else h for at, h in enumerate(headers)]
     surveys = [
         Survey(replace(header, is_string=at in (strings or ())), options, source.timezone)
         for at, header in enumerate(headers)

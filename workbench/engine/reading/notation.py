@@ -24,12 +24,13 @@ class Values:
     texts: pa.Array
     column: pa.DictionaryArray
     lines: np.ndarray
+    written: pa.Array | None = None
+    """As the column has them, if a notation has respelled the texts."""
 
     def cell(self, at: int) -> Cell:
-        code = pc.index(self.column.dictionary, self.texts[at])
-        return Cell(
-            int(self.lines[pc.index(self.column.indices, code.as_py()).as_py()]), self.texts[at].as_py()
-        )
+        text = (self.texts if self.written is None else self.written)[at]
+        code = pc.index(self.column.dictionary, text)
+        return Cell(int(self.lines[pc.index(self.column.indices, code.as_py()).as_py()]), text.as_py())
 
     def first(self, where: pa.Array | np.ndarray) -> Cell | None:
         found = np.flatnonzero(where)

@@ -60,6 +60,9 @@ class Number:
         if _are_plain_digits(values.texts):
             self._measure_digits(values)
             return None
+        return self._admit_any(values)
+
+    def _admit_any(self, values: Values) -> Cell | None:
         if misfit := values.first_unlike(self._pattern):
             return misfit
         texts = values.texts

@@ -28,7 +28,7 @@ class ReadOptions(Definition):
     trim: bool = True
     sheet: str | None = None
     totals: Literal["skip", "keep"] | None = None
-    """What to do with a last row that looks like totals. None asks."""
+    """What to do with a last row that looks like totals, and with subtotals. None asks."""
     units: Literal["skip", "keep"] | None = None
     """Likewise, with a first row that looks like units."""
 
@@ -71,6 +71,8 @@ class ReadLimits:
     file_bytes: int = 2 * 2**30
     unpacked_bytes: int = 10 * 2**30
     columns: int = 2000
+    workbook_bytes: int = 2**30
+    """Unlike other files, a workbook is held in memory."""
 
     def check_file(self, size: int) -> None:
         if size > self.file_bytes:
@@ -78,11 +80,21 @@ class ReadLimits:
 
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
-            raise self.too_large_unpacked()
+            limit = _size_text(self.unpacked_bytes)
+            raise UserError(f"Unpacked, the file is larger than the limit of {limit}. Split it.")
 
-    def too_large_unpacked(self) -> UserError:
+    @property
+    def workbook_room(self) -> int:
+        return min(self.workbook_bytes, self.unpacked_bytes)
+
+    def check_workbook(self, size: int) -> None:
+        if size > self.workbook_room:
+            raise self.too_large_workbook()
+
+    def too_large_workbook(self) -> UserError:
         return UserError(
-            f"Unpacked, the file is larger than the limit of {_size_text(self.unpacked_bytes)}. Split it."
+            f"Unpacked, the workbook is larger than the limit of {_size_text(self.workbook_room)}. "
+            "Save the sheet as CSV, and load that."
         )
 
     def check_columns(self, count: int) -> None:

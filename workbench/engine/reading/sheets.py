@@ -53,6 +53,7 @@ def _read_table(source: Source, sheet: Sheet) -> Reading:
         _spread(header, sheet.merged),
         (body[at : at + size] for at in range(0, len(body.lines), size)),
         None,
+        texts=sheet.texts,
     )
     notes = [*_notes(sheet, header, bool(options.sheet)), *layout.notes([r for r in below if r.reach])]
     if lower:

@@ -1,6 +1,5 @@
 """Settles a column's type: every notation is tried on all its values, and drops out at its first misfit."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,17 +9,27 @@ import pyarrow.compute as pc
 
 from workbench.engine.arrow import arrow_type
 from workbench.engine.errors import UserError
+from workbench.engine.reading.amounts import Amount
 from workbench.engine.reading.dates import Moment, date_styles
 from workbench.engine.reading.headers import Header
 from workbench.engine.reading.notation import Cell, Notation, Truth, Values, may_hold
 from workbench.engine.reading.numbers import Number
 from workbench.engine.reading.options import Ambiguous, ReadOptions
-from workbench.engine.reading.report import counted, quoted
+from workbench.engine.reading.report import Tally, counted, quoted
 from workbench.engine.types import BOOLEAN, TEXT, Field, Type
 
-_MISSING = pa.array(["NA", "N/A", "NAN", "NULL"])
-# People take these for numbers, so the report says that they are not.
-_AMOUNT = re.compile(r"-?[$€£¥￥]\s?-?[0-9][0-9.,]*|-?[0-9][0-9.,\s]*[%€]")
+ERRORS = {
+    "NA": "#N/A",
+    "Div0": "#DIV/0!",
+    "Name": "#NAME?",
+    "Null": "#NULL!",
+    "Num": "#NUM!",
+    "Ref": "#REF!",
+    "Value": "#VALUE!",
+}
+"""A spreadsheet's errors, by fastexcel's names for them."""
+_ERRORS = pa.array(ERRORS.values())
+_MISSING = pa.array(["NA", "N/A", "NAN", "NULL", *ERRORS.values()])
 
 
 def without(texts: pa.Array, where: pa.Array) -> pa.Array:
@@ -28,7 +37,7 @@ def without(texts: pa.Array, where: pa.Array) -> pa.Array:
 
 
 def _is_missing(texts: pa.Array) -> pa.Array:
-    if not (may_hold(texts, "N") or may_hold(texts, "n")):
+    if not any(may_hold(texts, character) for character in "Nn#"):
         return pa.array(np.zeros(len(texts), bool))
     return pc.is_in(pc.ascii_upper(texts), _MISSING)
 
@@ -62,7 +71,7 @@ class Survey:
         self.header, self.timezone, self.unit = header, timezone, unit
         self._notations = list(_notations(header, options, timezone))
         self._empty = True
-        self._missing = 0
+        self._missing, self._errors = 0, Tally()
         self._first: Cell | None = None
         self._misfit: Cell | None = None
         """The value that ended the notation which lasted longest."""
@@ -89,7 +98,10 @@ class Survey:
         if not self._notations:
             return
         if (missing := _is_missing(texts)).true_count:
-            self._missing += missing.take(column.indices).true_count
+            failed = lines[np.asarray(pc.is_in(texts, _ERRORS).take(column.indices))]
+            self._missing += missing.take(column.indices).true_count - len(failed)
+            if len(failed):
+                self._errors.add(int(failed[0]), len(failed))
         if len(texts := without(texts, missing).drop_null()):
             self._admit(Values(texts, column, lines))
 
@@ -104,9 +116,7 @@ class Survey:
         if isinstance(outcome, Cell) and wanted:
             raise self._refusal(outcome)
         notes = []
-        if isinstance(outcome, Cell) and (
-            notation or outcome != self._first or _AMOUNT.fullmatch(outcome.text)
-        ):
+        if isinstance(outcome, Cell) and (notation or outcome != self._first):
             notes = [f"{quoted(name)} is text because of {quoted(outcome.text)} on line {outcome.line:,}."]
         return Conversion(Field(name, TEXT), None, notes)
 
@@ -149,6 +159,12 @@ class Survey:
         name = quoted(self.header.name)
         if self._missing:
             yield f"Read NA, N/A, NaN or NULL as NULL in {counted(self._missing, 'cell')} of {name}."
+        if self._errors.count:
+            yield f"Read errors such as #N/A or #DIV/0! in {name} as NULL: {self._errors.text('cell')}."
+        if isinstance(notation, Amount) and notation.sign == "%":
+            yield f"Read the percentages in {name} as numbers: 5% is 0.05."
+        elif isinstance(notation, Amount):
+            yield f"Read the amounts in {name} as numbers. All are in {notation.sign}."
         if isinstance(notation, Number) and notation.grouped:
             yield f"Read values such as {quoted(notation.grouped.text)} in {name} as grouped in thousands."
         if isinstance(notation, Number) and notation.shortened:
@@ -184,5 +200,6 @@ def _notations(header: Header, options: ReadOptions, timezone: str) -> Iterator[
         return
     if not wanted or wanted.is_number:
         yield from (Number(mark, header) for mark in options.decimal or ".,")
+        yield from (Amount(mark, header, bool(options.decimal)) for mark in options.decimal or ".,")
     if not wanted or wanted == BOOLEAN:
         yield Truth()

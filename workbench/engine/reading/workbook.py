@@ -2,32 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal
 from xml.etree.ElementTree import ParseError
 
 import fastexcel
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.engine.errors import UserError
 from workbench.engine.reading.options import Ambiguous
 from workbench.engine.reading.remarks import is_sentence
-from workbench.engine.reading.report import counted, listed, quoted
+from workbench.engine.reading.report import listed, quoted
 from workbench.engine.reading.source import Source
+from workbench.engine.reading.speller import Speller
+from workbench.engine.reading.survey import ERRORS
 from workbench.engine.reading.unpacking import archive_errors
 from workbench.engine.reading.workbook_probe import probing
 from workbench.engine.reading.xlsx_parts import Details, Spot, check_workbook, scan_sheet
 
 _COVER_LINES = 30
-_EXCEL_DIGITS = 15
-# Rounded as Excel shows it, a result that has no more digits than this was exact but for binary arithmetic.
-_MEANT_DIGITS = 12
-_MOMENT = r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9]{2}"
 _WITH_COMMA, _WITH_POINT = r"^\s*-?[0-9][0-9. ]*,[0-9]{1,2}\s*$", r"^\s*-?[0-9][0-9, ]*\.[0-9]{1,2}\s*$"
 
 
@@ -42,20 +38,22 @@ class Sheet:
     decimal: str | None
     """The mark that its number cells were written with, if any has one."""
     notes: list[str]
+    texts: set[int]
+    """The columns that Tagloom exported as text."""
 
 
 def open_sheet(source: Source) -> Sheet:
-    with _workbook_errors(), probing(source.path, source.limits.unpacked_bytes) as fits:
+    with _workbook_errors(), probing(source.path, source.limits.workbook_room) as fits:
         check_workbook(source)
         if not fits(None):
-            raise source.limits.too_large_unpacked()
+            raise source.limits.too_large_workbook()
         # Without a telling name, fastexcel tries each format on the bytes.
         book = fastexcel.read_excel(source.path.read_bytes())
         asked, cover = source.options.sheet, None
         for name in _candidates(book.sheet_names, asked):
             details = scan_sheet(source, name)
             if not fits(name):
-                raise source.limits.too_large_unpacked()
+                raise source.limits.too_large_workbook()
             sheet = _load(book, name, "string")
             if sheet.width and sheet.height and (asked or sheet.visible == "visible"):
                 source.limits.check_columns(sheet.width)
@@ -123,9 +121,12 @@ def _spell_sheet(
     source.advance(0.5)
     truths = _load(book, name, "boolean").to_arrow()
     source.advance(0.7)
-    numeric = [
-        pc.and_not(truth.is_valid(), pc.is_in(text, pa.array(["true", "false"], text.type)))
+    logical = [
+        pc.and_(truth.is_valid(), pc.is_in(text, pa.array(["true", "false"], text.type)))
         for text, truth in zip(texts.columns, truths.columns, strict=True)
+    ]
+    numeric = [
+        pc.and_not(truth.is_valid(), each) for truth, each in zip(truths.columns, logical, strict=True)
     ]
     words = pa.chunked_array(
         t.filter(pc.invert(n)).unique() for t, n in zip(texts.columns, numeric, strict=True)
@@ -133,25 +134,25 @@ def _spell_sheet(
     comma, point = (
         pc.any(pc.match_substring_regex(words, each)).as_py() for each in (_WITH_COMMA, _WITH_POINT)
     )
-    speller = _Speller(source.options.decimal or ("," if comma and not point else "."))
+    speller = Speller(source.options.decimal or ("," if comma and not point else "."), details.is_export)
     first = sheet.selected_columns[0].absolute_index
     exact: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    for (row, column), text in sorted(details.texts.items()):
+    for (row, column), text in details.texts.items():
         exact[column - first][row] = text
+    for each in errors.errors if errors else ():
+        if failure := re.search(r"Error\((\w+)\)", each.detail):
+            row, column = each.offset_position
+            exact[column][row] = ERRORS.get(failure[1], ERRORS["NA"])
+    looks = [details.looks[at + first] for at in range(texts.num_columns)]
     columns = [
         speller.column(
-            texts.column(at), floats.column(at), numeric[at], details.scales.get(at + first, 0), exact[at]
+            _capitals(texts.column(at), logical[at]), floats.column(at), numeric[at], look, exact[at]
         )
-        for at in range(texts.num_columns)
+        for at, look in enumerate(looks)
     ]
     notes = []
     if speller.rounded:
         notes.append(f"Read results such as {speller.rounded[0]} as Excel shows them: {speller.rounded[1]}.")
-    if failed := [each for each in (errors.errors if errors else ()) if "Error(" in each.detail]:
-        notes.append(
-            f"Read {counted(len(failed), 'cell')} with an error, such as #N/A or #DIV/0!, as NULL "
-            f"(first on line {min(each.position[0] for each in failed) + 1:,})."
-        )
     if details.unsaved_formulas:
         notes.append(
             "Formulas that have no saved result were read as NULL. Saving it in Excel computes them."
@@ -159,44 +160,10 @@ def _spell_sheet(
     merged = [
         ((top, left - first), (bottom, right - first)) for (top, left), (bottom, right) in details.merged
     ]
-    return Sheet(name, book.sheet_names, columns, merged, speller.mark if speller.marked else None, notes)
+    kept = {at for at, look in enumerate(looks) if look.is_text and details.is_export}
+    mark = speller.mark if speller.marked else None
+    return Sheet(name, book.sheet_names, columns, merged, mark, notes, kept)
 
 
-class _Speller:
-    def __init__(self, mark: str) -> None:
-        self.mark, self.marked = mark, False
-        self.rounded: tuple[str, str] | None = None
-
-    def column(
-        self, texts: pa.Array, floats: pa.Array, numeric: pa.Array, scale: int, exact: Mapping[int, str]
-    ) -> pa.Array:
-        texts = _shortened(texts.cast(pa.string()).fill_null(""))
-        respelled = numeric if scale else pc.and_kleene(numeric, pc.not_equal(floats, pc.floor(floats)))
-        if (respelled := respelled.fill_null(False)).true_count:
-            self.marked, numbers = True, floats.filter(respelled).dictionary_encode()
-            spelled = pa.array([self._number(each, scale) for each in numbers.dictionary.to_pylist()])
-            texts = pc.replace_with_mask(texts, respelled, spelled.take(numbers.indices))
-        if exact:
-            texts = pc.replace_with_mask(
-                texts, np.isin(np.arange(len(texts)), list(exact)), pa.array(exact.values())
-            )
-        return texts
-
-    def _number(self, number: float, scale: int) -> str:
-        text, shown = repr(number), f"{number:.{_EXCEL_DIGITS}g}"
-        if float(shown) != number and float(f"{number:.{_MEANT_DIGITS}g}") == float(shown):
-            self.rounded, text = self.rounded or (text, shown), shown
-        if not re.search(r"e-(1[89]|[2-9]\d|\d{3})|e\+|n", text):
-            whole, _, fraction = f"{Decimal(text):f}".partition(".")
-            text = f"{whole}.{fraction.rstrip('0').ljust(scale, '0')}".rstrip(".")
-        return text.replace(".", self.mark)
-
-
-def _shortened(texts: pa.Array) -> pa.Array:
-    """Excel has only moments: a date is at midnight, and a time of day is on the day before its first."""
-    moments = texts.filter(pc.match_substring_regex(texts, _MOMENT))
-    if len(moments) and not pc.starts_with(moments, "1899-12-31 ").false_count:
-        return pc.replace_substring_regex(texts, r"^1899-12-31 ([0-9:.]+)$", r"\1")
-    if len(moments) and not pc.ends_with(moments, " 00:00:00").false_count:
-        return pc.replace_substring_regex(texts, r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$", r"\1")
-    return texts
+def _capitals(texts: pa.Array, where: pa.Array) -> pa.Array:
+    return pc.if_else(where, pc.ascii_upper(texts), texts) if where.true_count else texts

@@ -5,12 +5,15 @@ It is scanned before fastexcel, which holds every cell of the sheet's rectangle 
 
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from xml.etree import ElementTree
 
 from workbench.engine.errors import UserError
+from workbench.engine.exporting.xlsx import AUTHOR
+from workbench.engine.reading.looks import Look
 from workbench.engine.reading.source import Source
 
 _CHUNK = 2**22
@@ -24,9 +27,21 @@ _LONG_CELL = re.compile(_CELL + _NUMBER % _LONG)
 _FILLED = re.compile(rb' r="([A-Z]+)[0-9]+"(?: t="\w+")?(?: s="([0-9]+)")?[^>/]*>(?!</)')
 _ROW = re.compile(rb' r="[A-Z]+([0-9]+)"[^>/]*>(?!</)')
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):([A-Z]+)([0-9]+)"')
-_BUILT_IN = {2: "0.00", 4: "0.00", 39: "0.00", 40: "0.00", 43: "0.00", 44: "0.00", 46: "[h]"} | dict.fromkeys(
-    (18, 19, 20, 21, 45, 47), "h:mm"
-)
+_BUILT_IN = {
+    id: format
+    for format, ids in {
+        "0": (1, 3, 5, 6, 37, 38),
+        "0.00": (2, 4, 7, 8, 39, 40, 43, 44),
+        "0%": (9,),
+        "0.00%": (10,),
+        "0.00E+00": (11, 48),
+        "h:mm": (18, 19, 20, 21, 45, 47),
+        "m/d/yy h:mm": (22,),
+        "[h]": (46,),
+        "@": (49,),
+    }.items()
+    for id in ids
+}
 
 Spot = tuple[int, int]
 """A row and a column, counted from 0."""
@@ -36,16 +51,20 @@ Spot = tuple[int, int]
 class Details:
     texts: dict[Spot, str] = field(default_factory=dict)
     """The cells that fastexcel would change."""
-    scales: dict[int, int] = field(default_factory=dict)
-    """The decimal places that a column is shown with."""
+    looks: defaultdict[int, Look] = field(default_factory=lambda: defaultdict(Look))
+    """By column."""
     merged: list[tuple[Spot, Spot]] = field(default_factory=list)
     unsaved_formulas: bool = False
+    is_export: bool = False
+    """Whether Tagloom was the last to save it, so that each value is meant exactly."""
 
 
 def check_workbook(source: Source) -> None:
     """Reads it through, since fastexcel would unpack more than a part declares."""
+    source.limits.check_workbook(source.path.stat().st_size)
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
+            source.limits.check_workbook(sum(each.file_size for each in archive.filelist))
             if archive.testzip():
                 raise zipfile.BadZipFile
 
@@ -59,6 +78,7 @@ def scan_sheet(source: Source, name: str) -> Details:
         if not (part := _part_of(archive, name)):
             return details
         formats = _formats(archive)
+        details.is_export = _tree(archive, "docProps/core.xml").findtext("{*}lastModifiedBy") == AUTHOR
         for chunk in _chunks(archive, part):
             source.budget.check()
             used = {(_column(letters), style) for letters, style in set(_FILLED.findall(chunk))}
@@ -66,20 +86,22 @@ def scan_sheet(source: Source, name: str) -> Details:
             # Rows are in order, but rows of empty cells may follow the last that has a value.
             height = max([height, *map(int, _ROW.findall(chunk[-(2**14) :]) or _ROW.findall(chunk))])
             source.limits.check_columns(width := max(columns, default=0) - min(columns, default=0) + 1)
-            source.limits.check_unpacked(width * height * _BYTES_PER_CELL)
+            source.limits.check_workbook(width * height * _BYTES_PER_CELL)
             _take_details(details, chunk, {(column, style, formats.get(style, "")) for column, style in used})
     return details
 
 
 def _take_details(details: Details, chunk: bytes, used: set[tuple[int, bytes, str]]) -> None:
     for column, _, format in used:
-        if places := re.fullmatch(r"[^.%E]*0\.(0+)[^0#%E,]*", format):
-            details.scales[column] = max(details.scales.get(column, 0), len(places[1]))
+        details.looks[column].take(format)
     if _LONG_ANYWHERE.search(chunk):
         if not used:
             raise UserError("The sheet has long numbers whose digits cannot be kept. Save it as CSV.")
         for letters, row, written in _LONG_CELL.findall(chunk):
-            details.texts[int(row) - 1, _column(letters)] = str(int(Decimal(written.decode())))
+            number, look = Decimal(written.decode()), details.looks[_column(letters)]
+            is_float = look.has_exponent or (abs(number) >= 2**63 and not look.is_fixed)
+            if not (is_float and b"E" in written.upper()):
+                details.texts[int(row) - 1, _column(letters)] = str(int(number))
     for style, format in {(style, format) for _, style, format in used if _is_spelled(format)}:
         styled = _CELL + rb'(?=[^>]*?\bs="%s")' % style + _NUMBER % rb"[0-9]{1,20}(?:\.[0-9]+)?(?:E-[0-9]+)?"
         for letters, row, written in re.findall(styled, chunk):

@@ -36,7 +36,7 @@ class Command(UserCommand):
         add("--again", action="store_true", help="take a file that the table already has")
         add("--check", action="store_true", help="say what would change, and change nothing")
         add("--sheet", metavar="S", help="a workbook's sheet, by name or number")
-        add("--totals", choices=("skip", "keep"), help="what to do with a last row of totals")
+        add("--totals", choices=("skip", "keep"), help="what to do with rows of totals and subtotals")
         add("--units", choices=("skip", "keep"), help="what to do with a row of units under the header")
         add("--partition", action="append", metavar="COLUMN", help="a partition field (repeatable)")
         add("--type", dest="types", action="append", default=[], type=column_type, metavar="COLUMN=TYPE")
