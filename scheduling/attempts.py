@@ -60,7 +60,8 @@ class Attempt:
     def execute(self) -> None:
         run, job = self.run, self.run.job
         node = f" of node “{run.node}”" if run.node else ""
-        self.log(f"Attempt {run.attempt}{node} started: revision {run.revision.number}, on {run.engine}.")
+        engine = f", on {run.engine}" if run.job.kind.has_engine else ""
+        self.log(f"Attempt {run.attempt}{node} started: revision {run.revision.number}{engine}.")
         try:
             with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
                 run.passed = {}

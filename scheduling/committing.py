@@ -96,7 +96,8 @@ class Commit:
         for each in updates:
             rule = rule_for(each, context)
             if prepared is None:
-                after = merging.prepare_for(context.user, table, context.stage, each.batch, rule)
+                prepare = merging.prepare_reshaping if each.reshapes else merging.prepare_for
+                after = prepare(context.user, table, context.stage, each.batch, rule)
             else:
                 after = merging.prepare_next(prepared, table, context.stage, each.batch, rule)
             if after.overtaken_by and each.partitions and after is not prepared:

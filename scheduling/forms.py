@@ -91,7 +91,11 @@ class RunForm(ParametersForm):
         self.ask_parameters([job])
         if not job.kind.overwrites(job):
             del self.fields["insist"]
+        if not job.kind.has_engine:
+            del self.fields["engine"]
 
     def order(self) -> RunOrder:
         data = self.cleaned_data
-        return RunOrder(data["business_date"], data["engine"], self.given(), data.get("insist", False))
+        return RunOrder(
+            data["business_date"], data.get("engine", Engine.PANDAS), self.given(), data.get("insist", False)
+        )

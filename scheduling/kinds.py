@@ -79,6 +79,8 @@ class Update:
     sources: list[Dataset]
     partitions: Sequence[Partition] = ()
     takes_back: bool = True
+    reshapes: bool = False
+    """The table takes the batch's fields after all, in the same version."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,8 @@ class JobKind(ABC, Generic[D]):
     """True if its run only starts other runs, one for each node."""
     acts_outside = False
     """True if a run that fails may already have changed something outside Tagloom."""
+    has_engine = True
+    """False if it only moves rows, so that there is no engine to choose."""
     is_part = False
     """True if it never runs, and is only a part of other jobs' code."""
 

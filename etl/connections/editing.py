@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpResponse, QueryDict
 
 from scheduling import jobs, registry, unsaved
@@ -46,6 +47,9 @@ class KindForm(Form):
     def preselect(self) -> None:
         """After another source was chosen."""
 
+    def suit_place(self) -> None:
+        """After another destination was chosen."""
+
     def inputs(self) -> list[str]:
         return []
 
@@ -70,8 +74,12 @@ class Editor:
         self.conflict: jobs.Conflict | None = None
 
     @property
-    def has_errors(self) -> bool:
-        return bool(self.basics.errors or self.form.errors)
+    def status(self) -> str:
+        """Stands by the buttons, from where the top of the form cannot be seen."""
+        both = (self.basics, self.form)
+        if any(name != NON_FIELD_ERRORS for form in both for name in form.errors):
+            return "Mend what is marked."
+        return " ".join(str(problem) for form in both for problem in form.non_field_errors())
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -149,6 +157,8 @@ def edit(request: Request, project: Project, form: type[KindForm], code: str = "
         return editor.save(publish=action == "publish")
     if action == "source":
         editor.form.preselect()
+    if action in ("source", "place"):
+        editor.form.suit_place()
     return editor.preview() if action == "preview" else editor.show()
 
 

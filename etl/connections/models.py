@@ -70,6 +70,8 @@ class Shipment(models.Model):
     schema = models.CharField(max_length=128)
     table = models.CharField(max_length=128)
     business_date = models.DateField(null=True, help_text="Unset if every date would give the same rows.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    version = models.BigIntegerField(null=True, help_text="The id of what it read. A newer one's is greater.")
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

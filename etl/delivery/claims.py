@@ -17,3 +17,8 @@ def require_live(context: RunContext) -> None:
         pk=context.run.pk, attempt=context.run.attempt, state=Run.State.RUNNING
     ).exists():
         raise Stopped("The work was cancelled.")
+
+
+def give_way(context: RunContext, place: str) -> None:
+    context.gave_way_to = context.run.business_date
+    context.log(f"{place} was left as it is: another run has delivered newer rows since this one began.")

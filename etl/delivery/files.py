@@ -5,11 +5,11 @@ import uuid
 from contextlib import closing
 from datetime import date
 
-from etl.delivery.claims import require_live
+from etl.delivery.claims import give_way, require_live
 from etl.folders.approval import path_in
 from etl.folders.models import ApprovedFolder
 from scheduling.context import RunContext
-from scheduling.models import Job
+from scheduling.models import Job, Run
 from workbench.engine.disk import disk_errors
 from workbench.engine.execution import stream
 from workbench.engine.exporting import export
@@ -20,7 +20,9 @@ def file_name(job: Job, day: date, format: str) -> str:
     return f"{job.project.home.code}.{job.code}_{day}.{format}"
 
 
-def deliver(context: RunContext, relation: Relation, folder: ApprovedFolder, name: str, format: str) -> None:
+def deliver(
+    context: RunContext, relation: Relation, version: int, folder: ApprovedFolder, name: str, format: str
+) -> None:
     root = path_in(folder)
     partial = root / f".{uuid.uuid4().hex}.part"
     with disk_errors(f"{name} could not be written to the folder {folder}"):
@@ -31,6 +33,14 @@ def deliver(context: RunContext, relation: Relation, folder: ApprovedFolder, nam
                 out.flush()
                 os.fsync(out.fileno())
             require_live(context)
-            partial.replace(root / name)
+            if _is_overtaken(context.run, version):
+                give_way(context, name)
+            else:
+                partial.replace(root / name)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _is_overtaken(run: Run, version: int) -> bool:
+    done = run.job.runs.filter(state=Run.State.SUCCEEDED, finished_at__gte=run.started_at)
+    return done.filter(business_date=run.business_date, inputs__version__gt=version).exists()

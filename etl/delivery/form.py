@@ -114,6 +114,22 @@ class DeliveryForm(KindForm):
             self.values["table_key"] = self.dataset.primary_key
             self.values["table_name"] = self.values.get("table_name") or self.dataset.code[:63]
 
+    def suit_place(self) -> None:
+        """An upsert needs one of the table's own keys."""
+        if not (self.place and self.place.table and self.dataset):
+            return
+        try:
+            with ASKING, connect(self.place.connection, preview_budget()) as session:
+                table = session.describe(self.place.schema, self.place.table)
+        except UserError:
+            return  # The preview says why.
+        keys, names = table.keys if table else [], {field.name for field in self.dataset.fields}
+        if fitting := [key for key in keys if set(key) <= names]:
+            self.values["table_key"] = list(fitting[0])
+        unique = "; and on ".join(", ".join(key) for key in keys)
+        said = f"is unique on {unique}" if keys else "has no unique key, which an upsert needs"
+        self.fields["table_key"].help_text = f"{self.place} {said}."
+
     def inputs(self) -> list[str]:
         return [str(self.dataset)] if self.dataset else []
 

@@ -25,6 +25,7 @@ class DeliveryKind(JobKind[DeliveryDefinition]):
     list_view = "delivery_jobs"
     page_view = "delivery"
     edit_view = "delivery_edit"
+    has_engine = False
     acts_outside = True
 
     def inputs(self, definition: DeliveryDefinition) -> list[Use]:

@@ -26,12 +26,13 @@ def run(definition: DeliveryDefinition, context: RunContext) -> None:
         context.log(f"Development and trials deliver nothing. This would have {' and '.join(acts)}.")
         return
     if table and grant:
-        tables.deliver(context, relation, table, grant)
+        tables.deliver(context, relation, snapshot.version.pk, table, grant)
     if file and folder:
-        files.deliver(context, relation, folder, name, file.format)
-        context.log(f"Wrote {snapshot.version.rows:,} rows to {place}.")
+        files.deliver(context, relation, snapshot.version.pk, folder, name, file.format)
     if context.gave_way_to:
         return
+    if file:
+        context.log(f"Wrote {snapshot.version.rows:,} rows to {place}.")
     if place:
         audit.record(context.user, job.project, f"Delivered {snapshot.dataset} to {place}")
     links.send(context, snapshot, definition.email, is_all=not place)

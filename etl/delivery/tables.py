@@ -5,14 +5,14 @@ from datetime import date
 
 import pyarrow as pa
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from etl.connections.drivers import connect
 from etl.connections.drivers.base import Session
 from etl.connections.models import Shipment, TableGrant
 from etl.connections.tables import Column
 from etl.delivery import fitting
-from etl.delivery.claims import require_live
+from etl.delivery.claims import give_way, require_live
 from etl.delivery.definition import Destination
 from scheduling.context import RunContext
 from workbench.catalog import merging
@@ -23,7 +23,10 @@ from workbench.engine.relation import Relation
 from workbench.engine.targets import Batch, Target
 
 
-def deliver(context: RunContext, relation: Relation, destination: Destination, grant: TableGrant) -> None:
+def deliver(
+    context: RunContext, relation: Relation, version: int, destination: Destination, grant: TableGrant
+) -> None:
+    """`version` is the id of what the relation reads."""
     job, space, name = context.run.job, destination.space, destination.name
     mark, names = fitting.mark_of(job.project, job.code), relation.names
     shipments = grant.connection.shipments.filter(schema=space, table=name)
@@ -32,6 +35,10 @@ def deliver(context: RunContext, relation: Relation, destination: Destination, g
         if table and (later := _later_date(context, shipments)):
             context.gave_way_to = later
             context.log(f"{destination} was left as it is: it holds a later delivery, for {later}.")
+            return
+        meanwhile = shipments.filter(job=job, business_date=_day(context), at__gte=context.run.started_at)
+        if table and meanwhile.filter(version__gt=version).exists():
+            give_way(context, str(destination))
             return
         columns = [
             table.columns[each.name] if table else Column(each.name, str(each.type), each.type)
@@ -45,11 +52,15 @@ def deliver(context: RunContext, relation: Relation, destination: Destination, g
                 session.upsert(table, names, destination.key, rows)
             else:
                 session.replace(table, names, rows)
-        _commit(context, session, destination, shipments)
+        _commit(context, session, destination, shipments, version)
     if batch.repeated:
         context.log(f"Rows left out because a later one has the same key: {batch.repeated:,}.")
     act = "Created" if table is None else "Upserted into" if destination.mode == "upsert" else "Replaced"
     context.log(f"{act} {destination}: {sum(file.rows for file in batch.files):,} rows.")
+
+
+def _day(context: RunContext) -> date | None:
+    return context.run.business_date if context.follows_date else None
 
 
 def _later_date(context: RunContext, shipments: QuerySet[Shipment]) -> date | None:
@@ -81,13 +92,20 @@ def _rows(context: RunContext, session: Session, batch: Batch, columns: list[Col
 
 
 def _commit(
-    context: RunContext, session: Session, destination: Destination, shipments: QuerySet[Shipment]
+    context: RunContext,
+    session: Session,
+    destination: Destination,
+    shipments: QuerySet[Shipment],
+    version: int,
 ) -> None:
     with transaction.atomic():
         require_live(context)
-        day = context.run.business_date if context.follows_date else None
         shipment = session.connection.shipments.create(
-            schema=destination.space, table=destination.name, business_date=day
+            schema=destination.space,
+            table=destination.name,
+            business_date=_day(context),
+            job=context.run.job,
+            version=version,
         )
     try:
         session.commit()
@@ -99,4 +117,4 @@ def _commit(
             ) from None
         shipment.delete()
         raise
-    shipments.filter(pk__lt=shipment.pk).delete()
+    shipments.filter(Q(job=context.run.job) | Q(job=None), pk__lt=shipment.pk).delete()

@@ -20,6 +20,7 @@ class FolderLoadKind(JobKind[FolderLoadDefinition]):
     list_view = "folder_loads"
     page_view = "folder_load"
     edit_view = "folder_load_edit"
+    has_engine = False
 
     def inputs(self, definition: FolderLoadDefinition) -> list[Use]:
         """It reads the stored rows, and keeps their structure."""

@@ -2,21 +2,18 @@
 
 from contextlib import closing
 
-from django.db import transaction
-
 from etl.sync.definition import SyncDefinition
 from etl.sync.source import Source, spellings
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Update
-from workbench.catalog import merging, reading, writing
-from workbench.catalog.checks.verdicts import Occasion
+from workbench.catalog import writing
 from workbench.catalog.models import Dataset
 from workbench.engine.conditions import Condition, parse_condition
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.errors import UserError
-from workbench.engine.execution import rows, stream
+from workbench.engine.execution import rows
 from workbench.engine.failures import quoted
-from workbench.engine.plan import Aggregate, DataFile
+from workbench.engine.plan import Aggregate
 from workbench.engine.relation import Relation
 from workbench.engine.targets import Batch, Target
 from workbench.engine.types import Kind
@@ -31,13 +28,12 @@ def update(definition: SyncDefinition, context: RunContext, dataset: Dataset, so
         files = context.stage.write(fields, tables)
     if not any(file.rows for file in files):
         _check_spelling(definition, source)
-    target = Target(str(dataset), fields)
-    while (stored := writing.current_version(dataset)) is None or stored.fields != fields:
-        if not context.run.pk:  # A trial changes nothing.
-            return Output(definition.code, writing.Content(fields, files), [])
-        _reshape(context, dataset, target)
+    stored = writing.current_version(dataset)
+    if not context.run.pk and (stored is None or stored.fields != fields):  # A trial shows the day alone.
+        return Output(definition.code, writing.Content(fields, files), [])
     clean = _same_day(definition, context, Relation.scan(fields, files))
-    return Update(dataset, Batch(target, files), "incremental", clean, definition.code, [], takes_back=False)
+    batch = Batch(Target(str(dataset), fields), files)
+    return Update(dataset, batch, "incremental", clean, definition.code, [], takes_back=False, reshapes=True)
 
 
 def _same_day(definition: SyncDefinition, context: RunContext, fetched: Relation) -> Condition:
@@ -63,22 +59,3 @@ def _check_spelling(definition: SyncDefinition, source: Source) -> None:
             f"The column “{field.name}” has {quoted(str(sample[0]))}, and no date like 20240310 or "
             "2024-03-10. Edit the sync, and choose another date column."
         )
-
-
-def _reshape(context: RunContext, dataset: Dataset, target: Target) -> None:
-    """Gives the other dates' rows the picked columns, unless a run for another date has just done so."""
-    base, files = writing.current_version(dataset), list[DataFile]()
-    added: list[str] = []
-    if base:
-        old = reading.read_version(context.user, dataset, base.pk).relation
-        kept = {field.name: field.name for field in target.fields if field.name in old.names}
-        added = [field.name for field in target.fields if field.name not in kept]
-        with closing(stream(old.plan, context.engine, context.stage.budget)) as tables:
-            files += merging.stage_batch(context.stage, target, old.fields, tables, kept).files
-    occasion = Occasion(context.run.business_date, context.run.pk, reshapes=True)
-    content = writing.examined(dataset, writing.Content(target.fields, files), context.stage.budget, occasion)
-    with transaction.atomic():
-        if writing.current_version(Dataset.objects.select_for_update().get(pk=dataset.pk)) == base:
-            writing.commit(context.user, dataset, content, f"Run {context.run.pk} set its columns")
-    if added:
-        context.log(f"In the rows of other dates, {', '.join(added)} is NULL until they are backfilled.")

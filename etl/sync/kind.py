@@ -28,6 +28,7 @@ class SyncKind(JobKind[SyncDefinition]):
     list_view = "syncs"
     page_view = "sync"
     edit_view = "sync_edit"
+    has_engine = False
 
     def inputs(self, definition: SyncDefinition) -> list[Use]:
         return []

@@ -11,7 +11,6 @@ from django.template.defaultfilters import pluralize
 
 from workbench.catalog import intakes, writing
 from workbench.catalog.checks.verdicts import Occasion
-from workbench.catalog.checks.volumes import APPENDED
 from workbench.catalog.landing import Landed, Landing, content_of
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.orders import ADDING, LoadOrder
@@ -165,7 +164,7 @@ class Load:
             table = Dataset.objects.create(
                 project=project, code=code, name=self.order.name or code, owner=self.user
             )
-        verb = "Loaded" if not ground.base else APPENDED if self.order.mode == "append" else "Merged"
+        verb = "Loaded" if not ground.base else "Appended" if self.order.mode == "append" else "Merged"
         cause = f"{verb} {self.filename}" + (f" and {len(self.more):,} more" if self.more else "")
         audit.record(self.user, project, f"{cause} into {table}")
         return writing.commit(self.user, table, content, cause)

@@ -6,6 +6,7 @@ Stage the batch once. Then prepare outside any transaction, commit inside one, a
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict, astuple, dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Literal
@@ -185,6 +186,27 @@ def prepare_for(
     return replace(prepare(stage, batch, rule, scan.files, base.write, dataset, samples), base=base)
 
 
+def prepare_reshaping(user: User, dataset: Dataset, stage: Staging, batch: Batch, rule: Rule) -> Prepared:
+    """Like `prepare_for`, but the stored rows, if there are any, take the batch's fields."""
+    from workbench.engine.execution import stream  # Only work on rows imports the data stack.
+
+    base, target = writing.current_version(dataset), batch.target
+    if base is None:
+        return prepare(stage, batch, rule, [], None, dataset)
+    if base.fields == target.fields:
+        return prepare_for(user, dataset, stage, batch, rule)
+    access.require(user, Action.READ, dataset)
+    old = reading.read_version(user, dataset, base.pk).relation
+    kept = {field.name: field.name for field in target.fields if field.name in old.names}
+    with closing(stream(old.plan, budget=stage.budget)) as tables:
+        stored = stage_batch(stage, target, old.fields, tables, kept).files
+    prepared = prepare(stage, batch, rule, stored, None, dataset)
+    report = list(prepared.content.report)
+    if added := ", ".join(field.name for field in target.fields if field.name not in kept):
+        report.append(f"In the rows of other dates, {added} is NULL until they are backfilled.")
+    return replace(prepared, base=base, content=replace(prepared.content, report=report))
+
+
 def prepare_next(before: Prepared, dataset: Dataset, stage: Staging, batch: Batch, rule: Rule) -> Prepared:
     """A further write for the same version. If one of them gives way, they all do."""
     if before.overtaken_by:
@@ -207,7 +229,6 @@ def prepare_next(before: Prepared, dataset: Dataset, stage: Staging, batch: Batc
 def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str) -> Version:
     write = prepared.content.write
     assert write
-    assert prepared.base
     assert not prepared.overtaken_by
     access.require(user, Action.WRITE, dataset)
     dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)

@@ -146,6 +146,7 @@ class Version(Structured):
     )
     write = models.ForeignKey(Write, models.RESTRICT, null=True, related_name="versions")
     tally = models.JSONField(null=True, help_text="`counts`, if it keeps stored rows and has no `write`.")
+    brought = models.BigIntegerField(null=True, help_text="The rows of a load that kept stored ones.")
     intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
     held = models.TextField(blank=True, help_text="Why it waits for a person. No run or API reads it.")

@@ -137,6 +137,7 @@ def _add_version(
         revision=content.revision,
         write=content.write,
         tally=content.tally,
+        brought=content.verdict.occasion.brought if content.verdict else None,
         author=user,
     )
     version.fields, version.intake_id = content.fields, base.intake_id if base else None

@@ -69,10 +69,10 @@ def test_a_row_count_is_silent_until_there_is_history(shop):
 
 def test_an_append_is_compared_with_what_other_appends_brought(shop):
     shop.load(numbers(1000))
-    shop.load(numbers(10), mode="append")
-    add_rule(shop, "orders", "row_count", below=50)
     for _ in range(3):
-        shop.load(numbers(10), mode="append")
+        shop.load(numbers(10), mode="append").versions.update(cause="In other words")
+    add_rule(shop, "orders", "row_count", below=50)
+    shop.load(numbers(10), mode="append")
     with pytest.raises(Blocked, match="it brings 1 row, against a median of 10"):
         shop.load(numbers(1), mode="append")
 

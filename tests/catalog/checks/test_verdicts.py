@@ -86,21 +86,6 @@ def test_commit_examines_what_no_verdict_covers(shop, case):
     assert table.examinations.get().outcome == "blocked"
 
 
-def test_a_change_of_fields_alone_is_not_held_to_having_rows(shop):
-    table = shop.load()
-    add_rule(shop, "orders", "not_empty")
-    add_rule(shop, "orders", "freshness", field="day", days=0)
-    add_rule(shop, "orders", "not_empty", field="region")
-
-    def reshape(fields):
-        content = writing.examined(table, writing.Content(fields, []), Budget(), Occasion(reshapes=True))
-        return writing.commit(shop.user, table, content, "Set its columns")
-
-    assert reshape(table.fields).number == 2
-    with pytest.raises(Blocked, match="no field “region”"):
-        reshape(table.fields[:-1])
-
-
 def test_an_upsert_is_tested_once_it_has_replaced_its_rows(shop):
     shop.load("id,n\n1,-1\n2,-1\n")
     add_rule(shop, "orders", "range", field="n", min=0)

@@ -8,6 +8,7 @@ import pytest
 from etl.connections import managing
 from etl.connections.drivers import mysql
 from etl.connections.drivers.postgresql import PostgreSQL
+from etl.delivery import running
 from etl.folders import approval
 from etl.folders.models import ApprovedFolder
 from scheduling import attempts, definition_files
@@ -275,6 +276,27 @@ def test_each_date_gets_its_file_while_the_folder_is_approved(shop, outbox):
     assert "no folder “out”" in shop.run("send").error
 
 
+@pytest.mark.parametrize("to", ["table", "file"])
+def test_of_two_overlapping_runs_the_newer_rows_stay(pg, shop, outbox, monkeypatch, to):
+    def overtaken(run):
+        monkeypatch.undo()
+        shop.load("id\n2\n")
+        sent(shop)
+        return True
+
+    shop.load("id\n1\n")
+    pg.grant("create")
+    place = pg.table("t") if to == "table" else {"folder": "out"}
+    shop.publish(delivery(**{to: place}, running={"concurrency": 2}))
+    monkeypatch.setattr(running, "may_deliver", overtaken)
+    assert shop.run("send").state == "superseded"
+    if to == "table":
+        assert pg.execute("SELECT * FROM t") == [(2,)]
+    else:
+        assert [each.read_text("utf-8-sig").split() for each in outbox.iterdir()] == [["id", "2"]]
+    sent(shop)
+
+
 def test_the_documented_example_runs(pg, maria, shop):
     pg.execute("CREATE TABLE orders AS SELECT 1 AS id, 2.5 AS total, now() AS updated_at")
     pg.grant("read", "orders")
@@ -362,3 +384,15 @@ def test_an_audience_that_is_held_back_is_delivered_only_once_it_is_confirmed(sh
     hold_back.confirm(shop.user, buyers, held.pk)
     sent(shop)
     assert [each.read_text("utf-8-sig").split() for each in outbox.iterdir()] == [["id", "2"]]
+
+
+def test_the_editor_offers_the_tables_key_and_the_run_dialog_no_engine(pg, shop, browse):
+    pg.execute("CREATE TABLE t (v int, id int PRIMARY KEY)")
+    shop.load("v,id\n1,2\n")
+    client = browse(shop.user, htmx=True)
+    form = {"action": "place", "source": "orders", "table_connection": pg.grant("write", "t").pk}
+    page = client.post("/p/shop/deliveries/new-delivery/", form)
+    assert (page.context["form"]["table_key"].value(), "t is unique on id." in page.text) == (["id"], True)
+    start = shop.publish(delivery(table=pg.table("t"))).url("job_start")
+    assert 'name="engine"' not in client.get(start).text
+    assert "HX-Redirect" in client.post(start, {"business_date": DAY})

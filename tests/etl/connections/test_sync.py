@@ -288,6 +288,20 @@ def test_a_backfill_fills_the_dates_and_they_outlast_a_new_column(pg, shop):
     assert [(day.day, n) for day, n in pg.synced()] == [(8, None), (9, None), (10, 2)]
 
 
+def test_a_run_that_fails_after_a_change_of_columns_changes_nothing(pg, shop):
+    pg.execute("CREATE TABLE t AS SELECT date '2024-03-10' AS day, 1 AS n, 2 AS m")
+    data = pg.sync(mode="by_date", date="day", columns={"day": "date", "n": "integer"})
+    add_rule(shop, "copy", "freshness", field="day", days=0)
+    versions = shop.dataset("copy").versions
+    assert (shop.run("copy", DAY + timedelta(1)).state, versions.count()) == ("failed", 0)
+    pg.synced()
+    shop.publish(data | {"columns": {"day": "date", "m": "integer"}})
+    assert "it is 1 day old" in shop.run("copy", DAY + timedelta(1)).error
+    assert [field.name for field in versions.get().fields] == ["day", "n"]
+    assert (pg.synced(), versions.count()) == ([(DAY, 2)], 2)
+    assert "m is NULL until" in log(shop)
+
+
 def test_a_data_check_blocks_a_date_but_not_the_first_run(pg, shop):
     pg.execute("CREATE TABLE t AS SELECT date '2024-03-10' AS day")
     pg.sync(mode="by_date", date="day")
@@ -382,5 +396,11 @@ def test_the_editor_marks_mistakes_previews_and_publishes(pg, shop, orders, brow
         "key": ["Choose a column."],
     }
     assert post("preview", mode="full").context["preview"]["rows"].values == [(1, "5")]
+    pg.execute("UPDATE t SET day = 'infinity'")
+    failed = post("preview", mode="full", columns=["day"])
+    assert ("Mend what is marked" in failed.text, "infinity" in failed.context["editor"].status) == (
+        False,
+        True,
+    )
     assert post("publish", cursor="customer", key="customer")["HX-Redirect"] == "/p/shop/syncs/mine/"
     assert shop.job("mine").published.definition.left_out == ["day", "region"]

@@ -103,11 +103,6 @@ class RuleDefinition(Definition):
         return [self.field] if self.field else self.fields
 
     @property
-    def is_of_values(self) -> bool:
-        """More rows cannot mend it."""
-        return bool(self.names) and self.check is not Check.FRESHNESS
-
-    @property
     def words(self) -> str:
         match self.check:
             case Check.NOT_EMPTY:

@@ -45,7 +45,6 @@ class Examination(Structured):
     business_date = models.DateField(null=True)
     version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="examinations")
     run = models.BigIntegerField(null=True, db_index=True, help_text="The id of the run that wrote.")
-    brought = models.BigIntegerField(null=True, help_text="The rows of a load that kept stored ones.")
     sources = models.JSONField(default=list, help_text="The ids of the datasets that a blocked write read.")
     refusal = models.TextField(blank=True, help_text="What the writer was told.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -28,8 +28,6 @@ class Occasion:
     """The ids of all the datasets that it read."""
     brought: int | None = None
     """The number of its own rows, if it keeps stored ones and has no `Write` to say so."""
-    reshapes: bool = False
-    """It only changes the fields, ahead of a write: how many rows there are, and how new, is left to that."""
 
 
 class Blocked(UserError):
@@ -52,7 +50,7 @@ class Verdict:
 
     @classmethod
     def on(cls, subject: Subject, occasion: Occasion, budget: Budget) -> "Verdict":
-        rules = _rules(subject.dataset, occasion)
+        rules = _rules(subject.dataset)
         return cls(subject, occasion, rules, evaluate(rules, subject, budget))
 
     def covers(self, dataset: Dataset, fields: Sequence[Field], files: Sequence[DataFile]) -> bool:
@@ -63,7 +61,7 @@ class Verdict:
 
         subject = self.subject
         same_rows = (subject.dataset, subject.fields, subject.files) == (dataset, fields, files)
-        return same_rows and state(self.rules) == state(_rules(dataset, self.occasion))
+        return same_rows and state(self.rules) == state(_rules(dataset))
 
     @property
     def is_clean(self) -> bool:
@@ -110,13 +108,11 @@ class Verdict:
             cause=cause,
             business_date=self.occasion.business_date,
             run=self.occasion.run,
-            brought=self.occasion.brought,
             author=user,
         )
         examination.fields = self.subject.fields
         return examination
 
 
-def _rules(dataset: Dataset, occasion: Occasion) -> list[Rule]:
-    rules = Rule.objects.filter(dataset=dataset)
-    return [rule for rule in rules if rule.definition.is_of_values or not occasion.reshapes]
+def _rules(dataset: Dataset) -> list[Rule]:
+    return list(Rule.objects.filter(dataset=dataset))

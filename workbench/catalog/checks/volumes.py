@@ -5,16 +5,9 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
-from workbench.catalog.checks.models import Examination
 from workbench.catalog.models import Dataset, Version, Write
 
-APPENDED = "Appended"
-"""How the cause of a load begins, if it only added rows."""
-_PARTIAL = (
-    Q(write__mode=Write.Mode.INCREMENTAL)
-    | Q(write=None, cause__startswith=APPENDED)
-    | Q(pk__in=Examination.objects.exclude(brought=None).exclude(version=None).values("version"))
-)
+_PARTIAL = Q(write__mode=Write.Mode.INCREMENTAL) | Q(brought__isnull=False)
 
 
 @dataclass(frozen=True)
@@ -30,14 +23,8 @@ def brought_by(write: Write | None) -> int | None:
 
 
 def volume_of(version: Version) -> Volume:
-    if (brought := brought_by(version.write)) is not None:
-        return Volume(brought, is_partial=True)
-    for brought in version.examinations.exclude(brought=None).values_list("brought", flat=True):
-        return Volume(brought or 0, is_partial=True)
-    if not version.write and version.cause.startswith(APPENDED):
-        before, _, after = version.counts
-        return Volume(after - before, is_partial=True)
-    return Volume(version.rows)
+    brought = brought_by(version.write) if version.write else version.brought
+    return Volume(version.rows) if brought is None else Volume(brought, is_partial=True)
 
 
 def recent(dataset: Dataset, volume: Volume, day: date, last: int, before: Version | None) -> list[int]:

@@ -50,7 +50,8 @@ class Subtotals:
         labelled = _labelled(block)
         if self._is_first:
             self._is_first = False
-            self._places = sorted({at for row in labelled for at in _figure_places(block.row(row))})
+            inner = (row for row in labelled if row < len(block.lines) - 1)
+            self._places = sorted({at for row in inner for at in _figure_places(block.row(row))})
             self._sum = np.zeros(2 * len(self._places))
         if not self._places:
             return []
