@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 from django import forms
@@ -72,11 +73,21 @@ class AudienceForm(Form):
         self.type_code = values.get("entity", "")
         self.tags = tag_choices(user, project, self.type_code)
         offer_tags(self.fields["when"], self.tags)
-        offered = list(self._sets())
-        self.set_names = {value: name for _, choices in offered for value, name in choices}
         for key in ("include", "exclude"):
-            others = [(each, each.partition(":")[2]) for each in values[key] if each not in self.set_names]
-            self.offer(key, [*offered, *others])
+            # Only a form that is drawn needs them, and the live count's is not.
+            self.fields[key].choices = partial(self._choices, key)  # type: ignore[attr-defined]
+
+    @cached_property
+    def _offered(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        return list(self._sets())
+
+    @cached_property
+    def set_names(self) -> dict[str, str]:
+        return {value: name for _, choices in self._offered for value, name in choices}
+
+    def _choices(self, key: str) -> list[tuple[str, Any]]:
+        others = [(each, each.partition(":")[2]) for each in self.values[key] if each not in self.set_names]
+        return [*self._offered, *others]
 
     @staticmethod
     def values_of(definition: AudienceDefinition | None, project: Project) -> Values:
