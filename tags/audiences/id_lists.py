@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from tags.audiences.definition import IdSet
 from tags.entities.definition import Population
-from tags.entities.frames import distinct_ids, id_column
+from tags.entities.frames import distinct_ids, id_column, unknown_to
 from tags.entities.inputs import Reader
 from tags.entities.list_files import load_list
 from tags.entities.populations import population_plan
@@ -17,9 +17,7 @@ from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.execution import rows
-from workbench.engine.expressions import Column
-from workbench.engine.plan import Aggregate, Function, Join, Limit, Measure, Sort, SortKey
-from workbench.engine.plan import Project as Projection
+from workbench.engine.plan import Aggregate, Function, Limit, Measure, Sort, SortKey
 from workbench.engine.types import INTEGER, TEXT, Type
 from workbench.projects import access
 from workbench.projects.models import Project, User
@@ -62,16 +60,12 @@ def unknown_ids(
     With the first few. None if there is nothing to check them against.
     """
     source = reader.rows(listed.reference)
-    unknown = ids = distinct_ids(source.plan, id := id_column(source, listed.field or ""))
+    ids = distinct_ids(source.plan, id := id_column(source, listed.field or ""))
     known = [plan] if (plan := population_plan(population, reader)) else []
     for dataset in () if known else datasets_of(reader.project, type_code):
         with suppress(UserError):
             known.append(reader.rows(dataset.code).plan)
-    for plan in known:
-        if plan.columns[0].type == id.type:
-            key = Column.new(id.type)
-            unknown = Join(unknown, Projection(plan, ((key, plan.columns[0]),)), "anti", ((id, key),))
-    if unknown is ids:
+    if (unknown := unknown_to(known, ids)) is None:
         return None
     [(count,)] = rows(Aggregate(unknown, (), (Measure.of(Function.COUNT, None),)), budget=budget)
     first = rows(Limit(Sort(unknown, (SortKey(id),)), IDS_NAMED), budget=budget) if count else []

@@ -36,6 +36,16 @@ def distinct_ids(plan: Plan, id: Column) -> Plan:
     return Aggregate(Filter(plan, Not(is_empty(id))), (id,), ())
 
 
+def unknown_to(known: Iterable[Plan], ids: Plan) -> Plan | None:
+    """The IDs that none of them has. None if none has IDs of that type. Each has them as its first column."""
+    unknown, id = ids, ids.columns[0]
+    for plan in known:
+        if plan.columns[0].type == id.type:
+            key = Column.new(id.type)
+            unknown = Join(unknown, Project(plan, ((key, plan.columns[0]),)), "anti", ((id, key),))
+    return None if unknown is ids else unknown
+
+
 class Frame:
     """Ask it for values and tests, and then for the plan that has them.
 

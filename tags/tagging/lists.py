@@ -6,7 +6,7 @@ from typing import Any
 
 from scheduling.context import RunContext
 from tags.entities.checks import placed
-from tags.entities.frames import distinct_ids, id_column
+from tags.entities.frames import distinct_ids, id_column, unknown_to
 from tags.entities.inputs import Inputs, Reader
 from tags.entities.populations import population_plan
 from tags.models import OfflineDataset
@@ -23,7 +23,6 @@ from workbench.engine.plan import (
     Aggregate,
     Filter,
     Function,
-    Join,
     Limit,
     Measure,
     Plan,
@@ -107,12 +106,9 @@ def _examine(
         )
     if blank := _count(Filter(inputs.rows(definition.source).plan, is_empty(id)), fetch):
         yield f"Left out {blank:,} row{'s' * (blank > 1)} with no entity ID."
-    unknown, type_code = distinct_ids(listed, id), definition.entity.type
-    known = [plan for plan in _known(definition, inputs, opened) if plan.columns[0].type == id.type]
-    for plan in known:
-        key = Column.new(id.type)
-        unknown = Join(unknown, Project(plan, ((key, plan.columns[0]),)), "anti", ((id, key),))
-    if not known:
+    unknown = unknown_to(_known(definition, inputs, opened), distinct_ids(listed, id))
+    type_code = definition.entity.type
+    if unknown is None:
         yield f"The IDs are not checked, since {type_code} has no population and no results for this date."
     elif count := _count(unknown, fetch):
         yield f"The entity type {type_code} does not know {_named(unknown, count, fetch)}. They are kept."
