@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from tags.audiences import services
-from tests.tags.support import CONSENT, EVERYONE, LIKES, TIER, apply, ids, when
-from tests.workshop import DAY, audience, definition
+from tests.tags.support import CONSENT, EVERYONE, LIKES, METRICS, TIER, apply, ids, when
+from tests.workshop import DAY, activity, audience, definition
 from workbench.catalog import reading
 from workbench.engine.conditions import parse_condition
 from workbench.engine.engines import Engine
@@ -110,3 +110,11 @@ def test_a_count_reads_only_what_the_users_grants_leave(tagged, visitor):
     allow("top", columns=["id"])
     with pytest.raises(UserError, match="which a grant leaves out"):
         evaluate(tagged.by(visitor), when=both).count()
+
+
+def test_a_sum_that_becomes_a_maximum_is_no_longer_zero_over_no_rows(tagged):
+    tagged.publish(EVERYONE)
+    assert members(tagged, when=when("spend", "lt", 50)) == [4, 5]
+    tagged.publish(activity(metrics=[METRICS[0] | {"function": "max"}, *METRICS[1:]]))
+    tagged.run()
+    assert members(tagged, when=when("spend", "lt", 50)) == [2]
