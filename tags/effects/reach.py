@@ -44,7 +44,12 @@ def changed_by(project: Project, definition: JobDefinition) -> list[Job]:
     # A retired tag has no users, and gets no values.
     if "retired" in (job.shown.data.get("status"), getattr(definition, "status", "")):
         return []
-    return [job] if repr(_logic(job.shown.definition)) != repr(_logic(definition)) else []
+    return [job] if differ_in_logic(job.shown.definition, definition) else []
+
+
+def differ_in_logic(one: JobDefinition, other: JobDefinition) -> bool:
+    """As text, since 1, 1.0 and true are equal in Python, and give values of different types."""
+    return repr(_logic(one)) != repr(_logic(other))
 
 
 def _is_ruled_anew(job: Job, before: EntityDefinition, after: EntityDefinition) -> bool:

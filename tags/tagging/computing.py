@@ -6,7 +6,8 @@ from datetime import date
 from scheduling import backfills, runs
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Backfill, Job, Run
-from workbench.catalog.models import Dataset
+from tags.effects.reach import differ_in_logic
+from workbench.catalog.models import Dataset, Version
 from workbench.projects import access
 from workbench.projects.models import User
 
@@ -20,6 +21,14 @@ class Progress:
 
 def has_result(job: Job) -> bool:
     return any(output.stored.versions.exists() for output in job.outputs())
+
+
+def is_outdated(tag: Job, result: Version) -> bool:
+    """Whether the definition that made it could give other values than the one now published."""
+    made_by = (
+        tag.revisions.filter(number=result.revision).first() if result.revision and tag.computes else None
+    )
+    return bool(made_by and differ_in_logic(made_by.definition, tag.shown.definition))
 
 
 def to_run(tag: Job) -> list[Job]:

@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from scheduling.definitions import JobDefinition
 from scheduling.lineage import name_for, readers_of
 from scheduling.models import Job
 from scheduling.submitting.leading import lead_on
@@ -31,8 +30,6 @@ from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.budgets import preview_budget
 from workbench.ui.charts import Chart
-
-_NOT_LOGIC = {*JobDefinition.model_fields, "category", "lookup", "status"}
 
 
 @require_POST
@@ -100,9 +97,7 @@ def _about(request: Request, tag: Tag) -> dict[str, Any]:
 
 def _computing(request: Request, tag: Tag, version: Version | None, has_dates: bool) -> dict[str, Any]:
     """Whether it lacks a result, or an older definition made the one shown, and what is done about that."""
-    number = version.revision if version and tag.computes else None
-    made_by = tag.revisions.filter(number=number).first() if number else None
-    is_outdated = bool(made_by and _logic(made_by.data) != _logic(tag.shown.data))
+    is_outdated = bool(version and computing.is_outdated(tag, version))
     if has_dates and not is_outdated:
         return {}
     jobs = computing.to_run(tag)
@@ -118,10 +113,6 @@ def _computing(request: Request, tag: Tag, version: Version | None, has_dates: b
             "upstream": [name_for(request.user, job) for job in jobs if job != tag],
         }
     return context
-
-
-def _logic(data: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if key not in _NOT_LOGIC}
 
 
 @require_POST
