@@ -1,6 +1,8 @@
 import { element } from "./dom.js";
 
-const shorten = (label) => (label.length > 28 ? `${label.slice(0, 27)}…` : label);
+const LABEL_LENGTH = 28;
+const LETTER_PX = 8.5;
+const shorten = (label, most) => (label.length > most ? `${label.slice(0, most - 1)}…` : label);
 
 // A bar chart of [label, count] pairs.
 class BarChart extends HTMLElement {
@@ -8,9 +10,11 @@ class BarChart extends HTMLElement {
     const { bars, ticks, horizontal } = JSON.parse(this.dataset.config);
     const canvas = this.appendChild(element("canvas", { "aria-hidden": "true" }));
     const font = { family: getComputedStyle(this).fontFamily, size: 11 };
+    // Chart.js gives labels half of its width, and cuts the start off those that need more.
+    const room = () => Math.min(LABEL_LENGTH, Math.floor(this.clientWidth / 2 / LETTER_PX));
     const labels = {
       grid: { display: false },
-      ticks: { font, autoSkip: !horizontal, autoSkipPadding: 12, maxRotation: 0, callback: (at) => shorten(ticks[at]) },
+      ticks: { font, autoSkip: !horizontal, autoSkipPadding: 12, maxRotation: 0, callback: (at) => shorten(ticks[at], horizontal ? room() : LABEL_LENGTH) },
     };
     const counts = { border: { display: false }, grid: { color: "#eff0f3" }, ticks: { font, precision: 0, maxTicksLimit: 5 } };
     this.chart = new Chart(canvas, {

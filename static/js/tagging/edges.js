@@ -15,9 +15,13 @@ class Edges extends HTMLElement {
       bar.style.height = `${count && Math.max((100 * count) / Math.max(...counts), 1)}%`;
       return bar;
     });
-    const ticks = stops.slice(0, -1).filter((_, at) => at % Math.ceil(counts.length / TICKS) === 0);
+    const [last, every] = [counts.length - 1, Math.ceil(counts.length / TICKS)];
+    const hasTail = !this.day && last > 1 && stops[last + 1] - stops[last] > 2 * (stops[last] - stops[last - 1]);
+    const starts = stops.slice(0, hasTail ? last - 1 : -1).filter((_, at) => at % every === 0);
+    const ticks = starts.map((stop) => this.placed(element("span", {}, this.said(stop)), stop));
+    if (hasTail) ticks.push(this.placed(element("span", {}, `≥ ${this.said(stops[last])}`), (stops[last] + stops[last + 1]) / 2));
     this.plot = element("div", { class: "plot" }, bars);
-    this.append(this.plot, element("div", { class: "axis", "aria-hidden": "true" }, ticks.map((stop) => this.placed(element("span", {}, this.said(stop)), stop))));
+    this.append(this.plot, element("div", { class: "axis", "aria-hidden": "true" }, ticks));
     this.inputs = [...this.closest("form").querySelectorAll("[data-edge]")];
     this.inputs.forEach((input, at) => this.plot.append(this.handle(input, at)));
   }
