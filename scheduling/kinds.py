@@ -255,6 +255,10 @@ class JobKind(ABC, Generic[D]):
         """Does what else publishing it takes, and returns what to tell the user."""
         return []
 
+    def after_publishing(self, job: Job, user: User) -> None:
+        """Once someone has published a change to it from a page, as against a file or a release."""
+        return
+
     def effect_view(self, definition: D, project: Project) -> str:
         """The view that measures what publishing it would do to results, if it would do anything.
 

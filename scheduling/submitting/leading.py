@@ -16,6 +16,8 @@ def lead_on(request: Request, outcome: Publication | Proposal, view: str = "") -
     url = job.url(view or job.kind.page_view)
     if isinstance(outcome, Proposal):
         return go_to(request, f"{url}?submission={outcome.pk}")
+    if outcome.changed:
+        job.kind.after_publishing(job, request.user)
     messages.success(request, f"{job.name} is {'published' if outcome.changed else 'as it was'}.")
     for note in outcome.notes:
         messages.info(request, note)

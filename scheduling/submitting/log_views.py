@@ -72,5 +72,7 @@ def step(request: Request, project: Project, proposal_id: int, step: int) -> Htt
     if step >= len(gate.STEPS):
         raise Http404
     taken = gate.take_step(proposal, gate.STEPS[step])
+    if (done := taken.publication) and done.changed:
+        done.job.kind.after_publishing(done.job, request.user)
     context = {"proposal": proposal, "job": proposal.job, "step": taken, "stops": taken.report.verdict.stops}
     return render(request, "submitting/_step.html", context | _from(step + 1))

@@ -71,8 +71,7 @@ def _adopt_population(request: Request, job: Job | None, values: Values) -> Http
         with form.catching():
             outcome = services.adopt_population(request.user, request.project, live.unnamed(form))
             if not isinstance(outcome, Publication):
-                messages.info(request, "The audience is kept as you left it, for when this is published.")
-                return lead_on(request, outcome)
+                return go_to(request, f"{request.path}?submission={outcome.pk}")
             return _show(request, job, values, adopted=outcome.job)
     return _show(request, job, values, form=form)
 

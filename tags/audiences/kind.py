@@ -18,6 +18,7 @@ from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs, tags_in
 from tags.entities.wholeness import check_grants
 from tags.serving import hold_back, suppression
+from tags.tagging import computing
 from workbench.catalog.datasets import Declaration, Note
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.lineage import Flow, trace
@@ -107,6 +108,9 @@ class AudienceKind(JobKind[AudienceDefinition]):
 
     def expandable(self, definition: AudienceDefinition) -> object:
         return [definition.dump().get("when"), governing(definition).dump().get("suppress")]
+
+    def after_publishing(self, job: Job, user: User) -> None:
+        computing.catch_up(user, job)
 
     def suggest_date(self, definition: AudienceDefinition, job: Job, user: User) -> date:
         return running.suggest_date(user, job.project, self.inputs(definition))

@@ -1,16 +1,19 @@
 """The sections of an audience's page. Each adds to what `browse` gives of the chosen result."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from django.core.paginator import Paginator
 
 from tags.audiences import comparing, crossing, exporting, sizes
+from tags.audiences.definition import HELD_OUT
 from tags.entities.definition import governing
 from tags.entities.inputs import Reader
 from tags.entities.references import tags_in
 from workbench.catalog import reading
 from workbench.catalog.views.browsing import with_grid
+from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
 from workbench.projects.pages import Request
 from workbench.ui.budgets import preview_budget
@@ -52,23 +55,31 @@ def _compare(request: Request, page: Context) -> Context:
     definition, tags = page["job"].shown.definition, {tag.reference: tag for tag in page["tags"]}
     own = {use.reference for use in tags_in(definition.when)}
     # The tags that chose the members say nothing new of them.
-    tag = tags.get(request.GET.get("tag", "")) or min(
-        tags.values(), key=lambda t: t.reference in own, default=None
-    )
+    ranked = sorted(tags.values(), key=lambda each: each.reference in own)
+    reader = Reader(request.user, request.project, page["version"].business_date)
+    readable = (each for each in ranked if _has_result(reader, each.reference))
+    tag = tags.get(request.GET.get("tag", "")) or next(chain(readable, ranked), None)
     if tag is None:
         return {}
     page["tag"], page["population"] = tag, governing(definition).population
-    reader = Reader(request.user, request.project, page["version"].business_date)
     found = comparing.compare(
         page["snapshot"].relation, tag, page["population"], reader, preview_budget(request)
     )
     return {"lines": found}
 
 
+def _has_result(reader: Reader, tag: str) -> bool:
+    try:
+        reader.rows(tag)
+    except UserError:
+        return False
+    return True
+
+
 def _groups(request: Request, page: Context) -> Context:
     groups = exporting.groups_of(request.user, page["snapshot"]).relation
     headings = [*page["headings"], Heading("group", groups.fields[1].type)]
-    found = sizes.of_groups(groups, preview_budget(request))
+    found = sorted(sizes.of_groups(groups, preview_budget(request)), key=lambda each: each[0] == HELD_OUT)
     total = sum(size for _, size in found)
     return {
         "groups": [(name, comparing.Share(size, total)) for name, size in found],

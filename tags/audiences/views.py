@@ -95,7 +95,9 @@ def _state(request: Request, page: dict[str, Any]) -> dict[str, Any]:
     if not audience.published or page.get("locked"):
         return {}
     progress = computing.progress(request.user, jobs := computing.to_run(audience))
-    if progress.under_way or (version and version.revision == audience.published.number):
+    if progress.under_way or (
+        version and not (version.withdrawn or computing.is_outdated(audience, version))
+    ):
         return {"running": progress.under_way}
     day = version.business_date if version else request.GET.get("date")
     return {"owed": day or computing.usual_date(request.user, jobs), "failure": progress.cause}

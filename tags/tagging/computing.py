@@ -1,13 +1,18 @@
-"""Giving a tag its first result, together with whatever it reads that has none."""
+"""Giving a tag or an audience the result that it lacks, together with whatever it reads that has none."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+
+from django.db.models import Q
 
 from scheduling import backfills, runs
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Backfill, Job, Run
 from tags.effects.reach import differ_in_logic
+from tags.entities.definition import governing
 from workbench.catalog.models import Dataset, Version
+from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.models import User
 
@@ -19,16 +24,28 @@ class Progress:
     cause: str = ""
 
 
-def has_result(job: Job) -> bool:
-    return any(output.stored.versions.exists() for output in job.outputs())
+def _latest(job: Job) -> Version | None:
+    results = Version.objects.filter(dataset__in=[output.stored for output in job.outputs()])
+    return results.order_by("business_date", "number").last()
 
 
-def is_outdated(tag: Job, result: Version) -> bool:
-    """Whether the definition that made it could give other values than the one now published."""
-    made_by = (
-        tag.revisions.filter(number=result.revision).first() if result.revision and tag.computes else None
-    )
-    return bool(made_by and differ_in_logic(made_by.definition, tag.shown.definition))
+def is_outdated(job: Job, version: Version) -> bool:
+    """Whether it was made by another rule, or over another population. A new name changes nothing."""
+    made_by = job.revisions.filter(number=version.revision or 0).first() if job.computes else None
+    if made_by is None:
+        return False
+    old, new = made_by.definition, job.shown.definition
+    return differ_in_logic(old, new) or governing(old).population != governing(new).population
+
+
+def catch_up(user: User, job: Job) -> None:
+    """A first result, or the latest again under a changed rule, unless a schedule says when that is due."""
+    # If it cannot be started, its page says why and offers to.
+    with suppress(UserError):
+        if (latest := _latest(job)) is None:
+            compute(user, job)
+        elif is_outdated(job, latest) and not (job.shown.definition.schedule or job.paused_by):
+            compute(user, job, latest.business_date)
 
 
 def to_run(tag: Job) -> list[Job]:
@@ -74,9 +91,13 @@ def compute(user: User, tag: Job, day: date | None = None) -> None:
 
 
 def progress(user: User, jobs: list[Job]) -> Progress:
-    """Of the first of them whose latest run by hand has not succeeded."""
-    asked = runs.visible_runs(user).exclude(trigger__in=Run.AUTOMATIC)
-    for run in filter(None, (asked.filter(job=job).first() for job in jobs)):
+    """Of the first of them whose latest run by hand, or to replace a withdrawn result, has not succeeded."""
+    for job in jobs:
+        asked = ~Q(trigger__in=Run.AUTOMATIC)
+        if (latest := _latest(job)) and latest.withdrawn:
+            asked |= Q(business_date=latest.business_date)
+        if (run := runs.visible_runs(user).filter(asked, job=job).first()) is None:
+            continue
         if run.is_open:
             return Progress(under_way=run)
         if run.state in Run.UNSUCCESSFUL and run.revision == run.job.published:

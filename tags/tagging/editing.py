@@ -1,6 +1,5 @@
 """The view behind each method's page. Every button posts the whole form with an action."""
 
-from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -136,12 +135,8 @@ class _Page:
 
     def _published(self, form: MethodForm, stamp: int) -> HttpResponse:
         outcome = form.publish(stamp)
-        tag = outcome if isinstance(outcome, Job) else outcome.job
-        if tag and not isinstance(outcome, Proposal) and not computing.has_result(tag):
-            # If it cannot be started, its page says why and offers to.
-            with suppress(UserError):
-                computing.compute(self.request.user, tag)
         if isinstance(outcome, Job):
+            computing.catch_up(self.request.user, outcome)
             messages.success(self.request, f"{outcome.name} is published, with its dataset and its scores.")
             return go_to(self.request, outcome)
         return lead_on(self.request, outcome)

@@ -6,12 +6,17 @@ from datetime import date, datetime
 from itertools import accumulate
 from typing import Any
 
+from tags.entities.frames import Frame
+from tags.entities.inputs import Reader
+from tags.entities.tag_conditions import TagChoice
+from tags.tagging import coverage
 from workbench.catalog import reading
-from workbench.catalog.models import Dataset
+from workbench.engine.plan import Project as Computed
 from workbench.engine.profiles import profile
+from workbench.engine.relation import Relation
 from workbench.engine.types import Kind
 from workbench.engine.values import value_text
-from workbench.projects.models import User
+from workbench.projects.models import Project, User
 from workbench.ui.budgets import preview_budget
 
 
@@ -58,15 +63,21 @@ class Histogram:
         return f"{max(-round(stop), 0)} days ago" if self.day else f"{stop:.15g}"
 
 
-def of(user: User, tag: Dataset) -> Histogram | None:
-    """On the latest date that has rows."""
-    snapshot = reading.read(user, tag, reading.latest_date_with_rows(user, tag))
-    type = snapshot.relation.column("value").type
+def of(user: User, project: Project, tag: TagChoice, over_population: bool) -> Histogram | None:
+    """On the latest date that has rows, and as bands read the tag: a count or a sum of nothing is 0."""
+    latest = reading.read(user, tag.dataset, reading.latest_date_with_rows(user, tag.dataset))
+    type = latest.relation.column("value").type
     if not (type.is_number or type.is_temporal):
         return None
-    if not (found := profile(snapshot.relation, "value", preview_budget())).bars:
+    reader = Reader(user, project, latest.version.business_date or project.yesterday())
+    traits = reader.traits(tag.reference) if over_population else None
+    population = coverage.population_of_type(project, traits.entity_type.code) if traits else None
+    frame = Frame(reader, coverage.everyone(population, reader))
+    value = frame.value(tag.reference)
+    values = Relation(Computed(frame.build()[0], ((value, value),)), ("value",))
+    if not (found := profile(values, "value", preview_budget())).bars:
         return None
-    day = snapshot.version.business_date if type.is_temporal else None
+    day = reader.day if type.is_temporal else None
 
     def place(value: Any) -> float:
         value = value.date() if isinstance(value, datetime) else value

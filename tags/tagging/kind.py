@@ -16,7 +16,7 @@ from tags.entities.events import dated_input, refuse_bad_dates
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs
 from tags.entities.wholeness import check_grants
-from tags.tagging import declaring, lists, references
+from tags.tagging import computing, declaring, lists, references
 from tags.tagging.definition import ListTag, MetricTag, PreferenceTag, TagDefinition
 from tags.tagging.lowering import lower, needed_whole
 from workbench.catalog.datasets import Declaration
@@ -111,6 +111,9 @@ class TagKind(JobKind[TagDefinition]):
         data = definition.dump()
         conditions = [layer["when"] for layer in data.get("layers", [])]
         return [*conditions, *(data.get(key) for key in ("edges", "filter", "formula"))]
+
+    def after_publishing(self, job: Job, user: User) -> None:
+        computing.catch_up(user, job)
 
     def suggest_date(self, definition: TagDefinition, job: Job, user: User) -> date:
         from tags.tagging.dates import latest_with_data  # Only work on rows imports the data stack.

@@ -1,6 +1,6 @@
 """What a tag that is being edited would give."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from scheduling.calendars.finding import find_calendar
@@ -21,7 +21,7 @@ from workbench.engine.budget import Budget
 from workbench.engine.execution import rows
 from workbench.engine.expressions import And, Column, Compare, Expression, IsNull, Literal, Or
 from workbench.engine.plan import Aggregate, Function, Join, Measure, Plan, Project
-from workbench.engine.profiles import profile
+from workbench.engine.profiles import Profile, profile
 from workbench.engine.relation import Relation
 from workbench.engine.rowwise import first_match
 from workbench.engine.types import BOOLEAN, INTEGER
@@ -78,9 +78,15 @@ def preview(
 def _chart(definition: TagDefinition, project: Home, result: Relation, budget: Budget) -> Chart:
     type = result.fields[1].type
     lookup = project.lookup_tables.filter(code=definition.lookup).first() if takes_lookup(type) else None
-    return Chart(
-        Heading("value", type, labels=lookup.labels if lookup else {}), profile(result, "value", budget)
-    )
+    heading = Heading("value", type, labels=lookup.labels if lookup else {})
+    return Chart(heading, in_stated_order(definition, profile(result, "value", budget)))
+
+
+def in_stated_order(definition: TagDefinition, found: Profile) -> Profile:
+    """Named bands go from the lowest up, whichever has the most."""
+    labels = definition.labels if isinstance(definition, BandsTag) else []
+    places: dict[object, int] = {label: at for at, label in enumerate(labels) if isinstance(label, str)}
+    return replace(found, bars=sorted(found.bars, key=lambda bar: places.get(bar.low, len(labels))))
 
 
 def _ranged(definition: TagDefinition, inputs: Inputs) -> Plan | None:

@@ -19,6 +19,7 @@ from tags.models import OfflineDataset, Tag
 from tags.tagging import computing, coverage, services, trends
 from tags.tagging.editors import FORMS
 from tags.tagging.meanings import meaning_of
+from tags.tagging.previews import in_stated_order
 from tags.tagging.references import entity_type_of
 from workbench.catalog.models import Version
 from workbench.catalog.views.browsing import browse, chosen_snapshot, open_rows, with_grid
@@ -65,7 +66,7 @@ def tag_page(request: Request, project: Project, code: str) -> HttpResponse:
         try:
             budget = preview_budget(request)
             found = profile(snapshot.relation, "value", budget)
-            context["chart"] = Chart(context["headings"][-1], found)
+            context["chart"] = Chart(context["headings"][-1], in_stated_order(tag.shown.definition, found))
             context["coverage"] = coverage.of_result(request.user, tag, snapshot, budget)
         except UserError as error:
             context["no_chart"] = error

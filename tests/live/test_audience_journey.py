@@ -134,7 +134,6 @@ def build_lapsed(page, size):
     expect(page.get_by_role("region", name="Live count")).to_contain_text(f"{size} members on {DAY}")
     expect(rule.locator(".effect")).to_have_count(2)
     button(page, "Save and Publish").click()
-    button(page, "Compute now").click()
     expect(page.get_by_role("region", name="Size")).to_contain_text(f"{size}members on {DAY}")
 
 

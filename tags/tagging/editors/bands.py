@@ -66,7 +66,7 @@ class BandsForm(MethodForm):
         """None if it cannot be drawn. The preview says why."""
         if tag := self.tags.get(self.initial.get("tag", "")):
             with suppress(UserError):
-                return histograms.of(self.user, tag.dataset)
+                return histograms.of(self.user, self.project, tag, over_population=self.by_edges)
         return None
 
     @property

@@ -2,9 +2,13 @@ from datetime import date
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
-from tests.tags.support import BASE, EVERYONE, LIKES, apply, ids, when
-from tests.workshop import DAY, audience
+from scheduling.attempts import Attempt
+from scheduling.models import Run
+from scheduling.submitting import gate
+from tests.tags.support import BASE, CONSENT, EVERYONE, LIKES, apply, ids, when
+from tests.workshop import DAY, audience, entity
 from workbench.catalog import long_exports
 from workbench.catalog.models import Export
 from workbench.projects import access
@@ -124,3 +128,37 @@ def test_a_worker_writes_a_long_export_and_its_tags_are_asked_for_again(
     access.revoke(tagged.user, tagged.dataset("top"), visitor, access.Action.READ)
     with pytest.raises(access.Forbidden):
         long_exports.snapshot_of(export)
+
+
+def test_a_changed_rule_is_computed_once_the_log_has_published_it(tagged, client):
+    proposal = tagged.submit(audience(when=when("spend", "gt", 90)))
+    client.post(reverse("submission_step", args=["shop", proposal.pk, len(gate.STEPS) - 1]))
+    assert f"Computing its members</a> for {DAY}" in client.get(PAGE).text
+    Attempt.claim(Run.objects.get(state="queued").pk).execute()
+    assert tagged.rows("buyers", DAY) == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "change", [{"name": "Other"}, {"when": when("top", "gt", 9), "schedule": {"at": "03:00"}}]
+)
+def test_a_new_name_or_a_rule_with_its_own_schedule_starts_no_run(tagged, client, change):
+    job = tagged.publish(audience(**{"when": when("spend", "between", [1, 100])} | change))
+    job.kind.after_publishing(job, tagged.user)
+    assert not Run.objects.filter(state="queued").exists()
+    assert ("The rule has changed" in client.get(PAGE).text) == ("when" in change)
+
+
+def test_a_withdrawn_result_says_why_it_could_not_be_replaced(tagged, client):
+    apply(tagged, CONSENT, entity(suppress=when("consent", "eq", False)))
+    assert "Computing its members" in client.get(PAGE).text
+    Attempt.claim(Run.objects.get(state="queued").pk).execute()
+    page = client.get(PAGE).text
+    assert "It could not be computed" in page
+    assert "shop.consent has no result" in page
+
+
+def test_the_comparison_opens_on_a_tag_that_has_a_result(tagged, client):
+    apply(tagged, CONSENT)
+    page = client.get(PAGE, {"view": "compare"}).context
+    assert page["tag"].reference not in ("consent", "spend")
+    assert page["lines"]

@@ -83,8 +83,6 @@ def test_what_is_built_is_published_and_opens_as_it_was(tagged, post, browse):
     opened = client.get(EDIT).context["form"].values
     assert {key: opened[key] for key in values} == values
     assert "Not saved" in words(post("save", when("spend", "gt", "1"), EDIT, stamp=job.stamp + 5))
-    assert f'name="date" value="{DAY}"' in client.get(job.get_absolute_url()).text
-    client.post(job.url("audience_compute"), {"date": DAY})
     assert "Computing its members" in client.get(job.get_absolute_url()).text
     assert job.runs.get().business_date == DAY
 
@@ -135,3 +133,11 @@ def test_a_tag_whose_hidden_rows_would_let_entities_in_is_refused(tagged, visito
         access.grant(tagged.user, tagged.dataset(code), visitor, access.Action.READ, limits)
     with pytest.raises(UserError, match=f"only some rows of {limited}"):
         services.evaluate(visitor, tagged.project, definition(audience(when=condition))).count()
+
+
+def test_a_population_that_needs_the_log_is_submitted_without_leaving_the_builder(tagged, post, browse):
+    apply(tagged, TIER)
+    tagged.run("tier")
+    address = post("population", when("orders_7", "eq", "0"))["HX-Redirect"]
+    assert address.startswith(f"{NEW}?submission=")
+    assert "data-log=" in browse(tagged.user).get(address).text

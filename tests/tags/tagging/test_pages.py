@@ -62,7 +62,8 @@ def test_a_population_is_offered_and_given_with_one_click(tagged, post):
 
 def test_bands_start_on_the_histogram_and_say_which_edge_is_wrong(tagged, post):
     values = post("new-bands", "tag", {"tag": "spend", "way": "edges"}).context["form"].initial
-    assert [each.count for each in post("new-bands", "preview", values).context["preview"].shares] == [3, 1]
+    shares = post("new-bands", "preview", values).context["preview"].shares
+    assert [each.count for each in shares] == [1, 2, 1]
     wrong = post("new-bands", "publish", values | {"r2-edge": "5", "r2-value": "Top"}).context["form"]
     assert "Edges ascend" in wrong.parts[2].errors["edge"][0]
     dated = {"tag": "last", "way": "edges", "r0-value": "", "r1-value": "", "r1-edge": "2 days ago"}
@@ -151,3 +152,26 @@ def test_an_entity_type_counts_whom_its_rule_suppresses(tagged, browse):
     assert (census.matched, census.unknown, census.reachable) == (1, 2, 2)
     client.post(f"{url}edit/", values | {"action": "publish"})
     assert "top is less than 50" in client.get(url).text
+
+
+def test_the_histogram_has_those_whose_sum_of_nothing_is_zero(tagged, post):
+    def counts(way):
+        found = post("new-bands", "tag", {"tag": "spend", "way": way}).context["form"].histogram
+        return dict(zip(found.stops, found.counts, strict=False))
+
+    assert counts("edges") == {0: 1, 80: 2, 150: 1}
+    apply(tagged, EVERYONE)
+    assert (counts("edges")[0], counts("quantiles")[0]) == (2, 1)
+
+
+def test_bands_are_charted_from_the_lowest_up(tagged, post):
+    apply(tagged, made("bands", tag="spend", edges=[50], labels=["little", "much"]))
+    tagged.run("made")
+    assert post.get(f"{TAGS}made/").context["chart"].bars == [("little", 1), ("much", 3)]
+
+
+def test_with_no_population_those_whom_an_opt_out_list_lacks_are_not_called_suppressed(tagged, browse):
+    values = {"stamp": 0, "action": "count", "suppress": json.dumps({"field": "last", "op": "not_empty"})}
+    page = browse(tagged.user).post("/p/shop/entity-types/customer/edit/", values).text
+    assert "4 meet the rule. Everyone else can be in audiences." in page
+    assert "<progress" not in page
