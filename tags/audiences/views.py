@@ -59,9 +59,10 @@ def audience_list(request: Request, project: Project) -> HttpResponse:
 @project_page(None)
 def audience_page(request: Request, project: Project, code: str) -> HttpResponse:
     audience = access.find(Audience.objects.all(), request.user, project.code, code)
+    # Asked before the result is, or a run that ends in between would show as neither.
+    progress = computing.progress(request.user, computing.to_run(audience))
     if "watch" in request.GET:
-        is_busy = computing.progress(request.user, computing.to_run(audience)).under_way
-        return HttpResponse(status=204) if is_busy else HttpResponseClientRefresh()
+        return HttpResponse(status=204) if progress.under_way else HttpResponseClientRefresh()
     definition = audience.shown.definition
     tags = tag_choices(request.user, project, type_code := entity_type_of(definition, project), Action.VIEW)
     page = job_header(request, audience) | {"type_code": type_code, "tags": tags}
@@ -78,7 +79,8 @@ def audience_page(request: Request, project: Project, code: str) -> HttpResponse
         return render(request, "catalog/_grid.html", page)
     page |= {"sections": offered.items(), "section": section}
     page["rule"] = list(rule_in_words(request.user, project, definition, tags))
-    return render(request, "tags/audience.html", page | _trend(request, audience) | _state(request, page))
+    page |= _trend(request, audience) | _state(request, page, progress)
+    return render(request, "tags/audience.html", page)
 
 
 def _trend(request: Request, audience: Audience) -> dict[str, Any]:
@@ -89,18 +91,18 @@ def _trend(request: Request, audience: Audience) -> dict[str, Any]:
     return {"trend": json.dumps({"labels": list(map(str, trend.sizes)), "series": series, "unit": "rows"})}
 
 
-def _state(request: Request, page: dict[str, Any]) -> dict[str, Any]:
+def _state(request: Request, page: dict[str, Any], progress: computing.Progress) -> dict[str, Any]:
     """Whether it is being computed, or is owed a run under the rule that is now published."""
     audience, version = page["job"], page.get("version")
     if not audience.published or page.get("locked"):
         return {}
-    progress = computing.progress(request.user, jobs := computing.to_run(audience))
     if progress.under_way or (
         version and not (version.withdrawn or computing.is_outdated(audience, version))
     ):
         return {"running": progress.under_way}
     day = version.business_date if version else request.GET.get("date")
-    return {"owed": day or computing.usual_date(request.user, jobs), "failure": progress.cause}
+    day = day or computing.usual_date(request.user, computing.to_run(audience))
+    return {"owed": day, "failure": progress.cause}
 
 
 @require_POST

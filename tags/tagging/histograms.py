@@ -71,7 +71,8 @@ def of(user: User, project: Project, tag: TagChoice, over_population: bool) -> H
         return None
     reader = Reader(user, project, latest.version.business_date or project.yesterday())
     traits = reader.traits(tag.reference) if over_population else None
-    population = coverage.population_of_type(project, traits.entity_type.code) if traits else None
+    entity_type = traits.entity_type if traits else None
+    population = coverage.population_of_type(project, entity_type.code) if entity_type else None
     frame = Frame(reader, coverage.everyone(population, reader))
     value = frame.value(tag.reference)
     values = Relation(Computed(frame.build()[0], ((value, value),)), ("value",))

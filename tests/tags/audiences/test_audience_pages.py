@@ -162,3 +162,15 @@ def test_the_comparison_opens_on_a_tag_that_has_a_result(tagged, client):
     page = client.get(PAGE, {"view": "compare"}).context
     assert page["tag"].reference not in ("consent", "spend")
     assert page["lines"]
+
+
+def test_a_run_that_ends_while_the_page_is_made_is_still_watched(tagged, browse, monkeypatch):
+    job = tagged.publish(audience())
+    job.kind.after_publishing(job, tagged.user)
+
+    def finish_meanwhile(*_):
+        Attempt.claim(job.runs.get().pk).execute()
+        return []
+
+    monkeypatch.setattr("tags.audiences.views.rule_in_words", finish_meanwhile)
+    assert "Computing its members" in browse(tagged.user).get(PAGE).text
