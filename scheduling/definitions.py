@@ -47,6 +47,8 @@ class Depends(Definition):
     cycle: Cycle = "current"
     policy: Policy = Policy.ALL
     enabled: bool = True
+    field: str | None = None
+    """If `job` is a logical table, the field for whose source it waits. With none, the table's own source."""
 
 
 class Running(Definition):

@@ -35,7 +35,8 @@ def delete_job(user: User, job: Job) -> list[str]:
     outputs, followers = list(job.own_outputs()), list(job.followers.all())
     job.links.filter(writes=False).delete()
     dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)
-    if names := [name_for(user, dependency.job) for dependency in dependents]:
+    waits = job.project.jobs.filter(waits__table=job)
+    if names := [name_for(user, other) for other in (*(each.job for each in dependents), *waits)]:
         raise UserError(f"{', '.join(names)} depends on it. Remove that dependency first.")
     _unlink(user, outputs)
     waiting = following.waiting_on(

@@ -1,12 +1,15 @@
 """A job's dependencies: those that lineage gives, as its definition changes and adds to them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import date, datetime, timedelta
 from typing import TypeVar
 
 from scheduling.definitions import Depends, Policy
 from scheduling.lineage import name_for, writers_of
+from scheduling.logical import nodes
+from scheduling.logical.definition import KIND as LOGICAL
+from scheduling.logical.models import Wait
 from scheduling.models import Dependency, Job
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
@@ -20,16 +23,39 @@ Timed = TypeVar("Timed", bound=tuple)
 
 
 def find_upstream(user: User | None, job: Job, reference: str) -> Job:
-    """Without a user, it is one that has passed the checks before."""
+    """Without a user, it is one that has passed the checks before. It may be a logical table."""
     key = split_reference(reference, job.project)
     if key == (job.project.code, job.code):
         return job
     upstream = access.find(Job.objects.all(), user, *key) if user else _named(*key)
     if upstream.published is None:
         raise UserError(f"{upstream} has only a draft. Publish it first.")
-    if not upstream.computes:
+    if not upstream.computes and upstream.kind_name != LOGICAL:
         raise UserError(f"{upstream} has no runs of its own. Depend on the job that it reads.")
     return upstream.follows or upstream
+
+
+def upstreams_for(user: User | None, job: Job, depends: Depends) -> list[Job]:
+    """The job that it names, or those that a logical table stands for."""
+    named = find_upstream(user, job, depends.job)
+    if named.kind_name == LOGICAL and named != job:
+        return nodes.writers_behind(user, named, depends.field)
+    if depends.field is not None and user:
+        raise UserError(f"{named} is not a logical table, so it takes no dependency field.")
+    return [named]
+
+
+def stated_upstreams(user: User | None, job: Job, stated: Iterable[Depends]) -> dict[Job, Depends]:
+    """Of several that reach one job, the one that names it counts, and else the first that is effective."""
+    found: dict[Job, Depends] = {}
+    for depends in sorted(stated, key=lambda each: not each.enabled):
+        # Since it was checked, one in another project may have been deleted.
+        with nullcontext() if user else suppress(UserError):
+            # A trial's job may not be saved yet.
+            for upstream in (each for each in upstreams_for(user, job, depends) if each.pk):
+                if upstream not in found or find_upstream(None, job, depends.job) == upstream:
+                    found[upstream] = depends
+    return found
 
 
 def _named(project_code: str, code: str) -> Job:
@@ -59,10 +85,12 @@ def resolve(job: Job, sources: Iterable[Dataset], stated: Mapping[Job, Depends])
 
 def refresh(job: Job) -> None:
     """Stores those of the published revision, by who writes its inputs now."""
-    definition, stated = job.shown.definition, {}
-    for depends in definition.depends:
-        with suppress(UserError):  # One in another project can be deleted.
-            stated[find_upstream(None, job, depends.job)] = depends
+    definition = job.shown.definition
+    stated = stated_upstreams(None, job, definition.depends)
+    job.waits.all().delete()
+    for home, code in (split_reference(depends.job, job.project) for depends in definition.depends):
+        tables = Job.objects.filter(project__code=home, code=code, kind_name=LOGICAL)
+        Wait.objects.bulk_create(Wait(job=job, table=table) for table in tables)
     awaited = {split_reference(use.reference, job.project) for use in job.kind.awaited(definition)}
     sources = [source for source in job.inputs() if (source.project.code, source.code) in awaited]
     job.dependencies.all().delete()

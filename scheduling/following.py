@@ -1,13 +1,14 @@
 """A job that follows a workflow has its owner and no schedule, and its readers wait for the workflow."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Q
 
 from scheduling import dependencies
 from scheduling.lineage import name_for, writers_of
-from scheduling.models import Job
+from scheduling.logical.definition import KIND as LOGICAL
+from scheduling.models import Dependency, Job
 from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
 from workbench.catalog import datasets
@@ -33,11 +34,14 @@ def released(job: Job) -> str:
     return f"{job} no longer follows a workflow. It is manual now: give it a schedule if it needs one."
 
 
-def waiting_on(jobs: Iterable[Job], tables: Iterable[Dataset]) -> list[Job]:
+def waiting_on(jobs: Sequence[Job], tables: Iterable[Dataset]) -> list[Job]:
     """Those whose dependencies may change when these jobs, or the writers of these tables, do."""
     reads = Q(links__dataset__in=tables) | Q(links__dataset__view_of__in=tables)
     found = Job.objects.filter(reads, links__writes=False) | Job.objects.filter(
         dependencies__upstream__in=jobs
+    )
+    found |= Job.objects.filter(
+        waits__table__in=Job.objects.filter(reads | Q(pk__in=[job.pk for job in jobs]))
     )
     return list(Job.objects.filter(pk__in=found.values("pk")).select_related("project", "published"))
 
@@ -100,11 +104,15 @@ class Change:
         user, job = self.subject.user, self.subject.job
         moved = self.followers ^ set(job.followers.all())
         written = (self.written ^ set(job.outputs())).union(*(each.outputs() for each in moved))
-        for each in {*waiting_on([job, *moved] if moved else [], written)} - {job}:
+        # A view may now show another dataset, which has other writers.
+        views = [each for each in job.outputs() if each.view_of_id] if self.read != set(job.inputs()) else []
+        is_moved = moved or job.kind_name == LOGICAL
+        others = {*waiting_on([job, *moved] if is_moved else [], [*written, *views])} - {job}
+        for each in (*others, job):
             dependencies.refresh(each)
-        dependencies.refresh(job)
-        for dependency in job.dependencies.select_related("upstream__project"):
-            if path := dependencies.loop_through(job, dependency):
+        checked = Dependency.objects.filter(job__in=[job, *(others if not job.computes else ())])
+        for dependency in checked.select_related("job__project", "upstream__project"):
+            if path := dependencies.loop_through(dependency.job, dependency):
                 raise CheckFailed("Dependency Check", [Finding((), dependencies.loop_in_words(user, path))])
         newly_read = [each for each in job.inputs() if each not in self.read and each.stored.has_job]
         return [

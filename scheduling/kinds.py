@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -42,6 +42,8 @@ class Use:
 
     reference: str
     place: Place
+    through: str = field(default="", kw_only=True)
+    """The input that leads to it, if the definition does not name it itself."""
 
     def finding(self, message: str) -> Finding:
         return Finding(self.place, message)
@@ -49,7 +51,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Part:
-    """A function, resource or template that a definition's code may be made of."""
+    """A function, resource or template in its code, or a logical table whose associations it uses."""
 
     kind: str
     reference: str
@@ -257,6 +259,10 @@ class JobKind(ABC, Generic[D]):
 
     def after_publishing(self, job: Job, user: User) -> None:
         """Once someone has published a change to it from a page, as against a file or a release."""
+        return
+
+    def linked(self, job: Job) -> None:
+        """Keeps what it must know of its outputs, once publishing has declared them."""
         return
 
     def effect_view(self, definition: D, project: Project) -> str:

@@ -37,6 +37,7 @@ def link(job: Job, sources: Sources, targets: Iterable[Dataset]) -> list[Dataset
         [Link(job=job, dataset=dataset, writes=False) for dataset in set(sources.values())]
         + [Link(job=job, dataset=each, writes=True, declares=each in own) for each in {*own, *targets}]
     )
+    job.kind.linked(job)
     retired = [dataset for dataset in before if dataset not in own]
     Dataset.objects.filter(pk__in=[dataset.pk for dataset in retired]).update(retired=True)
     return retired

@@ -52,6 +52,15 @@ PAGES = {
     "folder_load": ("visitor", {"code": "fetch"}),
     "folder_load_new": ("teammate", {}),
     "folder_load_edit": ("teammate", {"code": "fetch"}),
+    "logical_tables": ("visitor", {}),
+    "logical": ("visitor", {"code": "facts"}),
+    "logical_values": ("teammate", {"code": "facts"}),
+    "logical_new": ("teammate", {}),
+    "logical_edit": ("teammate", {"code": "facts"}),
+    "section_new": ("teammate", {}),
+    "section_edit": ("teammate", {"section": "retail"}),
+    "subject_area_new": ("teammate", {"section": "retail"}),
+    "subject_area_edit": ("teammate", {"section": "retail", "area": "sales"}),
     "lookups": ("visitor", {}),
     "lookup": ("visitor", {"code": "plans"}),
     "lookup_new": ("teammate", {}),
@@ -251,6 +260,10 @@ def address(shop):
     )
     fetch = {"kind": "folder_load", "code": "fetch", "name": hostile, "folder": "inbox", "table": "orders"}
     jobs.save_draft(shop.user, shop.project, definition(fetch | {"pattern": "<script>x"}), jobs.NEW)
+    filed = {"kind": "logical", "section": "retail", "subject_area": "sales", "type": "fact"}
+    shop.publish(
+        filed | {"code": "facts", "name": hostile, "source": "orders", "fields": {"amount": hostile}}
+    )
     plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
     lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
     known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}

@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "scheduling.alerts",
     "scheduling.calendars",
     "scheduling.lineages",
+    "scheduling.logical",
     "scheduling.staleness",
     "scheduling.submitting",
     "etl",

@@ -14,7 +14,7 @@ from workbench.projects.models import Project, Role, User
 # A view, its label and icon, the heading that it starts, and other paths that count as under it.
 NAVIGATION = (
     ("project", "Home", "home", "", ()),
-    ("datasets", "Data", "database", "", ("uploads", "exports")),
+    ("datasets", "Data", "database", "", ("uploads", "exports", "logical-tables")),
     ("syncs", "Sync & Delivery", "transfer", "", ("deliveries",)),
     ("folder_loads", "Folder Loads", "folder-down", "", ()),
     ("lookups", "Lookup Tables", "list-details", "", ()),

@@ -17,6 +17,7 @@ PROJECT_APPS = (
     "scheduling",
     "scheduling.configuring",
     "scheduling.lineages",
+    "scheduling.logical",
     "scheduling.staleness",
     "scheduling.submitting",
     "scheduling.environments",

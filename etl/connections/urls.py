@@ -1,8 +1,9 @@
 from django.urls import path
 
-from etl.connections import editing, views
+from etl.connections import views
 from etl.delivery.form import DeliveryForm
 from etl.sync.form import SyncForm
+from scheduling import editing
 
 urlpatterns = [
     path("syncs/", views.job_list, {"kind": "sync"}, name="syncs"),

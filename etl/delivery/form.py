@@ -6,11 +6,12 @@ from django import forms
 from django.conf import settings
 
 from etl.connections import grants
+from etl.connections.asking import ASKING
 from etl.connections.drivers import connect
-from etl.connections.editing import ASKING, KindForm
 from etl.delivery.definition import DeliveryDefinition, Destination
 from etl.delivery.kind import DeliveryKind
 from etl.folders.approval import folders_for
+from scheduling.editing import KindForm
 from scheduling.models import Job
 from workbench.catalog import datasets, discovery, reading
 from workbench.catalog.restriction import closed_sources

@@ -9,12 +9,13 @@ from django import forms
 from django.conf import settings
 
 from etl.connections import grants
+from etl.connections.asking import ASKING
 from etl.connections.drivers import connect
-from etl.connections.editing import ASKING, KindForm
 from etl.connections.tables import Column, Table
 from etl.sync import drift
 from etl.sync.definition import MODES, SyncDefinition
 from etl.sync.kind import CURSORS, DATES, KEYS, SyncKind
+from scheduling.editing import KindForm
 from scheduling.models import Job
 from workbench.catalog import datasets
 from workbench.engine.errors import Invalid, UserError

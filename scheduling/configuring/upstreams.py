@@ -9,7 +9,10 @@ from django.db.models import Q
 
 from scheduling.configuring import typed
 from scheduling.definitions import JobDefinition
-from scheduling.dependencies import find_upstream, loop_in_words, loop_through, resolve
+from scheduling.dependencies import find_upstream, loop_in_words, loop_through, resolve, upstreams_for
+from scheduling.lineage import name_for
+from scheduling.logical import nodes
+from scheduling.logical.definition import KIND as LOGICAL
 from scheduling.models import Dependency, Job, Link
 from scheduling.operations.statuses import runnable_jobs
 from workbench.catalog.models import Dataset
@@ -34,9 +37,9 @@ class Edited:
         """The dependencies that lineage gives, the jobs that are named, and what is wrong with them."""
         parsed = resolve(self.job, self._sources(), {})
         try:
-            stated, findings = self._stated(typed.parse({"depends": depends}))
+            stated, tables, findings = self._stated(typed.parse({"depends": depends}))
         except Invalid as invalid:
-            stated, findings = [], invalid.findings
+            stated, tables, findings = [], {}, invalid.findings
         effective = {str(dependency.upstream): dependency for dependency in parsed}
         for dependency in stated:
             dependency.automatic = any(found.upstream == dependency.upstream for found in parsed)
@@ -49,7 +52,7 @@ class Edited:
         return {
             "parsed": [{"job": self._reference(d.upstream), "cycle": d.cycle} for d in shown],
             "hidden": len(parsed) - len(shown),
-            "jobs": {self._reference(job): _describe(job) for job in seen if job.pk},
+            "jobs": {self._reference(job): _describe(job) for job in seen if job.pk} | tables,
             "findings": [vars(finding) for finding in findings],
         }
 
@@ -65,17 +68,30 @@ class Edited:
                 sources.append(find_dataset(self.user, project, reference))
         return sources
 
-    def _stated(self, definition: JobDefinition) -> tuple[list[Dependency], list[Finding]]:
-        stated, findings = [], []
+    def _stated(self, definition: JobDefinition) -> tuple[list[Dependency], dict[str, Any], list[Finding]]:
+        """With what the page shows of each logical table among them."""
+        stated, tables, findings = [], {}, []
         for at, depends in enumerate(definition.depends):
             try:
-                upstream = find_upstream(self.user, self.job, depends.job)
+                named = find_upstream(self.user, self.job, depends.job)
+                if is_table := named.kind_name == LOGICAL:
+                    fields = list(nodes.field_sources(self.user, named))
+                    table = tables[self._reference(named)] = _describe(named) | {
+                        "fields": fields,
+                        "about": "",
+                    }
+                upstreams = upstreams_for(self.user, self.job, depends)
             except UserError as error:
                 findings.append(Finding(("depends", at, "job"), str(error)))
-            else:
-                cycle, enabled = str(depends.cycle), depends.enabled
-                stated.append(Dependency(job=self.job, upstream=upstream, cycle=cycle, enabled=enabled))
-        return stated, findings
+                continue
+            if is_table:
+                writers = ", ".join(name_for(self.user, each) for each in upstreams)
+                table["about"] = f"Waits for {writers}" if writers else "No job writes its source: no wait"
+            cycle, enabled = str(depends.cycle), depends.enabled
+            stated += [
+                Dependency(job=self.job, upstream=up, cycle=cycle, enabled=enabled) for up in upstreams
+            ]
+        return stated, tables, findings
 
     def _may_view(self, job: Job) -> bool:
         return job == self.job or access.can(self.user, Action.VIEW, job)
@@ -84,13 +100,13 @@ class Edited:
         return job.reference_from(self.job.project)
 
 
-def _describe(job: Job) -> dict[str, str]:
+def _describe(job: Job) -> dict[str, Any]:
     rhythm = job.rhythm or "Manual, so nothing waits for it"
     return {"name": job.name, "url": job.get_absolute_url(), "about": f"{job} · {rhythm}"}
 
 
 def offers(user: User, project: Project, text: str) -> list[dict[str, str]]:
-    """Published jobs, and the tables that stand for the jobs that write them."""
+    """Published jobs, the tables that stand for the jobs that write them, and logical tables."""
     visible = runnable_jobs(user).filter(follows=None)
     matching = Q(name__icontains=text) | Q(code__icontains=text.rpartition(".")[2])
     tables = access.restrict(Dataset.objects.filter(matching), user, Action.VIEW)
@@ -100,10 +116,13 @@ def offers(user: User, project: Project, text: str) -> list[dict[str, str]]:
         for job in visible.filter(matching).select_related("project").order_by("name")[:OFFERS]
     ]
     found += [
-        ("logical", link.dataset, link.job)
+        ("written", link.dataset, link.job)
         for link in links.select_related("job__project", "dataset__project")[:OFFERS]
         if link.dataset.code != link.job.code
     ]
+    logical = Job.objects.filter(matching, kind_name=LOGICAL, published__isnull=False)
+    logical = access.restrict(logical, user, Action.VIEW).select_related("project").order_by("name")
+    found += [("logical", job, job) for job in logical[:OFFERS]]
     return [
         {"optgroup": group, "value": str(named), "text": named.name, "job": job.reference_from(project)}
         for group, named, job in found

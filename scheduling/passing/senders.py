@@ -1,12 +1,11 @@
 """Which job passes which parameter to which. That is settled when the receiver is submitted."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 
 from django.db.models import Q
 
 from scheduling.definitions import Depends, JobDefinition
-from scheduling.dependencies import find_upstream
+from scheduling.dependencies import stated_upstreams
 from scheduling.lineage import writers_of
 from scheduling.models import Job
 from workbench.catalog.models import Dataset
@@ -28,10 +27,7 @@ def offered(job: Job, awaited: Iterable[str], depends: Sequence[Depends]) -> dic
     for home, code in {split_reference(reference, job.project) for reference in awaited}:
         named |= Q(project__code=home, code=code)
     upstream = dict.fromkeys(writers_of(Dataset.objects.filter(named)).order_by("pk"), True)
-    for each in depends:
-        with suppress(UserError):  # The Dependency Check tells of it.
-            if (stated := find_upstream(None, job, each.job)).pk:
-                upstream[stated] = each.enabled
+    upstream |= {sender: each.enabled for sender, each in stated_upstreams(None, job, depends).items()}
     found: dict[str, list[Job]] = {}
     for sender in (sender for sender, enabled in upstream.items() if enabled and sender != job):
         for name in passed_by(sender):

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from scheduling.definitions import Depends
-from scheduling.dependencies import cycle_dates, pick
+from scheduling.dependencies import cycle_dates, pick, stated_upstreams
 from scheduling.models import Dependency, Job, Run
 from scheduling.passing import senders
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.engine.macros import Macros
 from workbench.projects import access
-from workbench.projects.codes import split_reference
 from workbench.projects.limits import WHOLE
 from workbench.projects.models import User
 
@@ -83,10 +82,5 @@ def _taken(name: str, run: Run, sent: Run | None, default: str) -> Received:
 
 def _dependency(job: Job, stated: list[Depends], sender: Job) -> Dependency:
     """From the definition, since that of a trial run need not be published."""
-    usual = Depends(job=sender.code)
-    depends = next((each for each in stated if _names(job, each, sender)), usual)
+    depends = stated_upstreams(None, job, stated).get(sender) or Depends(job=sender.code)
     return Dependency(job=job, upstream=sender, cycle=str(depends.cycle), policy=depends.policy)
-
-
-def _names(job: Job, depends: Depends, sender: Job) -> bool:
-    return split_reference(depends.job, job.project) == (sender.project.code, sender.code)

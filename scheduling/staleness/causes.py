@@ -22,6 +22,8 @@ def causes_of(result: Version, run: Run, fingerprints: Fingerprints) -> list[Cau
     own = set(run.written.values_list("dataset", "business_date"))
     found = []
     for read in reads_of(run):
+        if read.version.dataset_id != read.dataset.stored.pk:
+            continue  # The view shows another dataset now, and the two cannot be compared.
         if (read.version.dataset_id, read.version.business_date) not in own and _may_read(run, read):
             found += _Input(result, run, read, fingerprints).causes()
     return found

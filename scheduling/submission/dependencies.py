@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scheduling import jobs
-from scheduling.dependencies import find_upstream, loop_in_words, loop_through
+from scheduling.dependencies import find_upstream, loop_in_words, loop_through, upstreams_for
 from scheduling.lineage import name_for
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
@@ -43,6 +43,7 @@ def _stated(subject: Submission) -> Iterator[Finding]:
             if (upstream := find_upstream(subject.user, subject.job, depends.job)) in seen:
                 raise UserError(f"{upstream} is listed twice.")
             seen.add(upstream)
+            upstreams_for(subject.user, subject.job, depends)
         except UserError as error:
             yield Finding(("depends", at, "job"), str(error))
 

@@ -76,8 +76,16 @@ class Submission:
         targets = {split_reference(use.reference, job.project) for use in job.kind.makes(self.definition)}
         taken = taken_codes(job.project) if targets else set()
         unmade = {(home, code) for home, code in targets if home == job.project.code and code not in taken}
-        uses = job.kind.inputs(self.definition)
+        uses = [
+            use for use in job.kind.inputs(self.definition) if not use.through or self._knows(use.through)
+        ]
         return [use for use in uses if split_reference(use.reference, job.project) not in unmade]
+
+    def _knows(self, reference: str) -> bool:
+        try:
+            return bool(self.find_source(reference))
+        except UserError:
+            return False
 
     @property
     def targets(self) -> set[Dataset]:
@@ -112,7 +120,7 @@ class Submission:
     def dependencies(self) -> list[Dependency]:
         job, definition = self.job, self.definition
         awaited = {use.reference for use in job.kind.awaited(definition)}
-        stated = {dependencies.find_upstream(self.user, job, each.job): each for each in definition.depends}
+        stated = dependencies.stated_upstreams(self.user, job, definition.depends)
         return dependencies.resolve(
             job, [self.sources[each] for each in awaited & self.sources.keys()], stated
         )

@@ -20,6 +20,7 @@ from tags.entities.definition import EntityDefinition
 from tags.entities.inputs import Inputs
 from tags.models import Traits
 from tags.offline import computation, lowering
+from tags.offline.definitions import FormDefinition
 from tags.offline.kind import METHODS
 from tags.offline.methods.keyed import KeyedMethod
 from tags.offline.surveys import survey
@@ -127,6 +128,8 @@ class World:
         ground, definition = self.ground, self.definitions[job]
         if not may_read(ground.user, job):
             raise UserError("It is made from something that you may not read.")
+        if isinstance(definition, FormDefinition):
+            definition = job.pin_revisions(definition)
         inputs = _Supposed(self, job)
         for use in job.kind.inputs(definition):
             inputs.rows(use.reference)
@@ -146,8 +149,9 @@ class World:
             if (found := survey(lowered, Engine.DUCKDB, ground.budget)).repeats:
                 raise UserError(found.repeats)
             return ground.compute(found.kept)
-        if findings := lowering.check(definition, source := inputs.rows(definition.source)):
+        if findings := lowering.check(definition, source := definition.star.joined(inputs.opened)):
             raise Invalid(findings)
+        definition.star.refuse_repeats(inputs.opened, Engine.DUCKDB, ground.budget)
         made = computation.compute(
             definition, source, inputs.macros, Engine.DUCKDB, ground.budget, find_calendar
         )

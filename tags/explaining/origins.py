@@ -28,7 +28,10 @@ class Result:
 
     @classmethod
     def of(cls, snapshot: reading.Snapshot) -> "Result":
-        return cls(snapshot, snapshot.dataset.view_fields[1] if snapshot.dataset.view_of_id else "")
+        dataset = snapshot.dataset
+        return cls(
+            snapshot, dataset.view_fields[1] if dataset.view_of_id and not dataset.logical_type else ""
+        )
 
 
 def run_behind(user: User, version: Version) -> Run:

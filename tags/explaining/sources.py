@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from django.core.paginator import Paginator
 
 from scheduling.calendars.finding import find_calendar
+from scheduling.logical.joining import Star
 from tags.entities.events import rows_within
 from tags.explaining.explanations import Explanation, Reason
 from tags.explaining.judging import Judge
@@ -48,7 +49,7 @@ def of_metric(
     metric = next(each for each in definition.metrics if each.name == name)
     why.reasons.append(Reason(f"{FUNCTIONS[metric.function]} of {metric.field} in {source}"))
     counted = _of_window(why, definition, metric.window, judge, page)
-    if counted and not judge.inputs.snapshots[definition.source].limits.rows:
+    if counted and not any(judge.inputs.snapshots[each].limits.rows for each in definition.star.references):
         with _noting(why):
             measure = Measure.of(metric.function, counted.column(metric.field))
             [(again,)] = rows(Aggregate(counted.plan, (), (measure,)), budget=judge.inquiry.budget)
@@ -101,7 +102,9 @@ def _of_window(
             why.reasons.append(Reason(f"{windows.describe(window)}, by {dated.field}: {', '.join(spans)}"))
         if definition.filter:
             why.reasons.append(where := Reason(f"Only where {in_words(definition.filter, {})}"))
-        source = judge.inquiry.only(inputs.rows(definition.source), definition.entity.field)
+        star = definition.star if isinstance(definition, FormDefinition) else Star(definition.source)
+        joined = star.joined({reference: inputs.rows(reference) for reference in star.references})
+        source = judge.inquiry.only(joined, definition.entity.field)
         if definition.filter:
             where.text = f"Only where {in_words(definition.filter, {f.name: f.type for f in source.fields})}"
             source = source.where(bind(definition.filter, source, inputs.macros))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from scheduling.definitions import JobDefinition
+from scheduling.logical.joining import Star, pinned
 from scheduling.parameters import Parameters
 from tags.offline.logic import DateField, Entity, Logic
 from workbench.engine.conditions import Condition
@@ -38,7 +39,9 @@ class _FormHeader(OfflineDefinition):
 
 
 class FormDefinition(Logic, _FormHeader):
-    pass
+    @property
+    def star(self) -> Star:
+        return Star.of(pinned(self, self.source), self.source, self.associations)
 
 
 class Chosen(Definition):

@@ -34,7 +34,8 @@ class OfflineKind(JobKind[OfflineDefinition]):
         return METHODS[definition.method].inputs(definition)
 
     def parts(self, definition: OfflineDefinition) -> list[Part]:
-        return [part for code in self.code(definition) for part in calling.parts_in(code.text)]
+        called = [part for code in self.code(definition) for part in calling.parts_in(code.text)]
+        return called + METHODS[definition.method].parts(definition)
 
     def code(self, definition: OfflineDefinition) -> list[Code]:
         return METHODS[definition.method].code(definition)

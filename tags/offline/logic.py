@@ -28,6 +28,12 @@ def _check_function(function: object) -> object:
     return function
 
 
+def _check_associations(wanted: object) -> object:
+    if isinstance(wanted, bool) or (isinstance(wanted, list) and all(isinstance(n, str) for n in wanted)):
+        return wanted or False
+    raise UserError("This is true, false, or a list of the names of associations.")
+
+
 class Metric(Definition):
     name: Annotated[Name, AfterValidator(_check_metric_name)]
     function: Annotated[Function, BeforeValidator(_check_function)]
@@ -49,6 +55,8 @@ class Entity(Definition):
 
 class Logic(Definition):
     source: Reference
+    associations: Annotated[bool | list[str], BeforeValidator(_check_associations)] = False
+    """Those of a logical table whose fields it may use: all, or by name."""
     date: DateField | None = None
     entity: Entity
     filter: Condition | None = None

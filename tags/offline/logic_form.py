@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from scheduling.logical import picking
 from tags.offline import previews
 from tags.offline.definitions import MappingDefinition
 from tags.offline.logic import DateField, Logic
@@ -24,8 +25,13 @@ DATE_PARTITION_NAMES = ("ds", "dt", "pt", "date", "day", "bizdate")
 
 class LogicForm(ResultForm):
     no_date = "None: metrics cover the whole table"
+    has_associations = True
 
     source_project = forms.ChoiceField(label="Project", widget=Picker, required=False)
+    source_section = forms.ChoiceField(label="Data Section", widget=Picker, required=False)
+    source_type = forms.ChoiceField(label="Logical Table Type", required=False)
+    source_area = forms.ChoiceField(label="Subject Area", widget=Picker, required=False)
+    took_all_associations = forms.CharField(widget=forms.HiddenInput, required=False)
     source = forms.ChoiceField(
         label="Source Table", widget=Picker, error_messages={"required": "Choose a table."}
     )
@@ -50,7 +56,13 @@ class LogicForm(ResultForm):
             pk=project.pk
         )
         home, source = values.get("source_project") or project.code, values.get("source", "")
-        self.tables = {table.code: table for table in readable.filter(project__code=home).order_by("name")}
+        tables = {table.code: table for table in readable.filter(project__code=home).order_by("name")}
+        self.tables, steps = picking.narrow(tables, self.initial)
+        for step, choices in steps.items():
+            self.offer(step, choices)
+        self.has_sections = len(steps["source_section"]) > 1
+        if self.initial["source_section"]:
+            self.fields["source"].label = "Logical Table"
         self.table = self.tables.get(source)
         projects = {home.code: home.name for home in homes}
         titles = {"": ""} | {
@@ -67,21 +79,31 @@ class LogicForm(ResultForm):
             titles[source] = f"{source} · you may not read it"
         self.offer("source_project", projects.items())
         self.offer("source", titles.items())
-        self.source_fields = self.table.fields if self.table else ()
+        joins = self.has_associations and self.table and self.table.logical_type
+        self.switches = picking.Switches(user, project, self.table, values) if self.table and joins else None
+        self.widened = self.switches.widened if self.switches else self.table
+        self.source_fields = self.widened.fields if self.widened else ()
         dates = field_choices(self._dates(), values.get("date_field"))[1:]
         self.offer("date_field", [("", self.no_date), *dates])
         self.offer_ids(self.source_fields)
         if self.table:
             condition_field = self.fields["filter"]
             assert isinstance(condition_field, ConditionField)
-            condition_field.offer(datasets.headings(self.table), self.table.url("dataset_values"))
+            headings = self.switches.headings() if self.switches else datasets.headings(self.table)
+            condition_field.offer(
+                headings, self.table.url("logical_values" if self.switches else "dataset_values")
+            )
 
     @staticmethod
     def values_of(logic: Logic | MappingDefinition | None, project: Project) -> dict[str, Any]:
         if logic is None:
             return {"source_project": project.code, "entity_type": ResultForm.usual_entity_type(project)}
         home, table = split_reference(logic.source, project)
-        return {
+        wanted = logic.associations if isinstance(logic, Logic) else []
+        switched = {f"association_{name}": "on" for name in ([] if isinstance(wanted, bool) else wanted)}
+        if wanted is True:
+            switched = {"every_association": "on", "took_all_associations": "on"}
+        return switched | {
             "source_project": home,
             "source": table,
             "date_field": logic.date.field if logic.date else "",
@@ -91,10 +113,16 @@ class LogicForm(ResultForm):
             "filter": condition_json(logic.filter),
         }
 
+    @property
+    def inputs(self) -> list[Dataset]:
+        switched = [each.dimension for each in (self.switches.all if self.switches else []) if each.is_on]
+        return list(filter(None, [self.table, *switched]))
+
     def _dates(self) -> list[Field]:
         """Partition fields first, then dates and timestamps, then what may spell a date."""
         partitions = self.table.partition_by if self.table else []
-        usable = [field for field in self.source_fields if field.type in (DATE, TIMESTAMP, TEXT, INTEGER)]
+        own = self.table.fields if self.table else ()
+        usable = [field for field in own if field.type in (DATE, TIMESTAMP, TEXT, INTEGER)]
         return sorted(usable, key=lambda field: (field.name not in partitions, not field.type.is_temporal))
 
     @property
@@ -154,7 +182,10 @@ class LogicForm(ResultForm):
         """A field that is marked is left empty, so that the others can still be checked."""
         data = self.cleaned_data
         assert self.table
-        return {
+        chosen = self.switches.chosen if self.switches else []
+        # One that takes all the associations goes on taking those that its table gains.
+        is_all = self.switches and data.get("took_all_associations") and len(chosen) == len(self.switches.all)
+        return ({"associations": bool(is_all) or chosen} if chosen else {}) | {
             "source": self.table.reference_from(self.project),
             "date": self.stated_date(),
             "entity": self.entity(),

@@ -9,6 +9,7 @@ from django.conf import settings
 from scheduling.calendars.finding import find_calendar
 from scheduling.functions.rights import require_usable
 from scheduling.kinds import Sources
+from scheduling.logical import joining
 from scheduling.parameters import macros_for
 from tags.offline import computation
 from tags.offline.fields import check_logic, field_notes
@@ -40,10 +41,16 @@ class Preview:
 
 
 def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
-    source = reading.find_dataset(user, project, logic.source)
-    relation = reading.read_as_of(user, source, day).for_plans().relation
+    table = joining.published(reading.find_dataset(user, project, logic.source))
+    star = joining.Star.of(table, logic.source, logic.associations)
+    tables = {reference: reading.find_dataset(user, project, reference) for reference in star.references}
+    relations = {
+        key: reading.read_as_of(user, each, day).for_plans().relation for key, each in tables.items()
+    }
+    source, relation = star.widened(tables), star.joined(relations)
     if findings := check_logic(logic, project, source):
         raise Invalid(findings)
+    star.refuse_repeats(relations, Engine.DUCKDB, preview_budget())
     computed = computation.preview(
         logic,
         relation,

@@ -111,6 +111,8 @@ def _figures(context: dict[str, Any], lines: list[FieldLine]) -> dict[str, Total
 def _logic(request: Request, job: OfflineDataset, definition: OfflineDefinition) -> dict[str, Any]:
     sources: dict[str, Dataset | None] = {}
     for use in job.kind.inputs(definition):
+        if use.through and not sources[use.through]:
+            continue
         try:
             sources[use.reference] = reading.find_dataset(request.user, job.project, use.reference)
         except access.NotFound:

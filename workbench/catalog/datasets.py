@@ -44,6 +44,7 @@ class Declaration:
     per_date: bool = False
     view_of: Dataset | None = None
     view_fields: Sequence[str] = ()
+    logical_type: str = ""
 
 
 def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
@@ -58,6 +59,7 @@ def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
         False,
     )
     dataset.view_of, dataset.view_fields = declared.view_of, list(declared.view_fields)
+    dataset.logical_type = declared.logical_type
     dataset.save()
     _set_notes(dataset, declared.notes)
     return dataset
@@ -100,10 +102,7 @@ def retype(dataset: Dataset, fields: tuple[Field, ...]) -> None:
     """A run has found that its sources are no longer of the types that they had when it was published."""
     dataset.fields = fields
     dataset.save(update_fields=["schema"])
-    types = {field.name: field.type for field in fields}
-    for view in dataset.views.all():
-        shown = zip(view.fields, view.view_fields, strict=True)
-        retype(view, tuple(Field(own.name, types.get(name, own.type)) for own, name in shown))
+    dataset.retype_views()
 
 
 def notes_of(dataset: Dataset) -> dict[str, Note]:

@@ -49,6 +49,7 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     primary_key = models.JSONField(default=list, help_text="The fields whose values no two rows share.")
     view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
     view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
+    logical_type = models.CharField(max_length=16, blank=True, help_text="Only a logical table has one.")
 
     class Meta(Asset.Meta):
         default_permissions = ("view", "read", "write", "own")
@@ -69,6 +70,14 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     def stored(self) -> "Dataset":
         """The dataset whose versions hold the rows."""
         return self.view_of or self
+
+    def retype_views(self) -> None:
+        """Their fields take the types that its own now have."""
+        types = {field.name: field.type for field in self.fields}
+        for view in self.views.all():
+            shown = zip(view.fields, view.view_fields, strict=True)
+            view.fields = tuple(Field(own.name, types.get(name, own.type)) for own, name in shown)
+            view.save(update_fields=["schema"])
 
 
 class StoredFile(models.Model):

@@ -235,7 +235,11 @@ def _first(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Vers
 def _snapshot(dataset: Dataset, version: Version, files: list[DataFile], limits: Limits) -> Snapshot:
     relation = Relation.scan(version.fields, files)
     if missing := [name for name in dataset.view_fields if dataset.view_of_id and name not in relation.names]:
+        if not dataset.per_date:
+            raise NoRows(f"{dataset} shows “{missing[0]}”, which {version} lacks. Edit the logical table.")
         raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
+    if dataset.logical_type:
+        version.report = []  # It can quote the fields that the table leaves out.
     shown = as_shown(dataset, relation)
     if limits.is_whole:
         return Snapshot(dataset, version, shown)

@@ -151,7 +151,10 @@ def _add_version(
         for position, file in enumerate(_register(dataset, content.files))
     )
     if not dataset.derived:
+        is_retyped = base and dataset.schema != version.schema
         dataset.schema, dataset.partition_by = version.schema, version.partition_by
+        if is_retyped:
+            dataset.retype_views()
     dataset.save()
     return version
 

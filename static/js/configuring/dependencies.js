@@ -73,11 +73,13 @@ export function dependencies(form, part) {
     const days = counted && element("input", { ...named("Days before"), class: "form-control", type: "number", min: 1, max: form.config.maxDaysBefore, value: row.cycle, oninput: countDays });
     const effective = element("input", { ...named("Effective"), class: "form-check-input", type: "checkbox", role: "switch", checked: row.enabled, onchange: ({ target }) => change(row, { enabled: target.checked }) });
     const source = element("span", { class: parsed ? "pill accent ms-2" : "pill ms-2" }, !parsed ? "By hand" : at < 0 ? "Automatic" : "Automatic, changed");
+    const fields = known?.fields && [["", "Any of its own fields"], ...[...new Set([...known.fields, row.field].filter(Boolean))].map((field) => [field, field])];
+    const field = fields && element("label", { class: "d-flex align-items-center gap-2 mt-1 small text-nowrap" }, "Dependency Field", chooser("Dependency Field", fields, row.field ?? "", (field) => ({ field: field || null })));
     const remove = () => [replace(form.value.depends.toSpliced(at, 1)), adder.focus()];
     return element(
       "tr",
       {},
-      cell("job", known ? element("a", { href: known.url, target: "_blank" }, name) : name, source, known && element("div", { class: "muted small" }, known.about)),
+      cell("job", known ? element("a", { href: known.url, target: "_blank" }, name) : name, source, known && element("div", { class: "muted small" }, known.about), field),
       cell("cycle", element("div", { class: "d-flex gap-1" }, chooser("Dependency Cycle", CYCLES, counted ? "days" : row.cycle, (cycle) => ({ cycle: cycle === "days" ? 1 : cycle })), days)),
       cell("policy", chooser("Dependency Policy", form.config.policies, row.policy, (policy) => ({ policy }))),
       cell("enabled", element("div", { class: "form-check form-switch m-0" }, effective)),

@@ -4,7 +4,8 @@ import { button, redraw } from "./controls.js";
 
 const GROUPS = [
   { value: "physical", label: "Physical Node: a job" },
-  { value: "logical", label: "Logical Table Node: the job that writes a table" },
+  { value: "written", label: "Physical Node: the job that writes a table" },
+  { value: "logical", label: "Logical Table Nodes" },
 ];
 
 export function upstreamPicker(form, part, chosen) {

@@ -99,7 +99,7 @@ class Editor(ABC):
         return OfflineDefinition.parse({"kind": OfflineKind.name, "method": self.method} | keys)
 
     def draw_for_table(self, form: LogicForm) -> None:
-        inputs = [str(form.table)] if form.table else [form.closed_source] if form.closed_source else []
+        inputs = [form.closed_source] if form.closed_source else list(map(str, form.inputs))
         self.basics.draw_for(self.user, OfflineKind.name, inputs, bool(form.initial.get("date_field")))
 
     @contextmanager

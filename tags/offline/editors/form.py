@@ -47,7 +47,7 @@ class FormEditor(Editor):
 
     @property
     def sources(self) -> list[Dataset]:
-        return [self.form.table] if self.form.table else []
+        return self.form.inputs
 
     @property
     def config(self) -> str:
@@ -62,7 +62,7 @@ class FormEditor(Editor):
         """None if it has errors, which the forms then show."""
         if not self.metrics:
             self.problems.append("Add at least one metric.")
-        if not self.form.table or not self.metrics:
+        if not self.form.widened or not self.metrics:
             return None
         # Every check runs whatever the others found, so that all wrong fields are marked at once.
         for form in (self.form, *self.metrics):
@@ -72,7 +72,7 @@ class FormEditor(Editor):
         with self.catching():
             logic = Logic.parse(stated)
         if check:
-            for finding in check_logic(logic or _unchecked(stated), self.project, self.form.table):
+            for finding in check_logic(logic or _unchecked(stated), self.project, self.form.widened):
                 self.show(finding)
         return None if any(form.errors for form in (self.form, *self.metrics)) else logic
 

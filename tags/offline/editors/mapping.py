@@ -12,6 +12,7 @@ from workbench.projects.models import Project, User
 
 class MappingForm(LogicForm):
     no_date = "None: the whole table is read"
+    has_associations = False
 
     def _usual_date(self, table: Dataset) -> str:
         """Other dates, such as a birthday, are to be mapped."""

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from scheduling.code import Code
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Output, Sources, Use
+from scheduling.kinds import DatedInput, Output, Part, Sources, Use
 from tags.offline.definitions import OfflineDefinition
 from workbench.catalog.datasets import Note
 from workbench.engine.errors import Finding
@@ -44,6 +44,9 @@ class Method(ABC, Generic[D]):
 
     @abstractmethod
     def expandable(self, definition: D) -> object: ...
+
+    def parts(self, definition: D) -> list[Part]:
+        return []
 
     def code(self, definition: D) -> list[Code]:
         return []

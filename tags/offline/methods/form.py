@@ -4,7 +4,9 @@ from datetime import date
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.context import RunContext
-from scheduling.kinds import DatedInput, Output, Sources, Use
+from scheduling.kinds import DatedInput, Output, Part, Sources, Use
+from scheduling.logical.definition import KIND as LOGICAL
+from scheduling.logical.joining import misnamed, pinned
 from scheduling.misfits import explain
 from tags.offline import lowering
 from tags.offline.definitions import FormDefinition
@@ -25,42 +27,58 @@ class FormMethod(Method[FormDefinition]):
     label = "Form Processing"
 
     def inputs(self, definition: FormDefinition) -> list[Use]:
-        return [Use(definition.source, ("source",))]
+        dimensions = (
+            Use(each, ("associations",), through=definition.source) for each in definition.star.dimensions
+        )
+        return [Use(definition.source, ("source",)), *dimensions]
+
+    def parts(self, definition: FormDefinition) -> list[Part]:
+        return [Part(LOGICAL, definition.source)] if definition.associations else []
 
     def check(self, definition: FormDefinition, project: Project, sources: Sources) -> list[Finding]:
-        return check_logic(definition, project, sources[definition.source])
+        source, star = definition.source, definition.star
+        if causes := list(misnamed(pinned(definition, source), source, definition.associations)):
+            return [Finding(("associations",), cause) for cause in causes]
+        if definition.date and star.origin(definition.date.field)[0] != source:
+            return [
+                Finding(("date", "field"), f"Choose a date field of {source} itself, not of a dimension.")
+            ]
+        return check_logic(definition, project, star.widened(sources))
 
     def structure(
         self, definition: FormDefinition, project: Project, sources: Sources
     ) -> tuple[tuple[Field, ...], dict[str, Note]]:
-        source = sources[definition.source]
+        source = definition.star.widened(sources)
         fields = lowering.output_fields(definition, reading.structure(source))
         return fields, field_notes(definition, project, source)
 
     def lineage(self, definition: FormDefinition, project: Project, sources: Sources) -> list[Flow]:
         entity = definition.entity.field
         pairs = [(entity, entity), *((metric.field, metric.name) for metric in definition.metrics)]
-        return [Flow(definition.source, field, definition.code, name) for field, name in pairs]
+        return [Flow(*definition.star.origin(field), definition.code, name) for field, name in pairs]
 
     def fields_read(
         self, definition: FormDefinition, project: Project, sources: Sources
     ) -> dict[str, set[str]]:
         named = {definition.entity.field, *(metric.field for metric in definition.metrics)}
         named |= {definition.date.field} if definition.date else set()
-        return {definition.source: named | (fields_tested(definition.filter) if definition.filter else set())}
+        named |= fields_tested(definition.filter) if definition.filter else set()
+        return definition.star.fields_read(named)
 
     def run(self, definition: FormDefinition, context: RunContext) -> Output:
         from tags.offline.computation import compute  # Only work on rows imports the data stack.
 
-        source = context.read(definition.source)
-        if findings := lowering.check(definition, source.relation):
-            raise UserError(explain([source.dataset], findings))
-        computed = compute(
-            definition, source.relation, context.macros, context.engine, context.stage.budget, find_calendar
-        )
+        star, budget = definition.star, context.stage.budget
+        read = {reference: context.read(reference) for reference in star.references}
+        relations = {reference: each.relation for reference, each in read.items()}
+        sources, source = [each.dataset for each in read.values()], star.joined(relations)
+        if findings := lowering.check(definition, source):
+            raise UserError(explain(sources, findings))
+        star.refuse_repeats(relations, context.engine, budget)
+        computed = compute(definition, source, context.macros, context.engine, budget, find_calendar)
         files = context.stage.write(computed.fields, [computed.table])
         content = Content(computed.fields, files, report=computed.notes())
-        return Output(definition.code, content, [source.dataset])
+        return Output(definition.code, content, sources)
 
     def dated_inputs(self, definition: FormDefinition, day: date) -> list[DatedInput]:
         """Raises `UserError` if a window runs out of its calendar."""

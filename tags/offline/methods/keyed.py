@@ -164,4 +164,5 @@ def _lost_tags(project: Project, code: str, result: Relation) -> Iterator[Findin
     """A definition that takes all the fields loses one when its source does."""
     for view in Dataset.objects.filter(view_of__project=project, view_of__code=code, retired=False):
         for name in (name for name in view.view_fields if name not in result.names):
-            yield Finding((), f"There is no field “{name}”, which a tag shows.")
+            noun = "logical table" if view.logical_type else "tag"
+            yield Finding((), f"There is no field “{name}”, which a {noun} shows.")

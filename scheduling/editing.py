@@ -1,4 +1,4 @@
-"""The editor that syncs and deliveries share. Every button posts the whole form with an action."""
+"""The editor of a kind that is one form. Every button posts the whole form with an action."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,12 +20,8 @@ from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access
 from workbench.projects.models import Project, Role, User
 from workbench.projects.pages import Request, project_page
-from workbench.ui.budgets import Gate
 from workbench.ui.forms import Form
 from workbench.ui.htmx import go_to, page_or_part
-
-ASKING = Gate(3, "questions to outside databases")
-"""One that does not answer would otherwise take every thread of the web server."""
 
 
 class KindForm(Form):
@@ -124,7 +120,7 @@ class Editor:
 
     def show(self, **extra: Any) -> HttpResponse:
         context = {"job": self.job, "editor": self, "form": self.form, "basics": self.basics, **extra}
-        return page_or_part(self.request, "connections/job_edit.html", "connections/_editor.html", context)
+        return page_or_part(self.request, "scheduling/edit.html", "scheduling/_editor.html", context)
 
 
 @project_page(None)
