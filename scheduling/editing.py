@@ -64,7 +64,7 @@ class Editor:
     ) -> None:
         self.request, self.job, self.kind = request, job, registry.kind(form.kind_name)
         user, project, saves = request.user, request.project, action in ("save", "publish")
-        self.basics = JobForm(values if saves else None, project, job, values, self.kind.label)
+        self.basics = JobForm(values if saves else None, project, job, values, self.kind.label.title())
         self.form = form(user, project, job, values, saves or action == "preview")
         self.basics.draw_for(user, self.kind.name, self.form.inputs(), dated=False)
         self.conflict: jobs.Conflict | None = None

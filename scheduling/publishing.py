@@ -133,7 +133,7 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     notes += change.rewire()
     notes += record_lineage(job, subject.sources)
     closed = closed_sources(job.project, subject.sources.values())
-    if closed and job.outputs().filter(restricted=False).exists():
+    if closed and job.outputs().filter(restricted=False, view_of=None).exists():
         notes.append(
             f"Not every developer of {job.project.code} can read {closed[0]}, so only {job.owner}, "
             "and those they grant it to, can read what this makes."

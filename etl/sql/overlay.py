@@ -30,6 +30,8 @@ class Overlay:
             self._unmerged.setdefault(name, []).append(update)
 
     def scan(self, table: Dataset) -> Relation:
+        if table.view_of and ((shown := str(table.view_of)) in self._appended or shown in self._unmerged):
+            raise UserError(f"{table} shows {shown} without this script's writes to it. Read {shown} itself.")
         if not table.pk or str(table) in self._appended or str(table) in self._unmerged:
             return Relation.scan(table.fields, self.files(table))
         return self.stored(table)

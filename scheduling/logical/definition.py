@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_serializer
 
 from scheduling.definitions import JobDefinition
 from workbench.engine.definitions import Code, Definition, Name, Reference
@@ -47,6 +47,12 @@ class LogicalDefinition(JobDefinition):
     """The source's fields, each with its new name if it has one. With none, all of them."""
     key: list[str] = []
     associations: list[Association] = Field(default=[], max_length=MAX_ASSOCIATIONS)
+
+    @field_serializer("fields")
+    def _briefly(self, fields: dict[str, str]) -> object:
+        return (
+            {field: name or field for field, name in fields.items()} if any(fields.values()) else list(fields)
+        )
 
     def shown(self, available: Iterable[str]) -> list[tuple[str, str]]:
         """Each name, with the field of the source that it shows."""

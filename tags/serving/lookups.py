@@ -77,7 +77,7 @@ def _tags(key: Key, entity_type: str, codes: Sequence[str], day: date | None) ->
         **({"links__job__in": key.reach()} if key.is_limited else {}),
         **({"code__in": codes} if codes else {}),
     )
-    tags = tags.only("code", "project", "view_of", "view_fields").order_by("code")
+    tags = tags.only("code", "project", "view_of", "view_fields", "logical_type").order_by("code")
     return list(results.with_served(tags.annotate(several=F("links__job__traits__several")), day))
 
 

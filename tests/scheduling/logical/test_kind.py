@@ -1,9 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from scheduling import definition_files, deleting
+from scheduling.environments import releases, twins
+from tags.effects.measuring import measure
+from tags.explaining.services import explain
+from tags.explaining.stored import Inquiry
 from tests.scheduling.logical.tables import BUYER, PEOPLE, dimension, fact, joined
-from tests.workshop import DAY, SPEND, activity, canvas
+from tests.workshop import DAY, SPEND, activity, canvas, definition, tag
 from workbench.catalog import reading
+from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.types import TEXT
 from workbench.projects import access, services
@@ -132,3 +139,31 @@ def test_a_closed_source_closes_the_table_and_what_is_joined_to_it(star, teammat
         with pytest.raises(access.Forbidden):
             reading.read(teammate, star.dataset(code))
     assert reading.read(teammate, star.dataset("facts")).version.rows == 5
+
+
+def test_a_script_cannot_read_past_its_own_writes_through_a_view(star):
+    sql = "INSERT INTO people VALUES (9, 'Lima', 'x'); SELECT * FROM buyers"
+    star.publish({"kind": "sql", "code": "script", "sql": sql})
+    assert "Read shop.people itself" in star.run("script").error
+
+
+def test_explanations_and_effects_see_the_joined_rows(star):
+    oslo = {"field": "buyer.town", "op": "eq", "value": "Oslo"}
+    star.publish(joined(filter=oslo))
+    star.publish(tag())
+    star.run()
+    why = explain(Inquiry(star.user, star.project, "customer", "1", Budget()), "spend")
+    assert (why.warnings, "buyer.town" in [each.name for each in why.rows.headings]) == ([], True)
+    [line] = measure(star.user, star.project, [definition(joined())], Budget())[0]["tags"]
+    assert (line["before"], line["after"]) == (1, 2)
+
+
+def test_it_is_tried_in_development_and_released(star):
+    star.publish(joined())
+    twins.add_development(star.user, star.project, with_rows=True)
+    dev = replace(star, project=star.project.development)
+    dev.publish(dimension(fields={"id": None, "secret": "town"}))
+    dev.run()
+    assert (dev.rows("activity")[0], star.rows("buyers")[0]) == ((1, 7, "a"), (1, "Oslo"))
+    releases.release(star.user, star.project, [each.revision.pk for each in releases.pending(star.project)])
+    assert star.rows("buyers")[0] == (1, "a")
