@@ -135,14 +135,13 @@ class LogicalForm(KindForm):
         return values | {"type": saved.type}
 
     def preselect(self) -> None:
-        names = {field.name for field in self.dataset.fields} if self.dataset else set()
         if self.dataset and not all(row.type for row in self.rows):
             for key in list(filter(_FIELD_KEY.fullmatch, self.values)):
                 del self.values[key]
             self._build_rows()
         if self.dataset and not any(row.key.value() for row in self.rows):
-            key = names.intersection(self.dataset.primary_key)
-            self.values.update({row.key.name: True for row in self.rows if row.field.value() in key})
+            keyed = self.dataset.primary_key
+            self.values.update({row.key.name: True for row in self.rows if row.field.value() in keyed})
 
     def clean(self) -> None:
         if self.dataset and not any(row.use.value() or row.key.value() for row in self.rows):

@@ -1,6 +1,6 @@
 """What a source picker offers of logical tables: sections, types, subject areas and associations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,9 @@ STEPS = ("source_section", "source_type", "source_area")
 _ANY = ("None: any table", "All types", "All subject areas")
 
 
-def narrow(tables: dict[str, Dataset], values: dict[str, Any]) -> tuple[dict[str, Dataset], dict[str, Any]]:
+def narrow(
+    tables: dict[str, Dataset], values: MutableMapping[str, Any]
+) -> tuple[dict[str, Dataset], dict[str, Any]]:
     """The tables that the steps leave, and each step's choices. A step that does not stand is cleared."""
     logical = [table.pk for table in tables.values() if table.logical_type]
     placed = Placement.objects.filter(dataset__in=logical).select_related("area__section", "dataset")

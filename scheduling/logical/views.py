@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import django_tables2 as tables
 from django import forms
 from django.db.models import OuterRef, Subquery
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 
 from scheduling.logical import joining, sections
@@ -115,7 +115,7 @@ def show(request: Request, project: Project, code: str) -> HttpResponse:
 
 
 @project_page(None)
-def values(request: Request, project: Project, code: str) -> HttpResponse:
+def values(request: Request, project: Project, code: str) -> HttpResponseBase:
     """What a filter suggests for a field, which may be a dimension's."""
     table = open_rows(request, project, code)
     star = joining.Star.of(joining.published(table), str(table), True)

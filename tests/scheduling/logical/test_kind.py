@@ -4,6 +4,8 @@ import pytest
 
 from scheduling import definition_files, deleting
 from scheduling.environments import releases, twins
+from scheduling.submission import objects, permissions
+from scheduling.submission.subject import Submission
 from tags.effects.measuring import measure
 from tags.explaining.services import explain
 from tags.explaining.stored import Inquiry
@@ -167,3 +169,11 @@ def test_it_is_tried_in_development_and_released(star):
     assert (dev.rows("activity")[0], star.rows("buyers")[0]) == ((1, 7, "a"), (1, "Oslo"))
     releases.release(star.user, star.project, [each.revision.pk for each in releases.pending(star.project)])
     assert star.rows("buyers")[0] == (1, "a")
+
+
+def test_the_checks_name_it_and_its_dimension_as_logical_tables(star):
+    job = star.publish(joined())
+    subject = Submission(star.user, job, job.shown.definition)
+    named = [["shop.facts", "Logical table"], ["shop.buyers", "Logical table"]]
+    assert [line.cells for line in objects.check(subject).lines] == named
+    assert [line.cells[:2] for line in permissions.check(subject).lines][:2] == named
