@@ -96,6 +96,8 @@ def _state(request: Request, page: dict[str, Any], progress: computing.Progress)
     audience, version = page["job"], page.get("version")
     if not audience.published or page.get("locked"):
         return {}
+    if version and progress.under_way and version.created_at >= progress.under_way.created_at:
+        progress = computing.progress(request.user, computing.to_run(audience))  # It may have just ended.
     if progress.under_way or (
         version and not (version.withdrawn or computing.is_outdated(audience, version))
     ):
