@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from tests.live import pages
@@ -77,7 +78,8 @@ def open_page(browser, request):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, browser):
-    site = Site(tmp_path_factory.mktemp("demo"))
+    site = Site(tmp_path_factory.mktemp("demo"), untouched=True)
+    shutil.copytree(_demo_home(tmp_path_factory), site.home)
     try:
         site.start("--demo")
         page = browser.new_page()
@@ -86,3 +88,18 @@ def demo(tmp_path_factory, browser):
         yield site
     finally:
         site.stop()
+
+
+def _demo_home(tmp_path_factory):
+    """Made once, for all modules and all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "first-demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            site = Site(tmp_path_factory.mktemp("making-demo"))
+            try:
+                site.start("--demo")
+            finally:
+                site.stop()
+            site.folder.rename(folder)
+    return folder / "home"
