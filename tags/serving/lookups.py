@@ -41,7 +41,7 @@ def tags_of(key: Key, entity_type: str, ids: Sequence[str], codes: Sequence[str]
     if codes or not limits:
         _require_all(key, entity_type, codes, [tag for tag in tags if tag in limits])
     found = Found([{"id": id, "known": False, "tags": {}} for id in ids])
-    places: dict[object, list[Sequence[int]]] = {}
+    places: dict[object, list[tuple[Value | None, Sequence[int]]]] = {}
     for tag in (tag for tag in tags if tag in limits):
         try:
             if tag.served is None:
@@ -56,9 +56,10 @@ def tags_of(key: Key, entity_type: str, ids: Sequence[str], codes: Sequence[str]
         if (rows := result.rows_key) not in places:
             index = result.ids()
             parsed = (parse_id(id, index.type) for id in ids)
-            places[rows] = [() if id is None else index.find(id) for id in parsed]
+            places[rows] = [(id, () if id is None else index.find(id)) for id in parsed]
         found.tag_dates[tag.code] = result.day
-        for entity, own in zip(found.entities, places[rows], strict=True):
+        for entity, (id, own) in zip(found.entities, places[rows], strict=True):
+            result.require_known(id, bool(own), tag.several)
             held = [_as_json(values[at].as_py()) for at in own]
             entity["tags"][tag.code] = held if tag.several or len(held) > 1 else next(iter(held), None)
             entity["known"] |= bool(held)

@@ -25,7 +25,9 @@ Answer = dict[str, Any]
 def membership(key: Key, code: str, id: str, day: date | None) -> Answer:
     keys.require(key, Key.Ability.MEMBERSHIP)
     result = _served(key, code, day)
-    return _heading(result) | {"id": id, "member": _has(result.ids(), id)}
+    is_member = _has(ids := result.ids(), id)
+    result.require_known(parse_id(id, ids.type), is_member)
+    return _heading(result) | {"id": id, "member": is_member}
 
 
 def members(key: Key, code: str, day: date | None, cursor: str, limit: int) -> Answer:

@@ -10,11 +10,13 @@ from django.conf import settings
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from tags.entities.wholeness import shows_all_rows_of
 from tags.serving.errors import Refusal
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset, Version
 from workbench.engine.budget import Budget
 from workbench.engine.relation import Relation
+from workbench.engine.values import Value
 from workbench.projects import access
 from workbench.projects.limits import Limits
 from workbench.projects.models import User
@@ -85,6 +87,16 @@ class Result:
     def refuse_if_withdrawn(self) -> None:
         if self.version.withdrawn:
             raise Refusal(503, "withdrawn", self.version.refusal, RETRY)
+
+    def require_known(self, id: Value | None, has_row: bool, several: bool = False) -> None:
+        """Refuses where a row that a grant hides could change the answer, whether or not there is one."""
+        if not self.limits.rows or id is None or (has_row and not several):
+            return
+        if not shows_all_rows_of(id, self.dataset, self.limits):
+            raise access.Forbidden(
+                f"A grant lets only some rows of {self.dataset} be read, and the others could change this "
+                "answer. Leave it out, or request permission for all its rows."
+            )
 
     def ids(self) -> "indexes.Ids":
         from workbench.engine.indexes import Ids, column_of

@@ -89,7 +89,7 @@ def test_a_key_reads_what_its_maker_may_at_each_request(buying, call, visitor, o
     some = Limits.of(condition=parse_condition(when("id", "gt", 1)))
     for dataset in (spend, buying.dataset("buyers")):
         access.grant(owner, dataset, visitor, Action.READ, some)
-    assert (ask(ONE)[1]["tags"], ask(ONE.replace("1", "3"))[1]["tags"]) == ({"spend": None}, {"spend": 80})
+    assert (ask(ONE)[0], ask(ONE.replace("1", "3"))[1]["tags"]) == (403, {"spend": 80})
     assert (ask(MEMBERS)[1]["ids"], ask(MEMBERS)[1]["total"]) == (["2", "3"], 2)
     access.grant(owner, spend, visitor, Action.READ, Limits.of(["id"]))
     assert ask(ONE, tags="spend")[0] == 403
@@ -98,6 +98,31 @@ def test_a_key_reads_what_its_maker_may_at_each_request(buying, call, visitor, o
     visitor.is_active = False
     visitor.save()
     assert refusal(ask(MEMBERS)) == (401, "unauthorized")
+
+
+def test_a_row_that_a_grant_hides_never_passes_for_none(buying, call, visitor, owner):
+    def allow(code, *test):
+        limits = Limits.of(condition=parse_condition(when(*test)))
+        access.grant(owner, buying.dataset(code), visitor, Action.READ, limits)
+
+    def value(tag, id):
+        status, found = ask(f"entities/customer/{id}/tags", tags=tag)
+        return found["tags"][tag] if status == 200 else (status, found)
+
+    apply(buying, LIKES)
+    buying.run("likes")
+    ask = call(visitor)
+    allow("buyers", "id", "in", [2, 5])
+    allow("top", "id", "gt", 1)
+    allow("spend", "value", "lt", 100)
+    allow("likes", "value", "eq", "mug")
+    assert [ask(f"{MEMBERS}/{id}")[1]["member"] for id in (2, 5)] == [True, False]
+    assert ask(f"{MEMBERS}/1") == ask(f"{MEMBERS}/99")
+    assert (value("top", 2), value("top", 99), value("spend", 2)) == (40, None, 80)
+    assert (value("top", 1), value("spend", 1)) == (value("top", 0), value("spend", 99))
+    batch = ask("entities/customer/tags", {"ids": ["2", "1"], "tags": ["top"]})
+    refused = (ask(f"{MEMBERS}/1"), value("top", 1), value("spend", 1), value("likes", 1), batch)
+    assert set(map(refusal, refused)) == {(403, "forbidden")}
 
 
 def test_a_key_has_a_scope_a_rate_and_an_end(buying, call, time_machine):
