@@ -7,7 +7,7 @@ from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
 from scheduling.models import Job, Run
 from scheduling.submission.subject import Submission
-from tags.audiences import references
+from tags.audiences import borrowing, references
 from tags.audiences.definition import AudienceDefinition, groups_code
 from tags.audiences.lowering import Selection, select
 from tags.effects import reach
@@ -129,7 +129,10 @@ def check_references(definition: AudienceDefinition, project: Project) -> list[F
         if type_code not in known:
             choices = f"one of {', '.join(known)}" if known else "make one first"
             findings.append(Finding(("entity",), f"Say which entity type the lists' IDs are of: {choices}."))
-    return findings or list(check_pinned(definition, project, type_code))
+    return findings or [
+        *check_pinned(definition, project, type_code),
+        *borrowing.check_rules(definition, project),
+    ]
 
 
 def _results(selection: Selection) -> list[tuple[str, Relation]]:

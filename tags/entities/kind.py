@@ -8,6 +8,7 @@ from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Output, Sources, Use
 from scheduling.models import Job
 from scheduling.submission.subject import Submission
+from tags.audiences import borrowing
 from tags.effects import reach
 from tags.entities.checks import check_named, findings_of
 from tags.entities.definition import EntityDefinition, governing
@@ -15,6 +16,7 @@ from tags.entities.frames import Frame
 from tags.entities.inputs import Structures
 from tags.entities.populations import population_plan
 from tags.entities.references import nodes_in, tags_in, traits_of
+from tags.serving import suppression
 from workbench.catalog.datasets import Declaration
 from workbench.engine.errors import Finding, UserError
 from workbench.projects.models import Project
@@ -79,6 +81,11 @@ class EntityKind(JobKind[EntityDefinition]):
             notes.append(f"Each audience's latest date is computed again at once.{meanwhile}")
         if any(old.population != now.population for _, old in before):
             notes.append("The population holds from the next run of its tags and audiences.")
+        if now.suppress and (borrowers := borrowing.ignoring(subject.job)):
+            suppression.withdraw_borrowed(borrowers)
+            notes.append(
+                "Other projects' audiences that draw on its tags stop until they have this rule too."
+            )
         return notes
 
     def effect_view(self, definition: EntityDefinition, project: Project) -> str:

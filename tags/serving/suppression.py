@@ -1,6 +1,6 @@
 """A changed suppression rule holds at once: older results are withdrawn, and the latest is computed anew."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
 from django.utils import timezone
@@ -12,6 +12,7 @@ from tags.entities.definition import governing
 from workbench.catalog.models import Version
 
 WITHDRAWN = "It was made before the suppression rule changed. Run that date again, unless a run is under way."
+BORROWED = "It was made without the suppression rule of a project that it draws on. Run that date again."
 
 
 def _rule(revision: Revision | None) -> object:
@@ -40,6 +41,12 @@ def enforce(audience: Job) -> None:
     ):
         assert latest.business_date
         _recompute(audience, latest.business_date)
+
+
+def withdraw_borrowed(audiences: Iterable[Job]) -> None:
+    """They lack another project's rule, so they cannot be computed anew until their own has it."""
+    for audience in audiences:
+        Version.objects.filter(dataset__in=audience.own_outputs(), withdrawn="").update(withdrawn=BORROWED)
 
 
 def _recompute(audience: Job, day: date) -> None:
