@@ -84,7 +84,7 @@ SCALINGS = [
         "entities",
         20_000,
         2_000_000,
-        "a live count under 0.5 s, each step of “why” under 1 s",
+        "a live count under 0.5 s, each step of “why” under 1 s, the API's p95 under 20 ms",
     ),
     Scaling("Lineage page: 100,000 records stored", "lineage_page", "records", 1000, 100_000, "under 0.5 s"),
     Scaling(

@@ -47,6 +47,8 @@ FIVE_TAGS = {
         },
     ]
 }
+Cost = tuple[float, float]
+"""Seconds on the clock, and of CPU time."""
 
 
 @dataclass(frozen=True)
@@ -130,28 +132,48 @@ def _rules(code: str, tag: str, least: dict[str, int], default: str) -> dict[str
 
 def measure(size: int) -> None:
     """Prints seconds by name, as JSON."""
-    client, id = (tagged := build(size)).client(), size // 2
-    editor = reverse("audience_new", args=["bench"])
-    edited = {"action": "count", "entity": "customer", "when": json.dumps(FIVE_TAGS)}
+    print(json.dumps(figures(build(size))))
 
-    def ask(view: str, **query: str) -> Callable[[], Any]:
-        return lambda: client.get(reverse(view, args=["bench", "customer"]), {"id": str(id), **query})
 
-    requests = {
-        "A live count over five tags": (lambda: client.post(editor, edited), "removes"),
-        "Why: the audience": (ask("entity_search", why="lapsed"), "All of these"),
-        "Why: a tag's layer": (ask("entity_why", why="tier"), "Layer 1"),
-        "Why: a metric's source rows": (ask("entity_why", why="all_spend_365"), f"{ORDERS_EACH} rows of"),
-        "One entity's 50 tags on its page": (ask("entity_profile"), "web_spend_90"),
+def figures(tagged: Tagged) -> dict[str, float]:
+    client, id = tagged.client(), tagged.size // 2
+
+    def count(*tests: Any) -> Cost:
+        edited = {"action": "count", "entity": "customer", "when": json.dumps({"all": tests})}
+        return _cost(lambda: client.post(reverse("audience_new", args=["bench"]), edited), "removes")
+
+    def ask(view: str, expected: str, **query: str) -> list[Cost]:
+        url = reverse(view, args=["bench", "customer"])
+        return [_cost(lambda: client.get(url, {"id": str(id), **query}), expected) for _ in range(REPEATS)]
+
+    def above(tag: str, value: int) -> dict[str, Any]:
+        return {"field": tag, "op": "gt", "value": value}
+
+    count(above("all_orders_1", 1))  # It imports what a count needs, and keeps nothing that the others use.
+    tier, orders, _, either = FIVE_TAGS["all"]
+    costs = {
+        "A live count over five tags: the first": [count(*FIVE_TAGS["all"])],
+        "After a value is changed": [
+            count(tier, orders, above("all_largest_365", 60 + turn), either) for turn in range(REPEATS)
+        ],
+        "After another tag is chosen": [
+            count(tier, orders, above(f"all_largest_{days}", 50), either) for days in WINDOWS[:REPEATS]
+        ],
+        "Why: the audience": ask("entity_search", "All of these", why="lapsed"),
+        "Why: a tag's layer": ask("entity_why", "Layer 1", why="tier"),
+        "Why: a metric's source rows": ask("entity_why", f"{ORDERS_EACH} rows of", why="all_spend_365"),
+        "One entity's 50 tags on its page": ask("entity_profile", "web_spend_90"),
     }
-    seconds = {name: median(_seconds(*each) for _ in range(REPEATS)) for name, each in requests.items()}
-    print(json.dumps(seconds | served.measure(tagged.user, tagged.project, size)))
+    seconds = {}
+    for name, each in costs.items():
+        seconds[name], seconds[f"{name}, in CPU time"] = map(median, zip(*each, strict=True))
+    return seconds | served.measure(tagged.user, tagged.project, tagged.size)
 
 
-def _seconds(request: Callable[[], Any], expected: str) -> float:
-    began = time.perf_counter()
+def _cost(request: Callable[[], Any], expected: str) -> Cost:
+    began, cpu_began = time.perf_counter(), time.process_time()
     answer = request()
-    seconds = time.perf_counter() - began
+    cost = time.perf_counter() - began, time.process_time() - cpu_began
     if expected not in answer.text:
         sys.exit(f"The answer lacks “{expected}”: {answer.text[:2000]}")
-    return seconds
+    return cost

@@ -44,9 +44,7 @@ def _ignored(definition: AudienceDefinition, project: Project) -> Iterator[tuple
     others = others.exclude(project=project).exclude(published=None)
     unmet = {
         job.project_id: job.project
-        for job in others.exclude(project=project)
-        .exclude(published=None)
-        .select_related("project", "published")
+        for job in others.select_related("project", "published")
         if not _grounds(job.shown.definition.suppress, job.project) <= own
     }
     for use in inputs_of(definition) if unmet else ():

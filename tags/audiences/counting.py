@@ -40,9 +40,8 @@ def count(selection: Selection, budget: Budget | None = None) -> Count:
 
     # Entities fall into few combinations of truths, and every figure is a sum over those.
     columns = {place: Column.new(BOOLEAN) for place in selection.truths}
-    tested = Project(
-        selection.plan, tuple((columns[place], each) for place, each in selection.truths.items())
-    )
+    in_range = selection.frame.lined_up(budget or Budget())
+    tested = Project(in_range, tuple((columns[place], each) for place, each in selection.truths.items()))
     size = Measure.of(Function.COUNT, None)
     combinations = Aggregate(tested, tuple(columns.values()), (size,))
     truths: dict[Place, Expression] = dict(columns)

@@ -37,6 +37,7 @@ class Selection:
     """Of each test, each included or excluded set, and the suppression rule."""
     needed_whole: Sequence[Use]
     """The inputs in which an ID that a grant hides could become a member through that."""
+    frame: Frame
 
     def is_member(self, truths: Mapping[Place, Expression]) -> Expression:
         def sets(key: str) -> Iterator[Expression]:
@@ -89,7 +90,7 @@ def select(definition: AudienceDefinition, inputs: Inputs) -> Selection:
         truths[SUPPRESS] = combined(entity.suppress, SUPPRESS, tests)
     whole = list(_needed_whole(definition, inputs, truths, frame.zeros))
     require_whole(whole, inputs)
-    return Selection(definition, *frame.build(), truths, whole)
+    return Selection(definition, *frame.build(), truths, whole, frame)
 
 
 def _needed_whole(

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from tags.entities.inputs import Inputs
+from workbench.engine.budget import Budget
 from workbench.engine.conditions import Node, Op, Test
 from workbench.engine.errors import Finding, Invalid, Place, UserError
 from workbench.engine.expressions import Coalesce, Column, Compare, Expression, IsNull, Literal, Not
@@ -115,7 +116,7 @@ class Frame:
 
     def build(self) -> tuple[Plan, Column]:
         """The plan, and its ID."""
-        first, *others = sorted(self._parts.values(), key=lambda part: not part.ranges)
+        first, *others = self._ordered()
         plan, id = self._opened(first)
         for part in others:
             right, key = self._opened(part)
@@ -124,11 +125,25 @@ class Frame:
                 kept = tuple((each, each) for each in plan.columns if each not in (id, key))
                 either, id = Coalesce((id, key)), Column.new(id.type)
                 plan = Project(plan, ((id, either), *kept))
+        return self._filled(plan), id
+
+    def lined_up(self, budget: Budget) -> Plan:
+        """The rows of `build`, read now and kept, for a page that asks about them again and again."""
+        from workbench.engine.lining import lined_up  # Only work on rows imports the data stack.
+
+        parts = self._ordered()
+        sides, ranging = [self._opened(part)[0] for part in parts], sum(part.ranges for part in parts) or 1
+        return self._filled(lined_up(sides[:ranging], sides[ranging:], budget))
+
+    def _ordered(self) -> list[_Part]:
+        return sorted(self._parts.values(), key=lambda part: not part.ranges)
+
+    def _filled(self, plan: Plan) -> Plan:
         filled = {
             raw: (column, Coalesce((raw, Literal(self.zeros[column], raw.type))))
             for column, raw in self._unfilled.items()
         }
-        return Project(plan, tuple(filled.get(each, (each, each)) for each in plan.columns)), id
+        return Project(plan, tuple(filled.get(each, (each, each)) for each in plan.columns))
 
     def _opened(self, part: _Part) -> tuple[Plan, Column]:
         id = Column.new(part.id.type)

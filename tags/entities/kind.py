@@ -83,9 +83,7 @@ class EntityKind(JobKind[EntityDefinition]):
             notes.append("The population holds from the next run of its tags and audiences.")
         if now.suppress and (borrowers := borrowing.ignoring(subject.job)):
             suppression.withdraw_borrowed(borrowers)
-            notes.append(
-                "Other projects' audiences that draw on its tags stop until they have this rule too."
-            )
+            notes.append("Other projects' audiences that use its tags stop until they have this rule too.")
         return notes
 
     def effect_view(self, definition: EntityDefinition, project: Project) -> str:

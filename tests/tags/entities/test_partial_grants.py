@@ -47,6 +47,21 @@ def test_a_tag_that_its_runs_could_read_only_in_part_is_not_published(tagged):
         tagged.publish(rules(("vip", when("other.spend", "ge", 100)), ("rest", when("top", "gt", 0))))
 
 
+def test_each_count_is_of_what_its_reader_may_read_just_then(tagged, visitor):
+    def count(user):
+        return audiences.evaluate(user, tagged.project, definition(audience())).count().members
+
+    assert count(tagged.user) == 3
+    allow(tagged, "spend", visitor, when("id", "gt", 1))
+    assert (count(visitor), count(tagged.user)) == (2, 3)
+    access.revoke(tagged.user, tagged.dataset("spend"), visitor, access.Action.READ)
+    with pytest.raises(access.Forbidden):
+        count(visitor)
+    tagged.load(ORDERS.replace("3,2024-03-05,80,jam\n", ""))
+    tagged.run()
+    assert count(tagged.user) == 2
+
+
 def test_nobody_is_said_to_lack_one_of_several_values_that_a_grant_hides(tagged, visitor):
     def members(op):
         wanted = definition(audience(when=when("likes", op, "tea")))
