@@ -17,6 +17,7 @@ from workbench.catalog.checks.verdicts import Blocked, Occasion, Verdict
 from workbench.catalog.checks.volumes import Volume, brought_by
 from workbench.catalog.models import Dataset, Intake, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
+from workbench.catalog.restriction import inherit_restriction
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.plan import DataFile
@@ -156,6 +157,8 @@ def _add_version(
         if is_retyped:
             dataset.retype_views()
     dataset.save()
+    for view in dataset.views.exclude(project=dataset.project_id):
+        inherit_restriction(view, [dataset])  # It has no commit of its own at which to close.
     return version
 
 
