@@ -1,6 +1,6 @@
 """A logical table with its associations on. The job that reads it pins it, and reads each dimension too."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
@@ -122,4 +122,21 @@ class Star:
                 raise UserError(
                     f"The dimension {reference} has {times:,} rows with {said}, so joining it would multiply "
                     "rows. Make its key unique, or turn that association off."
+                )
+
+    def refuse_hidden(
+        self, relations: Mapping[str, Relation], limited: Container[str], engine: Engine, budget: Budget
+    ) -> None:
+        """A row that a grant hides would pass for a missing one. No hidden row is read to tell them apart."""
+        from workbench.engine.execution import rows  # Only work on rows imports the data stack.
+
+        for each in (each for each in self.associations if each.dimension in limited):
+            wide = Star(self.source, [each]).joined(relations)
+            keyed = (Not(IsNull(wide.column(name))) for name in each.keys)
+            missed = (IsNull(wide.column(each.prefixed(name))) for name in each.keys.values())
+            if rows(Limit(Filter(wide.plan, And((*keyed, *missed))), 1), engine, budget):
+                raise UserError(
+                    f"A grant shows only some rows of the dimension {each.dimension}, and rows of "
+                    f"{self.source} have no match among them, so the result could be wrong. Request "
+                    "permission for all its rows, or turn that association off."
                 )

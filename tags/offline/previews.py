@@ -44,13 +44,14 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     table = joining.published(reading.find_dataset(user, project, logic.source))
     star = joining.Star.of(table, logic.source, logic.associations)
     tables = {reference: reading.find_dataset(user, project, reference) for reference in star.references}
-    relations = {
-        key: reading.read_as_of(user, each, day).for_plans().relation for key, each in tables.items()
-    }
+    read = {key: reading.read_as_of(user, each, day).for_plans() for key, each in tables.items()}
+    relations = {key: each.relation for key, each in read.items()}
     source, relation = star.widened(tables), star.joined(relations)
     if findings := check_logic(logic, project, source):
         raise Invalid(findings)
     star.refuse_repeats(relations, Engine.DUCKDB, preview_budget())
+    limited = [key for key, each in read.items() if each.limits.rows]
+    star.refuse_hidden(relations, limited, Engine.DUCKDB, preview_budget())
     computed = computation.preview(
         logic,
         relation,

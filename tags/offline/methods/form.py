@@ -75,6 +75,8 @@ class FormMethod(Method[FormDefinition]):
         if findings := lowering.check(definition, source):
             raise UserError(explain(sources, findings))
         star.refuse_repeats(relations, context.engine, budget)
+        limited = [reference for reference, each in read.items() if each.limits.rows]
+        star.refuse_hidden(relations, limited, context.engine, budget)
         computed = compute(definition, source, context.macros, context.engine, budget, find_calendar)
         files = context.stage.write(computed.fields, [computed.table])
         content = Content(computed.fields, files, report=computed.notes())
