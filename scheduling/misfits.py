@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from scheduling.lineage import name_for, readers_of
+from scheduling.logical.definition import KIND as LOGICAL
 from scheduling.models import Job
 from scheduling.outputs import published_sources
 from workbench.catalog.models import Dataset
@@ -22,9 +23,10 @@ class Misfit:
     job: Job | None
     name: str
     cause: str
+    runs: bool = True
 
     def __str__(self) -> str:
-        return f"The next run of {self.name} will fail. {self.cause}".strip()
+        return f"{'The next run of' if self.runs else 'Reading'} {self.name} will fail. {self.cause}".strip()
 
 
 def explain(tables: Iterable[Dataset], findings: Iterable[Finding]) -> str:
@@ -36,6 +38,8 @@ def explain(tables: Iterable[Dataset], findings: Iterable[Finding]) -> str:
 
 
 def misfit_of(user: User, job: Job) -> Misfit | None:
+    if job.kind_name == LOGICAL:
+        return _misfit_of_view(user, job)
     if not (job.published and job.computes and (sources := published_sources(job))):
         return None
     if not (findings := job.kind.check(job.shown.definition, job.project, sources)):
@@ -45,6 +49,19 @@ def misfit_of(user: User, job: Job) -> Misfit | None:
     may_know = visible and all(access.can(user, Action.VIEW, source) for source in sources.values())
     cause = explain(sources.values(), findings) if may_know else ""
     return Misfit(job if visible else None, name_for(user, job), cause)
+
+
+def _misfit_of_view(user: User, job: Job) -> Misfit | None:
+    view = job.own_outputs().select_related("view_of__project").first()
+    if not (view and (source := view.view_of)):
+        return None
+    kept = {field.name for field in source.fields}
+    if not (lost := ", ".join(f"“{name}”" for name in view.view_fields if name not in kept)):
+        return None
+    visible = access.can(user, Action.VIEW, job)
+    cause = f"It shows {lost}, which {source} no longer has."
+    may_know = visible and access.can(user, Action.VIEW, source)
+    return Misfit(job if visible else None, name_for(user, job), cause * may_know, runs=False)
 
 
 def misfits_reading(user: User, dataset: Dataset) -> list[Misfit]:
