@@ -10,6 +10,8 @@ from scheduling import registry
 from scheduling.batches import Outcome, Unreviewed, naming, publish_together
 from scheduling.definitions import JobDefinition
 from scheduling.environments import twins
+from scheduling.logical import sections
+from scheduling.logical.definition import SectionNames
 from scheduling.parts import earlier_versions
 from scheduling.publishing_order import in_order
 from scheduling.submitting import reviews
@@ -34,6 +36,7 @@ class DefinitionFile(Definition):
     description: Description | None = None
     timezone: str | None = None
     mode: Literal["basic", "dev_prod"] | None = None
+    data_sections: dict[Code, SectionNames] = {}
     objects: list[dict[Any, Any]] = []
 
 
@@ -76,6 +79,8 @@ def _apply(user: User, file: DefinitionFile, check_only: bool) -> list[Outcome]:
     if file.mode == "dev_prod" and not project.twin:
         twins.add_development(user, project, with_rows=False)
     first = project.development if project.is_released_to else project
+    with naming("data_sections"):
+        sections.apply_names(user, project, file.data_sections)
     outcomes = []
     for lookup in lookups:
         with naming(f"lookup {lookup.code}"):
@@ -135,6 +140,7 @@ def dump(user: User, project: Project) -> str:
         description=project.description or None,
         timezone=project.timezone,
         mode="dev_prod" if project.is_released_to else None,
+        data_sections=sections.names_in(project),
     )
     named = (part for each in jobs for part in registry.kind(each.kind).parts(each))
     in_use = {(part.reference, part.version) for part in named}

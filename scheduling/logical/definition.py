@@ -27,6 +27,13 @@ def _mapped(fields: object) -> object:
     return fields
 
 
+class SectionNames(Definition):
+    """What a definition file says of a data section, under its code."""
+
+    name: Name = ""
+    subject_areas: dict[Code, Name] = {}
+
+
 class Association(Definition):
     name: Code
     dimension: Reference

@@ -1,11 +1,12 @@
 """Making, renaming and deleting data sections and their subject areas."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from scheduling.logical.definition import LogicalDefinition
+from scheduling.logical.definition import LogicalDefinition, SectionNames
 from scheduling.logical.models import Placement, Section, SubjectArea
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -51,3 +52,26 @@ def delete(user: User, project: Project, named: Section | SubjectArea) -> None:
         raise UserError(f"It holds {first.dataset}. Move or delete its logical tables first.")
     audit.record(user, project, f"Deleted the {NOUNS[type(named)]} {named.code}")
     named.delete()
+
+
+def names_in(project: Project) -> dict[str, SectionNames]:
+    return {
+        each.code: SectionNames(name=each.name, subject_areas={a.code: a.name for a in each.areas.all()})
+        for each in project.home.sections.prefetch_related("areas")
+    }
+
+
+def apply_names(user: User, project: Project, stated: Mapping[str, SectionNames]) -> None:
+    """Makes or renames those that are stated, and leaves the others."""
+    for code, names in stated.items():
+        found = project.home.sections.filter(code=code).first()
+        _rename(user, project, section := found or Section(project=project.home, code=code), names.name)
+        for area_code, name in names.subject_areas.items():
+            area = section.areas.filter(code=area_code).first()
+            _rename(user, project, area or SubjectArea(section=section, code=area_code), name)
+
+
+def _rename(user: User, project: Project, named: Section | SubjectArea, name: str) -> None:
+    if (name := name or named.name or named.code) != named.name:
+        named.name = name
+        save(user, project, named)
