@@ -148,4 +148,7 @@ def publish_tag(page, figures):
         link(page, "CSV").click()
     assert download.value.suggested_filename == f"quantity_sum_7d_{DAY}.csv"
     expected = [[str(id), str(figures.of(id, 7)["quantity_sum_7d"] or "")] for id in figures.customers]
-    assert list(csv.reader(download.value.path().read_text().splitlines())) == [["id", "value"], *expected]
+    assert list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines())) == [
+        ["id", "value"],
+        *expected,
+    ]
