@@ -201,6 +201,7 @@ def test_the_checks_name_the_tables_that_a_script_creates_and_writes(shop):
     assert found["Object Check"] == [
         ["shop.orders", "Physical table"],
         ["shop.kept", "Physical table, which it creates"],
+        ["shop.orders: customer", "Field"],
     ]
     assert found["Dependency Check"][1] == ["Output configuration", "kept"]
 
