@@ -15,13 +15,14 @@ SHAPES = {
     "unnamed-duplicated-columns.xlsx": (2, 4),
     "iris-google-doc.xlsx": (150, 5),
 }
+HEADERS = "下单日期 客户编号 商品名称 数量 单价 折扣 运费 实付金额 收货城市 销售渠道 订单状态 备注"
 
 
 def content_of(name, rows, fields):
     """The public file, or else a stand-in of its shape."""
     if (path := DATA / "files" / name).exists():
         return path.read_bytes()
-    table = [[f"字段{at}" for at in range(fields)], *([str(row)] * fields for row in range(rows))]
+    table = [HEADERS.split()[:fields], *([str(row)] * fields for row in range(rows))]
     return book(table) if name.endswith("xlsx") else "\n".join(map(",".join, table)).encode("gbk")
 
 
