@@ -127,6 +127,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "workbench.ui.templatetags.components",
             ],
