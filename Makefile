@@ -5,7 +5,7 @@ DEVELOPING := .venv/developing
 # The checks import the settings, and must not touch a real installation.
 CHECK_HOME := TAGLOOM_HOME=.venv/check-home
 
-.PHONY: run test lint format bench wheel smoke requirements
+.PHONY: run test lint format bench wheel smoke requirements messages
 
 run: $(INSTALLED)
 	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
@@ -38,7 +38,10 @@ smoke: wheel
 requirements: $(DEVELOPING)
 	$(BIN)/uv pip compile pyproject.toml --extra test --python-version 3.11 --no-header --no-annotate -q -o requirements.txt
 
-$(INSTALLED): pyproject.toml requirements.txt package.json package-lock.json
+messages: $(DEVELOPING)
+	$(CHECK_HOME) $(BIN)/python manage.py makemessages
+
+$(INSTALLED): pyproject.toml requirements.txt package.json package-lock.json $(wildcard workbench/locale/*/*/*/*.po)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	@touch $@

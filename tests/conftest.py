@@ -4,10 +4,11 @@ import gc
 
 import pytest
 from django.test import Client
+from django.utils import translation
 
 from tests.servers import mariadb, postgresql  # noqa: F401 - fixtures
 from tests.workshop import Workshop
-from workbench import assets
+from workbench import assets, catalogues
 from workbench.catalog import heartbeat
 from workbench.projects import services
 from workbench.projects.models import Role, User
@@ -15,6 +16,12 @@ from workbench.projects.models import Role, User
 
 def pytest_sessionstart():
     assets.ensure()
+    catalogues.compile_changed()
+
+
+def pytest_runtest_teardown():
+    """A request leaves its language active in the thread."""
+    translation.deactivate()
 
 
 def pytest_collection_finish():

@@ -1,4 +1,4 @@
-"""Puts the templates, the static files and the browser libraries inside the wheel."""
+"""Puts the templates, the static files, the browser libraries and the translations inside the wheel."""
 
 import runpy
 from pathlib import Path
@@ -12,5 +12,6 @@ class AssetsHook(BuildHookInterface):
         if self.target_name != "wheel":
             return
         runpy.run_path(str(Path(self.root, "workbench", "assets.py")))["ensure"]()
+        runpy.run_path(str(Path(self.root, "workbench", "catalogues.py")))["compile_changed"]()
         if version != "editable":
             build_data["force_include"] |= {name: f"workbench/{name}" for name in ("templates", "static")}

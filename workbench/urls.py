@@ -7,6 +7,7 @@ from tags.serving import api
 from workbench import views
 from workbench.catalog.views import discovery
 from workbench.projects import views as projects
+from workbench.ui import languages
 
 admin.site.site_header = admin.site.site_title = "Tagloom administration"
 
@@ -34,6 +35,8 @@ inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
 urlpatterns = [
     path("", views.start, name="start"),
     path("search/", views.search, name="search"),
+    path("language/", languages.choose, name="set_language"),
+    path("language/<language>.js", languages.script_catalogue, name="script_catalogue"),
     path("sign-in/", auth.LoginView.as_view(), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("welcome/<uidb64>/<token>/", views.WelcomeView.as_view(), name="welcome"),
