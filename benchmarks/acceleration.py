@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from benchmarks.harness import Benchmark
 from benchmarks.orders import DAYS, FIRST_DAY, orders
 from benchmarks.stored import Stored
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.execution import collect
 from workbench.engine.expressions import Compare
 from workbench.engine.relation import Relation
@@ -47,5 +47,5 @@ BENCHMARKS = [
         target="Accelerated within 0.1×",
         warm_up=partial(start_engine, engine),
     )
-    for engine in Engine
+    for engine in LOCAL_ENGINES
 ]

@@ -10,7 +10,7 @@ import sqlglot
 from hypothesis import HealthCheck, settings
 
 from workbench.engine.arrow import stored_schema
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES
 from workbench.engine.expressions import Column, Formula
 from workbench.engine.lineage import trace
 from workbench.engine.plan import Bounds, DataFile, Project, Sql, stored_name
@@ -18,7 +18,7 @@ from workbench.engine.relation import Relation
 from workbench.engine.types import Field
 from workbench.engine.values import value_text
 
-on_both_engines = pytest.mark.parametrize("engine", list(Engine))
+on_both_engines = pytest.mark.parametrize("engine", LOCAL_ENGINES)
 
 
 def seeded(examples):

@@ -11,7 +11,7 @@ from tests.engine.random_plans import RandomPlans
 from tests.engine.support import nulls_last, seeded
 from workbench.engine.arrow import result_schema
 from workbench.engine.budget import Budget
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.execution import collect
 from workbench.engine.failures import Overflow
 from workbench.engine.stages import Stage, run_stages
@@ -52,7 +52,7 @@ def assert_holds(table, plan, ordered, expected):
 def test_both_engines_give_the_models_result_for_any_plan(tmp_path, random):
     plans = RandomPlans(random, tmp_path)
     plan, ordered = plans.plan()
-    for engine in Engine:
+    for engine in LOCAL_ENGINES:
         assert_follows_model(plan, ordered, plans.contents, engine)
 
 
@@ -65,7 +65,7 @@ def test_pandas_gives_the_same_result_however_small_its_batches(tmp_path, monkey
 
 
 @seeded(25)
-@given(randoms, st.sampled_from(Engine), st.sampled_from([0, 2**30]))
+@given(randoms, st.sampled_from(LOCAL_ENGINES), st.sampled_from([0, 2**30]))
 def test_stages_count_and_give_the_models_rows(tmp_path, monkeypatch, random, engine, room):
     monkeypatch.setattr("workbench.engine.holding.ROOM_BYTES", room)
     plans = RandomPlans(random, tmp_path)

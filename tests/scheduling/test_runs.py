@@ -9,7 +9,7 @@ from scheduling.models import Run
 from tags.offline.kind import OfflineKind
 from tests.workshop import DAY, ORDERS, SPEND, activity
 from workbench.catalog import reading
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES
 from workbench.engine.errors import UserError
 
 NEXT_DAY = DAY + timedelta(1)
@@ -51,7 +51,7 @@ def midway(monkeypatch):
     return midway
 
 
-@pytest.mark.parametrize("engine", Engine)
+@pytest.mark.parametrize("engine", LOCAL_ENGINES)
 def test_a_run_records_what_it_read_left_out_and_wrote(shop, engine):
     source = shop.load().versions.get()
     shop.publish(activity())

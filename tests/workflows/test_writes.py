@@ -14,7 +14,7 @@ from tests.workflows.support import amounts, refusal
 from tests.workshop import TODAY, canvas, daily, workflow
 from workbench.catalog import writing
 from workbench.catalog.reading import NoRows
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES
 
 
 def whole(**target):
@@ -36,7 +36,7 @@ def test_a_node_with_no_changes_writes_the_etls_own_output(shop):
     assert amounts(shop, "sales") == [5, 7, 11, 13, 17]
 
 
-@pytest.mark.parametrize("engine", Engine)
+@pytest.mark.parametrize("engine", LOCAL_ENGINES)
 @pytest.mark.parametrize("clean", [None, TODAY])
 def test_appending_a_day_again_leaves_each_days_rows_once(shop, clean, engine):
     shop.publish(workflow(daily(into={"clean": clean})))

@@ -6,3 +6,8 @@ from enum import StrEnum
 class Engine(StrEnum):
     PANDAS = "pandas"
     DUCKDB = "duckdb"
+    SPARK = "spark"
+
+
+LOCAL_ENGINES = (Engine.PANDAS, Engine.DUCKDB)
+"""Those that run in the worker itself."""

@@ -9,7 +9,7 @@ from scheduling.submission import CheckFailed
 from scheduling.submitting import gate
 from tests.workshop import DAY, ORDERS, activity, canvas
 from workbench.catalog import datasets
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -35,7 +35,7 @@ def orders(shop):
     return shop.load()
 
 
-@pytest.mark.parametrize("engine", Engine)
+@pytest.mark.parametrize("engine", LOCAL_ENGINES)
 def test_a_run_writes_each_output_and_counts_each_node(shop, engine):
     shop.publish(with_nodes(canvas(WEST), output("raw", "copy", folder="Marts/Raw", accelerate=["region"])))
     run = shop.run("clean", engine=engine)
@@ -220,7 +220,7 @@ def test_a_canvas_says_so_if_its_input_has_not_been_run_since_it_gained_a_field(
     assert "Run its job first" in shop.run("next").error
 
 
-@pytest.mark.parametrize("engine", Engine)
+@pytest.mark.parametrize("engine", LOCAL_ENGINES)
 def test_a_querys_limit_keeps_the_order_of_its_input(shop, engine):
     largest = {"id": "s", "op": "sort", "by": [{"field": "amount", "direction": "desc"}]}
     shop.publish(

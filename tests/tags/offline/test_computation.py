@@ -12,7 +12,7 @@ from tags.offline.windows import days_of
 from tests.engine.model import summarise
 from tests.engine.support import on_both_engines, seeded, stored
 from tests.tags.offline.support import logic_of, metric
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.macros import Macros
 from workbench.engine.plan import BASIC_FUNCTIONS
@@ -151,6 +151,6 @@ def test_both_engines_agree_with_a_plain_model(tmp_path, random):
         *metrics, date={"field": "day", "format": format}, filter=random.choice([None, POSITIVE])
     )
     expected = modelled(logic, [row for file in files for row in file])
-    for engine in Engine:
+    for engine in LOCAL_ENGINES:
         computed = compute(logic, source, MACROS, engine)
         assert (rows_of(computed), computed.no_entity, computed.no_date, computed.days_with_data) == expected
