@@ -170,7 +170,7 @@ class Commit:
         self._record(dataset, version, output.sources, content)
 
     def _rewrite(self, rewrite: Rewrite) -> None:
-        table = Dataset.objects.select_for_update().get(pk=rewrite.dataset.pk)
+        table = Dataset.objects.get(pk=rewrite.dataset.pk)
         if (writing.current_version(table), table.primary_key) != (rewrite.base, rewrite.dataset.primary_key):
             raise UserError(f"Someone else changed {table} during the run. Run it again.")
         version = writing.commit(self.context.user, table, rewrite.content, rewrite.cause)

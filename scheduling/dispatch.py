@@ -26,7 +26,7 @@ LOOK_AGAIN = timedelta(minutes=1)
 @transaction.atomic
 def advance(now: datetime | None = None) -> None:
     now = now or timezone.now()
-    due = Run.objects.select_for_update(of=["self"]).filter(state=State.WAITING, look_at__lte=now)
+    due = Run.objects.filter(state=State.WAITING, look_at__lte=now)
     for run in due.select_related("job__project", "job__published").order_by(
         "look_at", "business_date", "pk"
     )[:LOOKS_AT_ONCE]:

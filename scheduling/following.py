@@ -68,7 +68,7 @@ class Change:
         user, workflow, owner = self.subject.user, self.subject.job, self.subject.owner
         notes = []
         # Looked at again under the lock, since two workflows may be published at once.
-        for job in self.led.select_for_update().order_by("pk"):
+        for job in self.led.order_by("pk"):
             if cause := refusal(user, workflow, owner, job):
                 raise CheckFailed("Permission Check", [Finding((), cause)])
             if job.follows is None:

@@ -40,7 +40,7 @@ def require_editable(project: Project) -> None:
 
 def open_for_change(user: User, project: Project, definition: JobDefinition, stamp: int | None) -> Job:
     """Makes the job if it is new. `stamp` is the job's as the editor opened it; None overwrites any."""
-    job = Job.objects.select_for_update().filter(project=project, code=definition.code).first()
+    job = Job.objects.filter(project=project, code=definition.code).first()
     if job is None or stamp == NEW or job.kind_name != definition.kind:
         job = _create(user, project, definition)
     else:

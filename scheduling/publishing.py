@@ -183,7 +183,7 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
 
     A follower runs on its inputs, and so do its project's functions and resources: their editor submits it.
     """
-    job = Job.objects.select_for_update().get(pk=user_of_it.pk)
+    job = Job.objects.get(pk=user_of_it.pk)
     before = job.shown
     if (pins := job.pin(before.definition).pins) == before.definition.pins:
         return

@@ -18,7 +18,7 @@ MAX_DEATHS = 3
 
 @transaction.atomic
 def sweep(now: datetime) -> None:
-    runs = Run.objects.select_for_update(of=["self"]).select_related("job__project", "revision")
+    runs = Run.objects.select_related("job__project", "revision")
     for run in runs.filter(state=State.RUNNING):
         guarded(_watch, run, now)
     for run in runs.filter(state=State.QUEUED, sent_at__isnull=False, heartbeat_at__lt=silent_since(now)):

@@ -59,7 +59,7 @@ def start_due_runs(now: datetime) -> None:
     moved = Q(next_run_at__isnull=False) & ~Q(planned_zone=F("project__timezone"))
     due = Job.objects.filter(Q(next_run_at__lte=now) | moved).order_by("next_run_at")
     with transaction.atomic():
-        for job in due.select_for_update(of=["self"]).select_related("project", "published")[:JOBS_AT_ONCE]:
+        for job in due.select_related("project", "published")[:JOBS_AT_ONCE]:
             until, at = job.scheduled_until, job.next_run_at
             if not guarded(_make_due_runs, job, now):
                 guarded(_put_off, job, until, at, now)

@@ -20,7 +20,7 @@ def restore(user: User, version: Version, seen: int) -> Version:
 
 @transaction.atomic
 def _restore(user: User, version: Version, seen: int) -> Version:
-    dataset = Dataset.objects.select_for_update().get(pk=version.dataset_id)
+    dataset = Dataset.objects.get(pk=version.dataset_id)
     current = writing.current_version(dataset, version.business_date)
     if current and current.number != seen:
         raise UserError("It has been written again since you looked. Here is what would be dropped now.")

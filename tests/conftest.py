@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import translation
 
-from tests.servers import mariadb, postgresql  # noqa: F401 - fixtures
+from tests.servers import django_db_modify_db_settings, mariadb, postgresql  # noqa: F401 - fixtures
 from tests.workshop import Workshop
 from workbench import assets, catalogues
 from workbench.catalog import heartbeat

@@ -1,5 +1,6 @@
-"""Real PostgreSQL and MariaDB servers, on loopback and in a temporary folder, started once in a process."""
+"""Real PostgreSQL, MariaDB and Redis servers, on loopback and in a temporary folder."""
 
+import atexit
 import os
 import shutil
 import socket
@@ -7,21 +8,56 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from signal import SIGKILL, SIGQUIT
+from urllib.parse import quote
 
 import psycopg
 import pymysql
 import pytest
+import redis
+from django.conf import settings
+
+from workbench.postgresql.address import database_at
 
 USER, PASSWORD = "loom", "s3cret 'weft\" 密码"
 PATIENCE = 90
+PRODUCTION = bool(os.environ.get("TEST_PRODUCTION"))
 
 
 class Missing(Exception):
     pass
+
+
+class Process:
+    """A server's, which a drill may stop and start again."""
+
+    def __init__(self, command, answers, folder, options, signal):
+        self.command, self.answers, self.options, self.signal = command, answers, options, signal
+        self.log = folder / "log"
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.running = subprocess.Popen(self.command, stdout=log, stderr=log, **self.options)
+        deadline = time.monotonic() + PATIENCE
+        while not self._is_up():
+            assert self.running.poll() is None, self.log.read_text()
+            assert time.monotonic() < deadline, f"{self.command[0]} did not start."
+            time.sleep(0.05)
+
+    def _is_up(self):
+        try:
+            return self.answers()
+        except (psycopg.OperationalError, pymysql.OperationalError, redis.ConnectionError):
+            return False
+
+    def stop(self):
+        """As a crash would."""
+        self.running.send_signal(self.signal)
+        self.running.wait()
 
 
 @dataclass(frozen=True)
@@ -31,6 +67,11 @@ class Server:
     engine: str
     port: int
     database: str
+    process: Process | None = field(default=None, compare=False)
+
+    @property
+    def url(self):
+        return f"{self.engine}://{USER}:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{self.database}"
 
     @property
     def schema(self):
@@ -62,8 +103,8 @@ class Server:
         )
         return scratch
 
-    def new_database(self):
-        self.execute(f"CREATE DATABASE {(name := f'db_{uuid.uuid4().hex[:8]}')}")
+    def new_database(self, options=""):
+        self.execute(f"CREATE DATABASE {(name := f'db_{uuid.uuid4().hex[:8]}')} {options}")
         return replace(self, database=name)
 
 
@@ -90,31 +131,23 @@ def _place():
 
 
 @contextmanager
-def _serving(command, server, folder, options, signal):
-    with (
-        (folder / "log").open("w") as log,
-        subprocess.Popen(command, stdout=log, stderr=log, **options) as process,
-    ):
-        try:
-            deadline = time.monotonic() + PATIENCE
-            while not _answers(server):
-                assert process.poll() is None, (folder / "log").read_text()
-                assert time.monotonic() < deadline, f"{command[0]} did not start."
-                time.sleep(0.05)
-            yield server
-        finally:
-            process.send_signal(signal)
-
-
-def _answers(server):
+def _running(process):
     try:
-        return server.execute("SELECT 1")
-    except (psycopg.OperationalError, pymysql.OperationalError):
-        return False
+        process.start()
+        yield process
+    finally:
+        process.stop()
 
 
 @contextmanager
-def postgresql_server():
+def _serving(command, server, folder, options, signal):
+    with _running(Process(command, lambda: server.execute("SELECT 1"), folder, options, signal)) as process:
+        yield replace(server, process=process)
+
+
+@contextmanager
+def postgresql_server(durable=False):
+    """A durable one keeps every commit through a crash of its own, though not one of the machine."""
     initdb, postgres = _program("initdb"), _program("postgres")
     with _place() as (folder, port, options):
         (folder / "password").write_text(PASSWORD)
@@ -133,7 +166,8 @@ def postgresql_server():
             "--no-sync",
         ]
         subprocess.run([initdb, *made], check=True, capture_output=True, **options)
-        quick = ["--fsync=off", "--full_page_writes=off", "--synchronous_commit=off", "--autovacuum=off"]
+        quick = ["--fsync=off", "--full_page_writes=off"]
+        quick += [] if durable else ["--synchronous_commit=off", "--autovacuum=off"]
         command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", *quick]
         with _serving(command, Server("postgresql", port, "postgres"), folder, options, SIGQUIT) as server:
             yield server
@@ -159,19 +193,54 @@ def mariadb_server():
             yield server
 
 
-def _needed(start):
+@dataclass(frozen=True)
+class Redis:
+    url: str
+    process: Process
+
+    def flush(self):
+        with redis.Redis.from_url(self.url) as client:
+            client.flushall()
+
+
+@contextmanager
+def redis_server():
+    program = _program("redis-server")
+    with _place() as (folder, port, options):
+        url = f"redis://127.0.0.1:{port}/0"
+        command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        with _running(Process(command, redis.Redis.from_url(url).ping, folder, options, SIGKILL)) as process:
+            yield Redis(url, process)
+
+
+def until_exit(start):
+    stack = ExitStack()
+    atexit.register(stack.close)
     try:
-        with start() as server:
-            yield server
+        return stack.enter_context(start())
     except Missing as missing:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
 
 
+shared = cache(until_exit)
+"""One server of a kind for the whole process."""
+
+
 @pytest.fixture(scope="session")
 def postgresql():
-    yield from _needed(postgresql_server)
+    return shared(postgresql_server)
 
 
 @pytest.fixture(scope="session")
 def mariadb():
-    yield from _needed(mariadb_server)
+    return shared(mariadb_server)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+    """Overrides pytest-django's. The database sorts text as English, as most that an operator makes do."""
+    if PRODUCTION:
+        server = shared(postgresql_server)
+        english = server.new_database("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
+        (database := settings.DATABASES["default"]).update(database_at(english.url))
+        database["TEST"]["TEMPLATE"] = english.database

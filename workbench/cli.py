@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 from workbench import assets
+from workbench.engine.errors import UserError
 
 # Django's own commands that are of no use on an empty database, or without the browser libraries.
 NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "runserver", "shell"}
@@ -26,5 +27,8 @@ def main() -> None:
     if command in NEED_DATABASE:
         from workbench.installation import migrate  # Needs the settings.
 
-        migrate()
+        try:
+            migrate()
+        except UserError as error:
+            sys.exit(f"Error: {error}")
     execute_from_command_line(sys.argv)

@@ -158,6 +158,10 @@ DATABASES = {
         },
     }
 }
+if _database_url := env.str("TAGLOOM_DATABASE_URL", ""):
+    from workbench.postgresql.address import database_at
+
+    DATABASES = {"default": database_at(_database_url)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"

@@ -20,7 +20,7 @@ Change = tuple[int, str, str]
 @transaction.atomic
 def record(result: Version, run: Run, causes: list[Cause]) -> None:
     """Only a change that is new undoes a dismissal, or earns another automatic repair."""
-    mark = Mark.objects.select_for_update().filter(version=result).first()
+    mark = Mark.objects.filter(version=result).first()
     was_stale = mark is not None and mark.dismissed_by_id is None
     if causes:
         mark = mark or Mark(version=result, run=run)

@@ -78,7 +78,7 @@ def repair_automatically() -> None:
 def _repair_examined(job: Job, due: MarkQuerySet) -> None:
     seen = position().seen_version
     unexamined = Q(versions__pk__gt=seen) | Q(view_of__versions__pk__gt=seen)
-    marks = due.filter(run__job=job).select_for_update(of=["self"]).order_by("run__business_date")
+    marks = due.filter(run__job=job).order_by("run__business_date")
     wanted = set(marks[:AUTOMATIC_AT_ONCE])
     if wanted and not job.inputs().filter(unexamined).exists() and not _parameters(job):
         _start(None, wanted)

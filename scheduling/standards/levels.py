@@ -15,7 +15,7 @@ def all_standards() -> Sequence[Standard]:
 
 @transaction.atomic
 def set_levels(user: User, project: Project, levels: Mapping[str, Level]) -> None:
-    home = Project.objects.select_for_update().get(pk=project.home.pk)
+    home = Project.objects.get(pk=project.home.pk)
     access.require_role(user, home, Role.ADMIN)
     for each in all_standards():
         if (before := each.level_in(home)) != (level := levels.get(each.code, before)):

@@ -107,7 +107,7 @@ def reviewers_of(task: Approval) -> QuerySet[User]:
 @transaction.atomic
 def decide(user: User, review: Proposal, approved: bool, comment: str) -> None:
     """Decides each of its open tasks that is the user's to decide."""
-    review = Proposal.objects.select_for_update().get(pk=review.pk)
+    review = Proposal.objects.get(pk=review.pk)
     if review.editors.filter(pk=user.pk).exists():
         raise access.Forbidden("You had a hand in this change, so someone else must review it.")
     if review.state != State.IN_REVIEW:

@@ -82,8 +82,7 @@ def follow(run: Run) -> Run | None:
     """Called in the transaction that changes a run. Returns its workflow's run, if that has now ended."""
     if not (run.parent_id or run.job.kind.has_nodes):
         return None
-    # The lock makes two nodes that end together see each other.
-    parent = Run.objects.select_for_update().get(pk=run.parent_id or run.pk)
+    parent = Run.objects.get(pk=run.parent_id or run.pk)
     if not parent.is_open:
         note = f"Its workflow {'was cancelled' if parent.state == State.CANCELLED else 'was given up'}."
         left = parent.children.filter(state__in=Run.OPEN)

@@ -20,8 +20,8 @@ SHOWN = 5
 
 def judge(run: Run) -> list[str]:
     """In the transaction that commits the run's result, so that nothing sees it before. Returns log lines."""
-    # The lock orders this with a publication that changes the suppression rule.
-    job = Job.objects.select_for_update().get(pk=run.job_id)
+    # Read anew, since a publication may have changed the suppression rule.
+    job = Job.objects.get(pk=run.job_id)
     written = Version.objects.filter(pk__in=run.written.values("pk"))
     if suppression.is_outdated(run.revision, job):
         written.update(withdrawn=suppression.WITHDRAWN)
@@ -82,7 +82,7 @@ def standing(user: User, job: Job) -> Standing:
 @transaction.atomic
 def confirm(user: User, job: Job, version_id: int) -> Version:
     """Only the result that they saw, and its groups with it."""
-    access.require(user, Action.OWN, Job.objects.select_for_update().get(pk=job.pk))
+    access.require(user, Action.OWN, Job.objects.get(pk=job.pk))
     held = _current(job).exclude(held="").filter(withdrawn="")
     if (result := held.filter(pk=version_id, dataset__code=job.code).first()) is None:
         raise UserError("That result has been confirmed or replaced meanwhile. Look at it again.")

@@ -78,7 +78,7 @@ def open_page(browser, request):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, browser):
-    site = Site(tmp_path_factory.mktemp("demo"), untouched=True)
+    site = Site(tmp_path_factory.mktemp("demo"), untouched=True, production=False)
     shutil.copytree(_demo_home(tmp_path_factory), site.home)
     try:
         site.start("--demo")
@@ -96,7 +96,7 @@ def _demo_home(tmp_path_factory):
     folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "first-demo"
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            site = Site(tmp_path_factory.mktemp("making-demo"))
+            site = Site(tmp_path_factory.mktemp("making-demo"), production=False)
             try:
                 site.start("--demo")
             finally:

@@ -15,13 +15,15 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, make_password
+from psycopg import ClientCursor
 
 from tests.live.pages import PASSWORD
+from tests.servers import PRODUCTION, postgresql_server, redis_server, shared, until_exit
 from tests.workshop import ORDERS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -51,30 +53,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
-@contextmanager
-def redis_server(folder):
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert any("Ready to accept" in line for line in server.stdout)
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.terminate()
-
-
 @cache
-def migrated_database():
-    """Migrating takes longer than most tests do, so they start from a copy."""
+def migrated(production):
+    """Migrating takes longer than most tests do, so they start from a copy of this site's database."""
     folder = Path(tempfile.mkdtemp(prefix="tagloom-migrated-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    (site := Site(folder, untouched=True)).tagloom("migrate")
-    site.query("PRAGMA wal_checkpoint(TRUNCATE)")
-    return site.home / "tagloom.sqlite3"
+    (site := Site(folder, untouched=True, production=production)).tagloom("migrate")
+    if not production:
+        site.query("PRAGMA wal_checkpoint(TRUNCATE)")
+    return site
 
 
 class Site:
-    def __init__(self, folder, untouched=False, **settings):
+    """With `production`, it has a PostgreSQL database, `database`, and a Redis, `broker`, of its own."""
+
+    def __init__(self, folder, untouched=False, production=PRODUCTION, **settings):
         self.folder, self.home = folder, folder / "home"
         self.env = {
             k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "TAGLOOM_", "CELERY_"))
@@ -85,10 +78,17 @@ class Site:
             "TAGLOOM_RUNS_AT_ONCE": "2",
             **settings,
         }
-        self.process = None
-        if not untouched:
+        self.process = self.database = self.broker = None
+        if production:
+            template = "" if untouched else f"TEMPLATE {migrated(True).database.database}"
+            self.use(shared(postgresql_server).new_database(template), until_exit(redis_server))
+        elif not untouched:
             self.home.mkdir(mode=0o700)
-            shutil.copy(migrated_database(), self.home)
+            shutil.copy(migrated(False).home / "tagloom.sqlite3", self.home)
+
+    def use(self, database, broker):
+        self.database, self.broker = database, broker
+        self.env |= {"TAGLOOM_DATABASE_URL": database.url, "TAGLOOM_BROKER_URL": broker.url}
 
     def tagloom(self, *arguments, check=True):
         command = [*COMMAND, *map(str, arguments)]
@@ -153,5 +153,10 @@ class Site:
         return (self.folder / "serve.log").read_text()
 
     def query(self, sql, *values):
+        if self.database:
+            with self.database.connect() as session, ClientCursor(session) as cursor:
+                cursor.execute("SET TIME ZONE UTC")
+                cursor.execute(sql.replace("%", "%%").replace("?", "%s"), values)
+                return cursor.fetchall() if cursor.description else []
         with closing(sqlite3.connect(self.home / "tagloom.sqlite3", timeout=30)) as database, database:
             return database.execute(sql, values).fetchall()

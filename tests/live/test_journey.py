@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.live import pages
 from tests.live.pages import button, cells, grid_rows, link
 from tests.live.retail import CUSTOMER, DAY, REAL, WINDOWS, Figures, retail_file
-from tests.live.site import redis_server
+from tests.servers import redis_server
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +38,8 @@ def test_from_a_file_to_a_tag(site, open_page, need, file, figures, broker):
         need("redis-server")
     else:
         shutil.rmtree(site.home)  # The very first start.
-    with redis_server(site.folder) if broker == "redis" else nullcontext("") as address:
-        site.env["TAGLOOM_BROKER_URL"] = address
+    with redis_server() if broker == "redis" else nullcontext() as server:
+        site.env["TAGLOOM_BROKER_URL"] = server.url if server else ""
         site.start()
         page = open_page(site)
         first_sign_in(page, site)

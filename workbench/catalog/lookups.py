@@ -104,7 +104,7 @@ def save_lookup(
     """`stamp` is that of the table as it was opened, and 0 for a new one."""
     access.require_role(user, project, Role.DEVELOPER)
     pairs = checked_pairs(definition.codes, Type.parse(definition.type))
-    lookup = project.lookup_tables.select_for_update().filter(code=definition.code).first()
+    lookup = project.lookup_tables.filter(code=definition.code).first()
     lookup = lookup or LookupTable(project=project, code=definition.code, type=definition.type)
     if stamp not in (None, lookup.stamp):
         raise UserError(

@@ -231,7 +231,7 @@ def commit(user: User, dataset: Dataset, prepared: Prepared, cause: str) -> Vers
     assert write
     assert not prepared.overtaken_by
     access.require(user, Action.WRITE, dataset)
-    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+    dataset = Dataset.objects.get(pk=dataset.pk)
     if writing.current_version(dataset) != prepared.base or dataset.primary_key != list(prepared.target.key):
         raise Moved
     for each in (*prepared.earlier, write):

@@ -76,9 +76,12 @@ def staging(budget: Budget) -> Iterator[Staging]:
         blocked.record()
         raise
     finally:
-        for file in stage.files:
-            if not StoredFile.objects.filter(name=Path(file.path).name).exists():
-                Path(file.path).unlink(missing_ok=True)
+        for path in (Path(file.path) for file in stage.files):
+            if not (listed := StoredFile.objects.filter(name=path.name)).exists():
+                # This waits for a commit that is still under way although its connection was lost.
+                with transaction.atomic():
+                    if not listed.exists():
+                        path.unlink(missing_ok=True)
 
 
 def current_version(dataset: Dataset, business_date: date | None = None) -> Version | None:
@@ -116,7 +119,7 @@ def commit(
 
 
 def _locked(user: User, dataset: Dataset) -> Dataset:
-    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+    dataset = Dataset.objects.get(pk=dataset.pk)
     access.require(user, Action.WRITE, dataset)
     return dataset
 
