@@ -1,10 +1,12 @@
 """Runs never get stuck, never run twice, and never show half a result: on real processes."""
 
+import json
 import os
 import signal
+from copy import copy
 from datetime import UTC, datetime, timedelta
 
-from tests.live.site import Site, wait_for
+from tests.live.site import wait_for
 from tests.workshop import ORDERS, activity, canvas
 
 
@@ -26,7 +28,7 @@ def queue_again(site):
     """As if it had been sent long ago, and the message lost."""
     long_ago = "'2000-01-01 00:00:00'"
     changes = (
-        f"state = 'queued', attempt = 0, foreground = 0, sent_at = {long_ago}, heartbeat_at = {long_ago}"
+        f"state = 'queued', attempt = 0, foreground = false, sent_at = {long_ago}, heartbeat_at = {long_ago}"
     )
     site.query(f"UPDATE scheduling_run SET {changes}, finished_at = NULL")
 
@@ -82,7 +84,8 @@ def test_a_timeout_kills_native_code_and_frees_the_only_worker(site):
         lambda: site.query("SELECT 1 FROM scheduling_run WHERE state = 'failed' AND timed_out"), "the timeout"
     )
     put_back()
-    site.query("UPDATE scheduling_revision SET data = json_remove(data, '$.running')")
+    [(data,)] = site.query("SELECT data FROM scheduling_revision")
+    site.query("UPDATE scheduling_revision SET data = ?", json.dumps(json.loads(data) | {"running": {}}))
     queue_again(site)
     wait_for(lambda: states(site) == [("succeeded", 1)], "the worker to be free")
 
@@ -92,7 +95,7 @@ def test_two_beats_make_up_missed_dates_once_each_and_in_order(site):
     site.define(activity(schedule={"at": f"{due:%H:%M}"}))
     down_since = f"{due - timedelta(days=3, seconds=1):%F %T}"
     site.query("UPDATE scheduling_job SET scheduled_until = ?, next_run_at = ?", down_since, down_since)
-    twin = Site(site.folder, untouched=True)
+    twin = copy(site)
     try:
         site.start()
         twin.start()
@@ -106,6 +109,6 @@ def test_two_beats_make_up_missed_dates_once_each_and_in_order(site):
         twin.stop()
     assert states(site) == [("succeeded", 1)] * 4
     written = site.query(
-        "SELECT business_date FROM catalog_version WHERE business_date IS NOT NULL ORDER BY id"
+        "SELECT CAST(business_date AS text) FROM catalog_version WHERE business_date IS NOT NULL ORDER BY id"
     )
     assert written == [(f"{due - timedelta(back):%F}",) for back in (4, 3, 2, 1)]
