@@ -11,7 +11,7 @@ from workbench import assets
 from workbench.engine.errors import UserError
 
 # Django's own commands that are of no use on an empty database, or without the browser libraries.
-NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "runserver", "shell"}
+NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "migrate", "runserver", "shell"}
 NEED_ASSETS = {"collectstatic", "runserver", "serve"}
 
 

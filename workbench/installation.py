@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from workbench.catalog.models import StoredFile
 from workbench.engine.errors import UserError
+from workbench.keeping import counters, formats
 
 
 def migrate() -> None:
@@ -15,6 +16,7 @@ def migrate() -> None:
     _connect()
     with FileLock(settings.HOME / "migrate.lock"):
         executor = MigrationExecutor(connection)
+        formats.refuse_newer(executor.loader)
         has_files = any(settings.DATA_ROOT.iterdir())
         if has_files and not executor.loader.applied_migrations:
             raise UserError(
@@ -23,7 +25,9 @@ def migrate() -> None:
                 "To move to another database, use backup and restore."
             )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            with counters.kept():
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        formats.record()
     if connection.vendor == "postgresql" and _belongs_to_another_home():
         raise UserError(
             f"The database lists stored files, but TAGLOOM_HOME ({settings.HOME}) has none. "

@@ -86,6 +86,7 @@ INSTALLED_APPS = [
     "tags",
     "tags.effects",
     "tags.serving",
+    "workbench.keeping",
     "whitenoise.runserver_nostatic",
     "django.contrib.admin",
     "django.contrib.auth",

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from workbench.catalog import datasets, reading, writing
 from workbench.catalog.checks.rules import copy_rules
 from workbench.catalog.checks.verdicts import Occasion
+from workbench.catalog.files import checksum_of
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import UserError
@@ -83,4 +84,4 @@ def _register(user: User, table: Dataset) -> Dataset:
 def _linked(file: DataFile) -> DataFile:
     """Stored files never change, so a second name is as good as a copy."""
     os.link(file.path, path := str(settings.DATA_ROOT / f"{uuid.uuid4().hex}.parquet"))
-    return replace(file, path=path, marks=())
+    return replace(file, path=path, marks=(), checksum=checksum_of(path))

@@ -87,11 +87,22 @@ class StoredFile(models.Model):
     name = models.CharField(max_length=100, unique=True)
     rows = models.BigIntegerField()
     size = models.BigIntegerField()
+    checksum = models.CharField(max_length=8, blank=True, help_text="Empty until an old file is verified.")
     bounds = models.JSONField(help_text="[low, high, nulls] for each column.")
     marks = models.JSONField(default=list, help_text="[write id, rows] for each run of rows, in order.")
 
     def __str__(self) -> str:
         return self.name
+
+
+class Lease(models.Model):
+    """While one is alive, no stored file leaves the disk."""
+
+    purpose = models.TextField()
+    heartbeat_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.purpose
 
 
 class Write(models.Model):

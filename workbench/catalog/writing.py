@@ -15,6 +15,7 @@ from django.db.models import QuerySet
 from workbench.catalog.checks.evaluating import Subject
 from workbench.catalog.checks.verdicts import Blocked, Occasion, Verdict
 from workbench.catalog.checks.volumes import Volume, brought_by
+from workbench.catalog.files import checksum_of
 from workbench.catalog.models import Dataset, Intake, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
 from workbench.catalog.restriction import inherit_restriction
@@ -63,7 +64,7 @@ class Staging:
 
         written = Store(settings.DATA_ROOT).write(fields, tables, partition_by, self.budget)
         self.files += written
-        return written
+        return [replace(file, checksum=checksum_of(file.path)) for file in written]
 
 
 @contextmanager
@@ -174,6 +175,7 @@ def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
             name=name,
             rows=file.rows,
             size=file.size,
+            checksum=file.checksum or checksum_of(file.path),
             bounds={column: astuple(bounds) for column, bounds in file.bounds.items()},
             marks=file.marks,
         )

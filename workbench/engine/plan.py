@@ -41,6 +41,8 @@ class DataFile:
     bounds: Mapping[str, Bounds] = field(default_factory=dict, hash=False)
     marks: Marks = ()
     """Empty if all its rows were loaded."""
+    checksum: str = field(default="", compare=False)
+    """Set while it waits for its commit."""
 
 
 def stored_name(position: int) -> str:
