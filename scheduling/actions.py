@@ -93,7 +93,8 @@ def resume_nodes(user: User, run: Run) -> None:
 def rerun(user: User, run: Run, insist: bool = False) -> Run:
     """The same planned time and parameters, on the revision that is published now."""
     run = run.root
-    order = RunOrder(run.business_date, Engine(run.engine), run.parameters, insist)
+    engine = Engine(run.asked_engine) if run.asked_engine else None
+    order = RunOrder(run.business_date, engine, run.parameters, insist)
     again = create_run(user, run.job, order, run.planned_at)
     dispatch.advance()
     return again

@@ -3,20 +3,24 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from scheduling import dispatch
+from scheduling.accounting import Account, ran_out_of_memory
 from scheduling.committing import Commit
 from scheduling.context import RunContext
 from scheduling.definitions import Running
+from scheduling.engine_choice import Reason, may_fall_back
 from scheduling.holding_back import unreleased_input
 from scheduling.kinds import Result
 from scheduling.lineage import name_for, writers_of
 from scheduling.models import Job, Run, RunInput
 from scheduling.staleness.holds import Lack, missing_data
+from scheduling.usage import Phase, engine_of
 from scheduling.workflows import flow
 from workbench.catalog import merging, writing
 from workbench.catalog.heartbeat import cause_of, heartbeat
@@ -58,21 +62,52 @@ class Attempt:
             self._write(text)
 
     def execute(self) -> None:
-        run, job = self.run, self.run.job
+        run = self.run
+        self.account = Account(run, self.live, self.log)
         node = f" of node “{run.node}”" if run.node else ""
-        engine = f", on {run.engine}" if run.job.kind.has_engine else ""
+        engine = f", on {engine_of(run)}" if engine_of(run) else ""
         self.log(f"Attempt {run.attempt}{node} started: revision {run.revision.number}{engine}.")
         try:
-            with heartbeat(self.live, run.timeout) as budget, writing.staging(budget) as stage:
-                run.passed = {}
-                context = RunContext(run, job.runner, stage, self.log, self._report_step)
-                if lack := unreleased_input(context) or missing_data(context):
-                    self._hold(lack)
-                else:
-                    results = run.root.job.kind.run(run.definition, context)
-                    self._finish(context, results)
+            with (
+                heartbeat(self.live, run.timeout) as limits,
+                self.account.metering(limits) as budget,
+                writing.staging(budget) as stage,
+            ):
+                self._work(RunContext(run, run.job.runner, stage, self.log, self._report_step))
         except Exception as error:
-            self.fail(self._cause(error), timed_out=isinstance(error, Stopped))
+            if not ran_out_of_memory(error):
+                self.fail(self._cause(error), timed_out=isinstance(error, Stopped))
+            elif may_fall_back(run):
+                self._fall_back()
+            else:
+                self.fail(self.account.lack_of_memory())
+        self.account.close()
+
+    def _work(self, context: RunContext) -> None:
+        run = self.run
+        run.passed, context.on_step = {}, self._end_step
+        if lack := unreleased_input(context) or missing_data(context):
+            return self._hold(lack)
+        results = run.root.job.kind.run(run.definition, context)
+        # What is left is the same on every engine, so another attempt would gain nothing.
+        self.account.meter.enforced = False
+        if run.job.kind.has_nodes:
+            return self._delegate()
+        self._note_the_rest(context)
+        while True:
+            context.stage.budget.check()
+            # If another writer came first, the rows are merged again, with what it wrote.
+            with suppress(merging.Moved):
+                return self._commit(context, results)
+
+    @transaction.atomic
+    def _fall_back(self) -> None:
+        """The wrong estimate was ours, so this uses up none of the job's retries."""
+        again = {"state": Run.State.QUEUED, "sent_at": None, "engine_reason": Reason.OUTGREW}
+        if self.live.update(**again):
+            self._write("It ran out of memory on pandas, and changed nothing. It is tried again on DuckDB.")
+            self.heed_pause()
+            dispatch.advance()
 
     def _cause(self, error: Exception) -> str:
         """The catalog knows an empty table, but not the job that writes it."""
@@ -128,18 +163,25 @@ class Attempt:
             self.heed_pause()
             dispatch.ended(self.run)
 
-    def _report_step(self, name: str, step: dict[str, object]) -> None:
+    def _report_step(self, name: str, step: dict[str, Any]) -> None:
         self.run.steps[name] = step
-        self.live.update(steps=self.run.steps)
+        if "error" not in step:
+            self.account.note(name, step.get("rows"), step.get("seconds"))
+        self.account.save()
 
-    def _finish(self, context: RunContext, results: Sequence[Result]) -> None:
-        if self.run.job.kind.has_nodes:
-            return self._delegate()
-        while True:
-            context.stage.budget.check()
-            # If another writer came first, the rows are merged again, with what it wrote.
-            with suppress(merging.Moved):
-                return self._commit(context, results)
+    def _end_step(self, name: str, rows: int | None) -> None:
+        self.account.note(name, rows)
+        self.account.save()
+
+    def _note_the_rest(self, context: RunContext) -> None:
+        """What the kind has done since the last step that it named."""
+        steps, files = self.account.usage.steps, context.stage.files
+        if files and all(step.is_phase for step in steps):
+            computed = any(step.name == Phase.METRICS for step in steps)
+            phase = Phase.WRITE if computed else Phase.COMPUTE if self.run.job.kind.has_engine else Phase.MOVE
+            self.account.note(phase, sum(file.rows for file in files))
+        elif not steps:
+            self.account.note(Phase.MOVE if self.run.job.kind.acts_outside else Phase.CHECK)
 
     @transaction.atomic
     def _delegate(self) -> None:
@@ -163,6 +205,9 @@ class Attempt:
                 return
             if stayed := commit.store() or context.gave_way_to:
                 Run.objects.filter(pk=self.run.pk).update(state=Run.State.SUPERSEDED, gave_way_to=stayed)
+            written = self.run.written.aggregate(rows=Sum("rows"))["rows"]
+            self.account.note(Phase.MERGE if commit.updates else Phase.COMMIT, written)
+            Run.objects.filter(pk=self.run.pk).update(**self.account.recorded)
             for line in lines:
                 self._write(line)
             dispatch.ended(self.run)

@@ -17,7 +17,6 @@ from scheduling.lineage import name_for
 from scheduling.models import Backfill, Dependency, Job, LogLine, Run
 from scheduling.runs import AFRESH, check_business_date, may_run, parameters_of, require_runnable
 from workbench.catalog.models import Dataset, Version
-from workbench.engine.engines import Engine
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
@@ -34,12 +33,12 @@ class Step:
     job: Job
     business_date: date
     planned_at: datetime | None
-    engine: str = Engine.PANDAS
+    asked_engine: str = ""
     parameters: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: Run) -> "Step":
-        return cls(run.job, run.business_date, run.planned_at, run.engine, run.parameters)
+        return cls(run.job, run.business_date, run.planned_at, run.asked_engine, run.parameters)
 
 
 def plan(

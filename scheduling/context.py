@@ -36,13 +36,20 @@ class RunContext:
     stage: Staging
     log: Callable[[str], None]
     report_step: Callable[[str, dict[str, object]], None]
+    on_step: Callable[[str, int | None], None] | None = field(default=None, init=False)
     read_per_date: bool = field(default=False, init=False)
     gave_way_to: date | None = field(default=None, init=False)
     """Set by a kind that has left a later date's rows outside Tagloom as they are."""
 
     @property
     def engine(self) -> Engine:
+        """The one that the attempt began on. Its meter sends to DuckDB what will not fit on pandas."""
         return Engine(self.run.engine)
+
+    def end_step(self, name: str, rows: int | None = None) -> None:
+        """Records the time and memory since the last step. `name` is a `Phase`, or the user's own."""
+        if self.on_step:
+            self.on_step(name, rows)
 
     @cached_property
     def macros(self) -> Macros:

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.configuring.form import OperationsForm
 from scheduling.configuring.typed import UNNAMED
@@ -80,9 +81,11 @@ class RunForm(ParametersForm):
         widget=DateInput, help_text="The day that the run is for. Windows and date macros count from it."
     )
     engine = forms.TypedChoiceField(
-        help_text="Both give the same result. DuckDB can work past the machine's memory.",
+        help_text=_("All give the same result. Automatic uses pandas, or DuckDB for work that will not fit."),
         coerce=Engine,
-        choices=[(Engine.PANDAS, "pandas"), (Engine.DUCKDB, "DuckDB")],
+        choices=[("", _("Automatic")), *((engine, engine.label) for engine in Engine)],
+        required=False,
+        empty_value=None,
     )
     insist = forms.BooleanField(label="Write even over the rows of a later business date", required=False)
 
@@ -96,6 +99,4 @@ class RunForm(ParametersForm):
 
     def order(self) -> RunOrder:
         data = self.cleaned_data
-        return RunOrder(
-            data["business_date"], data.get("engine", Engine.PANDAS), self.given(), data.get("insist", False)
-        )
+        return RunOrder(data["business_date"], data.get("engine"), self.given(), data.get("insist", False))

@@ -8,6 +8,7 @@ from django.db.models import Case, Q, When
 
 from scheduling import dispatch
 from scheduling.attempts import Attempt
+from scheduling.engine_choice import Reason, may_fall_back
 from scheduling.guarding import guarded
 from scheduling.models import Backfill, Run
 from workbench.catalog.heartbeat import silent_since
@@ -50,11 +51,13 @@ def _limit_workflow(run: Run, now: datetime) -> None:
 def _rescue(attempt: Attempt) -> None:
     run = attempt.run
     if run.deaths + 1 >= MAX_DEATHS:
-        attempt.fail(
-            f"Its worker died in {MAX_DEATHS} attempts. If memory ran out, run it on DuckDB.", final=True
-        )
+        advice = "If memory ran out, lower TAGLOOM_RUN_BYTES or TAGLOOM_RUNS_AT_ONCE."
+        attempt.fail(f"Its worker died in {MAX_DEATHS} attempts. {advice}", final=True)
     else:
         attempt.log(f"The worker of attempt {run.attempt} went silent. The run will be tried again.")
+        if may_fall_back(run):
+            # A process that the kernel kills for its memory leaves no word of the cause.
+            attempt.live.update(engine_reason=Reason.DIED)
         attempt.live.update(state=State.QUEUED, sent_at=None, deaths=run.deaths + 1, foreground=False)
         attempt.heed_pause()
 

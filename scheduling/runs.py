@@ -44,7 +44,8 @@ def check_business_date(project: Project, day: date) -> None:
 @dataclass(frozen=True)
 class RunOrder:
     business_date: date
-    engine: Engine = Engine.PANDAS
+    engine: Engine | None = None
+    """None leaves the choice to Tagloom."""
     parameters: dict[str, str] = field(default_factory=dict)
     insist: bool = False
 
@@ -80,6 +81,7 @@ def create_run(
     check_business_date(job.project, order.business_date)
     audit.record(user, job.project, f"Ran {job} for {order.business_date}")
     run = Run(job=job, revision=job.published, requested_by=user, state=Run.State.QUEUED, **vars(order))
+    run.asked_engine, run.engine = order.engine or "", order.engine or Engine.PANDAS
     run.planned_at, run.foreground = planned_at, foreground
     run.save()
     return run

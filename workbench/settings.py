@@ -59,6 +59,7 @@ BACKFILL_DATES = count("TAGLOOM_BACKFILL_DATES", 1100)
 WORKERS = count("TAGLOOM_WORKERS", 4)
 # One worker is kept for previews and loads.
 RUNS_AT_ONCE = count("TAGLOOM_RUNS_AT_ONCE", max(WORKERS - 1, 1))
+RUN_BYTES = count("TAGLOOM_RUN_BYTES", 1) if "TAGLOOM_RUN_BYTES" in env else None
 KILL_AFTER_SECONDS = 10
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
 # `serve` starts a worker and beat, which need a moment to give their first pulse. `runserver` starts none.

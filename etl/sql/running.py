@@ -71,6 +71,7 @@ class ScriptRun:
             except Fault as fault:
                 raise UserError(self.definition.finding(str(fault), fault.span).message) from None
             if done.update or not done.resolved.target:
+                self.context.end_step(self.title(statement), done.count)
                 self.context.log(f"{self.title(statement)} gave {done.count:,} row{pluralize(done.count)}.")
         own = [table for name, table in self.resolver.tables.items() if name in self.resolver.renewed]
         outputs = [

@@ -91,7 +91,9 @@ class Run(models.Model):
     parameters = models.JSONField(default=dict)
     passed = models.JSONField(default=dict, help_text="The cross-node parameters that it gave a value.")
     received = models.JSONField(default=dict, help_text="Each one's value, and the run that passed it.")
+    asked_engine = models.CharField(max_length=16, blank=True, help_text="If empty, Tagloom chooses.")
     engine = models.CharField(max_length=16, default=Engine.PANDAS.value)
+    engine_reason = models.CharField(max_length=16, blank=True)
     insist = models.BooleanField(default=False, help_text="It may write over the rows of a later date.")
     foreground = models.BooleanField(default=False, help_text="A command executes it, and no worker is sent.")
 
@@ -123,6 +125,7 @@ class Run(models.Model):
     error = models.TextField(blank=True)
     timed_out = models.BooleanField(default=False)
     steps = models.JSONField(default=dict, help_text="Each node's rows and seconds, or its error.")
+    usage = models.JSONField(default=dict, help_text="Its memory allowance, and what each step cost.")
     undone = models.BooleanField(default=False, help_text="A restore has dropped what it wrote.")
     follows_date = models.BooleanField(default=False, help_text="Another date would have given other rows.")
     gave_way_to = models.DateField(null=True, help_text="If superseded, the date of the rows that stayed.")

@@ -112,8 +112,13 @@ def _advance(parent: Run) -> bool:
 
 
 def _make(parent: Run, step: "Step[Any]", reason: str) -> Run:
-    inherited = ("business_date", "planned_at", "backfill_id", "requested_by_id", "parameters", "engine")
-    node = Run(**{name: getattr(parent, name) for name in (*inherited, "insist", "foreground")})
+    inherited = ("business_date", "planned_at", "backfill_id", "requested_by_id", "parameters")
+    node = Run(
+        **{
+            name: getattr(parent, name)
+            for name in (*inherited, "asked_engine", "engine", "insist", "foreground")
+        }
+    )
     limit = step.settings.timeout or (settings.RUN_SECONDS if step.kind.leads else None)
     node.parent, node.node, node.trigger = parent, step.id, Run.Trigger.WORKFLOW
     node.job, node.revision, node.limit, node.state = (

@@ -6,6 +6,7 @@ from datetime import date
 
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, Output, Use
+from scheduling.usage import Phase
 from tags.entities.dates import latest_date
 from tags.entities.definition import Population
 from tags.entities.events import dated_input, refuse_bad_dates
@@ -19,6 +20,7 @@ from workbench.projects.models import Project, User
 def write(code: str, rows: Relation, inputs: OfRun, context: RunContext, notes: Sequence[str] = ()) -> Output:
     from workbench.engine.execution import stream  # Only work on rows imports the data stack.
 
+    context.end_step(Phase.CHECK)
     for note in notes:
         context.log(note)
     with closing(stream(rows.plan, context.engine, context.stage.budget)) as tables:

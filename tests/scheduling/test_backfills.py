@@ -134,9 +134,11 @@ def test_a_rerun_with_downstream_repeats_one_time_with_its_parameters_and_engine
     order, at = runs.RunOrder(march(9), Engine.DUCKDB, {"region": "east"}), job.timetable.times(march(9))[3]
     steps = backfills.plan_rerun(shop.user, runs.create_run(shop.user, job, order, at))
     rerun = backfills.start(shop.user, steps, Backfill.Purpose.RERUN)
-    assert list(rerun.runs.order_by("pk").values_list("job__code", "planned_at", "engine", "parameters")) == [
+    assert list(
+        rerun.runs.order_by("pk").values_list("job__code", "planned_at", "asked_engine", "parameters")
+    ) == [
         ("activity", at, "duckdb", {"region": "east"}),
-        ("below", None, "pandas", {}),
+        ("below", None, "", {}),
     ]
 
 

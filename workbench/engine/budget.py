@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.engine.errors import Stopped
+from workbench.engine.metering import Meter
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Budget:
     """A folder in which to make temporary folders."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     began: float = field(default_factory=time.monotonic)
+    meter: Meter | None = None
+    """A run has one."""
 
     def check(self) -> None:
         """Long work calls this between its batches."""
@@ -26,3 +29,5 @@ class Budget:
         if time.monotonic() - self.began > self.seconds:
             unit = "second" if self.seconds == 1 else "seconds"
             raise Stopped(f"The work was stopped at its limit of {self.seconds:,g} {unit}.")
+        if self.meter:
+            self.meter.check()

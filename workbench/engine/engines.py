@@ -6,6 +6,11 @@ from enum import StrEnum
 class Engine(StrEnum):
     PANDAS = "pandas"
     DUCKDB = "duckdb"
+
+    @property
+    def label(self) -> str:
+        return {"pandas": "pandas", "duckdb": "DuckDB"}.get(self, self.capitalize())
+
     SPARK = "spark"
 
 

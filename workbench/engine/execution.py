@@ -10,7 +10,7 @@ from workbench.engine.budget import Budget
 from workbench.engine.cutting import cuts
 from workbench.engine.engines import Engine
 from workbench.engine.failures import OutOfMemory
-from workbench.engine.holding import Results, hold
+from workbench.engine.holding import Results, hold, room_in
 from workbench.engine.passes import optimise
 from workbench.engine.passes.prune_columns import prune_together
 from workbench.engine.plan import Plan
@@ -45,6 +45,8 @@ def _last_piece(plan: Plan, engine: Engine, budget: Budget) -> Plan:
 def _piece(plan: Plan, engine: Engine, budget: Budget) -> Tables:
     budget.check()
     refuse_withheld(plan := optimise(plan))
+    if budget.meter:
+        engine = budget.meter.engine_for(plan, engine)
     with closing(execute(plan, engine, budget)) as tables:
         for table in tables:
             budget.check()
@@ -53,6 +55,10 @@ def _piece(plan: Plan, engine: Engine, budget: Budget) -> Tables:
 
 
 def collect(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = None) -> pa.Table:
+    """In a run, a result that is too large for memory is mapped from disk."""
+    if budget and budget.meter:
+        with closing(stream(plan, engine, budget)) as batches:
+            return hold(batches, plan.columns, room_in(budget), budget).table
     tables = list(stream(plan, engine, budget))
     return pa.concat_tables(tables) if tables else result_schema(plan.columns).empty_table()
 

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
+from workbench.engine.machine import address_limit, total_memory
 
 GATE_SECONDS = 1
 
@@ -31,6 +32,15 @@ def preview_budget(request: HttpRequest | None = None) -> Budget:
 def work_budget(memory: int | None = None, seconds: int | None = None) -> Budget:
     """For a run, a load or an export."""
     return Budget(seconds or settings.RUN_SECONDS, memory, settings.SCRATCH_ROOT)
+
+
+def run_allowance() -> int:
+    """The bytes that one run may take. A quarter of the memory is left to the server and idle workers."""
+    if settings.RUN_BYTES:
+        return settings.RUN_BYTES
+    share = total_memory() * 3 // 4 // settings.RUNS_AT_ONCE
+    # Threads and allocators reserve far more addresses than they use.
+    return min(share, limit // 3) if (limit := address_limit()) else share
 
 
 class Busy(UserError):

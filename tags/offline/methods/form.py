@@ -8,6 +8,7 @@ from scheduling.kinds import DatedInput, Output, Part, Sources, Use
 from scheduling.logical.definition import KIND as LOGICAL
 from scheduling.logical.joining import misnamed, pinned
 from scheduling.misfits import explain
+from scheduling.usage import Phase
 from tags.offline import lowering
 from tags.offline.definitions import FormDefinition
 from tags.offline.fields import check_logic, field_notes
@@ -78,6 +79,7 @@ class FormMethod(Method[FormDefinition]):
         limited = [reference for reference, each in read.items() if each.limits.rows]
         star.refuse_hidden(relations, limited, context.engine, budget)
         computed = compute(definition, source, context.macros, context.engine, budget, find_calendar)
+        context.end_step(Phase.METRICS, computed.rows)
         files = context.stage.write(computed.fields, [computed.table])
         content = Content(computed.fields, files, report=computed.notes())
         return Output(definition.code, content, sources)

@@ -11,6 +11,7 @@ from scheduling.context import RunContext
 from scheduling.functions.calling import macros_of_run, with_functions
 from scheduling.kinds import Output, Sources
 from scheduling.misfits import explain
+from scheduling.usage import Phase
 from tags.offline.definitions import Chosen, MappingDefinition, QueryDefinition
 from tags.offline.fields import check_lookup
 from tags.offline.lowering import check_entity
@@ -135,6 +136,7 @@ class KeyedMethod(Method[K]):
         found = survey(lowered, context.engine, context.stage.budget)
         if found.repeats:
             raise UserError(found.repeats)
+        context.end_step(Phase.CHECK, found.count)
         files = context.stage.write(lowered.relation.fields, found.batches())
         return Output(definition.code, Content(lowered.relation.fields, files, report=found.notes), sources)
 
