@@ -68,6 +68,7 @@ def test_pandas_gives_the_same_result_however_small_its_batches(tmp_path, monkey
 @given(randoms, st.sampled_from(LOCAL_ENGINES), st.sampled_from([0, 2**30]))
 def test_stages_count_and_give_the_models_rows(tmp_path, monkeypatch, random, engine, room):
     monkeypatch.setattr("workbench.engine.holding.ROOM_BYTES", room)
+    monkeypatch.setattr("workbench.engine.stages.FUSED_FROM_ROWS", random.choice([0, 0, 2**17]))
     plans = RandomPlans(random, tmp_path)
     steps = list(plans.steps())
     try:

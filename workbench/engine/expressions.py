@@ -128,6 +128,8 @@ class Formula:
     type: Type
     by_user: bool = False
     """A user wrote it, so it runs only where no file can be reached."""
+    is_inlined: bool = False
+    """`inline_formulas` built its tree, and showed that it cannot fail. It may be part of any query."""
 
 
 Expression = (

@@ -9,8 +9,8 @@ from workbench.engine.arrow import result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.disk import disk_errors, scratch_folder
 from workbench.engine.expressions import Column
-from workbench.engine.plan import Held, Plan
-from workbench.engine.trees import bottom_up, grafted
+from workbench.engine.plan import Held, Plan, Union
+from workbench.engine.trees import bottom_up, grafted, inputs_of
 
 ROOM_BYTES = 2**30
 
@@ -69,6 +69,10 @@ class Results:
 
     def reused_in(self, plan: Plan) -> Plan:
         return grafted(plan, self._kept)
+
+    def reused_in_all(self, plans: Sequence[Plan]) -> Sequence[Plan]:
+        """The nodes that they share stay shared."""
+        return inputs_of(self.reused_in(Union(tuple(plans), ())))
 
     def keep(self, plan: Plan, result: Plan) -> None:
         self._kept[plan] = result

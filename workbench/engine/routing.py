@@ -2,6 +2,7 @@
 
 On either engine, formulas are evaluated a batch at a time between pandas' row-wise steps. So no optimiser
 shows them a row that was filtered out, and no text that a user wrote meets a connection that has files.
+The one exception is the arithmetic that `passes/inline_formulas.py` has made its own.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from workbench.engine.duck.user_query import execute as on_its_own
 from workbench.engine.engines import Engine
 from workbench.engine.frames.executor import execute as on_pandas
 from workbench.engine.plan import Feed, Filter, Held, Limit, Plan, Project, Scan, Sort, Sql, Union, Window
-from workbench.engine.trees import bottom_up, grafted, has_formula, only, row_wise_chain, stored_rows
+from workbench.engine.trees import bottom_up, formulas_of, grafted, only, row_wise_chain, stored_rows
 
 Executor = Callable[[Plan, Budget], Tables]
 
@@ -66,6 +67,4 @@ def _suits_pandas(plan: Plan) -> bool:
 
 
 def _calculates(step: Filter | Project) -> bool:
-    if isinstance(step, Filter):
-        return has_formula(step.predicate)
-    return any(has_formula(term) for _, term in step.outputs)
+    return not all(formula.is_inlined for formula in formulas_of(step))

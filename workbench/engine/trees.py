@@ -123,10 +123,23 @@ def columns_in(*expressions: Expression | None) -> set[Column]:
     return found
 
 
+def formulas_of(step: Plan) -> list[Formula]:
+    """The outermost ones in a row-wise step."""
+    if isinstance(step, Filter):
+        return list(_formulas(step.predicate))
+    return [each for _, term in step.outputs for each in _formulas(term)] if isinstance(step, Project) else []
+
+
+def _formulas(expression: Expression) -> Iterator[Formula]:
+    if isinstance(expression, Formula):
+        yield expression
+    elif not isinstance(expression, Column):
+        for operand in _operands(expression):
+            yield from _formulas(operand)
+
+
 def has_formula(expression: Expression) -> bool:
-    if isinstance(expression, Column):
-        return False
-    return isinstance(expression, Formula) or any(map(has_formula, _operands(expression)))
+    return any(_formulas(expression))
 
 
 def substitute(expression: Expression, definitions: Mapping[Column, Expression]) -> Expression:

@@ -13,6 +13,7 @@ from workbench.engine.expressions import (
     Compare,
     Day,
     Expression,
+    Formula,
     In,
     IsNull,
     Literal,
@@ -62,6 +63,11 @@ def scalar(expression: Expression, parameters: Parameters) -> exp.Expr:
             return cast(term(operand), DATE)
         case ParseDay(operand, format):
             return _parse_day(cast(term(operand), TEXT), format, parameters)
+        case Formula(tree, operands, is_inlined=True):
+            terms = {f"a{at}": term(operand) for at, operand in enumerate(operands)}
+            return tree.transform(
+                lambda node: terms[node.name].copy() if isinstance(node, exp.Column) else node
+            )
     raise TypeError("A formula is evaluated apart from the query, where it can reach no file.")
 
 
