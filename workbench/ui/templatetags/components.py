@@ -69,6 +69,12 @@ def empty_state(content: str, glyph: str, title: str) -> str:
     )
 
 
+@register.simple_block_tag
+def phrase(content: str) -> str:
+    """With `as`, names a piece of markup, so that a translated sentence can take it as a placeholder."""
+    return content
+
+
 @register.filter
 def url_of(asset: Any, view: str) -> str:
     return asset.url(view)
