@@ -32,7 +32,7 @@ def pytest_collection_finish():
 
 @pytest.fixture
 def storage(db, settings, tmp_path, monkeypatch):
-    for name in ("DATA_ROOT", "UPLOAD_ROOT"):
+    for name in ("DATA_ROOT", "UPLOAD_ROOT", "PARTIALS_ROOT"):
         (folder := tmp_path / name.lower()).mkdir()
         setattr(settings, name, folder)
     # A heartbeat would wait for the lock that the test's own transaction holds.

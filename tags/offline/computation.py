@@ -1,7 +1,8 @@
 """Computes an offline dataset for one business date, and what its run log says about it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 import pyarrow as pa
 
@@ -11,6 +12,8 @@ from tags.offline.logic import DateField, Logic
 from tags.offline.lowering import Lowering, latest_day_plan, output_fields
 from tags.offline.windows import Days
 from workbench.engine.budget import Budget
+from workbench.engine.daily.answering import Answer, answer
+from workbench.engine.daily.cache import Cache
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.execution import collect, rows, stream
@@ -18,6 +21,8 @@ from workbench.engine.macros import Macros
 from workbench.engine.plan import Limit
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
+
+_DAYS_AHEAD = 31
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Computed:
     no_date: int = 0
     days_with_data: int | None = None
     window_days: int | None = None
+    reused_days: int | None = None
+    """The days that were not read again, if it was computed from partials."""
 
     def notes(self) -> list[str]:
         notes = []
@@ -46,6 +53,16 @@ class Computed:
         return notes
 
 
+@dataclass(frozen=True)
+class Partials:
+    """Where a job's runs keep what they have worked out for each day."""
+
+    cache: Cache
+    job: int
+    last_date: date | None = None
+    """Of the backfill that the run is part of."""
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -57,8 +74,16 @@ def compute(
     engine: Engine,
     budget: Budget | None = None,
     find_calendar: FindCalendar = find_national,
+    partials: Partials | None = None,
 ) -> Computed:
-    return _compute(logic, source, macros, None, engine, budget, find_calendar)
+    plans, budget = Lowering(logic, source, macros, find_calendar), budget or Budget()
+    _refuse_bad_dates(plans, logic, source, engine, budget)
+    if partials and logic.date and engine is Engine.PANDAS and (found := _by_day(plans, partials, budget)):
+        computed = _named(logic, source, found.table, len(found.table), found.nameless)
+        computed = replace(computed, reused_days=found.reused_days)
+        return _with_days(computed, plans, logic.date, found.days, engine, budget)
+    table = collect(plans.metrics(), engine, budget)
+    return _counted(logic, source, plans, table, len(table), engine, budget)
 
 
 def preview(
@@ -69,7 +94,9 @@ def preview(
     budget: Budget | None = None,
     find_calendar: FindCalendar = find_national,
 ) -> Computed:
-    return _compute(logic, source, macros, limit, Engine.DUCKDB, budget, find_calendar)
+    plans, engine = Lowering(logic, source, macros, find_calendar), Engine.DUCKDB
+    _refuse_bad_dates(plans, logic, source, engine, budget)
+    return _counted(logic, source, plans, *_first_rows(plans, limit, engine, budget), engine, budget)
 
 
 def latest_day(
@@ -79,30 +106,45 @@ def latest_day(
     return rows(latest_day_plan(source, date, not_after), budget=budget)[0][0]
 
 
-def _compute(
+def _by_day(plans: Lowering, partials: Partials, budget: Budget) -> Answer | None:
+    if not plans.days or plans.days[0].first == (last := plans.days[-1].last):
+        return None  # No other date would use the one day.
+    ahead = min((partials.last_date - plans.business_date).days, _DAYS_AHEAD) if partials.last_date else 0
+    later = [Days(last + timedelta(1), last + timedelta(ahead))] if ahead > 0 else []
+    return answer(plans.question(later), partials.cache, str(partials.job), budget)
+
+
+def _counted(
     logic: Logic,
     source: Relation,
-    macros: Macros,
-    limit: int | None,
+    plans: Lowering,
+    table: pa.Table,
+    total: int,
     engine: Engine,
     budget: Budget | None,
-    find_calendar: FindCalendar,
 ) -> Computed:
-    plans = Lowering(logic, source, macros, find_calendar)
-    if logic.date and not source.column(logic.date.field).type.is_temporal:
-        _refuse_bad_dates(plans, logic.date, engine, budget)
-    fields = output_fields(logic, source)
-    if limit is None:
-        table = collect(plans.metrics(), engine, budget)
-        total = len(table)
-    else:
-        table, total = _first_rows(plans, limit, engine, budget)
     [(no_entity,)] = rows(plans.no_entity_count(), engine, budget)
-    computed = Computed(fields, table.rename_columns([field.name for field in fields]), total, no_entity)
+    computed = _named(logic, source, table, total, no_entity)
     if not logic.date:
         return computed
-    [(no_date,)] = rows(plans.no_date_count(logic.date), engine, budget)
     seen = [day for (day,) in rows(plans.days_with_data(), engine, budget)]
+    return _with_days(computed, plans, logic.date, seen, engine, budget)
+
+
+def _named(logic: Logic, source: Relation, table: pa.Table, total: int, no_entity: int) -> Computed:
+    fields = output_fields(logic, source)
+    return Computed(fields, table.rename_columns([field.name for field in fields]), total, no_entity)
+
+
+def _with_days(
+    computed: Computed,
+    plans: Lowering,
+    dated: DateField,
+    seen: Collection[date],
+    engine: Engine,
+    budget: Budget | None,
+) -> Computed:
+    [(no_date,)] = rows(plans.no_date_count(dated), engine, budget)
     return replace(computed, no_date=no_date, days_with_data=len(seen), window_days=_length(plans.days, seen))
 
 
@@ -116,7 +158,11 @@ def _first_rows(plans: Lowering, limit: int, engine: Engine, budget: Budget | No
     return collect(Limit(plans.metrics(last_id), limit), engine, budget), total
 
 
-def _refuse_bad_dates(plans: Lowering, dated: DateField, engine: Engine, budget: Budget | None) -> None:
+def _refuse_bad_dates(
+    plans: Lowering, logic: Logic, source: Relation, engine: Engine, budget: Budget | None
+) -> None:
+    if not (dated := logic.date) or source.column(dated.field).type.is_temporal:
+        return
     for (value,) in rows(plans.first_bad_date(dated), engine, budget):
         raise UserError(
             f"“{str(value)[:80]}” in the field “{dated.field}” is not a date in the format {dated.format}. "
@@ -124,7 +170,7 @@ def _refuse_bad_dates(plans: Lowering, dated: DateField, engine: Engine, budget:
         )
 
 
-def _length(windows: list[Days], seen: list[date]) -> int:
+def _length(windows: list[Days], seen: Collection[date]) -> int:
     """All history begins on its first day with data."""
     starts = (days.first or min((day for day in seen if day in days), default=None) for days in windows)
     return sum((days.last - first).days + 1 for days, first in zip(windows, starts, strict=True) if first)

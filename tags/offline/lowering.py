@@ -8,6 +8,7 @@ from scheduling.calendars.days import FindCalendar
 from tags.offline.calendar_windows import CalendarWindow
 from tags.offline.logic import DateField, Logic, Metric
 from tags.offline.windows import Days, days_of, union
+from workbench.engine.daily.events import Question
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.expressions import And, Column, Compare, Day, Expression, In, IsNull, Not, Or, ParseDay
@@ -123,7 +124,7 @@ class Lowering:
     def __init__(self, logic: Logic, source: Relation, macros: Macros, find_calendar: FindCalendar) -> None:
         if findings := check(logic, source):
             raise Invalid(findings)
-        self._logic, self._source = logic, source
+        self._logic, self._source, self.business_date = logic, source, macros.business_date
         self._entity = source.column(logic.entity.field)
         try:
             self._wanted = bind(logic.filter, source, macros) if logic.filter else And(())
@@ -137,7 +138,15 @@ class Lowering:
     def metrics(self, last_id: Value | None = None) -> Plan:
         """The result, in the order of `output_fields`: all of it, or up to `last_id`."""
         wanted = And(()) if last_id is None else Compare("le", self._entity, last_id)
-        return self._per_entity(wanted, tuple(map(self._measure, self._logic.metrics, self._windows)))
+        return self._per_entity(wanted, self._measures())
+
+    def question(self, later: list[Days]) -> Question:
+        """The same result, and its counts, to be worked out day by day."""
+        assert self._day
+        within, measures = self._within(self.days), self._measures()
+        return Question(
+            self._rows, self._wanted, self._entity, self._day, within, measures, self._within(later)
+        )
 
     def entity_ids(self) -> Plan:
         return self._per_entity(And(()), ())
@@ -165,6 +174,9 @@ class Lowering:
         return Sort(
             Aggregate(Filter(self._rows, counted), (self._entity,), measures), (SortKey(self._entity),)
         )
+
+    def _measures(self) -> tuple[Measure, ...]:
+        return tuple(map(self._measure, self._logic.metrics, self._windows))
 
     def _measure(self, metric: Metric, window: list[Days]) -> Measure:
         where = None if window == self.days else self._within(window)

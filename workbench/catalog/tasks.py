@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from workbench.catalog import long_exports, uploads
+from workbench.ui.budgets import partials_cache
 
 
 @shared_task
@@ -34,6 +35,7 @@ def sweep_exports() -> None:
 @shared_task
 def sweep_scratch() -> None:
     """Removes what killed work left behind. Nothing that is alive is twice as old as the longest run."""
+    partials_cache().trim()
     for leftover in settings.SCRATCH_ROOT.iterdir():
         with suppress(FileNotFoundError):
             if leftover.stat().st_mtime < time.time() - 2 * settings.RUN_SECONDS:

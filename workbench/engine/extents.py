@@ -62,32 +62,32 @@ def file_extents(file: DataFile, reads: Iterable[tuple[Column, str]]) -> Extents
 
 
 def may_hold(predicate: Expression, extents: Extents) -> bool:
-    return _extent(predicate, extents).admits(True)
+    return extent_of(predicate, extents).admits(True)
 
 
 def undecided(predicate: Expression, extents: Extents) -> tuple[Expression, ...]:
     """The conjuncts that some row may fail."""
-    parts = ((part, _extent(part, extents)) for part in conjuncts(predicate))
+    parts = ((part, extent_of(part, extents)) for part in conjuncts(predicate))
     return tuple(part for part, extent in parts if extent.nulls or extent.admits(False))
 
 
-def _extent(expression: Expression, extents: Extents) -> Extent:
+def extent_of(expression: Expression, extents: Extents) -> Extent:
     match expression:
         case Column():
             return extents.get(expression, Extent())
         case Literal(value):
             return _exactly(value, nulls=False)
         case IsNull(operand):
-            extent = _extent(operand, extents)
+            extent = extent_of(operand, extents)
             return _truth(extent.nulls, extent.values, nulls=False)
         case Not(operand):
-            return _not(_extent(operand, extents))
+            return _not(extent_of(operand, extents))
         case And(operands):
-            return _all(_extent(operand, extents) for operand in operands)
+            return _all(extent_of(operand, extents) for operand in operands)
         case Or(operands):
-            return _not(_all(_not(_extent(operand, extents)) for operand in operands))
+            return _not(_all(_not(extent_of(operand, extents)) for operand in operands))
         case Compare() | In() | Match() | Day() | ParseDay():
-            extent = _extent(expression.operand, extents)
+            extent = extent_of(expression.operand, extents)
             return _applied(expression, extent) if extent.values else _ONLY_NULL
     return Extent()
 

@@ -4,6 +4,7 @@ import math
 import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -23,10 +24,15 @@ from workbench.engine.types import Field
 from workbench.engine.values import value_text
 
 FILE_ROWS = 2**22
-FILE_BYTES = 2**29
+# The first files are smaller, so that even a few rows are written side by side.
+FIRST_FILE_ROWS = 2**19
+# In memory. That many are held for each file that is being written, and for the next.
+FILE_BYTES = 2**26
 # A file ends with a partition value once it has this many rows, so small partitions share files.
 PARTITION_FILE_ROWS = 2**18
 BOUND_LENGTH = 100
+_MOST_WRITERS = 4
+_SAMPLE_ROWS = 2**16
 
 
 class Store:
@@ -57,8 +63,7 @@ class Store:
                 if not watch.in_order:
                     with closing(sort_files(files, keys, budget)) as ordered:
                         files = self._write_files(row_groups(_conform(ordered, schema, budget), keys), made)
-                for path in [*(file.path for file in files), str(self.root)]:
-                    _sync(path)
+                _sync(str(self.root))
                 kept = files
         finally:
             for path in set(made) - {file.path for file in kept}:
@@ -72,25 +77,38 @@ class Store:
                 self._filesystem.delete_file(file.path)
 
     def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:
-        files = []
-        for first in groups:
-            made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
-            files.append(self._write_file(path, first, groups))
-        return files
+        writers, writes = min(pa.cpu_count(), _MOST_WRITERS), list[Future[DataFile]]()
+        with ThreadPoolExecutor(writers, thread_name_prefix="parquet-writer") as pool:
+            for tables in _by_file(groups):
+                if len(writes) >= writers:
+                    writes[-writers].result()
+                made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
+                writes.append(pool.submit(self._write_file, path, tables))
+        return [write.result() for write in writes]
 
-    def _write_file(self, path: str, first: RowGroup, rest: Iterator[RowGroup]) -> DataFile:
-        """Takes as many row groups from `rest` as belong in the file."""
-        rows, extremes = 0, []
-        group: RowGroup | None = first
-        with self._filesystem.open_output_stream(path) as sink, _writer(sink, first.table.schema) as writer:
-            while group:
-                writer.write_table(group.table, row_group_size=len(group.table))
-                rows += len(group.table)
-                extremes.append([_extremes(column) for column in group.table.columns])
-                full = rows >= (PARTITION_FILE_ROWS if group.ends_partition else FILE_ROWS)
-                group = None if full or sink.tell() >= FILE_BYTES else next(rest, None)
+    def _write_file(self, path: str, tables: list[pa.Table]) -> DataFile:
+        rows, extremes = sum(map(len, tables)), []
+        with self._filesystem.open_output_stream(path) as sink, _writer(sink, tables[0]) as writer:
+            while tables:
+                writer.write_table(table := tables.pop(0), row_group_size=len(table))
+                extremes.append([_extremes(column) for column in table.columns])
+        _sync(path)
         bounds = {stored_name(at): _bounds(column) for at, column in enumerate(zip(*extremes, strict=True))}
         return DataFile(path, rows, self._filesystem.get_file_info(path).size, bounds)
+
+
+def _by_file(groups: Iterable[RowGroup]) -> Iterator[list[pa.Table]]:
+    tables: list[pa.Table] = []
+    before = rows = size = 0
+    for group in groups:
+        tables.append(group.table)
+        rows, size = rows + len(group.table), size + group.table.nbytes
+        most = min(FILE_ROWS, max(FIRST_FILE_ROWS, before // 4))
+        if rows >= (PARTITION_FILE_ROWS if group.ends_partition else most) or size >= FILE_BYTES:
+            yield tables
+            tables, before, rows, size = [], before + rows, 0, 0
+    if tables:
+        yield tables
 
 
 def _stored_names(fields: Sequence[Field], names: Sequence[str]) -> list[str]:
@@ -108,15 +126,27 @@ def _conform(tables: Iterable[pa.Table], schema: pa.Schema, budget: Budget) -> I
             yield table.rename_columns(schema.names).cast(schema)
 
 
-def _writer(sink: pa.NativeFile, schema: pa.Schema) -> pq.ParquetWriter:
+def _writer(sink: pa.NativeFile, first: pa.Table) -> pq.ParquetWriter:
+    packed = [name for name in first.column_names if _packs_well(first[name])]
     return pq.ParquetWriter(
         sink,
-        schema,
+        first.schema,
         compression="snappy",
+        column_encoding=dict.fromkeys(packed, "DELTA_BINARY_PACKED"),
+        use_dictionary=[name for name in first.column_names if name not in packed],
         # A column with more distinct values than this holds gains little from a dictionary, and is slow.
         dictionary_pagesize_limit=2**18,
         store_decimal_as_integer=True,
     )
+
+
+def _packs_well(column: pa.ChunkedArray) -> bool:
+    """Packed differences are quicker than a dictionary both ways, and larger only for a few wide values."""
+    if not pa.types.is_integer(column.type):
+        return False
+    sample = column[:_SAMPLE_ROWS]
+    low, high = (end.as_py() or 0 for end in pc.min_max(sample).values())
+    return high - low < 2**16 or 2 * len(sample.unique()) > len(sample)
 
 
 def _extremes(column: pa.ChunkedArray) -> tuple[list[pa.Scalar], int]:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from workbench.engine.budget import Budget
+from workbench.engine.daily.cache import Cache
 from workbench.engine.errors import UserError
 from workbench.engine.machine import address_limit, total_memory
 
@@ -41,6 +42,10 @@ def run_allowance() -> int:
     share = total_memory() * 3 // 4 // settings.RUNS_AT_ONCE
     # Threads and allocators reserve far more addresses than they use.
     return min(share, limit // 3) if (limit := address_limit()) else share
+
+
+def partials_cache() -> Cache:
+    return Cache(settings.PARTIALS_ROOT, settings.PARTIAL_BYTES)
 
 
 class Busy(UserError):

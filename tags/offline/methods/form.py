@@ -22,6 +22,7 @@ from workbench.engine.errors import Finding, UserError
 from workbench.engine.lineage import Flow
 from workbench.engine.types import Field
 from workbench.projects.models import Project, User
+from workbench.ui.budgets import partials_cache
 
 
 class FormMethod(Method[FormDefinition]):
@@ -67,7 +68,7 @@ class FormMethod(Method[FormDefinition]):
         return definition.star.fields_read(named)
 
     def run(self, definition: FormDefinition, context: RunContext) -> Output:
-        from tags.offline.computation import compute  # Only work on rows imports the data stack.
+        from tags.offline.computation import Partials, compute  # Only work on rows imports the data stack.
 
         star, budget = definition.star, context.stage.budget
         read = {reference: context.read(reference) for reference in star.references}
@@ -78,7 +79,16 @@ class FormMethod(Method[FormDefinition]):
         star.refuse_repeats(relations, context.engine, budget)
         limited = [reference for reference, each in read.items() if each.limits.rows]
         star.refuse_hidden(relations, limited, context.engine, budget)
-        computed = compute(definition, source, context.macros, context.engine, budget, find_calendar)
+        backfill = context.run.root.backfill
+        partials = Partials(partials_cache(), context.run.job_id, backfill.last if backfill else None)
+        computed = compute(
+            definition, source, context.macros, context.engine, budget, find_calendar, partials
+        )
+        if computed.reused_days:
+            context.log(
+                f"{computed.reused_days:,} of the {computed.days_with_data:,} days with data were unchanged "
+                "since an earlier run, whose partial results were used."
+            )
         context.end_step(Phase.METRICS, computed.rows)
         files = context.stage.write(computed.fields, [computed.table])
         content = Content(computed.fields, files, report=computed.notes())

@@ -48,12 +48,12 @@ class Counter:
     def __init__(self) -> None:
         self._counts = np.zeros(0, np.int64)
 
-    def add(self, codes: Codes, groups: int) -> None:
+    def add(self, codes: Codes, groups: int, times: Counts | int = 1) -> None:
         self._counts = grown(self._counts, groups)
-        if groups == 1:
-            self._counts[0] += len(codes)
+        if groups == 1 and isinstance(times, int):
+            self._counts[0] += len(codes) * times
         else:
-            np.add.at(self._counts, codes, 1)
+            np.add.at(self._counts, codes, times)
 
     def result(self, groups: int) -> Counts:
         return grown(self._counts, groups)[:groups]

@@ -1,0 +1,1 @@
+"""Measures entities over windows of days, from exact partial results that are kept between runs."""
