@@ -1,26 +1,37 @@
-"""Every route inside a project, as each member of the cast."""
+"""Every route of the site, as each member of the cast: who gets in, what they see, and what stays text."""
 
+import csv
+import io
+import logging
+import re
+import socket
+from functools import cache
+from logging.handlers import BufferingHandler
+from typing import NamedTuple
+
+import openpyxl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
-from django.urls import reverse
+from django.core import mail
+from django.db import transaction
+from django.test import Client, override_settings
+from django.urls import get_resolver, reverse
+from django.utils.html import escape
 
-from scheduling import backfills, jobs
-from scheduling.models import Backfill
-from scheduling.submitting import reviews
-from tests.workshop import DAY, ORDERS, activity, audience, canvas, daily, definition, entity, tag, workflow
-from workbench import urls
-from workbench.catalog import lookups, uploads
-from workbench.catalog.checks.definitions import RuleDefinition
-from workbench.catalog.checks.rules import save_rule
-from workbench.catalog.orders import LoadOrder
+from scheduling.alerts import watching
+from scheduling.models import LogLine, Run
+from tests.scheduling.alerts.receivers import web_server
+from tests.workshop import DAY, activity, canvas, tag
+from tests.world import HOSTILE, IN_A_COLUMN, IN_A_ROW, PARTS, PERMITTED, World
+from workbench.catalog import heartbeat
 
-MARKER = "987654"
+CAST = ("anonymous", "outsider", "visitor", "teammate", "owner", "administrator")
+"""Each may do what those before them may. The teammate is a developer of `shop`, and the owner its admin."""
 TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
 FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
-PARTS = ("template", "function", "resource")
 PART_PAGES = {"s": "visitor", "": "visitor", "_new": "teammate", "_edit": "teammate", "_details": "teammate"}
-# The least of the cast that may use a route, and the route's own keys.
+CRM, OFFICE, PAGER = {"code": "crm"}, {"code": "office"}, {"code": "pager"}
+# A rule is the least of the cast that may use a route, the route's own keys, and the status that it then
+# gives if that is not the usual one. A key that is None, or names one, is looked up in `World.known`.
 PAGES = {
     "project": ("visitor", {}),
     "members": ("visitor", {}),
@@ -153,6 +164,32 @@ PAGES = {
     "entity_types": ("visitor", {}),
     "entity_type": ("visitor", {"code": "entity__customer"}),
     "entity_type_edit": ("teammate", {"code": "entity__customer"}),
+    "long_effect": ("visitor", {"effect_id": None}),
+    # Outside the projects:
+    "login": ("anonymous", {}),
+    "welcome": ("anonymous", {"uidb64": "MQ", "token": "wrong"}),
+    "script_catalogue": ("anonymous", {"language": "en"}),
+    "start": ("outsider", {}, 302),
+    **dict.fromkeys(("search", "password", "inbox", "alerts", "projects", "project_new"), ("outsider", {})),
+    **dict.fromkeys(("my_permissions", "my_requests", "permission_request"), ("outsider", {})),
+    **dict.fromkeys(("permissions_to_decide", "permissions_available", "parameters"), ("outsider", {})),
+    **dict.fromkeys(("calendars", "calendar_choices"), ("outsider", {})),
+    **dict.fromkeys(("calendar", "calendar_labels", "calendar_export"), ("outsider", OFFICE)),
+    **dict.fromkeys(("calendar_settings", "calendar_import", "calendar_delete"), ("administrator", OFFICE)),
+    "calendar_label": ("administrator", OFFICE | {"day": DAY}),
+    **dict.fromkeys(("advanced_settings", "calendar_new", "parameter_new"), ("administrator", {})),
+    **dict.fromkeys(
+        ("parameter", "parameter_delete", "parameter_grants"), ("administrator", {"pk": "parameter"})
+    ),
+    **dict.fromkeys(("deliveries", "webhooks", "webhook_new"), ("administrator", {})),
+    **dict.fromkeys(("webhook", "webhook_secret", "webhook_delete"), ("administrator", PAGER)),
+    **dict.fromkeys(("connections", "connection_new"), ("administrator", {})),
+    **{f"connection{page}": ("administrator", CRM) for page in ("", "_edit", "_columns", "_delete")},
+    **dict.fromkeys(("approved_folders", "approved_folder_new"), ("administrator", {})),
+    **dict.fromkeys(("approved_folder", "approved_folder_withdraw"), ("administrator", {"code": "inbox"})),
+    "api:openapi-json": ("anonymous", {}),
+    "api:openapi-view": ("anonymous", {}),
+    "api:api-root": ("anonymous", {}, 404),
 }
 ACTIONS = {
     "sql_authentication": ("owner", {}),
@@ -180,6 +217,14 @@ ACTIONS = {
     "audience_compute": ("teammate", {"code": "buyers"}),
     "publish_metric": ("teammate", JOB),
     "tag_compute": ("teammate", {"code": "spend"}),
+    # Outside the projects:
+    "logout": ("outsider", {}),
+    "set_language": ("anonymous", {}),
+    **dict.fromkeys(("alert_read", "alerts_read"), ("outsider", {"notice_id": None})),
+    "webhook_test": ("administrator", PAGER),
+    "connection_test": ("administrator", CRM),
+    "connection_revoke": ("administrator", CRM | {"pk": "table_grant"}),
+    "calendar_workday": ("administrator", OFFICE | {"day": DAY}, 400),
 }
 EXCHANGES = {
     "sql_function_try": ("teammate", {"code": "a_function"}),
@@ -188,7 +233,7 @@ EXCHANGES = {
         for kind in PARTS
         for name in ("draft", "publish", "format")
     },
-    "canvas_preview": ("visitor", CANVAS | {"part": "rows"}),
+    "canvas_preview": ("visitor", CANVAS | {"part": "rows"}, 200),
     "configuring_words": ("teammate", {}),
     "configuring_calendars": ("teammate", {}),
     "configuring_plan": ("teammate", {}),
@@ -206,183 +251,322 @@ EXCHANGES = {
         for name in ("draft", "publish", "run", "choices", "macros", "start_trial")
     },
 }
-ROUTES = PAGES | ACTIONS | EXCHANGES
-PRIVATE = (
-    "upload",
-    "upload_discard",
-    "export",
-    "export_file",
-    "canvas_long_preview",
-    "workflow_trial",
-    "sql_trial",
-    "submission",
-    "submission_step",
-    "effect",
-    "long_effect",
-    "api_key_revoke",
-)
-CAST = ("visitor", "teammate", "owner")
+# Each of the cast sends a key of their own.
+API = {
+    "api:tags_of_one_entity": ("teammate", {"entity_type": "customer", "id": 2}),
+    "api:tags_of_a_batch": ("teammate", {"entity_type": "customer"}),
+    "api:list_members": ("teammate", {"code": "buyers"}),
+    "api:membership": ("teammate", {"code": "buyers", "id": 2}),
+    "api:list_changes": ("teammate", {"code": "buyers"}),
+    "api:start_a_run": ("teammate", JOB, 202),
+    "api:read_a_run": ("visitor", {"run_id": None}),
+}
+# These are for the people named alone. To all others they do not exist.
+MAKER = ["teammate"]
+PRIVATE = {
+    "upload": (MAKER, {"upload_id": None}),
+    "upload_discard": (MAKER, {"upload_id": None}, 302),
+    "export": (MAKER, {"export_id": None}),
+    "export_file": (MAKER, {"export_id": None}),
+    "canvas_long_preview": (MAKER, CANVAS | {"preview_id": None}),
+    "workflow_trial": (MAKER, FLOW | {"trial_id": "workflow_trial"}),
+    "sql_trial": (MAKER, SCRIPT | {"trial_id": "sql_trial"}),
+    "submission": (MAKER, {"proposal_id": None}),
+    "submission_step": (MAKER, {"proposal_id": None, "step": 0}),
+    "effect": (MAKER, {"of": "proposal", "number": "proposal_id"}),
+    "api_key_revoke": (CAST[3:], {"key_id": None}, 302),
+    "message": (["owner"], {"message_id": None}, 302),
+    "permission_withdraw": (MAKER, {"pk": "request"}, 302),
+    "permission_decide": (CAST[4:], {"pk": "request"}),
+}
+ROUTES = PAGES | ACTIONS | EXCHANGES | API | PRIVATE
+POSTED = {*ACTIONS, *EXCHANGES, "upload_discard", "submission_step", "effect"}
+POSTED |= {"api_key_revoke", "permission_withdraw"}
+BODIES = {
+    "canvas_preview": {"node": "raw", "business_date": DAY},
+    "api:tags_of_a_batch": {"ids": ["1", "2", HOSTILE], "tags": ["spend"]},
+    "api:start_a_run": {"business_date": DAY},
+}
+QUERY = {"field": "amount", "type": "integer", "number": 1, "id": 2, "why": "spend", "since": DAY}
+QUERY |= {"year": DAY.year, "month": DAY.month, "tags": "spend"}
 
 
-@pytest.fixture
-def address(shop):
-    """Builds a project whose names are all hostile, and whose rows hold the marker."""
-    hostile = "<script>x</script>"
-    table = shop.load(ORDERS.replace(",11,", f",{MARKER},").replace("east", hostile), name=hostile)
-    shop.publish(activity(name=hostile, description=hostile))
-    shop.publish(tag(name=hostile))
-    shop.publish(entity(name=hostile))
-    shop.publish(audience(name=hostile))
-    shop.publish(canvas(name=hostile, notes=[{"id": "note", "text": f"</script>{hostile}"}]))
-    shop.publish(
-        {
-            "kind": "sql",
-            "code": "script",
-            "name": hostile,
-            "sql": f"SELECT '</script>{hostile}' FROM orders",
-            "parameters": {"p": hostile},
-        }
-    )
-    for kind in PARTS:
-        sql = f"{'SELECT ' * (kind != 'function')}'</script>{hostile}'"
-        shop.publish({"kind": kind, "code": f"a_{kind}", "name": hostile, "sql": sql})
-    outside = {"connection": "crm", "schema": hostile, "name": hostile}
-    synced = {
-        "kind": "sync",
-        "code": "synced",
-        "name": hostile,
-        "table": outside,
-        "columns": {hostile: "text"},
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    body: bytes
+
+    @property
+    def cells(self):
+        """Those of a spreadsheet, with whether it would take each for a formula."""
+        if "spreadsheetml" in self.headers["Content-Type"]:
+            sheet = openpyxl.load_workbook(io.BytesIO(self.body)).active
+            return [(str(cell.value), cell.data_type == "f") for row in sheet for cell in row]
+        if "csv" in self.headers["Content-Type"]:
+            rows = csv.reader(io.StringIO(self.body.decode("utf-8-sig")))
+            return [(cell, cell.startswith("=")) for row in rows for cell in row]
+        return []
+
+    @property
+    def text(self):
+        return " ".join(text for text, _ in self.cells) or self.body.decode()
+
+    def shows(self, marker):
+        return marker in f"{self.text} {self.headers}".replace(",", "")
+
+
+def patterns(routes, prefix="", namespace=""):
+    for each in routes:
+        if hasattr(each, "url_patterns"):
+            inner = f"{namespace}{each.namespace}:" if each.namespace else namespace
+            yield from patterns(each.url_patterns, f"{prefix}{each.pattern}", inner)
+        else:
+            yield f"{namespace}{each.name}", f"{prefix}{each.pattern}"
+
+
+@cache
+def in_project():
+    return {name for name, path in patterns(get_resolver().url_patterns) if "<project>" in path}
+
+
+@pytest.fixture(scope="module")
+def world(django_db_setup, django_db_blocker, tmp_path_factory):
+    """Built once, in a transaction that is taken back when the module ends."""
+    folder, log, root = tmp_path_factory.mktemp("world"), BufferingHandler(10**6), logging.getLogger()
+    roots = {name: tmp_path_factory.mktemp("root") for name in ("DATA_ROOT", "UPLOAD_ROOT", "PULSE_ROOT")}
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        override_settings(**roots, EMAIL_HOST="localhost", SITE_URL="http://testserver"),
+        django_db_blocker.unblock(),
+        transaction.atomic(),
+        web_server() as receiver,
+        socket.socket() as closed,
+    ):
+        # A heartbeat would wait for the lock that this transaction holds.
+        patch.setattr(heartbeat, "INTERVAL_SECONDS", 3600)
+        patch.setattr(watching, "SECONDS_AT_ONCE", 3600)
+        patch.setattr(root, "handlers", [*root.handlers, log])
+        patch.setattr(mail, "outbox", [], raising=False)
+        closed.bind(("127.0.0.1", 0))
+        world = World(folder, receiver.url, closed.getsockname()[1])
+        world.mails, world.calls, world.log = list(mail.outbox), receiver.calls, log.buffer
+        yield world
+        transaction.set_rollback(True)
+
+
+def signed_in(world, who):
+    client = Client()
+    if who != "anonymous":
+        client.force_login(world.people[who], backend="django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def address(world, name, project="shop", **keys):
+    known = world.known["shop"] | world.known[project]
+    filled = {
+        key: known.get(key if value is None else value, value) for key, value in ROUTES[name][1].items()
     }
-    jobs.save_draft(shop.user, shop.project, definition(synced), jobs.NEW)
-    shop.publish(
-        {"kind": "delivery", "code": "sent", "name": hostile, "source": "orders", "email": ["owner"]}
-    )
-    fetch = {"kind": "folder_load", "code": "fetch", "name": hostile, "folder": "inbox", "table": "orders"}
-    jobs.save_draft(shop.user, shop.project, definition(fetch | {"pattern": "<script>x"}), jobs.NEW)
-    filed = {"kind": "logical", "section": "retail", "subject_area": "sales", "type": "fact"}
-    shop.publish(
-        filed | {"code": "facts", "name": hostile, "source": "orders", "fields": {"amount": hostile}}
-    )
-    plans = {"kind": "lookup", "code": "plans", "name": hostile, "type": "integer", "codes": {1: hostile}}
-    lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
-    known = {"run_id": shop.run().pk, "version_id": table.versions.get().pk, "user_id": shop.user.pk}
+    filled |= keys | ({"project": project} if name in in_project() else {})
+    query = None if name.startswith("admin:") else QUERY | world.wants
+    return reverse(name, kwargs=filled, query=query)
 
-    rule = RuleDefinition.parse({"check": "allowed_values", "field": "region", "values": [hostile]})
-    known["rule_id"] = save_rule(shop.user, table, rule).pk
-    shop.run("buyers")
-    known["canvas_run"] = shop.run("clean").pk
-    shop.publish(canvas(code="copy", into="copied", name=hostile))
-    shop.publish(workflow(daily(etl="copy", name=hostile, description=f"</script>{hostile}"), name=hostile))
-    known["workflow_run"], known["write"] = (
-        shop.run("nightly").pk,
-        shop.dataset("history").versions.latest("pk").pk,
-    )
-    steps = backfills.plan(shop.user, shop.job(), DAY, DAY, downstream=False)
-    known["backfill_id"] = backfills.start(shop.user, steps, Backfill.Purpose.BACKFILL).pk
 
-    known["review_id"] = reviews.ask(
-        shop.submit(canvas(name=hostile, description=hostile), ask=True), [""]
-    ).pk
+def ask(world, client, who, name, url):
+    """Takes back whatever the request has changed."""
+    key = {"Authorization": f"Bearer {world.secrets[who]}"} if name in API and who != "anonymous" else {}
+    cookies = client.cookies.output(attrs=[], header="", sep=";")
+    with transaction.atomic():
+        if name in BODIES:
+            page = client.post(url, BODIES[name], "application/json", headers=key)
+        else:
+            page = (client.post if name in POSTED else client.get)(url, headers=key)
+        answer = Answer(page.status_code, dict(page.headers), page.getvalue())
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.load(cookies)
+    return answer
 
-    def address(name, keys):
-        filled = {key: known.get(value or key, value) for key, value in keys.items()}
-        return reverse(
-            name,
-            kwargs={"project": "shop", **filled},
-            query={"field": "amount", "type": "integer", "number": 1, "id": 2, "why": "spend"},
-        )
 
-    return address
+@pytest.fixture(scope="module")
+def walk(world):
+    """Gives each route's answer to one person. All the tests read the same walks."""
+
+    @cache
+    def answers(who, project):
+        client = signed_in(world, who)
+        names = ROUTES if project == "shop" else [name for name in ROUTES if name in in_project()]
+        urls = {(name, name): address(world, name, project) for name in names}
+        urls["dataset_download", "xlsx"] = address(world, "dataset_download", project, format="xlsx")
+        urls["search", "hostile"] = reverse("search", query={"q": HOSTILE})
+        return {label: ask(world, client, who, name, url) for (name, label), url in urls.items()}
+
+    return lambda who, project="shop": answers(who, project)
+
+
+WALKS = [*((who, "shop") for who in CAST), ("partner", "shop"), ("partner", "partner")]
+pytestmark = pytest.mark.django_db
 
 
 def test_every_route_has_a_rule():
-    def names(routes):
-        return {
-            name
-            for each in routes
-            for name in (names(each.url_patterns) if hasattr(each, "url_patterns") else [each.name])
-        }
-
-    assert names(urls.inside_project) == {*ROUTES, *PRIVATE}
+    names = [name for name, _ in patterns(get_resolver().url_patterns) if not name.startswith("admin:")]
+    assert set(names) == set(ROUTES)
+    assert len(names) == len(ROUTES), "Two routes share a name, so one of them is never walked."
 
 
-@pytest.mark.parametrize("who", ["outsider", *CAST])
-def test_each_route_answers_as_its_rule_says(address, browse, request, who):
-    client, answers, expected = browse(request.getfixturevalue(who)), {}, {}
-    for name, (least, keys) in ROUTES.items():
-        page = (client.get if name in PAGES else client.post)(address(name, keys))
-        text = page.getvalue().decode()
-        answers[name] = page.status_code
+def expected(name, who):
+    allowed, _, *unusual = ROUTES[name]
+    if who in (allowed if name in PRIVATE else CAST[CAST.index(allowed) :]):
         # An exchange that is let in finds that nothing was posted.
-        success = 200 if name in PAGES else 302 if name in ACTIONS else 400
-        expected[name] = (
-            404 if who == "outsider" else success if CAST.index(who) >= CAST.index(least) else 403
+        return unusual[0] if unusual else 302 if name in ACTIONS else 400 if name in EXCHANGES else 200
+    if who == "anonymous":
+        return 401 if name in API else "sign in"
+    return 404 if name in PRIVATE or (who == "outsider" and name in {*in_project(), *API}) else 403
+
+
+@pytest.mark.parametrize("who", CAST)
+def test_each_route_answers_as_its_rule_says(walk, who):
+    answers = {name: walk(who)[name] for name in ROUTES}
+    statuses = {
+        name: "sign in" if each.headers.get("Location", "").startswith("/sign-in/?next=") else each.status
+        for name, each in answers.items()
+    }
+    assert {name: got for name, got in statuses.items() if got != expected(name, who)} == {}
+
+
+def test_a_session_is_no_key_to_the_api(world):
+    client = signed_in(world, "administrator")
+    assert {ask(world, client, "anonymous", name, address(world, name)).status for name in API} == {401}
+
+
+def showing(answers, *markers):
+    return {name for name, answer in answers.items() if any(map(answer.shows, markers))}
+
+
+@pytest.mark.parametrize(("who", "project"), [each for each in WALKS if each[0] not in CAST[3:]])
+def test_a_forbidden_row_or_column_is_in_no_answer(walk, who, project):
+    assert showing(walk(who, project), IN_A_ROW, IN_A_COLUMN) == set()
+
+
+def test_the_same_walks_do_show_what_may_be_read(walk):
+    table = {"dataset", "dataset_profile", "dataset_values", "dataset_download", "xlsx"}
+    made = {"offline_dataset", "tag", "export_file", "canvas_preview", "canvas_long_preview", "sql_trial"}
+    served = {"api:tags_of_a_batch"}
+    assert showing(walk("teammate"), IN_A_ROW) >= table | made | served | {"run", "api:read_a_run"}
+    assert showing(walk("teammate"), IN_A_COLUMN) >= {"dataset", "dataset_download", "xlsx", "export_file"}
+    assert showing(walk("partner"), PERMITTED) >= table | served
+    assert showing(walk("partner", "partner"), PERMITTED) >= made
+
+
+def test_a_forbidden_row_or_column_is_in_no_log_and_no_alert(world, walk):
+    for each in WALKS:
+        walk(*each)
+    theirs = Run.objects.filter(job__project=world.theirs.project)
+    mails = {each.to[0].partition("@")[0]: "" for each in world.mails}
+    for each in world.mails:
+        mails[each.to[0].partition("@")[0]] += f"{each.subject} {each.body}"
+    places = {
+        "server log": [logging.Formatter().format(record) for record in world.log],
+        "runs": list(theirs.values()),
+        "run logs": list(LogLine.objects.filter(run__in=theirs).values()),
+        "webhook": [body for *_, body in world.calls],
+        "visitor's mail": mails["visitor"],
+        "partner's mail": mails["partner"],
+    }
+    assert all(said for place, said in places.items() if place != "server log")
+    assert [
+        place for place, said in places.items() if re.search(f"{IN_A_ROW}|{IN_A_COLUMN}", str(said))
+    ] == []
+    assert IN_A_ROW in mails["owner"]
+
+
+def faults_of(answer):
+    """Markup that got out of its text or its attribute, was escaped twice, or became a formula."""
+    markup = answer.text if "html" in answer.headers["Content-Type"] else ""
+    if "json" in answer.headers["Content-Type"]:
+        # Scripts put some of what they are sent into the page. That is what has tags of our own.
+        texts = re.findall(r'"((?:[^"\\]|\\.)*)"', answer.text)
+        markup = " ".join(
+            text.replace('\\"', '"') for text in texts if re.search("</(div|table|p|span)>", text)
         )
-        assert who in ("teammate", "owner") or MARKER not in text.replace(",", ""), name
-        assert "html" not in page["Content-Type"] or "<script>x" not in text, name
-    assert answers == expected
+    yield from (sign for sign in ("<script>x", "x\"'; --", "&amp;lt;script") if sign in markup)
+    yield from (text for text, is_formula in answer.cells if is_formula)
+    yield from (name for name, value in answer.headers.items() if "<script>" in value)
+    if answer.headers.get("X-Content-Type-Options") != "nosniff":
+        yield "A browser may guess its type."
 
 
-def test_the_marker_does_show_to_those_who_may_read(address, browse, teammate):
+@pytest.mark.parametrize(("who", "project"), WALKS)
+def test_hostile_names_stay_text(walk, who, project):
+    found = {name: list(faults_of(answer)) for name, answer in walk(who, project).items()}
+    assert {name: faults for name, faults in found.items() if faults} == {}
+
+
+def test_hostile_names_are_shown_as_they_were_written(world, walk):
+    answers = walk("administrator")
     for name in (
         "dataset",
-        "dataset_profile",
-        "dataset_values",
-        "dataset_download",
-        "offline_dataset",
-        "tag",
+        "canvases",
+        "members",
+        "lookup",
+        "calendar",
+        "connection",
+        "parameters",
+        "hostile",
     ):
-        assert MARKER in browse(teammate).get(address(name, PAGES[name][1])).getvalue().decode().replace(
-            ",", ""
-        )
+        assert escape(HOSTILE) in answers[name].text.partition("<main")[2], name
+    assert answers["xlsx"].cells.count((HOSTILE, False)) == 3
+    assert answers["dataset_download"].cells.count((f"'{HOSTILE}", False)) == 3
+    assert (f"'{HOSTILE}", False) in answers["calendar_export"].cells
+    for each in world.mails:
+        assert each.message().get_content_type() == "text/plain"
+        assert "<script>" not in str(each.message().items())
 
 
-def test_signed_out_every_route_leads_to_the_password_form(address, client):
-    addresses = [address(name, keys) for name, (_, keys) in ROUTES.items()]
-    for each in [*addresses, "/", "/search/", "/projects/", "/projects/new/", "/password/"]:
-        assert client.get(each).url.startswith("/sign-in/"), each
-    assert client.get(addresses[0], headers={"HX-Request": "true"})["HX-Redirect"].startswith("/sign-in/")
+def test_a_page_part_leads_to_the_password_form_too(world, client):
+    page = client.get(address(world, "project"), headers={"HX-Request": "true"})
+    assert page["HX-Redirect"].startswith("/sign-in/")
 
 
-def test_an_upload_is_its_uploaders_alone(shop, teammate, browse):
-    upload = uploads.receive(teammate, shop.project, SimpleUploadedFile("a.csv", b"a\n1\n"), LoadOrder())
-    for name in PRIVATE[:2]:
-        assert browse(shop.user).post(reverse(name, args=["shop", upload.pk])).status_code == 404
+def test_search_finds_only_what_one_may_view(world):
+    assert "/p/shop/offline-datasets/activity/" in signed_in(world, "visitor").get("/search/?q=activ").text
+    assert "/p/shop/" not in signed_in(world, "outsider").get("/search/?q=activ").text
 
 
-def test_search_finds_only_what_one_may_view(address, browse, visitor, outsider):
-    assert "/p/shop/offline-datasets/activity/" in browse(visitor).get("/search/?q=activ").text
-    assert "/p/shop/" not in browse(outsider).get("/search/?q=activ").text
-
-
-def test_a_post_without_its_token_is_refused(owner):
+def test_a_post_without_its_token_is_refused(world):
     client = Client(enforce_csrf_checks=True)
-    client.force_login(owner, backend="django.contrib.auth.backends.ModelBackend")
+    client.force_login(world.owner, backend="django.contrib.auth.backends.ModelBackend")
     assert client.post("/projects/new/", {"name": "x", "code": "x", "timezone": "UTC"}).status_code == 403
 
 
-def test_pages_allow_no_other_origin_and_no_inline_script(db, client):
+def test_pages_allow_no_other_origin_and_no_inline_script(client):
     policy = client.get("/sign-in/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy.split("; ")
     assert "script-src" not in policy
     assert client.get("/sign-in/", headers={"Host": "rebound.example"}).status_code == 400
 
 
-@pytest.mark.parametrize(
-    "name", ["datasets", "offline_datasets", "canvases", "sql_nodes", "workflows", "tags", "runs", "project"]
-)
-def test_a_longer_list_costs_no_more_queries(address, shop, browse, django_assert_max_num_queries, name):
-    client = browse(shop.user)
-    client.get(address(name, {}))
-    with django_assert_max_num_queries(40) as few:
-        client.get(address(name, {}))
-    allowed = len(few)
+def test_a_longer_list_costs_no_more_queries(world, django_assert_max_num_queries):
+    client, shop, allowed = signed_in(world, "owner"), world.shop, {}
+    for name in (
+        "datasets",
+        "offline_datasets",
+        "canvases",
+        "sql_nodes",
+        "workflows",
+        "tags",
+        "runs",
+        "project",
+    ):
+        client.get(url := address(world, name))
+        with django_assert_max_num_queries(40) as few:
+            client.get(url)
+        allowed[url] = len(few)
     for code in ("b", "c", "d"):
         shop.publish(activity(code=code))
         shop.publish(tag(code=f"{code}_tag", dataset=code))
         shop.publish(canvas(code=f"{code}_etl", into=f"{code}_out"))
         shop.publish({"kind": "sql", "code": f"{code}_sql", "sql": "SELECT 1"})
         shop.queue(code)
-    with django_assert_max_num_queries(allowed):
-        client.get(address(name, {}))
+    for url, count in allowed.items():
+        with django_assert_max_num_queries(count, info=url):
+            client.get(url)

@@ -33,6 +33,7 @@ def effect(request: Request, project: Project, of: str, number: int) -> HttpResp
 def long_effect(request: Request, project: Project, effect_id: UUID) -> HttpResponse:
     wanted = LongEffect.objects.filter(pk=effect_id, job__project=project, user=request.user).first()
     if wanted is None:
+        access.require_role(request.user, project, Role.VISITOR)
         return _show(request, {"error": "You have asked for another effect since. Open this one again."})
     is_done = wanted.state == LongEffect.State.DONE
     return _show(request, errands.collect(wanted, [request.user]) if is_done else wanted)
