@@ -387,6 +387,16 @@ def ask(world, client, who, name, url):
     return answer
 
 
+def route_of(who, project="shop"):
+    """The owner is walked where they differ from a developer, and the partner where rows can come."""
+    if who == "owner":
+        return [name for name in ROUTES if name in PRIVATE or expected(name, "teammate") in (403, 404)]
+    if who == "partner":
+        names = [name for name in ROUTES if name not in ACTIONS | EXCHANGES or name in BODIES]
+        return [name for name in names if project == "shop" or name in in_project()]
+    return ROUTES
+
+
 @pytest.fixture(scope="module")
 def walk(world):
     """Gives each route's answer to one person. All the tests read the same walks."""
@@ -394,8 +404,7 @@ def walk(world):
     @cache
     def answers(who, project):
         client = signed_in(world, who)
-        names = ROUTES if project == "shop" else [name for name in ROUTES if name in in_project()]
-        urls = {(name, name): address(world, name, project) for name in names}
+        urls = {(name, name): address(world, name, project) for name in route_of(who, project)}
         urls["dataset_download", "xlsx"] = address(world, "dataset_download", project, format="xlsx")
         urls["search", "hostile"] = reverse("search", query={"q": HOSTILE})
         return {label: ask(world, client, who, name, url) for (name, label), url in urls.items()}
@@ -425,7 +434,7 @@ def expected(name, who):
 
 @pytest.mark.parametrize("who", CAST)
 def test_each_route_answers_as_its_rule_says(walk, who):
-    answers = {name: walk(who)[name] for name in ROUTES}
+    answers = {name: walk(who)[name] for name in route_of(who)}
     statuses = {
         name: "sign in" if each.headers.get("Location", "").startswith("/sign-in/?next=") else each.status
         for name, each in answers.items()

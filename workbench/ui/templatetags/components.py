@@ -22,6 +22,7 @@ def _icons() -> dict[str, list[tuple[str, dict[str, str]]]]:
 
 
 @register.simple_tag
+@cache
 def icon(name: str, classes: str = "") -> str:
     shapes = format_html_join("", "<{}{}/>", ((shape, flatatt(attrs)) for shape, attrs in _icons()[name]))
     return format_html(
