@@ -1,27 +1,28 @@
 // The value of one test, in the control that suits its field and operator.
 import { element, select } from "./dom.js";
+import { gettext } from "./words.js";
 
 const MACROS = [
-  ["${bizdate}", "The business date"],
-  ["${yyyyMMdd-6}", "6 days before it"],
-  ["${yyyyMMdd-29}", "29 days before it"],
-  ["${yyyyMM}01", "The first of its month"],
+  ["${bizdate}", gettext("The business date")],
+  ["${yyyyMMdd-6}", gettext("6 days before it")],
+  ["${yyyyMMdd-29}", gettext("29 days before it")],
+  ["${yyyyMM}01", gettext("The first of its month")],
 ];
-const MOMENTS = { date: "Date", "datetime-local": "Date and time", text: "Macro" };
+const MOMENTS = { date: gettext("Date"), "datetime-local": gettext("Date and time"), text: gettext("Macro") };
 let lists = 0;
 
 // Dates that count back from the business date: the op, its label, and the words after the number.
 export const RELATIVE = {
-  gt: ["Within the last", "days"],
-  lt: ["More than … ago", "days ago"],
-  le: ["At least … ago", "days ago"],
+  gt: [gettext("Within the last"), gettext("days")],
+  lt: [gettext("More than … ago"), gettext("days ago")],
+  le: [gettext("At least … ago"), gettext("days ago")],
 };
 export const daysBack = (value) => /^\$\{yyyy-MM-dd-(\d+)\}$/.exec(value)?.[1];
 export const daysAgo = (days) => `\${yyyy-MM-dd-${days}}`;
 
 export function daysEditor(test, setValue) {
   const set = (days) => setValue(/^\d{1,6}$/.test(days) ? daysAgo(Number(days)) : null);
-  const box = input("Days", daysBack(test.value) ?? "", set, { type: "number", min: 0, style: "flex: 0 1 6rem" });
+  const box = input(gettext("Days"), daysBack(test.value) ?? "", set, { type: "number", min: 0, style: "flex: 0 1 6rem" });
   return element("div", { class: "value" }, box, element("span", {}, RELATIVE[test.op][1]));
 }
 
@@ -31,11 +32,11 @@ export function valueEditor(test, kind, takes, suggest, setValue, labels = {}) {
   const single = (label, value, set) => (temporal ? moment(label, value, kind, set) : typed(label, value, suggest, set));
   if (takes === "range") {
     const end = (at, label) => single(label, test.value?.[at] ?? "", (value) => setValue((test.value ?? ["", ""]).with(at, value)));
-    box.append(...end(0, "From"), element("span", {}, "to"), ...end(1, "To"));
+    box.append(...end(0, gettext("From")), element("span", {}, gettext("to")), ...end(1, gettext("To")));
   } else if (takes === "list" || (takes === "one" && !temporal && ["eq", "ne"].includes(test.op))) {
-    picker(box, [test.value ?? []].flat(), takes === "list", suggest, setValue, "Value", labels);
+    picker(box, [test.value ?? []].flat(), takes === "list", suggest, setValue, gettext("Value"), labels);
   } else if (takes === "one") {
-    box.append(...single("Value", test.value ?? "", (value) => setValue(value || null)));
+    box.append(...single(gettext("Value"), test.value ?? "", (value) => setValue(value || null)));
   }
   return box;
 }
@@ -66,10 +67,10 @@ function moment(label, value, kind, set) {
     set(box.value);
   };
   const types = Object.entries(MOMENTS).filter(([type]) => kind === "timestamp" || type !== "datetime-local");
-  return [select({ class: "form-select short", "aria-label": `${label} is a`, onchange }, types, type), box, list];
+  return [select({ class: "form-select short", "aria-label": gettext("%(label)s is a", { label }), onchange }, types, type), box, list];
 }
 
-export function picker(box, values, many, suggest, setValue, label = "Value", labels = {}) {
+export function picker(box, values, many, suggest, setValue, label = gettext("Value"), labels = {}) {
   const names = new Map(Object.entries(labels));
   const option = ({ value, label, count }) =>
     element("div", {}, element("span", {}, label ? `${label} (${value})` : value), count && element("span", { class: "muted" }, count.toLocaleString("en")));
@@ -78,7 +79,7 @@ export function picker(box, values, many, suggest, setValue, label = "Value", la
     items: values,
     labelField: "value",
     searchField: ["value", "label"],
-    placeholder: many ? "Choose or type values" : "Choose or type a value",
+    placeholder: many ? gettext("Choose or type values") : gettext("Choose or type a value"),
     hidePlaceholder: true,
     plugins: many ? ["remove_button"] : [],
     // Values may hold commas, so only a pasted line break separates them.
@@ -90,7 +91,7 @@ export function picker(box, values, many, suggest, setValue, label = "Value", la
     refreshThrottle: 0,
     preload: "focus",
     load: (typed, done) => suggest(typed).then(done),
-    render: { option, item: ({ value }) => element("div", {}, names.get(value) ?? value), option_create: ({ input }) => element("div", { class: "create" }, `Use “${input}”`) },
+    render: { option, item: ({ value }) => element("div", {}, names.get(value) ?? value), option_create: ({ input }) => element("div", { class: "create" }, gettext("Use “%(input)s”", { input })) },
     onItemAdd: () => control.setTextboxValue(""),
     onChange: () => setValue(many ? [...control.items] : (control.items[0] ?? null)),
   });

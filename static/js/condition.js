@@ -1,6 +1,7 @@
 // The condition builder. It edits the JSON in its hidden input; the server checks it.
 import { changed, element, select } from "./dom.js";
 import { RELATIVE, daysAgo, daysBack, daysEditor, valueEditor } from "./condition-value.js";
+import { gettext } from "./words.js";
 
 function fromJson(json) {
   const mode = ["all", "any"].find((key) => key in json);
@@ -87,9 +88,9 @@ class ConditionBuilder extends HTMLElement {
       const onclick = () => this.edit(() => node.items.push(item), item.items?.[0] ?? item, "[data-field]");
       return element("button", { type: "button", class: "btn btn-sm", "data-add": !item.items, onclick }, label);
     };
-    const modes = [["all", "And: all of these"], ["any", "Or: any of these"]];
+    const modes = [["all", gettext("And: all of these")], ["any", gettext("Or: any of these")]];
     const onchange = ({ target }) => this.edit(() => (node.mode = target.value), node, ":scope > * > select.short");
-    const mode = select({ class: "form-select form-select-sm short", "aria-label": "And or Or", onchange }, modes, node.mode);
+    const mode = select({ class: "form-select form-select-sm short", "aria-label": gettext("And or Or"), onchange }, modes, node.mode);
     const drawn = element(
       "div",
       { class: "condition-group", role: "group" },
@@ -99,8 +100,8 @@ class ConditionBuilder extends HTMLElement {
       element(
         "div",
         { class: "condition-line" },
-        add(this.config.noun ? "+ Add Condition" : "+ Add Filter Condition", {}),
-        depth < this.config.maxDepth && node.items.length > 0 && add("+ Add Group", { mode: node.mode === "all" ? "any" : "all", items: [{}] }),
+        add(this.config.noun ? gettext("+ Add Condition") : gettext("+ Add Filter Condition"), {}),
+        depth < this.config.maxDepth && node.items.length > 0 && add(gettext("+ Add Group"), { mode: node.mode === "all" ? "any" : "all", items: [{}] }),
       ),
     );
     this.drawn.set(node, drawn);
@@ -110,30 +111,31 @@ class ConditionBuilder extends HTMLElement {
   remover(node, parent, noun) {
     const onclick = () => this.edit(() => parent.items.splice(parent.items.indexOf(node), 1), parent, "[data-add]");
     const size = noun === "group" ? "btn-sm" : "";
-    return element("button", { type: "button", class: `btn btn-icon btn-ghost-secondary ${size}`, "aria-label": `Remove this ${noun}`, onclick }, "✕");
+    return element("button", { type: "button", class: `btn btn-icon btn-ghost-secondary ${size}`, "aria-label": noun === "group" ? gettext("Remove this group") : gettext("Remove this condition"), onclick }, "✕");
   }
 
   // For a page that sets `pickMacro`, which resolves to the chosen text, or to nothing.
   macroButtons(node, takes) {
-    const ends = { one: ["the value"], list: ["a value"], range: ["From", "To"] }[takes] ?? [];
+    const ends = { one: [gettext("the value")], list: [gettext("a value")], range: [gettext("From"), gettext("To")] }[takes] ?? [];
     return ends.map((end, at) => {
       const shaped = (text) => (takes === "one" ? text : takes === "list" ? [...(node.value ?? []), text] : (node.value ?? ["", ""]).with(at, text));
       const onclick = () => this.pickMacro().then((text) => text && this.edit(() => (node.value = shaped(text)), node, `[data-macro="${at}"]`));
-      const label = `Choose a parameter or macro for ${end}`;
+      const label = gettext("Choose a parameter or macro for %(end)s", { end });
       return element("button", { type: "button", class: "btn macro", "data-macro": at, title: label, "aria-label": label, onclick }, ends.length > 1 ? `\${${end}}` : "${…}");
     });
   }
 
   fieldSelect(chosen, onchange) {
-    const { fields, noun = "field" } = this.config;
+    const { fields, noun } = this.config;
+    const [title, invitation] = noun ? [gettext("Tag"), gettext("Choose a tag…")] : [gettext("Field"), gettext("Choose a field…")];
     const option = ({ name, type, label }) => element("option", { value: name, selected: name === chosen }, label ?? `${name} · ${type}`);
     const groups = [...Map.groupBy(fields, ({ group }) => group ?? "")];
     return element(
       "select",
-      { class: "form-select", "aria-label": noun[0].toUpperCase() + noun.slice(1), "data-field": true, onchange },
-      element("option", { value: "" }, `Choose a ${noun}…`),
+      { class: "form-select", "aria-label": title, "data-field": true, onchange },
+      element("option", { value: "" }, invitation),
       groups.flatMap(([label, members]) => (label ? element("optgroup", { label }, members.map(option)) : members.map(option))),
-      Boolean(chosen) && !fields.some(({ name }) => name === chosen) && option({ name: chosen, type: "missing" }),
+      Boolean(chosen) && !fields.some(({ name }) => name === chosen) && option({ name: chosen, type: gettext("missing") }),
     );
   }
 
@@ -171,7 +173,7 @@ class ConditionBuilder extends HTMLElement {
       "div",
       { class: "condition-line" },
       this.fieldSelect(node.field, chooseField),
-      node.field && select({ "aria-label": "Operator", "data-op": true, onchange: chooseOp }, ops, node.relative ? `${node.op}:days` : node.op),
+      node.field && select({ "aria-label": gettext("Operator"), "data-op": true, onchange: chooseOp }, ops, node.relative ? `${node.op}:days` : node.op),
       node.field && (node.relative ? daysEditor(node, setValue) : editor()),
       node.field && this.pickMacro && this.macroButtons(node, takes()),
       this.remover(node, parent, "condition"),

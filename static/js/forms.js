@@ -1,5 +1,6 @@
 // Small behaviours that forms ask for with data- attributes.
 import { element } from "./dom.js";
+import { gettext } from "./words.js";
 
 function enhance(root) {
   for (const select of root.querySelectorAll("select[data-picker]:not(.tomselected)")) makePicker(select);
@@ -17,11 +18,11 @@ function makePicker(select) {
     maxOptions: null,
     refreshThrottle: 0,
     allowEmptyOption: Boolean(blank),
-    placeholder: select.dataset.placeholder ?? (blank ? "" : "Choose…"),
+    placeholder: select.dataset.placeholder ?? (blank ? "" : gettext("Choose…")),
     ...(select.multiple && { plugins: ["remove_button"], hidePlaceholder: true, clearAfterSelect: true, closeAfterSelect: true }),
     create: "create" in select.dataset,
     createOnBlur: true,
-    render: { option_create: ({ input }) => element("div", { class: "create" }, `Use “${input}”`) },
+    render: { option_create: ({ input }) => element("div", { class: "create" }, gettext("Use “%(input)s”", { input })) },
   });
 }
 

@@ -1,6 +1,7 @@
 // Metric Configuration. The server says which functions each field offers and what they give; this draws the rows.
 import { drawCalendarWindow } from "./calendar-window.js";
 import { changed } from "./dom.js";
+import { gettext, ngettext } from "./words.js";
 
 const SHORT = { count_distinct: "distinct" };
 const NAMING = ["field", "function", "window", "days", "start", "end", "count", "window_label"];
@@ -40,7 +41,7 @@ class Metrics extends HTMLElement {
     const offer = this.offer(row);
     const lookup = part(row, "lookup").value;
     row.querySelector("[data-type]").textContent = offer?.type ?? "—";
-    row.querySelector("[data-lookup]").textContent = lookup && `Codes: ${this.lookups.get(lookup) ?? lookup}`;
+    row.querySelector("[data-lookup]").textContent = lookup && gettext("Codes: %(lookup)s", { lookup: this.lookups.get(lookup) ?? lookup });
     row.querySelector("[data-do=lookup]").disabled = !offer?.takesLookup;
     drawCalendarWindow(row.querySelector(".on-calendar"), this.dated && part(row, "window").value);
     row.dataset.suggested = this.suggestName(row);
@@ -112,7 +113,7 @@ class Metrics extends HTMLElement {
     const count = this.picked().length;
     const button = this.several.querySelector("[data-do=add-several]");
     button.disabled = count === 0;
-    button.textContent = count === 1 ? "Add 1 metric" : `Add ${count || "the"} metrics`;
+    button.textContent = count ? ngettext("Add %(count)s metric", "Add %(count)s metrics", count) : gettext("Add the metrics");
   }
 
   addSeveral() {

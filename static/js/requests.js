@@ -1,4 +1,6 @@
 // What happens around every htmx request: locking the form, keeping the focus, and saying when it failed.
+import { gettext } from "./words.js";
+
 let focused = "";
 let leaving = false;
 
@@ -51,16 +53,16 @@ function focusFirstError(root) {
 }
 
 const TROUBLES = {
-  0: "Tagloom did not answer. Check that it is running, then try again.",
-  403: "You may not do this. If you have just signed in again, reload the page.",
-  404: "This is no longer there. Reload the page.",
-  413: "This is larger than Tagloom accepts.",
+  0: gettext("Tagloom did not answer. Check that it is running, then try again."),
+  403: gettext("You may not do this. If you have just signed in again, reload the page."),
+  404: gettext("This is no longer there. Reload the page."),
+  413: gettext("This is larger than Tagloom accepts."),
 };
 
 for (const name of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(name, ({ detail }) => {
     const trouble = document.getElementById("trouble");
-    trouble.textContent = TROUBLES[detail.xhr.status] ?? "Tagloom itself failed. The server's log has the details.";
+    trouble.textContent = TROUBLES[detail.xhr.status] ?? gettext("Tagloom itself failed. The server's log has the details.");
     trouble.showPopover();
   });
 }

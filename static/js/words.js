@@ -1,7 +1,7 @@
 // Interface text in the page's language. Django's catalogue script has run before any module.
 
 const PLACEHOLDER = /%\((\w+)\)s/g;
-const fill = (text, values) => (values ? text.replace(PLACEHOLDER, (_, name) => values[name]) : text);
+export const fill = (text, values) => (values ? text.replace(PLACEHOLDER, (_, name) => values[name]) : text);
 
 export const language = document.documentElement.lang;
 export const gettext = (text, values) => fill(django.gettext(text), values);

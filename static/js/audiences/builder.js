@@ -1,5 +1,6 @@
 // The audience builder: it asks for the count after each edit, and puts each effect beside its condition.
 import { changed, element } from "../dom.js";
+import { gettext } from "../words.js";
 
 const PAUSE_MS = 250;
 
@@ -48,7 +49,7 @@ class LiveCount extends HTMLElement {
       closer.innerHTML = isCounted === undefined ? "" : await this.ask("closer_look", signal);
     } catch {
       if (signal.aborted) return;
-      count.replaceChildren(element("p", { class: "error" }, "Tagloom did not answer. Check that it is running and that you are signed in."));
+      count.replaceChildren(element("p", { class: "error" }, gettext("Tagloom did not answer. Check that it is running and that you are signed in.")));
       closer.replaceChildren();
       this.annotate([]);
     }

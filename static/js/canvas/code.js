@@ -1,5 +1,6 @@
 // Formulas and SQL in Ace: completion from the inputs' fields, help on functions, and errors marked in place.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { config, editable } from "./config.js";
 import { sqlMode } from "./sql-mode.js";
 
@@ -69,9 +70,9 @@ export function completions(names, isSql, functions) {
     ...names.map(({ name, type, comment }) => ({ caption: name, value: quoted(name), meta: type, score: 3, docText: comment })),
     ...functions.map(({ name, signature, summary, example }) => {
       const inserted = signature.startsWith(`${name}(`) ? { snippet: `${name}($0)` } : { value: name };
-      return { caption: name, ...inserted, meta: "function", score: 2, docText: `${signature}\n${summary}\n${example}` };
+      return { caption: name, ...inserted, meta: gettext("function"), score: 2, docText: `${signature}\n${summary}\n${example}` };
     }),
-    ...keywords.map((word) => ({ value: word.replace("_", " "), meta: "keyword", score: 1 })),
+    ...keywords.map((word) => ({ value: word.replace("_", " "), meta: gettext("keyword"), score: 1 })),
   ];
 }
 
@@ -87,6 +88,6 @@ function helpPanel(form, isSql, functions, insert) {
         .map(({ name, signature, summary, example }) => entry(signature.startsWith(`${name}(`) ? `${name}(` : `${name} `, signature, summary, example)),
     );
   };
-  const search = element("input", { class: "form-control form-control-sm my-1", type: "search", placeholder: "Search", "aria-label": "Search fields and functions", oninput: fill });
-  return element("details", { class: "small mt-1", ontoggle: fill }, element("summary", {}, "Fields and functions"), search, list);
+  const search = element("input", { class: "form-control form-control-sm my-1", type: "search", placeholder: gettext("Search"), "aria-label": gettext("Search fields and functions"), oninput: fill });
+  return element("details", { class: "small mt-1", ontoggle: fill }, element("summary", {}, gettext("Fields and functions")), search, list);
 }

@@ -1,4 +1,5 @@
 // What the toolbar's buttons, the keys and the clipboard do.
+import { gettext } from "../words.js";
 import { say } from "./banner.js";
 import { config, editable } from "./config.js";
 import { addNote, connect, layOut, paste, remove } from "./edits.js";
@@ -23,7 +24,7 @@ export function offerCommands(model, board, more) {
     board.reveal(ids[0]);
   };
   const pasteCopy = (copy) => {
-    if (model.nodes.length + copy.nodes.length > config.maxNodes) say(`A canvas has at most ${config.maxNodes} nodes.`, "danger");
+    if (model.nodes.length + copy.nodes.length > config.maxNodes) say(gettext("A canvas has at most %(maxNodes)s nodes.", { maxNodes: config.maxNodes }), "danger");
     else if (copy.nodes.length + copy.notes.length) adding((content) => paste(content, copy));
   };
   const commands = {

@@ -1,10 +1,12 @@
 // What the server told the page, and the way back to it.
+import { gettext } from "../words.js";
+
 export const config = JSON.parse(document.getElementById("canvas-config").textContent);
 export const editable = config.mode === "edit";
 // Where a kind of canvas differs from Smart ETL, its page replaces these.
 export const dialect = { nameOf: () => "", outcomes: {} };
 
-const TROUBLE = "Tagloom did not answer. Check that it is running, and that you are still signed in.";
+const TROUBLE = gettext("Tagloom did not answer. Check that it is running, and that you are still signed in.");
 
 // Resolves to the server's JSON. Whatever went wrong is in its `error`.
 export async function ask(path, body, options = {}) {
@@ -23,4 +25,3 @@ export function icon(name) {
 }
 
 export const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,7 @@
 // One function for each kind of control that an operator can ask for. Each takes a slot, and returns an element.
 import { picker } from "../condition-value.js";
 import { element, select } from "../dom.js";
+import { gettext } from "../words.js";
 import { action } from "./banner.js";
 import { Code } from "./code.js";
 import { config } from "./config.js";
@@ -42,7 +43,7 @@ export const CONTROLS = {
     return input;
   },
 
-  Texts: (slot) => searchable(slot, [], { maxItems: null, create: true, placeholder: "Type one, then Enter", renames: slot.control.names_field }),
+  Texts: (slot) => searchable(slot, [], { maxItems: null, create: true, placeholder: gettext("Type one, then Enter"), renames: slot.control.names_field }),
 
   Number: ({ id, value, set }) =>
     element("input", { id, class: "form-control", type: "number", step: "any", value, oninput: ({ target }) => set(target.value && Number(target.value), { run: id }) }),
@@ -55,16 +56,16 @@ export const CONTROLS = {
   Choice(slot) {
     const { control, id, value, set } = slot;
     const options = control.options.map(([value, text]) => [String(value ?? ""), text]);
-    if (control.open) return searchable(slot, options.map(([value, text]) => ({ value, text })), { create: true, placeholder: "Choose or type…" });
+    if (control.open) return searchable(slot, options.map(([value, text]) => ({ value, text })), { create: true, placeholder: gettext("Choose or type…") });
     const chosen = String(value ?? "");
-    const unset = options.some(([value]) => value === chosen) ? [] : [[chosen, chosen || "Choose…"]];
+    const unset = options.some(([value]) => value === chosen) ? [] : [[chosen, chosen || gettext("Choose…")]];
     const onchange = ({ target }) => set(control.options.find(([value]) => String(value ?? "") === target.value)?.[0]);
     return select({ id, onchange }, [...unset, ...options], chosen);
   },
 
   FieldChoice(slot) {
     const { id, value, set } = slot;
-    const choices = [["", "Choose a field…"], ...fieldsFor(slot).map(({ name, type }) => [name, `${name} · ${type}`])];
+    const choices = [["", gettext("Choose a field…")], ...fieldsFor(slot).map(({ name, type }) => [name, `${name} · ${type}`])];
     if (value && !choices.some(([name]) => name === value)) choices.push([value, value]);
     return select({ id, onchange: ({ target }) => set(target.value) }, choices, value ?? "");
   },
@@ -76,10 +77,10 @@ export const CONTROLS = {
   ValueChoices(slot) {
     const { box, all } = valuePicker(slot, true);
     const told = element("div", { class: "form-hint small mt-1", role: "status" });
-    const fill = action("Take all from the data", async () => {
-      told.textContent = "Reading…";
+    const fill = action(gettext("Take all from the data"), async () => {
+      told.textContent = gettext("Reading…");
       const { values, more, error } = await all();
-      told.textContent = error ?? (more ? "There are more values than this can take, so these are the most frequent." : "");
+      told.textContent = error ?? (more ? gettext("There are more values than this can take, so these are the most frequent.") : "");
       box.picker.addOptions(values);
       box.picker.addItems(values.map(({ value }) => value));
     });

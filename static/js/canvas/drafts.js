@@ -1,4 +1,5 @@
 // Sends each edit to the server, which keeps the draft and says what is now wrong with it.
+import { gettext } from "../words.js";
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
 
@@ -30,7 +31,7 @@ export class Drafts {
     if (renames) this.renamed[node] ??= before;
     else if (node && !this.sending) delete this.renamed[node];
     if (amends) return;
-    this.show("Saving the draft…");
+    this.show(gettext("Saving the draft…"));
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.flush(), renames ? 0 : PAUSE_MS);
   }
@@ -49,7 +50,7 @@ export class Drafts {
     clearTimeout(this.timer);
     return this.inTurn(async () => {
       while (this.unsaved) if (!(await this.send())) return false;
-      if (this.model.past.length + this.model.future.length && !this.published) this.show("Draft saved");
+      if (this.model.past.length + this.model.future.length && !this.published) this.show(gettext("Draft saved"));
       this.model.tell("settled");
       return true;
     });
@@ -95,11 +96,11 @@ export class Drafts {
 
   refused({ error, theirStamp, unanswered }) {
     this.failed = true;
-    this.show("Not saved");
+    this.show(gettext("Not saved"));
     if (unanswered) this.timer = setTimeout(() => this.flush(), RETRY_MS);
-    if (theirStamp === undefined) return say(`The draft is not saved. ${error}`, "danger");
+    if (theirStamp === undefined) return say(gettext("The draft is not saved. %(error)s", { error }), "danger");
     const theirs = () => [(this.saved = JSON.stringify(this.model.definition)), location.reload()];
     const mine = () => [Object.assign(this, { stamp: theirStamp, saved: "" }), this.flush()];
-    say(`Not saved: ${error}`, "warning", action("Drop mine and open theirs", theirs), action("Save mine as the draft, over theirs", mine));
+    say(gettext("Not saved: %(error)s", { error }), "warning", action(gettext("Drop mine and open theirs"), theirs), action(gettext("Save mine as the draft, over theirs"), mine));
   }
 }

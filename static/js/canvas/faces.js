@@ -1,12 +1,13 @@
 // How nodes, notes and lines look.
 import { element } from "../dom.js";
-import { config, counted, icon } from "./config.js";
+import { gettext, ngettext } from "../words.js";
+import { config, icon } from "./config.js";
 import { GAP, NODE, givesRows, portsOf } from "./edits.js";
 import { titleOf } from "./model.js";
 
-const CHANGES = { added: "Added", removed: "Removed", changed: "Changed" };
+const CHANGES = { added: gettext("Added"), removed: gettext("Removed"), changed: gettext("Changed") };
 const LINES = { sound: "#8a91a3", broken: "#c2410c", added: "#1f8a3b", removed: "#b42323", success: "#1f8a3b", failure: "#b42323", always: "#4350d6" };
-export const EDGES = { success: "On success", failure: "On failure", always: "Always" };
+export const EDGES = { success: gettext("On success"), failure: gettext("On failure"), always: gettext("Always") };
 
 const dot = (magnet) => ({ circle: { r: 6, magnet, fill: "#fff", stroke: LINES.sound, strokeWidth: 1.5 } });
 X6.Shape.HTML.register({
@@ -18,7 +19,7 @@ X6.Shape.HTML.register({
 X6.Shape.HTML.register({
   shape: "note",
   effect: ["data"],
-  html: (cell) => element("div", { class: "sticky" }, cell.getData().text || "Write a note…"),
+  html: (cell) => element("div", { class: "sticky" }, cell.getData().text || gettext("Write a note…")),
 });
 
 // Everything that a node's face shows, so that it is drawn again only when this changes.
@@ -30,15 +31,15 @@ export function faceOf(model, node) {
     op: node.op,
     title: titleOf(node),
     state: problem ? "broken" : blocker ? "blocked" : (config.changes?.[node.id].change ?? ""),
-    text: problem ?? (blocker ? `Waits for ${titleOf(blocker)}` : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? (config.changes ? "Unchanged" : ""),
-    figures: step?.figures ?? (step?.rows === undefined ? "" : `${counted(step.rows, "row")} · ${step.seconds.toFixed(2)} s`),
+    text: problem ?? (blocker ? gettext("Waits for %(title)s", { title: titleOf(blocker) }) : status?.summary) ?? CHANGES[config.changes?.[node.id].change] ?? (config.changes ? gettext("Unchanged") : ""),
+    figures: step?.figures ?? (step?.rows === undefined ? "" : ngettext("%(count)s row · %(seconds)s s", "%(count)s rows · %(seconds)s s", step.rows, { seconds: step.seconds.toFixed(2) })),
     progress: step?.state ?? "",
     accelerated: [node.settings.accelerate ?? []].flat(),
   };
 }
 
 function nodeFace({ op, title, state, text, figures, progress, accelerated }) {
-  const acceleration = accelerated.length ? `Acceleration fields: ${accelerated.join(", ")}` : "Set acceleration fields";
+  const acceleration = accelerated.length ? gettext("Acceleration fields: %(accelerated)s", { accelerated: accelerated.join(", ") }) : gettext("Set acceleration fields");
   return element(
     "div",
     { class: `face ${state} ${progress}`, "data-group": config.operators[op].group, title: text },

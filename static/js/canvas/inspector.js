@@ -1,11 +1,12 @@
 // The panel on the right: the chosen node's settings, or what can be done with several.
 import { element } from "../dom.js";
-import { config, counted, editable, icon } from "./config.js";
+import { gettext, ngettext } from "../words.js";
+import { config, editable, icon } from "./config.js";
 import { titleOf } from "./model.js";
 
 const panel = document.getElementById("inspector");
 export const command = (name, label) => element("button", { class: "btn btn-sm", "data-command": name }, label);
-export const tools = () => editable && element("div", { class: "btn-list" }, command("duplicate", "Duplicate"), command("remove", "Delete"));
+export const tools = () => editable && element("div", { class: "btn-list" }, command("duplicate", gettext("Duplicate")), command("remove", gettext("Delete")));
 
 // Each kind of canvas adds `nodePanel`, which may set `form`, and then calls `update`.
 export class Inspector {
@@ -57,25 +58,25 @@ export class Inspector {
 
   plainPanel() {
     const [count, line] = [this.model.selected.length, this.model.chosenLine];
-    if (line) return [element("h2", {}, `From ${titleOf(line.source)} to ${titleOf(line.target)}`), element("div", {}, command("remove", "Delete this line"))];
-    if (count) return [element("h2", {}, `${counted(count, "item")} chosen`), tools()];
-    return [element("p", { class: "muted" }, `Choose a node to ${editable ? "set it up" : config.changes ? "see what changed in it" : "see its settings"}.`)];
+    if (line) return [element("h2", {}, gettext("From %(source)s to %(target)s", { source: titleOf(line.source), target: titleOf(line.target) })), element("div", {}, command("remove", gettext("Delete this line")))];
+    if (count) return [element("h2", {}, ngettext("%(count)s item chosen", "%(count)s items chosen", count)), tools()];
+    return [element("p", { class: "muted" }, editable ? gettext("Choose a node to set it up.") : config.changes ? gettext("Choose a node to see what changed in it.") : gettext("Choose a node to see its settings."))];
   }
 
   notePanel({ id, text }) {
     const oninput = ({ target }) => this.model.edit(() => (this.model.item(id).text = target.value), { own: true, run: id });
-    const area = element("textarea", { class: "form-control", rows: 8, maxlength: 1000, "aria-label": "Note", disabled: !editable, oninput }, text);
-    return [element("h2", {}, "Note"), element("div", { class: "note-text" }, area), tools()];
+    const area = element("textarea", { class: "form-control", rows: 8, maxlength: 1000, "aria-label": gettext("Note"), disabled: !editable, oninput }, text);
+    return [element("h2", {}, gettext("Note")), element("div", { class: "note-text" }, area), tools()];
   }
 
   header(node) {
     const operator = config.operators[node.op];
     const oninput = ({ target }) => this.model.edit(() => (this.model.chosen.label = target.value), { own: true, run: `label ${node.id}` });
     const placeholder = titleOf({ ...node, label: "" });
-    const label = { class: "title", value: node.label, placeholder, maxlength: 64, "aria-label": "Node name", title: "Name this node", disabled: !editable, oninput };
+    const label = { class: "title", value: node.label, placeholder, maxlength: 64, "aria-label": gettext("Node name"), title: gettext("Name this node"), disabled: !editable, oninput };
     return [
       element("header", { "data-group": operator.group }, element("span", { class: "mark" }, icon(node.op)), element("input", label)),
-      element("p", { class: "muted small" }, operator.help, " ", element("span", { class: "code", title: "Its id, by which SQL and logs name it" }, node.id)),
+      element("p", { class: "muted small" }, operator.help, " ", element("span", { class: "code", title: gettext("Its id, by which SQL and logs name it") }, node.id)),
     ];
   }
 }

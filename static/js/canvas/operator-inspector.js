@@ -1,5 +1,6 @@
 // An operator's settings, in the panel on the right.
 import { element, select } from "../dom.js";
+import { gettext } from "../words.js";
 import { config, editable } from "./config.js";
 import { changeId, connect, givesRows, portsOf } from "./edits.js";
 import { Form } from "./form.js";
@@ -47,9 +48,9 @@ export class OperatorInspector extends Inspector {
     const { model } = this;
     const { ports } = config.operators[node.op];
     const sources = model.nodes.filter((other) => other.id !== node.id && givesRows(other));
-    const choices = [["", "Not connected"], ...sources.map((other) => [other.id, `${titleOf(other)} · ${other.id}`])];
+    const choices = [["", gettext("Not connected")], ...sources.map((other) => [other.id, `${titleOf(other)} · ${other.id}`])];
     const picker = (port) => {
-      const name = ports[port] ?? `Input ${port + 1}`;
+      const name = ports[port] ?? gettext("Input %(number)s", { number: port + 1 });
       const onchange = ({ target }) => model.edit(() => connect(model.node(target.value), model.chosen, port));
       const attributes = { class: "form-select form-select-sm", "aria-label": name, disabled: !editable, onchange };
       return element("div", { class: "port", "data-place": `from.${port}` }, element("span", {}, name), select(attributes, choices, node.from[port] ?? ""));

@@ -1,5 +1,6 @@
 // The operators on the left: searched, dragged onto the board, or pressed to be added after the chosen node.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { config, icon } from "./config.js";
 import { GAP, NODE, addNode, canInsert, connect, freePlace, givesRows, insert } from "./edits.js";
 import { say } from "./banner.js";
@@ -11,7 +12,7 @@ export function offerOperators(model, board) {
   const buttons = [...document.querySelectorAll(".palette [data-op]")];
 
   function add(op, position, join) {
-    if (model.nodes.length >= config.maxNodes) return say(`A canvas has at most ${config.maxNodes} nodes.`, "danger");
+    if (model.nodes.length >= config.maxNodes) return say(gettext("A canvas has at most %(maxNodes)s nodes.", { maxNodes: config.maxNodes }), "danger");
     let node;
     model.edit((content) => join((node = addNode(content, op, position)), content));
     model.select([node.id]);

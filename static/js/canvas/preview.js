@@ -1,5 +1,6 @@
 // The chosen node's rows, totals and profiles.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { action } from "./banner.js";
 import { ask, config, editable, pause } from "./config.js";
 import { titleOf } from "./model.js";
@@ -50,9 +51,9 @@ export class Preview {
     if (key === this.key) return;
     this.asking?.abort();
     Object.assign(this, { key, finished: null, asking: new AbortController() });
-    if (!node || this.about !== node.id) shown.replaceChildren(hint(node ? "Reading…" : "Choose a node to see its rows."));
+    if (!node || this.about !== node.id) shown.replaceChildren(hint(node ? gettext("Reading…") : gettext("Choose a node to see its rows.")));
     this.about = node?.id;
-    facts.replaceChildren(node ? element("span", { class: "muted" }, "Counting and checking all the rows…") : "");
+    facts.replaceChildren(node ? element("span", { class: "muted" }, gettext("Counting and checking all the rows…")) : "");
     shown.ariaBusy = Boolean(node);
     if (!node) return;
     const { signal } = this.asking;
@@ -84,7 +85,7 @@ export class Preview {
   offerMore(start, question) {
     if (!start) return;
     const { signal } = this.asking;
-    const more = action("Profile more fields", async () => {
+    const more = action(gettext("Profile more fields"), async () => {
       more.disabled = true;
       const answer = await this.ask("profiles", { ...question, start }, signal);
       if (signal.aborted) return;
@@ -100,12 +101,12 @@ export class Preview {
     const { model } = this;
     facts.replaceChildren();
     if (pastLimit) {
-      const offer = [`${hasRows ? "These rows are unchecked: going through them all" : "This preview"} passed its limit. ${error}`, action("Finish it on a worker", () => this.finishOnWorker(question))];
+      const offer = [hasRows ? gettext("These rows are unchecked: going through them all passed its limit. %(error)s", { error }) : gettext("This preview passed its limit. %(error)s", { error }), action(gettext("Finish it on a worker"), () => this.finishOnWorker(question))];
       return hasRows ? facts.append(...offer) : shown.replaceChildren(hint(...offer));
     }
     if (model.node(failed)) model.learn({ steps: { ...model.steps, [failed]: { error } } });
-    const where = model.node(failed) && failed !== this.about ? `${titleOf(model.node(failed))} (${failed}) fails: ` : "";
-    shown.replaceChildren(hint(element("span", { class: failed ? "error" : "" }, where + error)));
+    const said = model.node(failed) && failed !== this.about ? gettext("%(title)s (%(id)s) fails: %(error)s", { title: titleOf(model.node(failed)), id: failed, error }) : error;
+    shown.replaceChildren(hint(element("span", { class: failed ? "error" : "" }, said)));
   }
 
   async finishOnWorker(question) {
@@ -113,13 +114,13 @@ export class Preview {
     const started = await ask("preview/on-worker/", question);
     const stop = () => ask(started.url, undefined, { method: "DELETE" });
     if (started.url) signal.addEventListener("abort", stop);
-    const cancel = action("Cancel", () => [this.asking.abort(), (this.key = null), facts.replaceChildren("The preview was cancelled.")]);
+    const cancel = action(gettext("Cancel"), () => [this.asking.abort(), (this.key = null), facts.replaceChildren(gettext("The preview was cancelled."))]);
     const progress = element("span", {});
     facts.replaceChildren(progress, cancel);
     if (shown.querySelector(".hint")) shown.replaceChildren();
     let answer = started.url ? { state: "queued" } : started;
     while (answer.state && !signal.aborted) {
-      progress.textContent = answer.state === "queued" ? "Waiting for a worker…" : "A worker is computing it…";
+      progress.textContent = answer.state === "queued" ? gettext("Waiting for a worker…") : gettext("A worker is computing it…");
       await pause(RETRY_MS);
       answer = await ask(started.url);
     }

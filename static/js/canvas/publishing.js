@@ -1,5 +1,6 @@
 // Save; Save and Run; Save, Run and Exit.
 import { openLog } from "../submitting.js";
+import { gettext } from "../words.js";
 import { action, hush, say } from "./banner.js";
 import { ask, config } from "./config.js";
 import { titleOf } from "./model.js";
@@ -17,26 +18,27 @@ export function publishingCommands(model, board, drafts) {
     if (answer.theirStamp !== undefined) return drafts.refused(answer);
     if (answer.error) return showRefusal(answer);
     if (!answer.revision) return false;
-    const done = answer.release ? "submitted" : "published";
-    drafts.show(`${answer.release ? "Submitted" : "Published"} as revision ${answer.revision}`);
-    const release = answer.release && action("Go to Releases", () => location.assign(answer.release));
-    say([`Saved and ${done} as revision ${answer.revision}.`, ...(answer.notes ?? [])].join(" "), "success", release);
+    const { revision } = answer;
+    const done = answer.release ? gettext("Saved and submitted as revision %(revision)s.", { revision }) : gettext("Saved and published as revision %(revision)s.", { revision });
+    drafts.show(answer.release ? gettext("Submitted as revision %(revision)s", { revision }) : gettext("Published as revision %(revision)s", { revision }));
+    const release = answer.release && action(gettext("Go to Releases"), () => location.assign(answer.release));
+    say([done, ...(answer.notes ?? [])].join(" "), "success", release);
     return true;
   }
 
   function showRefusal({ error, findings = [] }) {
     const nodes = findings.map(({ place }) => place[0] === "nodes" && model.nodes[place[1]]).filter(Boolean);
     const show = () => [model.select([nodes[0].id]), board.reveal(nodes[0].id)];
-    const named = (text) => text.replace(/^Node “(\w+)”/, (all, id) => (model.node(id) ? titleOf(model.node(id)) : all));
-    const more = findings.length > 1 ? ` And ${findings.length - 1} more.` : "";
-    say(`This cannot be published. ${named(findings[0]?.message ?? error)}${more}`, "danger", nodes.length > 0 && action("Show the node", show));
+    const named = (text) => text.replace(/^(?:Node |节点)“(\w+)”/, (all, id) => (model.node(id) ? titleOf(model.node(id)) : all));
+    const more = findings.length > 1 ? " " + gettext("And %(count)s more.", { count: findings.length - 1 }) : "";
+    say(gettext("This cannot be published. %(reason)s", { reason: named(findings[0]?.message ?? error) }) + more, "danger", nodes.length > 0 && action(gettext("Show the node"), show));
     model.addEventListener("change", hush, { once: true });
   }
 
   async function run() {
     const { business_date, parameters } = moment();
     const answer = await ask("run/", { business_date, parameters });
-    if (answer.error) say(`It is published, but did not start. ${answer.error}`, "danger");
+    if (answer.error) say(gettext("It is published, but did not start. %(error)s", { error: answer.error }), "danger");
     return answer.id;
   }
 

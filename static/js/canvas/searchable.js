@@ -1,8 +1,9 @@
 import { element } from "../dom.js";
 import { lockMark, requestButton } from "../permissions.js";
+import { gettext } from "../words.js";
 import { config } from "./config.js";
 
-const create = ({ input }) => element("div", { class: "create" }, `Use “${input}”`);
+const create = ({ input }) => element("div", { class: "create" }, gettext("Use “%(input)s”", { input }));
 
 // A searchable picker over {value, text, aside, requestUrl}. A chosen value that is no longer offered stays.
 export function searchable({ form, id, value, set }, offered, options = {}) {
@@ -14,7 +15,7 @@ export function searchable({ form, id, value, set }, offered, options = {}) {
   const lock = element("div", { role: "status" });
   const showLock = (values) => {
     const url = offered.find((each) => each.requestUrl && values.includes(each.value))?.requestUrl;
-    lock.replaceChildren(...(url ? [element("div", { class: "form-hint small my-1" }, "You can build on its fields. Its rows need a grant."), requestButton(url)] : []));
+    lock.replaceChildren(...(url ? [element("div", { class: "form-hint small my-1" }, gettext("You can build on its fields. Its rows need a grant.")), requestButton(url)] : []));
   };
   showLock(chosen);
   form.starters.push(() => {
@@ -22,7 +23,7 @@ export function searchable({ form, id, value, set }, offered, options = {}) {
       options: [...offered, ...missing],
       items: chosen,
       searchField: ["text", "value"],
-      placeholder: "Choose…",
+      placeholder: gettext("Choose…"),
       hidePlaceholder: true,
       maxOptions: 300,
       refreshThrottle: 0,
@@ -41,5 +42,5 @@ export function searchable({ form, id, value, set }, offered, options = {}) {
 export const datasetOffers = (datasets = []) => datasets.map(({ value, text, requestUrl }) => ({ value, text, requestUrl, aside: value === text ? "" : value }));
 export const fieldOffers = (fields) => fields.map(({ name, type }) => ({ value: name, text: name, aside: type }));
 export const folderPicker = (slot) =>
-  searchable(slot, (config.folders ?? []).map((value) => ({ value, text: value })), { create: true, placeholder: "Data (type to make a folder)" });
+  searchable(slot, (config.folders ?? []).map((value) => ({ value, text: value })), { create: true, placeholder: gettext("Data (type to make a folder)") });
 export const slug = (name) => (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("_").replace(/^[0-9_]+/, "");

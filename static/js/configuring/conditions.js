@@ -1,5 +1,6 @@
 // Conditional Scheduling: an ordered list, in which the first that is met wins.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { button, choice, idOf, input, picker, redraw, remover } from "./controls.js";
 import "./day-condition.js";
 import { handle } from "./reordering.js";
@@ -9,7 +10,7 @@ const LIST = "schedule.conditions";
 export function conditions(form, part) {
   let calendars;
   const list = () => form.get(LIST) ?? [];
-  const idle = element("p", { class: "said wrong" }, "These have no effect now, since the Scheduling Type is not Normal Scheduling.");
+  const idle = element("p", { class: "said wrong" }, gettext("These have no effect now, since the Scheduling Type is not Normal Scheduling."));
   const showIdle = () => (idle.hidden = !list().length || (form.get("schedule.type") ?? "normal") === "normal");
 
   function replace(conditions, focus) {
@@ -18,7 +19,7 @@ export function conditions(form, part) {
   }
 
   const move = (from, to) => replace(list().toSpliced(from, 1).toSpliced(to, 0, list()[from]), `${LIST}.${to}`);
-  const add = () => replace([...list(), { name: `Condition ${list().length + 1}`, type: "paused" }], `${LIST}.${list().length}.name`);
+  const add = () => replace([...list(), { name: gettext("Condition %(1)s", { 1: list().length + 1 }), type: "paused" }], `${LIST}.${list().length}.name`);
 
   function builder(place) {
     const onchange = ({ target }) => form.set(place, target.value ? JSON.parse(target.value) : undefined);
@@ -30,21 +31,21 @@ export function conditions(form, part) {
     const place = `${LIST}.${at}`;
     calendars ??= form.ask("calendars", {}).then((answer) => answer.calendars ?? []);
     const settings = [
-      input(form, "Condition Name", `${place}.name`, { maxlength: 64, classes: "broad" }),
-      picker(form, "Calendar", `${place}.calendar`, calendars, { placeholder: "None", classes: "broad" }),
-      choice(form, "Type when met", `${place}.type`, form.config.types),
+      input(form, gettext("Condition Name"), `${place}.name`, { maxlength: 64, classes: "broad" }),
+      picker(form, gettext("Calendar"), `${place}.calendar`, calendars, { placeholder: gettext("None"), classes: "broad" }),
+      choice(form, gettext("Type when met"), `${place}.type`, form.config.types),
     ];
     return element(
       "li",
-      { "aria-label": `Condition ${at + 1}` },
-      handle(at, { id: idOf(place), "aria-label": `Move condition ${at + 1}` }, move),
+      { "aria-label": gettext("Condition %(number)s", { number: at + 1 }) },
+      handle(at, { id: idOf(place), "aria-label": gettext("Move condition %(number)s", { number: at + 1 }) }, move),
       element("div", { "data-place": place }, element("div", { class: "knobs" }, settings), builder(`${place}.when`)),
-      remover(`Delete condition ${at + 1}`, () => replace(list().toSpliced(at, 1), "add_condition")),
+      remover(gettext("Delete condition %(number)s", { number: at + 1 }), () => replace(list().toSpliced(at, 1), "add_condition")),
     );
   }
 
   function draw(focus) {
-    const adder = element("div", { "data-place": LIST }, button("+ Add Scheduling Condition", add, { id: idOf("add_condition") }));
+    const adder = element("div", { "data-place": LIST }, button(gettext("+ Add Scheduling Condition"), add, { id: idOf("add_condition") }));
     redraw(part, [idle, element("ol", { class: "day-conditions" }, list().map(item)), adder], focus);
   }
 

@@ -1,19 +1,20 @@
 // Scheduling Cycle. Which one is chosen is told by the keys that the schedule has.
 import { element, select } from "../dom.js";
+import { gettext } from "../words.js";
 import { choice, input, labelled, redraw, tick } from "./controls.js";
 
 const PAUSE_MS = 200;
 const RHYTHM_KEYS = ["at", "weekdays", "days", "every", "cron", "on_data"];
 const CYCLES = [
-  ["daily", "Daily"],
-  ["weekdays", "Weekly"],
-  ["days", "Monthly"],
-  ["every", "Every N hours or minutes"],
-  ["cron", "Cron"],
-  ["on_data", "Whenever an input gets new data"],
+  ["daily", gettext("Daily")],
+  ["weekdays", gettext("Weekly")],
+  ["days", gettext("Monthly")],
+  ["every", gettext("Every N hours or minutes")],
+  ["cron", gettext("Cron")],
+  ["on_data", gettext("Whenever an input gets new data")],
 ];
-const DAY_SETS = [["daily", "Every day"], ["weekdays", "Days of the week"], ["days", "Days of the month"]];
-const MONTH_DAYS = [...Array.from({ length: 31 }, (_, at) => [at + 1, String(at + 1)]), ["last", "Last day"]];
+const DAY_SETS = [["daily", gettext("Every day")], ["weekdays", gettext("Days of the week")], ["days", gettext("Days of the month")]];
+const MONTH_DAYS = [...Array.from({ length: 31 }, (_, at) => [at + 1, String(at + 1)]), ["last", gettext("Last day")]];
 
 export function cycle(form, part) {
   const said = element("p", { class: "said", role: "status" });
@@ -46,10 +47,10 @@ export function cycle(form, part) {
     const setUnit = (chosen) => [form.set("schedule.every", { [chosen]: form.value.schedule.every[unit] }), draw()];
     const setDays = (key) => keep(["every", key, "at" in form.value.schedule && "at"]);
     return [
-      input(form, "Every", `schedule.every.${unit}`, { type: "number", min: 1, blank: "", classes: "tight" }),
-      chooser("Unit", "schedule.every", [["hours", "Hours"], ["minutes", "Minutes"]], unit, setUnit, "tight"),
-      input(form, "First run of the day", "schedule.at", { type: "time", hint: "Empty means midnight." }),
-      chooser("On", "day_set", DAY_SETS, has(["weekdays", "days"]), setDays),
+      input(form, gettext("Every"), `schedule.every.${unit}`, { type: "number", min: 1, blank: "", classes: "tight" }),
+      chooser(gettext("Unit"), "schedule.every", [["hours", gettext("Hours")], ["minutes", gettext("Minutes")]], unit, setUnit, "tight"),
+      input(form, gettext("First run of the day"), "schedule.at", { type: "time", hint: gettext("Empty means midnight.") }),
+      chooser(gettext("On"), "day_set", DAY_SETS, has(["weekdays", "days"]), setDays),
     ];
   }
 
@@ -76,18 +77,18 @@ export function cycle(form, part) {
     const chosen = has(["on_data", "cron", "every", "weekdays", "days"]);
     const timed = (key) => DAY_SETS.some(([set]) => set === key);
     const rhythm = [
-      chooser("Cycle", "cycle", CYCLES, chosen, (key) => keep([key, timed(key) && "at"]), "broad"),
-      timed(chosen) && input(form, "Scheduled Update Time", "schedule.at", { type: "time", blank: "" }),
+      chooser(gettext("Cycle"), "cycle", CYCLES, chosen, (key) => keep([key, timed(key) && "at"]), "broad"),
+      timed(chosen) && input(form, gettext("Scheduled Update Time"), "schedule.at", { type: "time", blank: "" }),
       chosen === "every" && interval(),
-      chosen === "cron" && input(form, "Cron expression", "schedule.cron", { blank: "", class: "form-control font-monospace", classes: "broad", hint: "Minute, hour, day, month and weekday." }),
-      schedule.weekdays && days("Days of the week", "schedule.weekdays", form.config.weekdays, "The days on which it runs, each for the day before."),
-      schedule.days && days("Days of the month", "schedule.days", MONTH_DAYS, "The days on which it runs. A month that lacks one runs on its last."),
+      chosen === "cron" && input(form, gettext("Cron expression"), "schedule.cron", { blank: "", class: "form-control font-monospace", classes: "broad", hint: gettext("Minute, hour, day, month and weekday.") }),
+      schedule.weekdays && days(gettext("Days of the week"), "schedule.weekdays", form.config.weekdays, gettext("The days on which it runs, each for the day before.")),
+      schedule.days && days(gettext("Days of the month"), "schedule.days", MONTH_DAYS, gettext("The days on which it runs. A month that lacks one runs on its last.")),
     ];
     const bounds = [
-      choice(form, "Scheduling Type", "schedule.type", form.config.types, { usual: "normal", classes: "broad", hint: "A dry run succeeds without working. Paused holds back its dependents." }),
-      input(form, "Start date", "schedule.start", { type: "date", hint: "The first business date." }),
-      input(form, "End date", "schedule.end", { type: "date", hint: "The last, if there is one." }),
-      tick(form, "Latest only", "schedule.latest_only", "After downtime, make up only the latest missed time instead of all of them."),
+      choice(form, gettext("Scheduling Type"), "schedule.type", form.config.types, { usual: "normal", classes: "broad", hint: gettext("A dry run succeeds without working. Paused holds back its dependents.") }),
+      input(form, gettext("Start date"), "schedule.start", { type: "date", hint: gettext("The first business date.") }),
+      input(form, gettext("End date"), "schedule.end", { type: "date", hint: gettext("The last, if there is one.") }),
+      tick(form, gettext("Latest only"), "schedule.latest_only", gettext("After downtime, make up only the latest missed time instead of all of them.")),
     ];
     redraw(part, [element("div", { class: "knobs" }, rhythm.flat().filter(Boolean)), said, element("div", { class: "knobs", "data-place": "schedule" }, bounds)]);
   }

@@ -1,5 +1,6 @@
 // Operations Configuration. It edits the JSON in its hidden input, and touches only the keys that are edited.
 import { changed } from "../dom.js";
+import { gettext } from "../words.js";
 import { conditions } from "./conditions.js";
 import { cycle } from "./cycle.js";
 import { dependencies } from "./dependencies.js";
@@ -45,7 +46,7 @@ class Operations extends HTMLElement {
     try {
       return await (await fetch(this.config.urls[name], { method: "POST", headers, body: JSON.stringify(question) })).json();
     } catch {
-      return { error: "Tagloom did not answer. Check that it is running and that you are signed in.", findings: [] };
+      return { error: gettext("Tagloom did not answer. Check that it is running and that you are signed in."), findings: [] };
     }
   }
 

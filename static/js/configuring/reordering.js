@@ -1,4 +1,5 @@
 // A handle that moves its list item, by dragging or by the arrow keys.
+import { gettext } from "../words.js";
 import { button } from "./controls.js";
 
 const STEPS = { ArrowUp: -1, ArrowDown: 1 };
@@ -11,7 +12,7 @@ export function handle(at, attributes, move) {
     if (grip.closest("ol").children[to]) move(at, to);
   };
   const onpointerdown = (event) => event.button === 0 && !grip.matches(":disabled") && drag(grip, event, at, move);
-  const grip = button("⠿", null, { class: "btn btn-icon btn-ghost-secondary move-handle", title: "Drag, or press ↑ or ↓", onkeydown, onpointerdown, ...attributes });
+  const grip = button("⠿", null, { class: "btn btn-icon btn-ghost-secondary move-handle", title: gettext("Drag, or press ↑ or ↓"), onkeydown, onpointerdown, ...attributes });
   return grip;
 }
 

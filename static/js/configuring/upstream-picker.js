@@ -1,20 +1,21 @@
 // Add Dependency: several jobs at once, by their own names or by the tables that they write.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { button, redraw } from "./controls.js";
 
 const GROUPS = [
-  { value: "physical", label: "Physical Node: a job" },
-  { value: "written", label: "Physical Node: the job that writes a table" },
-  { value: "logical", label: "Logical Table Nodes" },
+  { value: "physical", label: gettext("Physical Node: a job") },
+  { value: "written", label: gettext("Physical Node: the job that writes a table") },
+  { value: "logical", label: gettext("Logical Table Nodes") },
 ];
 
 export function upstreamPicker(form, part, chosen) {
   const { project, code } = form.config;
-  const own = { optgroup: "physical", value: `${project}.${code}`, text: "This job itself (its previous cycle)", job: code };
-  const box = element("select", { class: "form-control", multiple: true, "aria-label": "Upstream nodes" });
+  const own = { optgroup: "physical", value: `${project}.${code}`, text: gettext("This job itself (its previous cycle)"), job: code };
+  const box = element("select", { class: "form-control", multiple: true, "aria-label": gettext("Upstream nodes") });
   const close = (jobs) => [redraw(part, []), chosen(jobs)];
-  const confirm = button("OK", () => close(control.items.map((value) => control.options[value].job)), { class: "btn btn-primary" });
-  redraw(part, [element("div", { class: "upstream-picker" }, box, confirm, button("Cancel", () => close([]), { class: "btn" }))]);
+  const confirm = button(gettext("OK"), () => close(control.items.map((value) => control.options[value].job)), { class: "btn btn-primary" });
+  redraw(part, [element("div", { class: "upstream-picker" }, box, confirm, button(gettext("Cancel"), () => close([]), { class: "btn" }))]);
   const option = ({ text, value }) => element("div", {}, element("span", {}, text), value !== own.value && element("span", { class: "code" }, value));
   const control = new TomSelect(box, {
     options: [own],
@@ -22,7 +23,7 @@ export function upstreamPicker(form, part, chosen) {
     lockOptgroupOrder: true,
     searchField: ["text", "value"],
     maxOptions: null,
-    placeholder: "Search the published jobs and tables of all your projects",
+    placeholder: gettext("Search the published jobs and tables of all your projects"),
     hidePlaceholder: true,
     plugins: ["remove_button"],
     refreshThrottle: 0,

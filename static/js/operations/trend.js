@@ -1,4 +1,5 @@
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 
 const COLOURS = ["#4350d6", "#2f9e6e", "#ea8438", "#a780e0", "#d63939"];
 const POINTS = ["circle", "rect", "triangle", "rectRot"];
@@ -17,7 +18,7 @@ class Trend extends HTMLElement {
       borderWidth: 1.5,
       pointRadius: 2.5,
     }));
-    const tick = (value) => value.toLocaleString("en") + (unit === "s" ? " s" : "");
+    const tick = (value) => (unit === "s" ? gettext("%(seconds)s s", { seconds: value.toLocaleString("en") }) : value.toLocaleString("en"));
     this.chart = new Chart(this.appendChild(element("canvas")), {
       type: "line",
       data: { labels, datasets },

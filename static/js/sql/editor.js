@@ -1,5 +1,6 @@
 // The script in Ace, with completion from the catalog, and its problems marked in place and listed below.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { WORD, completions, markFaults } from "../canvas/code.js";
 import { config } from "../canvas/config.js";
 import { sqlMode } from "../canvas/sql-mode.js";
@@ -30,8 +31,8 @@ export function openAce(value, label, statements) {
 }
 
 export function openEditor(model) {
-  const resources = config.resources.map(({ code, description }) => ({ value: `INCLUDE ${code};`, meta: "resource", score: 3, docText: description }));
-  const editor = openAce(model.status.sql, "Script", STATEMENTS);
+  const resources = config.resources.map(({ code, description }) => ({ value: `INCLUDE ${code};`, meta: gettext("resource"), score: 3, docText: description }));
+  const editor = openAce(model.status.sql, gettext("Script"), STATEMENTS);
   if (model.definition.kind === "function") {
     const parameters = () => (model.definition.parameters ?? []).map((name) => ({ name, type: "parameter" }));
     editor.setOption("placeholder", "price * (1 - rate)");
@@ -51,11 +52,11 @@ export function openEditor(model) {
 function offers(editor, statements) {
   const words = new Set(editor.getValue().toLowerCase().match(/\w+/g));
   const named = config.tables.filter(({ name }) => name.split(".").every((part) => words.has(part)));
-  const fields = named.flatMap((table) => table.fields.map(([name, type]) => ({ name, type, comment: `A field of ${table.name}` })));
+  const fields = named.flatMap((table) => table.fields.map(([name, type]) => ({ name, type, comment: gettext("A field of %(name)s", { name: table.name }) })));
   return [
-    ...config.tables.map(({ name, requestUrl }) => ({ caption: name, value: spelled(name), meta: requestUrl ? "locked table" : "table", score: 3 })),
+    ...config.tables.map(({ name, requestUrl }) => ({ caption: name, value: spelled(name), meta: requestUrl ? gettext("locked table") : gettext("table"), score: 3 })),
     ...completions(fields, true, config.functions),
-    ...statements.map((value) => ({ value, meta: "keyword", score: 1 })),
+    ...statements.map((value) => ({ value, meta: gettext("keyword"), score: 1 })),
   ];
 }
 
@@ -66,5 +67,5 @@ export function listFaults(editor, { sql, findings }, typed) {
   const ranges = markFaults(editor, shown);
   editor.session.setAnnotations(shown.flatMap(({ message, warning }, at) => (ranges[at] ? { row: ranges[at].start.row, text: message, type: warning ? "warning" : "error" } : [])));
   const reveal = (range) => range && [editor.selection.setRange(range), editor.scrollToLine(range.start.row, true), editor.focus()];
-  document.getElementById("faults").replaceChildren(...shown.map(({ message, warning }, at) => element("button", { type: "button", class: warning && "warning", onclick: () => reveal(ranges[at]) }, warning && "Warning · ", message)));
+  document.getElementById("faults").replaceChildren(...shown.map(({ message, warning }, at) => element("button", { type: "button", class: warning && "warning", onclick: () => reveal(ranges[at]) }, warning && `${gettext("Warning")} · `, message)));
 }

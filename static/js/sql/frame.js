@@ -1,4 +1,5 @@
 // What the editors of SQL nodes, templates, functions and resources share. Each keeps its draft as a canvas does.
+import { gettext } from "../words.js";
 import { say } from "../canvas/banner.js";
 import { ask } from "../canvas/config.js";
 import { Drafts } from "../canvas/drafts.js";
@@ -19,7 +20,7 @@ export const editor = openEditor(model);
 export const insert = (text) => text && [editor.insert(text), editor.focus()];
 export const commands = {
   ...publishingCommands(model, null, drafts),
-  draft: () => drafts.flush().then((saved) => saved && !drafts.published && drafts.show("Draft saved")),
+  draft: () => drafts.flush().then((saved) => saved && !drafts.published && drafts.show(gettext("Draft saved"))),
   async format() {
     if (editor.getReadOnly()) return;
     const before = editor.getValue();

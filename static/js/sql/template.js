@@ -1,5 +1,6 @@
 // A node that is made from a template shows that script, and offers a newer version with its changes.
 import { element } from "../dom.js";
+import { gettext, woven } from "../words.js";
 import { action } from "../canvas/banner.js";
 
 export function showTemplate(model, editor) {
@@ -15,10 +16,10 @@ export function showTemplate(model, editor) {
     bar.hidden = !template;
     editor.setReadOnly(Boolean(template));
     if (!template) return;
-    const offer = update && update.version !== template.version && action(`Update to version ${update.version}`, () => confirmUpdate(model, update));
+    const offer = update && update.version !== template.version && action(gettext("Update to version %(version)s", { version: update.version }), () => confirmUpdate(model, update));
     offer?.classList?.add("btn-primary");
-    const said = element("span", { class: "me-auto" }, "From the template ", element("strong", {}, template.code), `, version ${template.version}.`);
-    bar.replaceChildren(said, offer || "", action("Make the script its own", detach));
+    const said = element("span", { class: "me-auto" }, woven(gettext("From the template %(code)s, version %(version)s."), { code: element("strong", {}, template.code), version: String(template.version) }));
+    bar.replaceChildren(said, offer || "", action(gettext("Make the script its own"), detach));
   };
   model.on("status", draw);
   draw();
@@ -35,9 +36,9 @@ function confirmUpdate(model, { version, parameters, lines }) {
     element(
       "form",
       { class: "card wide", method: "dialog" },
-      element("div", { class: "card-header" }, element("h2", { class: "card-title", id: "dialog-title" }, `Changes in version ${version}`)),
+      element("div", { class: "card-header" }, element("h2", { class: "card-title", id: "dialog-title" }, gettext("Changes in version %(version)s", { version }))),
       element("pre", { class: "diff" }, lines.map(line)),
-      element("div", { class: "card-footer" }, element("button", { class: "btn" }, "Cancel"), element("button", { class: "btn btn-primary", onclick: update }, "Update the draft")),
+      element("div", { class: "card-footer" }, element("button", { class: "btn" }, gettext("Cancel")), element("button", { class: "btn btn-primary", onclick: update }, gettext("Update the draft"))),
     ),
   );
   dialog.showModal();

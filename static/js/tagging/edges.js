@@ -1,5 +1,6 @@
 // A histogram with a handle for each edge. Bars are of one width, though the outer ones may span far more.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 
 const DAY_MS = 86_400_000;
 const TICKS = 6;
@@ -11,7 +12,7 @@ class Edges extends HTMLElement {
     Object.assign(this, JSON.parse(this.dataset.config));
     const { stops, counts } = this;
     const bars = counts.map((count, at) => {
-      const bar = element("div", { class: "bar", title: `From ${this.said(stops[at])}: ${count.toLocaleString("en")}` });
+      const bar = element("div", { class: "bar", title: gettext("From %(edge)s: %(count)s", { edge: this.said(stops[at]), count: count.toLocaleString("en") }) });
       bar.style.height = `${count && Math.max((100 * count) / Math.max(...counts), 1)}%`;
       return bar;
     });
@@ -32,7 +33,7 @@ class Edges extends HTMLElement {
 
   spelled(value) {
     if (!this.day) return String(value);
-    return value > 0 ? new Date(Date.parse(this.day) + value * DAY_MS).toISOString().slice(0, 10) : `${-value || 0} days ago`;
+    return value > 0 ? new Date(Date.parse(this.day) + value * DAY_MS).toISOString().slice(0, 10) : gettext("%(count)s days ago", { count: -value || 0 });
   }
 
   // NaN for what cannot be placed.
@@ -62,7 +63,7 @@ class Edges extends HTMLElement {
   handle(input, at) {
     const label = element("span");
     const range = { "aria-valuemin": this.stops[0], "aria-valuemax": this.stops.at(-1) };
-    const handle = element("div", { class: "edge", role: "slider", tabindex: 0, "aria-label": `Edge ${at + 1}`, ...range }, label);
+    const handle = element("div", { class: "edge", role: "slider", tabindex: 0, "aria-label": gettext("Edge %(number)s", { number: at + 1 }), ...range }, label);
     const draw = () => {
       const value = this.numberOf(input.value);
       handle.hidden = Number.isNaN(value);

@@ -1,5 +1,6 @@
 // Asks for a preview as the form is edited, and shows in the form what it found.
 import { element } from "../dom.js";
+import { gettext, ngettext, woven } from "../words.js";
 import "./edges.js";
 
 const live = () => document.getElementById("live");
@@ -34,13 +35,14 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
     document.getElementById("editor").elements[name]?.closest("tl-condition, tl-formula")?.mark?.(findings);
   }
   document.querySelectorAll("[data-share]").forEach((output, at) => output.replaceChildren(...counted(shares[at])));
-  document.querySelectorAll("[data-range]").forEach((cell, at) => (cell.textContent = shares[at]?.low ? `${shares[at].low} to ${shares[at].high}` : "—"));
+  document.querySelectorAll("[data-range]").forEach((cell, at) => (cell.textContent = shares[at]?.low ? gettext("%(low)s to %(high)s", shares[at]) : "—"));
   document.querySelector("tl-edges")?.showGroups(shares);
 });
 
 function counted(share) {
   if (!share) return [];
   const { count, unknown } = share;
-  const passed = unknown ? [element("small", {}, `${unknown.toLocaleString("en")} pass it by for NULL`)] : [];
-  return [element("strong", {}, count.toLocaleString("en")), count === 1 ? " entity" : " entities", ...passed];
+  const passed = unknown ? [element("small", {}, gettext("%(count)s pass it by for NULL", { count: unknown.toLocaleString("en") }))] : [];
+  const words = ngettext("%(figure)s entity", "%(figure)s entities", count);
+  return [...woven(words, { figure: element("strong", {}, count.toLocaleString("en")) }), ...passed];
 }

@@ -2,6 +2,7 @@
 import { WORD, completions, markFaults, quoted } from "../canvas/code.js";
 import { config } from "../canvas/config.js";
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 
 class Formula extends HTMLElement {
   connectedCallback() {
@@ -22,7 +23,7 @@ class Formula extends HTMLElement {
       placeholder: "spend / orders",
       enableBasicAutocompletion: true,
       enableLiveAutocompletion: true,
-      textInputAriaLabel: "Formula",
+      textInputAriaLabel: gettext("Formula"),
     }));
     editor.renderer.setScrollMargin(6, 6);
     editor.renderer.setPadding(8);
@@ -47,8 +48,8 @@ class Formula extends HTMLElement {
     return element(
       "div",
       { class: "row mt-3" },
-      list("Tags", config.tags.map(({ name, type, comment }) => entry(quoted(name), name, `${comment} · ${type}`))),
-      list("Functions", config.functions.map(({ name, signature, summary }) => entry(signature.startsWith(`${name}(`) ? `${name}(` : `${name} `, signature, summary))),
+      list(gettext("Tags"), config.tags.map(({ name, type, comment }) => entry(quoted(name), name, `${comment} · ${type}`))),
+      list(gettext("Functions"), config.functions.map(({ name, signature, summary }) => entry(signature.startsWith(`${name}(`) ? `${name}(` : `${name} `, signature, summary))),
     );
   }
 

@@ -1,5 +1,6 @@
 // A dialog of its own, which may stand on another, for choosing one thing.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 
 // `draw` is given the function that chooses. Resolves to the choice, or to nothing.
 export function askIn(title, draw) {
@@ -12,7 +13,7 @@ export function askIn(title, draw) {
         { class: "card wide asking" },
         element("div", { class: "card-header" }, element("h2", { class: "card-title" }, title)),
         element("div", { class: "card-body" }, draw(choose)),
-        element("div", { class: "card-footer" }, element("button", { class: "btn", "data-close": true }, "Cancel")),
+        element("div", { class: "card-footer" }, element("button", { class: "btn", "data-close": true }, gettext("Cancel"))),
       ),
     );
     dialog.addEventListener("close", () => [dialog.remove(), done()]);

@@ -1,4 +1,5 @@
 // The workflow editor, on the canvas that Smart ETL has.
+import { gettext } from "../words.js";
 import { Board } from "../canvas/board.js";
 import { config, dialect } from "../canvas/config.js";
 import { Model } from "../canvas/model.js";
@@ -16,7 +17,11 @@ class Workflow extends Model {
 
 const model = new Workflow();
 dialect.nameOf = ({ id }) => model.status[id]?.job?.name;
-dialect.outcomes = { failed: "failed.", cancelled: "was cancelled.", superseded: "left out a write, since a later date's rows are there." };
+dialect.outcomes = {
+  failed: gettext("The run for %(date)s failed."),
+  cancelled: gettext("The run for %(date)s was cancelled."),
+  superseded: gettext("The run for %(date)s left out a write, since a later date's rows are there."),
+};
 const board = new Board(model);
 new NodeInspector(model, board);
 model.on("added", () => chooseJob(model, model.chosen));

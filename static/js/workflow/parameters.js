@@ -1,16 +1,17 @@
 // The parameters of a workflow or of one node, as lines of a name and a value.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { action } from "../canvas/banner.js";
 import { pickMacro } from "./macros.js";
 
 const NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
-export function parameterLines(model, values, set, { placeholder = "Global, or the run's", noun = "parameter", picks = true, wanted = () => [] } = {}) {
+export function parameterLines(model, values, set, { placeholder = gettext("Global, or the run's"), noun = gettext("parameter"), picks = true, wanted = () => [] } = {}) {
   const lines = Object.entries(values ?? {}).map(([name, value]) => ({ name, value: value ?? "" }));
   const [box, problem] = [element("div", {}), element("div", { class: "error" })];
   const faultOf = ({ name }, at) => {
-    if (name && !NAME.test(name)) return `“${name}” cannot name a parameter. Use letters, digits and underscores.`;
-    return name && lines.findIndex((line) => line.name === name) < at ? `“${name}” is there twice.` : "";
+    if (name && !NAME.test(name)) return gettext("“%(name)s” cannot name a parameter. Use letters, digits and underscores.", { name });
+    return name && lines.findIndex((line) => line.name === name) < at ? gettext("“%(name)s” is there twice.", { name }) : "";
   };
   const save = () => {
     problem.textContent = lines.map(faultOf).find(Boolean) ?? "";
@@ -21,15 +22,15 @@ export function parameterLines(model, values, set, { placeholder = "Global, or t
       const onchange = ({ target }) => [(line[key] = key === "name" ? target.value.trim() : target.value), save()];
       return element("input", { class: "form-control form-control-sm", value: line[key], "aria-label": `${label} ${at + 1}`, placeholder, autocomplete: "off", onchange });
     };
-    const value = input("value", `Value of ${noun}`, placeholder);
+    const value = input("value", gettext("Value of %(noun)s", { noun }), placeholder);
     const pick = () => pickMacro(model, "", { onlyTimes: true }).then((text) => text && [(line.value = value.value = text), save()]);
     return element(
       "div",
       { class: "parameter" },
-      input("name", `Name of ${noun}`, "name"),
+      input("name", gettext("Name of %(noun)s", { noun }), gettext("name")),
       value,
-      picks && element("button", { class: "btn btn-sm macro", "aria-label": `Choose a time macro for parameter ${at + 1}`, onclick: pick }, "${…}"),
-      element("button", { class: "tool", "aria-label": `Remove ${noun} ${at + 1}`, onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
+      picks && element("button", { class: "btn btn-sm macro", "aria-label": gettext("Choose a time macro for parameter %(number)s", { number: at + 1 }), onclick: pick }, "${…}"),
+      element("button", { class: "tool", "aria-label": gettext("Remove %(noun)s %(number)s", { noun, number: at + 1 }), onclick: () => [lines.splice(at, 1), save(), draw()] }, "✕"),
     );
   };
   const add = () => {
@@ -39,7 +40,7 @@ export function parameterLines(model, values, set, { placeholder = "Global, or t
     if (name) save();
     box.querySelectorAll(".parameter:last-of-type input")[name ? 1 : 0].focus();
   };
-  const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action(`+ Add ${noun}`, add));
+  const draw = () => box.replaceChildren(element("div", {}, lines.map(drawLine)), problem, action(gettext("+ Add %(noun)s", { noun }), add));
   draw();
   return box;
 }

@@ -1,5 +1,6 @@
 // A form in parts. The server's answers arrive while one types, so a part is drawn again only when its basis changes.
 import { element } from "../dom.js";
+import { gettext } from "../words.js";
 import { config, editable } from "../canvas/config.js";
 import { markFindings } from "../canvas/findings.js";
 import { pickMacro } from "./macros.js";
@@ -125,7 +126,7 @@ export function openParts(model, id, place, title, parts) {
       { class: "card wide node-dialog" },
       element("div", { class: "card-header" }, element("h2", { class: "card-title", id: "dialog-title" }, title)),
       element("div", { class: "card-body" }, form.root),
-      element("div", { class: "card-footer" }, editable && element("button", { class: "btn", "data-close": true, onclick: cancel }, "Cancel"), element("button", { class: "btn btn-primary", "data-close": true }, editable ? "Done" : "Close")),
+      element("div", { class: "card-footer" }, editable && element("button", { class: "btn", "data-close": true, onclick: cancel }, gettext("Cancel")), element("button", { class: "btn btn-primary", "data-close": true }, editable ? gettext("Done") : gettext("Close"))),
     ),
   );
   for (const name of ["change", "status"]) model.addEventListener(name, update, { signal: listening.signal });
