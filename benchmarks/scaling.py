@@ -69,6 +69,14 @@ SCALINGS = [
     Scaling(
         "Submission checks: a script of 1,000 lines", "submission_checks", "lines", 40, 1000, "under 2 s"
     ),
+    Race(
+        "A trivial run on a warm worker",
+        "trivial_run",
+        "rows",
+        100,
+        100,
+        "at most 0.3 s from click to result",
+    ),
     Scaling("Canvas page: 200 nodes in Chromium", "canvas_page", "nodes", 10, 200, "it stays smooth"),
     Scaling(
         "Incremental write: one day of 100,000 rows into a history",

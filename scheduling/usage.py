@@ -82,6 +82,6 @@ def engine_of(run: Run) -> str:
 
 def why_that_engine(run: Run) -> str:
     """It tells of the inputs' size, so it is for those who may read the log."""
-    if not (run.engine_reason and engine_of(run)):
+    if not (run.engine_reason and engine_of(run)) or run.job.kind.has_nodes:
         return ""
     return WORDING[Reason(run.engine_reason)] % Usage.of(run).sizes

@@ -1,3 +1,4 @@
+import gc
 import os
 import threading
 from importlib import import_module
@@ -11,7 +12,7 @@ app = Celery("tagloom")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
-DATA_STACK = ("duckdb", "pandas", "pyarrow.parquet", "sqlglot", "workbench.engine.reading.files")
+DATA_STACK = ("workbench.engine.stages", "workbench.engine.estimating", "workbench.engine.store", "workbench.engine.reading.files")
 
 
 @signals.worker_process_init.connect
@@ -19,6 +20,8 @@ def warm_up(**_: object) -> None:
     """Spares the first run the imports. They start threads, so they come after the fork."""
     for module in DATA_STACK:
         import_module(module)
+    # Or a full collection would walk all that was imported, in the middle of some run.
+    gc.freeze()
 
 
 @signals.worker_ready.connect

@@ -241,7 +241,7 @@ CELERY_BROKER_URL = env.str("TAGLOOM_BROKER_URL", "") or EMBEDDED_BROKER
 if CELERY_BROKER_URL == EMBEDDED_BROKER:
     CELERY_BROKER_TRANSPORT = "workbench.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "polling_interval": 0.05,
+        "polling_interval": 0.01,
         **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(HOME / "broker")),
     }
 elif not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://")):

@@ -14,9 +14,11 @@ from django_htmx.http import HTMX_STOP_POLLING
 from scheduling import actions, backfills, runs
 from scheduling.forms import RunForm
 from scheduling.models import Backfill, Run
+from scheduling.operations.following import wait_if_short
 from scheduling.operations.progress import by_job
 from scheduling.operations.trends import trends
 from scheduling.reasons import reasons
+from scheduling.usage import Usage, engine_of, why_that_engine
 from scheduling.views.jobs import job_header, open_job
 from scheduling.views.run_tables import run_listing
 from scheduling.workflows.progress import progress_of, writes_of
@@ -105,6 +107,8 @@ def _writes(user: User, run: Run) -> list[tuple[Version, bool]]:
 @project_page(None)
 def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
+    if request.htmx and wait_if_short(run):
+        run = _open_run(request, project, run_id)
     sent_at = run.sent_at if run.state == State.QUEUED else None
     context = {
         "run": run,
@@ -113,6 +117,9 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
         "passed": run.passed.items(),
         "nodes": progress_of(run) if run.job.kind.has_nodes else [],
         "writes": _writes(request.user, run),
+        "engine": engine_of(run),
+        "why_that_engine": why_that_engine(run),
+        "usage": Usage.of(run),
         "offers": _offers(request.user, run),
         "reasons": reasons(request.user, run) if run.is_open else [],
         "unheard": sent_at and (timezone.now() - sent_at).total_seconds() > UNHEARD_SECONDS,

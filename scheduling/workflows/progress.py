@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scheduling.models import Run
 from scheduling.operations.statuses import STATUSES, Status, status_of
+from scheduling.usage import Usage, engine_of
 from scheduling.workflows.flow import nodes_of
 from workbench.catalog.models import Version
 
@@ -15,6 +16,14 @@ class NodeProgress:
     status: Status
     run: Run | None
     note: str
+
+    @property
+    def engine(self) -> str:
+        return engine_of(self.run) if self.run else ""
+
+    @property
+    def usage(self) -> Usage:
+        return Usage.of(self.run) if self.run else Usage()
 
 
 def progress_of(run: Run) -> list[NodeProgress]:

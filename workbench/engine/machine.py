@@ -56,4 +56,4 @@ def give_back_memory() -> None:
 def size_text(size: int) -> str:
     if size >= 2**30:
         return f"{size / 2**30:,.1f} GiB"
-    return f"{size / 2**20:,.0f} MiB" if size >= 2**20 else "under 1 MiB"
+    return f"{size / 2**20:,.0f} MiB" if size >= 2**20 else "< 1 MiB"
