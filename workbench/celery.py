@@ -12,7 +12,12 @@ app = Celery("tagloom")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
-DATA_STACK = ("workbench.engine.stages", "workbench.engine.estimating", "workbench.engine.store", "workbench.engine.reading.files")
+DATA_STACK = (
+    "workbench.engine.stages",
+    "workbench.engine.estimating",
+    "workbench.engine.store",
+    "workbench.engine.reading.files",
+)
 
 
 @signals.worker_process_init.connect
