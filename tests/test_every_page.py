@@ -40,6 +40,8 @@ PAGES = {
     "api_key_new": ("visitor", {}),
     "project_settings": ("owner", {}),
     "audit_trail": ("owner", {}),
+    "bin": ("teammate", {}),
+    "project_delete": ("owner", {}),
     "datasets": ("visitor", {}),
     "dataset": ("visitor", TABLE),
     "dataset_fields": ("visitor", TABLE),

@@ -11,7 +11,7 @@ from workbench import assets
 from workbench.engine.errors import UserError
 
 # Django's own commands that are of no use on an empty database, or without the browser libraries.
-NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "migrate", "runserver", "shell"}
+NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "runserver", "shell"}
 NEED_ASSETS = {"collectstatic", "runserver", "serve"}
 
 
@@ -24,11 +24,11 @@ def main() -> None:
             assets.ensure()
     except (ImproperlyConfigured, assets.AssetError) as error:
         sys.exit(f"Error: {error}")
-    if command in NEED_DATABASE:
-        from workbench.installation import migrate  # Needs the settings.
+    if command in (*NEED_DATABASE, "migrate"):
+        from workbench.installation import migrate, refuse_newer  # Needs the settings.
 
         try:
-            migrate()
+            migrate() if command in NEED_DATABASE else refuse_newer()
         except UserError as error:
             sys.exit(f"Error: {error}")
     execute_from_command_line(sys.argv)

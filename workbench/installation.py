@@ -35,6 +35,11 @@ def migrate() -> None:
         )
 
 
+def refuse_newer() -> None:
+    _connect()
+    formats.refuse_newer(MigrationExecutor(connection).loader)
+
+
 def _connect() -> None:
     try:
         connection.ensure_connection()

@@ -269,6 +269,7 @@ CELERY_BEAT_SCHEDULE = {
         "scheduling.tasks.sweep_trials": 10,
         "tags.effects.tasks.sweep": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
+        "workbench.keeping.tasks.sweep_retention": 300,
     }.items()
 }
 

@@ -28,7 +28,7 @@ NAVIGATION = (
     ("releases", "Releases", "rocket", "", ("reviews",)),
     ("calendars", "Calendars", "calendar", "", ()),
     ("parameters", "Global Parameters", "variable", "", ()),
-    ("members", "Settings", "settings", "", ("standards", "settings", "audit")),
+    ("members", "Settings", "settings", "", ("standards", "settings", "audit", "bin")),
 )
 SITE_WIDE = ("calendars", "parameters")
 

@@ -29,6 +29,7 @@ PROJECT_APPS = (
     "tags",
     "tags.effects",
     "tags.serving",
+    "workbench.keeping",
 )
 inside_project = [path("", include(f"{app}.urls")) for app in PROJECT_APPS]
 
@@ -47,6 +48,7 @@ urlpatterns = [
     path("projects/new/", projects.project_new, name="project_new"),
     path("management/system-settings/advanced/", projects.advanced_settings, name="advanced_settings"),
     path("", include("scheduling.alerts.urls")),
+    path("", include("workbench.keeping.site_urls")),
     path("management/connections/", include("etl.connections.administering")),
     path("management/folders/", include("etl.folders.administering")),
     path("parameters/", parameters.parameter_list, name="parameters"),

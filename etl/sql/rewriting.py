@@ -29,6 +29,8 @@ def check_appending(update: Update, context: RunContext) -> None:
         return
 
     def added_to(version: Version) -> int:
+        if version.expired:
+            return sum(each.added for each in table.writes.filter(pk__in=marks, versions=version))
         return sum(rows for file in reading.data_files(version) for mark, rows in file.marks if mark in marks)
 
     then = next(filter(None, map(added_to, _standing(update, context))), 0)

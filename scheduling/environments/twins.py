@@ -13,6 +13,7 @@ from scheduling.parts import earlier_versions
 from scheduling.publishing_order import in_order
 from scheduling.submitting.models import Proposal
 from workbench.catalog import copying
+from workbench.catalog.bin import entries
 from workbench.catalog.checks.rules import copy_rules
 from workbench.catalog.lookups import lookup_definition, save_lookup
 from workbench.engine.errors import UserError
@@ -54,6 +55,7 @@ def add_development(user: User, project: Project, with_rows: bool) -> list[str]:
 def _clear_drafts(user: User, project: Project) -> None:
     for job in project.jobs.filter(published=None):
         delete_job(user, job)
+        entries.purge(entries.listed()[0])  # It lives on in development.
     Draft.objects.filter(job__project=project).delete()
     project.proposals.filter(state__in=Proposal.LIVE).update(state=Proposal.State.VOID)
 

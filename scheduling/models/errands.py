@@ -17,6 +17,7 @@ class Errand(models.Model):
         DONE = "done"
 
     task: str
+    is_passing = True
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")

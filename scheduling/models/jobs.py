@@ -226,6 +226,8 @@ class Revision(SavedDefinition):
 class UnsavedForm(models.Model):
     """One person's half-filled editor, kept as they type. Unlike a draft, it need not be valid."""
 
+    is_passing = True
+
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")

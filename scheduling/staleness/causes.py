@@ -66,7 +66,7 @@ class _Input:
         if not seen.undone:
             by_hand = by_hand.exclude(original__in=dated)
         rewritten = later.filter(DATED, runs__business_date=day[0])
-        return later.filter(Q(pk__in=by_hand) | Q(pk__in=rewritten)).order_by("number").last()
+        return later.filter(Q(pk__in=by_hand) | Q(pk__in=rewritten), expired=False).order_by("number").last()
 
     def _difference(self, later: Version) -> Difference:
         read = self._read
@@ -90,7 +90,7 @@ class _Input:
                 return known.version
         between = now.dataset.versions.filter(
             business_date=now.business_date, number__gt=self._read.version.number, number__lt=now.number
-        )
+        ).exclude(expired=True)
         return [now, *takewhile(lambda each: self._difference(each) == differs, between.order_by("-number"))][
             -1
         ]

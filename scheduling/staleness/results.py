@@ -44,7 +44,7 @@ def reads_of(run: Run) -> list[Read]:
     return [
         Read(read.dataset, read.version, dated.get((read.dataset.project.code, read.dataset.code)))
         for read in inputs
-        if read.dataset and read.version
+        if read.dataset and read.version and not read.version.expired
     ]
 
 

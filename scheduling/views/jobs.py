@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from scheduling import deleting, jobs, runs
@@ -152,7 +153,7 @@ def _confirm_deletion(
     if request.method == "POST":
         try:
             notes = delete(request.user, asset)
-            messages.success(request, " ".join([f"{asset.name} is deleted.", *notes]))
+            messages.success(request, " ".join([_("%(name)s is in the bin.") % {"name": asset.name}, *notes]))
             return go_to(request, list_view, request.project.code)
         except UserError as error:
             context["error"] = str(error)

@@ -55,8 +55,10 @@ def with_served(datasets: QuerySet[Dataset], day: date | None) -> QuerySet[Datas
 
 
 def versions_by_id(ids: Iterable[int | None]) -> dict[int, Version]:
-    return Version.objects.only("business_date", "created_at", "withdrawn", "dataset").in_bulk(
-        set(ids) - {None}
+    return (
+        Version.objects.filter(expired=False)
+        .only("business_date", "created_at", "withdrawn", "dataset")
+        .in_bulk(set(ids) - {None})
     )
 
 

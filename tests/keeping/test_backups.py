@@ -4,7 +4,6 @@ import tarfile
 import threading
 
 import pytest
-from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
 
@@ -12,7 +11,7 @@ from scheduling.attempts import Attempt
 from scheduling.environments.twins import add_development
 from scheduling.models import Run
 from tests.workshop import DAY, ORDERS
-from workbench.catalog import files, records
+from workbench.catalog import files
 from workbench.catalog.models import StoredFile, Version
 from workbench.engine.errors import UserError
 from workbench.keeping import formats, verifying
@@ -41,18 +40,8 @@ def new_home(settings, tmp_path):
     return move
 
 
-def everything():
-    return {
-        model._meta.label: list(
-            model._base_manager.order_by("pk").values_list(*(f.attname for f in records.fields_of(model)))
-        )
-        for model in tables.models_of(apps)
-        if model._meta.model_name != "auditentry"
-    }
-
-
 def test_a_restore_at_another_path_gives_every_row_file_grant_and_key_back(
-    shop, backup, new_home, visitor, settings
+    shop, backup, new_home, visitor, settings, everything
 ):
     access.grant(shop.user, shop.dataset("orders"), visitor, access.Action.READ)
     add_development(shop.user, shop.project, with_rows=True)

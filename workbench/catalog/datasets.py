@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.conf import settings
 from django.db import transaction
 
 from workbench.catalog import lookups, writing
@@ -154,17 +153,3 @@ def describe(user: User, dataset: Dataset, name: str, description: str, owner: U
         name=name, description=description, owner=owner, folder=folder
     )
     audit.record(user, dataset.project, f"Changed the details of {dataset}; its owner is {owner.username}")
-
-
-def delete(dataset: Dataset) -> None:
-    """`scheduling.deleting` settles who may, and that nothing reads it."""
-    paths = [settings.DATA_ROOT / name for name in dataset.files.values_list("name", flat=True)]
-
-    def remove_files() -> None:
-        for path in paths:
-            path.unlink(missing_ok=True)
-
-    access.clear_grants(dataset, dataset.actions)
-    codes.release(dataset.project, dataset.code)
-    dataset.delete()
-    transaction.on_commit(remove_files)

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from django.db import transaction
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, StringConstraints
 
-from workbench.catalog.models import LookupTable
+from workbench.catalog.bin import entries
+from workbench.catalog.models import BinEntry, LookupTable
 from workbench.engine.definitions import Code, Definition, Description
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.types import Kind, Type
@@ -140,4 +141,6 @@ def delete_lookup(user: User, lookup: LookupTable) -> None:
             f"“{lookup}” cannot be deleted while {uses} field{'s use' if uses > 1 else ' uses'} it."
         )
     audit.record(user, lookup.project, f"Deleted the lookup table {lookup.code}")
-    lookup.delete()
+    entry = BinEntry(project=lookup.project, kind=BinEntry.LOOKUP, code=lookup.code, codes=[lookup.code])
+    entry.name, entry.deleted_by = lookup.name, user
+    entries.put(entry, [], LookupTable.objects.filter(pk=lookup.pk))

@@ -28,6 +28,30 @@ class Structured(models.Model):
         self.schema = [[field.name, str(field.type)] for field in fields]
 
 
+class BinEntry(models.Model):
+    """Something deleted, with all that it takes to restore it."""
+
+    TABLE, LOOKUP, PROJECT = "table", "lookup", "project"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=32, help_text="One of the above, or a job's kind.")
+    code = models.CharField(max_length=NAME_LENGTH)
+    name = models.TextField()
+    codes = models.JSONField(help_text="Those that must be free for it to come back.")
+    frozen = models.TextField(help_text="Its records, as `freezing.freeze` gives them.")
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    deleted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    deleted_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"the project {self.code}" if self.kind == self.PROJECT else f"{self.project.code}.{self.code}"
+
+
+class LiveDatasets(models.Manager["Dataset"]):
+    def get_queryset(self) -> models.QuerySet["Dataset"]:
+        return super().get_queryset().filter(bin=None)
+
+
 class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     """Its structure is known before it has rows. Each version has its own, too."""
 
@@ -50,9 +74,18 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
     view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
     logical_type = models.CharField(max_length=16, blank=True, help_text="Only a logical table has one.")
+    bin = models.ForeignKey(BinEntry, models.PROTECT, null=True, related_name="+", db_index=False)
+
+    objects = LiveDatasets()
+    with_binned = models.Manager["Dataset"]()
 
     class Meta(Asset.Meta):
         default_permissions = ("view", "read", "write", "own")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "code"], condition=Q(bin=None), name="one_dataset_per_code"
+            )
+        ]
 
     def get_absolute_url(self) -> str:
         return self.url("dataset")
@@ -169,6 +202,7 @@ class Version(Structured):
     brought = models.BigIntegerField(null=True, help_text="The rows of a load that kept stored ones.")
     intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
+    expired = models.BooleanField(default=False, help_text="Retention has removed its rows.")
     held = models.TextField(blank=True, help_text="Why it waits for a person. No run or API reads it.")
     withdrawn = models.TextField(blank=True, help_text="Why no run or API may read it any longer.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -266,6 +300,8 @@ class FieldNote(models.Model):
 class Upload(models.Model):
     """A file on its way from the browser into a table. A worker inspects it, and later loads it."""
 
+    is_passing = True
+
     class State(models.TextChoices):
         QUEUED = "queued"
         WORKING = "working"
@@ -315,6 +351,8 @@ class Upload(models.Model):
 
 class Export(models.Model):
     """A file that is too large to write while its user waits. A worker writes it, for that user alone."""
+
+    is_passing = True
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -207,6 +207,9 @@ def data_files(version: Version) -> list[DataFile]:
     parts = version.parts.order_by("position").values_list(
         "file__name", "file__rows", "file__size", "file__bounds", "file__marks"
     )
+    # Not by `expired`, which may have been set since the version was fetched.
+    if not parts and version.rows:
+        raise NoRows(f"The rows of {version} are no longer kept.")
     return [
         DataFile(
             f"{settings.DATA_ROOT}{os.sep}{name}",

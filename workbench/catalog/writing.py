@@ -195,6 +195,8 @@ def restore(user: User, version: Version) -> Version:
     dataset = _locked(user, version.dataset)
     if version == current_version(dataset, version.business_date):
         raise UserError(f"Version {version.number} is already the current one.")
+    if dataset.versions.filter(pk=version.pk, expired=True).exists():
+        raise UserError(f"The rows of {version} are no longer kept.")
     restored = _copy(user, dataset, version, f"Restored version {version.number}", version.held)
     chain, kept = _chain(restored), _in_effect(restored)
     before = set(chain.filter(undone=False).values_list("number", flat=True))

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import Sum
-from django.db.models.functions import Coalesce
+from django.db.models import F, Sum
 
 from workbench.catalog import files, records
 from workbench.catalog.models import StoredFile, Version
@@ -30,8 +29,8 @@ def verify() -> Findings:
                     found.faults.append(f"data/{file.name} {fault}. It belongs to {_holders(file)}.")
                 elif not file.checksum:
                     found.first_sums += 1
-    listed = Version.objects.annotate(listed=Coalesce(Sum("parts__file__rows"), 0))
-    for version in listed.exclude(rows=Coalesce(Sum("parts__file__rows"), 0)):
+    listed = Version.objects.filter(expired=False).annotate(listed=Sum("parts__file__rows", default=0))
+    for version in listed.exclude(rows=F("listed")):
         found.faults.append(
             f"{version} should have {version.rows:,} rows, but its files have {version.listed:,}."
         )

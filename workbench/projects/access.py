@@ -249,6 +249,14 @@ def give_up(actor: User, held: Grant) -> None:
     audit.record(actor, held.asset.granted_in, said)
 
 
+def stored_grants_on(model: type[Grantable], ids: Iterable[int]) -> QuerySet:
+    return _grants_of_kind(model).filter(object_pk__in=[str(id) for id in ids])
+
+
+def stored_grants_to(users: Iterable[User]) -> QuerySet:
+    return _all_grants().filter(user__in=users)
+
+
 def clear_grants(asset: Grantable, actions: Iterable[str]) -> None:
     codenames = [_codename(type(asset), action) for action in actions]
     _stored_grants(asset).filter(permission__codename__in=codenames).delete()

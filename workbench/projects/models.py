@@ -24,6 +24,11 @@ class User(AbstractUser):
         return str(self) if self.is_service else self.username
 
 
+class LiveProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(binned=False)
+
+
 class Project(models.Model):
     code = models.CharField(max_length=NAME_LENGTH, unique=True)
     name = models.CharField(max_length=NAME_LENGTH)
@@ -41,6 +46,9 @@ class Project(models.Model):
         default=True, help_text="Other projects need a grant to use its functions."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    binned = models.BooleanField(default=False, editable=False)
+
+    objects = LiveProjects()
 
     class Meta:
         ordering = ["name", "code"]

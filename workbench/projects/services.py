@@ -65,6 +65,15 @@ def create_twin(user: User, project: Project) -> Project:
     return twin
 
 
+def set_binned(project: Project, code: str, binned: bool) -> None:
+    """In the bin it has a code that no project can be given, which frees its own and its account's."""
+    project.code, project.binned = code, binned
+    project.save()
+    User.objects.filter(pk=project.service_account_id).update(
+        username=f"service:{code}", is_active=not binned
+    )
+
+
 def both(project: Project) -> QuerySet[Project]:
     """It and its twin, which share their name, time zone and members."""
     return Project.objects.filter(Q(pk=project.pk) | Q(production=project) | Q(development=project))

@@ -6,6 +6,7 @@ from django.core.exceptions import BadRequest
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from workbench.catalog import lookups
@@ -95,5 +96,5 @@ def lookup_delete(request: Request, project: Project, code: str) -> HttpResponse
     except UserError as error:
         messages.error(request, str(error))
         return redirect(lookup)
-    messages.success(request, f"The lookup table {lookup} is deleted.")
+    messages.success(request, _("%(name)s is in the bin.") % {"name": lookup})
     return redirect("lookups", project.code)

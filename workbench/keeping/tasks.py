@@ -1,0 +1,14 @@
+from celery import shared_task
+from django.utils import timezone
+
+from workbench.keeping.retention import pruning
+
+
+@shared_task
+def prune() -> None:
+    pruning.prune(timezone.now())
+
+
+@shared_task
+def sweep_retention() -> None:
+    pruning.send_for_worker(timezone.now())
