@@ -16,7 +16,7 @@ from workbench.engine.daily.answering import Answer, answer
 from workbench.engine.daily.cache import Cache
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
-from workbench.engine.execution import collect, rows, stream
+from workbench.engine.execution import collect, engine_for, rows, stream
 from workbench.engine.macros import Macros
 from workbench.engine.plan import Limit
 from workbench.engine.relation import Relation
@@ -78,7 +78,7 @@ def compute(
 ) -> Computed:
     plans, budget = Lowering(logic, source, macros, find_calendar), budget or Budget()
     _refuse_bad_dates(plans, logic, source, engine, budget)
-    if partials and logic.date and engine is Engine.PANDAS and (found := _by_day(plans, partials, budget)):
+    if partials and logic.date and (found := _by_day(plans, partials, engine, budget)):
         computed = _named(logic, source, found.table, len(found.table), found.nameless)
         computed = replace(computed, reused_days=found.reused_days)
         return _with_days(computed, plans, logic.date, found.days, engine, budget)
@@ -106,7 +106,9 @@ def latest_day(
     return rows(latest_day_plan(source, date, not_after), budget=budget)[0][0]
 
 
-def _by_day(plans: Lowering, partials: Partials, budget: Budget) -> Answer | None:
+def _by_day(plans: Lowering, partials: Partials, engine: Engine, budget: Budget) -> Answer | None:
+    if engine_for(plans.metrics(), engine, budget) is not Engine.PANDAS:
+        return None
     if not plans.days or plans.days[0].first == (last := plans.days[-1].last):
         return None  # No other date would use the one day.
     ahead = min((partials.last_date - plans.business_date).days, _DAYS_AHEAD) if partials.last_date else 0

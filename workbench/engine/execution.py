@@ -28,6 +28,11 @@ def stream(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = N
         raise OutOfMemory from error
 
 
+def engine_for(plan: Plan, engine: Engine, budget: Budget) -> Engine:
+    """The one that a run's memory allows for a plan."""
+    return budget.meter.engine_for(optimise(plan), engine) if budget.meter else engine
+
+
 def _last_piece(plan: Plan, engine: Engine, budget: Budget) -> Plan:
     """What is left of a plan once the nodes at which it is cut have been computed."""
     if not (nodes := cuts(plan)):

@@ -87,14 +87,13 @@ class Store:
         return [write.result() for write in writes]
 
     def _write_file(self, path: str, tables: list[pa.Table]) -> DataFile:
-        rows, extremes = sum(map(len, tables)), []
-        with self._filesystem.open_output_stream(path) as sink, _writer(sink, tables[0]) as writer:
-            while tables:
-                writer.write_table(table := tables.pop(0), row_group_size=len(table))
-                extremes.append([_extremes(column) for column in table.columns])
+        rows, footers = pa.concat_tables(tables), list[pq.FileMetaData]()
+        with self._filesystem.open_output_stream(path) as sink, _writer(sink, tables[0], footers) as writer:
+            for table in tables:
+                writer.write_table(table, row_group_size=len(table))
         _sync(path)
-        bounds = {stored_name(at): _bounds(column) for at, column in enumerate(zip(*extremes, strict=True))}
-        return DataFile(path, rows, self._filesystem.get_file_info(path).size, bounds)
+        bounds = {stored_name(at): _bounds(column, footers[0], at) for at, column in enumerate(rows.columns)}
+        return DataFile(path, len(rows), self._filesystem.get_file_info(path).size, bounds)
 
 
 def _by_file(groups: Iterable[RowGroup]) -> Iterator[list[pa.Table]]:
@@ -126,7 +125,7 @@ def _conform(tables: Iterable[pa.Table], schema: pa.Schema, budget: Budget) -> I
             yield table.rename_columns(schema.names).cast(schema)
 
 
-def _writer(sink: pa.NativeFile, first: pa.Table) -> pq.ParquetWriter:
+def _writer(sink: pa.NativeFile, first: pa.Table, footers: list[pq.FileMetaData]) -> pq.ParquetWriter:
     packed = [name for name in first.column_names if _packs_well(first[name])]
     return pq.ParquetWriter(
         sink,
@@ -137,6 +136,7 @@ def _writer(sink: pa.NativeFile, first: pa.Table) -> pq.ParquetWriter:
         # A column with more distinct values than this holds gains little from a dictionary, and is slow.
         dictionary_pagesize_limit=2**18,
         store_decimal_as_integer=True,
+        metadata_collector=footers,
     )
 
 
@@ -145,20 +145,22 @@ def _packs_well(column: pa.ChunkedArray) -> bool:
     if not pa.types.is_integer(column.type):
         return False
     sample = column[:_SAMPLE_ROWS]
-    low, high = (end.as_py() or 0 for end in pc.min_max(sample).values())
-    return high - low < 2**16 or 2 * len(sample.unique()) > len(sample)
+    low, high = (end.as_py() or 0 for end in pc.min_max(sample[:1024]).values())
+    if high - low < 2**16 or len(sample[:4096].unique()) == len(sample[:4096]):
+        return True
+    return 2 * len(sample.unique()) > len(sample)
 
 
-def _extremes(column: pa.ChunkedArray) -> tuple[list[pa.Scalar], int]:
-    """The least and the greatest value, and the count of NULLs."""
+def _bounds(column: pa.ChunkedArray, footer: pq.FileMetaData, position: int) -> Bounds:
+    nulls = column.null_count
     if pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py():
-        return [pa.scalar(-math.inf), pa.scalar(math.inf)], column.null_count
-    return list(pc.min_max(column).values()), column.null_count
-
-
-def _bounds(groups: Sequence[tuple[list[pa.Scalar], int]]) -> Bounds:
-    low, high = pc.min_max(pa.array([value for values, _ in groups for value in values])).values()
-    return Bounds(_bound_text(low), _bound_text(high), sum(nulls for _, nulls in groups))
+        return Bounds(None, None, nulls)
+    if pa.types.is_integer(column.type):
+        # The writer has found each row group's already.
+        found = (footer.row_group(at).column(position).statistics for at in range(footer.num_row_groups))
+        column = pa.chunked_array([[each.min, each.max] for each in found], column.type)
+    low, high = pc.min_max(column).values()
+    return Bounds(_bound_text(low), _bound_text(high), nulls)
 
 
 def _bound_text(scalar: pa.Scalar) -> str | None:

@@ -8,11 +8,10 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from workbench.engine.daily.partials import STATES
 from workbench.engine.daily.roster import Roster
-from workbench.engine.daily.shelf import Kept, Shelf, widened
+from workbench.engine.daily.shelf import Kept, Shelf
 from workbench.engine.expressions import Column
 from workbench.engine.frames.accumulators import Accumulator, Counter, accumulator
 from workbench.engine.frames.batches import rows_where, whole
@@ -52,10 +51,8 @@ class Combiner:
             )
             for at, days in enumerate(chain):
                 self._add(totals, days - added)
-                to_come = [measure for later in chain[at + 1 :] for measure in windows[later]]
-                arrays = self._workers.map(partial(totals.result, copy=bool(to_come)), windows[days])
-                results |= {each.output: array for each, array in zip(windows[days], arrays, strict=True)}
-                totals.keep_for(to_come)
+                results |= totals.results(windows[days], self._workers)
+                totals.keep_for([measure for later in chain[at + 1 :] for measure in windows[later]])
                 added = days
         return results
 
@@ -123,19 +120,22 @@ class _Totals:
 
         for operand, counter in self._counters.items():
             codes, values = column(operand, "count")
-            times: NDArray | int = values.to_numpy() if f"{operand}_count" in rows.column_names else 1
+            times = values.to_numpy() if f"{operand}_count" in rows.column_names else None
             yield partial(counter.add, codes, self._size, times)
         for (operand, function), state in self._states.items():
             codes, values = column(operand, STATES.get(function))
             if len(codes):
                 yield partial(state.add, codes, values, self._size)
 
-    def result(self, measure: Measure, copy: bool) -> pa.Array:
-        """Without `copy`, it may share its memory with the state."""
-        counts = self._counters[self._name(measure)].result(self._size)
-        state = self._states.get((self._name(measure), measure.function))
-        array = state.result(counts) if state else pa.array(counts)
-        return pa.concat_arrays([array]) if copy else array
+    def results(self, measures: list[Measure], workers: Workers) -> dict[Column, pa.Array]:
+        counts = {name: self._counters[name].result(self._size) for name in set(map(self._name, measures))}
+
+        def result(measure: Measure) -> pa.Array:
+            name = self._name(measure)
+            state = self._states.get((name, measure.function))
+            return state.result(counts[name]) if state else pa.array(counts[name])
+
+        return dict(zip((each.output for each in measures), workers.map(result, measures), strict=True))
 
     def _name(self, measure: Measure) -> str:
         assert measure.operand
@@ -145,4 +145,4 @@ class _Totals:
 def _without_nulls(places: Codes, values: pa.Array) -> tuple[Codes, pa.Array]:
     if values.null_count:
         places, values = places[rows_where(values.is_valid())], values.drop_null()
-    return places, widened(values)
+    return places, values

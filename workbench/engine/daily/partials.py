@@ -21,6 +21,7 @@ from workbench.engine.expressions import And, Expression, Literal, Not
 from workbench.engine.extents import may_hold, undecided
 from workbench.engine.frames.evaluation import Evaluator
 from workbench.engine.frames.keys import Keys, Speller
+from workbench.engine.frames.numbers import narrowed
 from workbench.engine.frames.row_groups import RowGroup
 from workbench.engine.plan import Function
 from workbench.engine.trees import columns_in
@@ -93,7 +94,11 @@ def _needed_of(values: pa.Array, operand: Operand) -> pa.Array:
 
 def partial_of(events: Events, batches: list[Batch], codes: NDArray[np.int32]) -> pa.Table:
     columns = {name: pa.chunked_array([each.values[name] for each in batches]) for name in batches[0].values}
-    rows = pa.table({"code": codes, **columns})
+    rows = _summed_up(events, pa.table({"code": codes, **columns}), codes)
+    return pa.table(list(map(narrowed, rows.columns)), names=rows.column_names).combine_chunks()
+
+
+def _summed_up(events: Events, rows: pa.Table, codes: NDArray[np.int32]) -> pa.Table:
     distinct = [each.name for each in events.operands if Function.COUNT_DISTINCT in each.functions]
     keys = [name for name in rows.column_names if name in ("code", "day", *distinct)]
     sample = rows.select(keys).take(np.flatnonzero(codes % _SAMPLED == 0))

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import filelock
 import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import BaseModel, ValidationError
 
 from workbench.engine.budget import Budget
@@ -86,23 +85,6 @@ class Shelf:
     def get_roster(self, name: str) -> Roster:
         table = self.get(name)
         return Roster(whole(table["id"]), table["code"].to_numpy())
-
-
-def narrowed(table: pa.Table) -> pa.Table:
-    """With its integers in as few bytes as they need."""
-    return pa.table(list(map(_narrowed, table.columns)), names=table.column_names).combine_chunks()
-
-
-def _narrowed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if column.type != pa.int64():
-        return column
-    reach = max(abs(end.as_py() or 0) for end in pc.min_max(column).values())
-    fitting = (type for type in (pa.int8(), pa.int16(), pa.int32()) if reach < 2 ** (type.bit_width - 1))
-    return column.cast(next(fitting, column.type), safe=False)
-
-
-def widened(column: pa.Array) -> pa.Array:
-    return column.cast(pa.int64()) if pa.types.is_integer(column.type) else column
 
 
 @contextmanager

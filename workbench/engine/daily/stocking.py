@@ -12,7 +12,7 @@ from workbench.engine.arrow import arrow_type
 from workbench.engine.daily import partials
 from workbench.engine.daily.events import Events
 from workbench.engine.daily.roster import Enrolment, Roster
-from workbench.engine.daily.shelf import Index, Kept, Shelf, narrowed
+from workbench.engine.daily.shelf import Index, Kept, Shelf
 from workbench.engine.daily.slices import Slice
 from workbench.engine.frames.workers import Workers
 
@@ -76,7 +76,7 @@ def _add(
         return batches, np.concatenate([enrolment.codes(each.ids, each.keys) for each in batches])
 
     def store(rows: tuple[list[partials.Batch], NDArray[np.int32]]) -> Kept:
-        file, size = shelf.put(narrowed(partials.partial_of(events, *rows)))
+        file, size = shelf.put(partials.partial_of(events, *rows))
         nameless = Counter[date]()
         for batch in rows[0]:
             nameless.update(batch.nameless)

@@ -1,4 +1,7 @@
-"""The running state of one aggregate function for every group. It is given no NULLs."""
+"""The running state of one aggregate function for every group. It is given no NULLs.
+
+Updates land at random, so a state is kept in as few bytes as it needs, to stay in the processor's cache.
+"""
 
 from typing import Protocol
 
@@ -12,12 +15,12 @@ from workbench.engine.frames.batches import BATCH_ROWS, whole
 from workbench.engine.frames.gathering import Concatenation, Median
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import Codes, Numbering, grown
-from workbench.engine.frames.numbers import from_numbers, numbers
+from workbench.engine.frames.numbers import from_numbers, numbers, widened
 from workbench.engine.plan import Function, Measure
 from workbench.engine.types import FLOAT, INTEGER, Kind, Type
 
 Counts = NDArray[np.int64]
-_INT64 = np.iinfo(np.int64)
+_INT32, _INT64 = np.iinfo(np.int32), np.iinfo(np.int64)
 
 
 class Accumulator(Protocol):
@@ -25,7 +28,7 @@ class Accumulator(Protocol):
         """`codes` are the values' groups, of which there are `groups` so far."""
 
     def result(self, counts: Counts) -> pa.Array:
-        """`counts` has the number of values in each group."""
+        """`counts` has the number of values in each group. More may be added afterwards."""
 
 
 def accumulator(measure: Measure) -> Accumulator:
@@ -46,17 +49,21 @@ def accumulator(measure: Measure) -> Accumulator:
 
 class Counter:
     def __init__(self) -> None:
-        self._counts = np.zeros(0, np.int64)
+        self._counts: NDArray = np.zeros(0, np.int32)
+        self._total = 0
 
-    def add(self, codes: Codes, groups: int, times: Counts | int = 1) -> None:
-        self._counts = grown(self._counts, groups)
-        if groups == 1 and isinstance(times, int):
-            self._counts[0] += len(codes) * times
+    def add(self, codes: Codes, groups: int, times: NDArray | None = None) -> None:
+        """Each code counts once, unless `times` says how often."""
+        self._total += len(codes) if times is None else int(times.sum())
+        width = np.int32 if self._total <= _INT32.max else np.int64
+        self._counts = grown(self._counts, groups).astype(width, copy=False)
+        if groups == 1:
+            self._counts[0] = self._total
         else:
-            np.add.at(self._counts, codes, times)
+            np.add.at(self._counts, codes, width(1) if times is None else times.astype(width))
 
     def result(self, groups: int) -> Counts:
-        return grown(self._counts, groups)[:groups]
+        return grown(self._counts, groups)[:groups].astype(np.int64)
 
 
 class _Distinct:
@@ -64,7 +71,7 @@ class _Distinct:
         self._speller, self._pairs, self._counter = Speller(), Numbering(), Counter()
 
     def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
-        _, new = self._pairs.add(self._speller.spell([pa.array(codes), values], len(codes)))
+        _, new = self._pairs.add(self._speller.spell([pa.array(codes), widened(values)], len(codes)))
         self._counter.add(codes[new], groups)
 
     def result(self, counts: Counts) -> pa.Array:
@@ -90,7 +97,7 @@ class _Sum:
             np.add.at(self._totals, codes, terms.astype(self._totals.dtype, copy=False))
 
     def result(self, counts: Counts) -> pa.Array:
-        totals, type = self._finite(len(counts)), Function.SUM.result(self._type)
+        totals, type = self._finite(len(counts)).copy(), Function.SUM.result(self._type)
         if totals.dtype == object:
             greatest = _INT64.max if type == INTEGER else 10**type.precision - 1
             if totals.max() > greatest or totals.min() < (_INT64.min if type == INTEGER else -greatest):
@@ -116,20 +123,32 @@ class _Extreme:
     def __init__(self, function: Function, type: Type) -> None:
         self._type = type
         self._pick = np.maximum if function is Function.MAX else np.minimum
-        least, greatest = (-np.inf, np.inf) if type == FLOAT else (_INT64.min, _INT64.max)
-        self._start = least if function is Function.MAX else greatest
         self._groups = 0
-        self._best: NDArray = np.zeros(0, np.float64 if type == FLOAT else np.int64)
+        self._best: NDArray = np.zeros(0, np.float64 if type == FLOAT else np.int8)
 
     def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
+        """Values in fewer than 64 bits must leave their type's two extremes free."""
+        terms = numbers(values)
+        if terms.itemsize > self._best.itemsize:
+            unset, self._best = self._best == self._start, self._best.astype(terms.dtype)
+            self._best[unset] = self._start
         self._best = grown(self._best, groups)
         self._best[self._groups : groups] = self._start
         self._groups = groups
-        self._pick.at(self._best, codes, numbers(values))
+        self._pick.at(self._best, codes, terms.astype(self._best.dtype, copy=False))
+
+    @property
+    def _start(self) -> float:
+        if self._type == FLOAT:
+            return -np.inf if self._pick is np.maximum else np.inf
+        ends = np.iinfo(self._best.dtype)
+        return ends.min if self._pick is np.maximum else ends.max
 
     def result(self, counts: Counts) -> pa.Array:
         best = grown(self._best, len(counts))[: len(counts)]
-        return from_numbers(best, counts > 0, arrow_type(self._type))
+        return from_numbers(
+            best.astype(np.promote_types(best.dtype, np.int64)), counts > 0, arrow_type(self._type)
+        )
 
 
 class _WideExtreme:

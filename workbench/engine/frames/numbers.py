@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
@@ -16,7 +17,7 @@ def halves(array: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def numbers(array: pa.Array) -> NDArray:
-    """float64 or int64, but Python's integers for decimals that need more. NULL gives any number."""
+    """float64 or int64, but integers as they are, and Python's for wide decimals. NULL gives any number."""
     if pa.types.is_decimal(array.type):
         low, high = halves(array)
         if array.type.precision <= 18 or np.array_equal(high, low >> 63):
@@ -26,7 +27,20 @@ def numbers(array: pa.Array) -> NDArray:
         array = array.cast(pa.int64())
     if pa.types.is_date32(array.type):
         return _buffer(array, np.int32).astype(np.int64)
-    return _buffer(array, np.float64 if pa.types.is_floating(array.type) else np.int64)
+    return _buffer(array, np.float64 if pa.types.is_floating(array.type) else f"i{array.type.byte_width}")
+
+
+def narrowed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Integers in the fewest bytes that hold them short of either extreme."""
+    if column.type != pa.int64():
+        return column
+    reach = max(abs(end.as_py() or 0) for end in pc.min_max(column).values()) + 1
+    fitting = (type for type in (pa.int8(), pa.int16(), pa.int32()) if reach < 2 ** (type.bit_width - 1))
+    return column.cast(next(fitting, column.type), safe=False)
+
+
+def widened(array: pa.Array) -> pa.Array:
+    return array.cast(pa.int64()) if pa.types.is_integer(array.type) else array
 
 
 def from_numbers(values: NDArray, present: NDArray[np.bool_], type: pa.DataType) -> pa.Array:
@@ -49,7 +63,7 @@ def _decimal_halves(values: NDArray) -> NDArray[np.int64]:
     return np.column_stack((values, values >> 63))
 
 
-def _buffer(array: pa.Array, dtype: type, width: int = 1) -> NDArray:
+def _buffer(array: pa.Array, dtype: type | str, width: int = 1) -> NDArray:
     if not len(array):
         return np.empty(0, dtype)
     return np.frombuffer(array.buffers()[1], dtype, (array.offset + len(array)) * width)[
