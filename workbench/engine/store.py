@@ -77,7 +77,8 @@ class Store:
                 self._filesystem.delete_file(file.path)
 
     def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:
-        writers, writes = min(pa.cpu_count(), _MOST_WRITERS), list[Future[DataFile]]()
+        # One more than the cores, since each ends by waiting for the disk.
+        writers, writes = min(pa.cpu_count() + 1, _MOST_WRITERS), list[Future[DataFile]]()
         with ThreadPoolExecutor(writers, thread_name_prefix="parquet-writer") as pool:
             for tables in _by_file(groups):
                 if len(writes) >= writers:

@@ -1,7 +1,6 @@
 """Adds partials up into windows. A window that contains another goes on from it, so a day is added once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from datetime import date
 from functools import partial
 
@@ -34,39 +33,35 @@ class Combiner:
         present = np.zeros(len(roster), np.bool_)
 
         def mark(kept: Kept) -> None:
-            present[self._rows(kept, days, ["code"])["code"].to_numpy()] = True
+            present[_codes(self._rows(kept, days, ["code"]))] = True
 
         list(workers.map(mark, self._touching(days)))
         present = present.take(roster.codes)
         self.ids = roster.ids.filter(present)
-        self._places = np.empty(len(roster), np.int32)
-        self._places[roster.codes] = np.cumsum(present, dtype=np.int32) - 1
+        self._size, self._order = len(roster), roster.codes[present].astype(np.intp)
 
     def measure(self, windows: Windows, names: dict[Column, str]) -> dict[Column, pa.Array]:
         results = {}
         for chain in _chains(windows):
             totals, added = (
-                _Totals((m for days in chain for m in windows[days]), names, len(self.ids)),
+                _Totals((m for days in chain for m in windows[days]), names, self._size),
                 Days(),
             )
             for at, days in enumerate(chain):
                 self._add(totals, days - added)
-                results |= totals.results(windows[days], self._workers)
+                results |= totals.results(windows[days], self._order, self._workers)
                 totals.keep_for([measure for later in chain[at + 1 :] for measure in windows[later]])
                 added = days
         return results
 
     def _add(self, totals: "_Totals", days: Days) -> None:
         def prepare(kept: Kept) -> list[Addition]:
-            rows = self._rows(kept, days)
-            return list(totals.additions(self._places.take(rows["code"].to_numpy()).astype(np.intp), rows))
+            return list(totals.additions(self._rows(kept, days)))
 
-        adding: list[Future[None]] = []
         for additions in self._workers.map(prepare, self._touching(days)):
-            # Each total is added to by one thread at a time.
-            self._workers.finish_all(adding)
-            adding = list(map(self._workers.start, additions))
-        self._workers.finish_all(adding)
+            # NumPy holds the GIL while it adds, so other threads would gain nothing.
+            for add in additions:
+                add()
 
     def _touching(self, days: Days) -> list[Kept]:
         return [each for each in self._partials if not days.isdisjoint(each.nameless)]
@@ -107,9 +102,10 @@ class _Totals:
         self._states = {key: state for key, state in self._states.items() if key in keys}
         self._counters = {name: self._counters[name] for name, _ in keys}
 
-    def additions(self, places: Codes, rows: pa.Table) -> Iterator[Addition]:
+    def additions(self, rows: pa.Table) -> Iterator[Addition]:
         if not len(rows):
             return
+        places = _codes(rows)
         read: dict[str, tuple[Codes, pa.Array]] = {}
 
         def column(operand: str, state: str | None) -> tuple[Codes, pa.Array]:
@@ -127,19 +123,23 @@ class _Totals:
             if len(codes):
                 yield partial(state.add, codes, values, self._size)
 
-    def results(self, measures: list[Measure], workers: Workers) -> dict[Column, pa.Array]:
-        counts = {name: self._counters[name].result(self._size) for name in set(map(self._name, measures))}
+    def results(self, measures: list[Measure], order: Codes, workers: Workers) -> dict[Column, pa.Array]:
+        outcomes = {name: counter.outcome(self._size, order) for name, counter in self._counters.items()}
 
         def result(measure: Measure) -> pa.Array:
-            name = self._name(measure)
+            outcome = outcomes[name := self._name(measure)]
             state = self._states.get((name, measure.function))
-            return state.result(counts[name]) if state else pa.array(counts[name])
+            return state.result(outcome) if state else pa.array(outcome.counts)
 
         return dict(zip((each.output for each in measures), workers.map(result, measures), strict=True))
 
     def _name(self, measure: Measure) -> str:
         assert measure.operand
         return self._names[measure.operand]
+
+
+def _codes(rows: pa.Table) -> Codes:
+    return rows["code"].to_numpy().astype(np.intp)
 
 
 def _without_nulls(places: Codes, values: pa.Array) -> tuple[Codes, pa.Array]:

@@ -2,6 +2,7 @@
 
 The columns are `code`, `day` unless the slice has only one, and for an operand `x` either `x` itself or
 `x_count`, `x_sum`, `x_min` and `x_max`. An operand that is counted distinct is always there as it is.
+Rows are in order of code, so that adding them up walks through memory. It is several times as fast.
 """
 
 import sys
@@ -19,9 +20,11 @@ from workbench.engine.daily.slices import Slice
 from workbench.engine.duck.formulas import Calculator
 from workbench.engine.expressions import And, Expression, Literal, Not
 from workbench.engine.extents import may_hold, undecided
+from workbench.engine.frames.batches import whole
 from workbench.engine.frames.evaluation import Evaluator
 from workbench.engine.frames.keys import Keys, Speller
 from workbench.engine.frames.numbers import narrowed
+from workbench.engine.frames.ranking import ascending
 from workbench.engine.frames.row_groups import RowGroup
 from workbench.engine.plan import Function
 from workbench.engine.trees import columns_in
@@ -95,7 +98,8 @@ def _needed_of(values: pa.Array, operand: Operand) -> pa.Array:
 def partial_of(events: Events, batches: list[Batch], codes: NDArray[np.int32]) -> pa.Table:
     columns = {name: pa.chunked_array([each.values[name] for each in batches]) for name in batches[0].values}
     rows = _summed_up(events, pa.table({"code": codes, **columns}), codes)
-    return pa.table(list(map(narrowed, rows.columns)), names=rows.column_names).combine_chunks()
+    order = ascending(rows["code"].to_numpy())
+    return pa.table([whole(narrowed(column)).take(order) for column in rows.columns], names=rows.column_names)
 
 
 def _summed_up(events: Events, rows: pa.Table, codes: NDArray[np.int32]) -> pa.Table:

@@ -16,10 +16,10 @@ from workbench.engine.frames.gathering import Concatenation, Median
 from workbench.engine.frames.keys import Speller
 from workbench.engine.frames.numbering import Codes, Numbering, grown
 from workbench.engine.frames.numbers import from_numbers, numbers, widened
+from workbench.engine.frames.outcomes import Outcome
 from workbench.engine.plan import Function, Measure
 from workbench.engine.types import FLOAT, INTEGER, Kind, Type
 
-Counts = NDArray[np.int64]
 _INT32, _INT64 = np.iinfo(np.int32), np.iinfo(np.int64)
 
 
@@ -27,8 +27,7 @@ class Accumulator(Protocol):
     def add(self, codes: Codes, values: pa.Array, groups: int) -> None:
         """`codes` are the values' groups, of which there are `groups` so far."""
 
-    def result(self, counts: Counts) -> pa.Array:
-        """`counts` has the number of values in each group. More may be added afterwards."""
+    def result(self, outcome: Outcome) -> pa.Array: ...
 
 
 def accumulator(measure: Measure) -> Accumulator:
@@ -62,8 +61,8 @@ class Counter:
         else:
             np.add.at(self._counts, codes, width(1) if times is None else times.astype(width))
 
-    def result(self, groups: int) -> Counts:
-        return grown(self._counts, groups)[:groups].astype(np.int64)
+    def outcome(self, groups: int, order: Codes | None = None) -> Outcome:
+        return Outcome(groups, self._counts, order)
 
 
 class _Distinct:
@@ -74,8 +73,8 @@ class _Distinct:
         _, new = self._pairs.add(self._speller.spell([pa.array(codes), widened(values)], len(codes)))
         self._counter.add(codes[new], groups)
 
-    def result(self, counts: Counts) -> pa.Array:
-        return pa.array(self._counter.result(len(counts)))
+    def result(self, outcome: Outcome) -> pa.Array:
+        return pa.array(self._counter.outcome(outcome.groups, outcome.order).counts)
 
 
 class _Sum:
@@ -96,26 +95,26 @@ class _Sum:
         with np.errstate(over="ignore", invalid="ignore"):
             np.add.at(self._totals, codes, terms.astype(self._totals.dtype, copy=False))
 
-    def result(self, counts: Counts) -> pa.Array:
-        totals, type = self._finite(len(counts)).copy(), Function.SUM.result(self._type)
-        if totals.dtype == object:
+    def result(self, outcome: Outcome) -> pa.Array:
+        totals, type = self._finite(outcome), Function.SUM.result(self._type)
+        if totals.dtype == object and len(totals):
             greatest = _INT64.max if type == INTEGER else 10**type.precision - 1
             if totals.max() > greatest or totals.min() < (_INT64.min if type == INTEGER else -greatest):
                 raise Overflow
-        return from_numbers(totals, counts > 0, arrow_type(type))
+        return from_numbers(totals, outcome.present, arrow_type(type))
 
-    def _finite(self, groups: int) -> NDArray:
-        totals = grown(self._totals, groups)[:groups]
+    def _finite(self, outcome: Outcome) -> NDArray:
+        totals = outcome.of(self._totals)
         if self._type == FLOAT and not np.isfinite(totals).all():
             raise Overflow
         return totals
 
 
 class _Average(_Sum):
-    def result(self, counts: Counts) -> pa.Array:
-        totals = self._finite(len(counts)).astype(np.float64)
+    def result(self, outcome: Outcome) -> pa.Array:
+        totals = self._finite(outcome).astype(np.float64)
         return from_numbers(
-            totals / (np.maximum(counts, 1) * 10.0**self._type.scale), counts > 0, pa.float64()
+            totals / (np.maximum(outcome.counts, 1) * 10.0**self._type.scale), outcome.present, pa.float64()
         )
 
 
@@ -144,10 +143,12 @@ class _Extreme:
         ends = np.iinfo(self._best.dtype)
         return ends.min if self._pick is np.maximum else ends.max
 
-    def result(self, counts: Counts) -> pa.Array:
-        best = grown(self._best, len(counts))[: len(counts)]
+    def result(self, outcome: Outcome) -> pa.Array:
+        best = outcome.of(self._best)
         return from_numbers(
-            best.astype(np.promote_types(best.dtype, np.int64)), counts > 0, arrow_type(self._type)
+            best.astype(np.promote_types(best.dtype, np.int64), copy=False),
+            outcome.present,
+            arrow_type(self._type),
         )
 
 
@@ -163,11 +164,11 @@ class _WideExtreme:
         if len(self._candidates) > 2 * groups + BATCH_ROWS:
             self._thin()
 
-    def result(self, counts: Counts) -> pa.Array:
+    def result(self, outcome: Outcome) -> pa.Array:
         self._thin()
-        rows = np.zeros(len(counts), np.intp)
+        rows = np.zeros(outcome.groups, np.intp)
         rows[self._candidates["code"].to_numpy()] = np.arange(len(self._candidates))
-        return whole(self._candidates["value"]).take(pa.array(rows, mask=counts == 0))
+        return whole(self._candidates["value"]).take(pa.array(outcome.of(rows), mask=~outcome.present))
 
     def _thin(self) -> None:
         best = self._candidates.group_by("code", use_threads=False).aggregate([("value", self._function)])

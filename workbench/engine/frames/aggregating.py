@@ -62,11 +62,11 @@ class _Tally:
                 state.add(codes, selection.values, groups)
 
     def results(self, groups: int) -> dict[str, pa.Array]:
-        counts = self._counter.result(groups)
+        outcome = self._counter.outcome(groups)
         return {
-            measure.output.id: self._states[measure].result(counts)
+            measure.output.id: self._states[measure].result(outcome)
             if measure in self._states
-            else pa.array(counts)
+            else pa.array(outcome.counts)
             for measure in self._measures
         }
 

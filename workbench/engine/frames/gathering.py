@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from workbench.engine.frames.batches import whole
 from workbench.engine.frames.numbering import Codes
+from workbench.engine.frames.outcomes import Outcome
 
 
 class _Gathering:
@@ -31,7 +31,8 @@ class Median(_Gathering):
     def __init__(self) -> None:
         super().__init__(pa.float64())
 
-    def result(self, counts: NDArray[np.int64]) -> pa.Array:
+    def result(self, outcome: Outcome) -> pa.Array:
+        counts = outcome.counts
         values, starts = self._in_order(), np.cumsum(counts) - counts
         low, high = (
             values.take(pa.array(starts + middle, mask=counts == 0))
@@ -46,7 +47,8 @@ class Concatenation(_Gathering):
         super().__init__(pa.large_string())
         self._separator = pa.scalar(separator, pa.large_string())
 
-    def result(self, counts: NDArray[np.int64]) -> pa.Array:
+    def result(self, outcome: Outcome) -> pa.Array:
+        counts = outcome.counts
         offsets = np.append(0, np.cumsum(counts))
         lists = pa.LargeListArray.from_arrays(offsets, self._in_order(), mask=pa.array(counts == 0))
         return pc.binary_join(lists, self._separator)

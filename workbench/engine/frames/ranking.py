@@ -32,9 +32,24 @@ def first_rows(arrays: dict[str, pa.Array], keys: tuple[SortKey, ...], count: in
 
 def _roughly_first(digests: NDArray[np.int64], count: int) -> NDArray[np.intp]:
     if count == len(digests):
-        return np.argsort(digests)
+        return ascending(digests)
     rows = np.flatnonzero(digests <= np.partition(digests, count - 1)[count - 1])
     return rows[np.argsort(digests[rows])]
+
+
+def ascending(values: NDArray) -> NDArray[np.intp]:
+    """Integers that leave room for their row numbers in the low bits sort three times as fast."""
+    if not len(values):
+        return np.arange(0)
+    low, bits = int(values.min()), len(values).bit_length()
+    if (int(values.max()) - low).bit_length() + bits > 63:
+        return np.argsort(values)
+    packed = np.subtract(values, low, dtype=np.int64)
+    packed <<= bits
+    packed |= np.arange(len(values))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def _tied(ordered: NDArray[np.int64]) -> NDArray[np.bool_]:
