@@ -31,7 +31,7 @@ DEFINITION = {
     "entity": {"type": "customer", "field": "customer"},
     "metrics": [{"name": "spend", "function": "sum", "field": "amount", "window": 7}],
 }
-# The page keeps the time itself, since asking from outside would slow it. A timer fires once the frame is drawn.
+# Asking the page from outside would slow it. Its timer fires once the frame is drawn.
 STOPWATCH = """
 addEventListener("click", () => sessionStorage.setItem("clicked", Date.now()), true);
 window.shown = new Promise((resolve) => {

@@ -50,8 +50,8 @@ class Account:
                 raise
 
     def note(self, name: str, rows: int | None = None, seconds: float | None = None) -> None:
-        """Ends a step, which began where the last one ended."""
-        lap, peak = self.meter.lap()
+        """Ends a step, which began where the last ended. One that took no time shares the next one's pass."""
+        lap, peak = (0.0, self.meter.lap_peak) if seconds == 0 else self.meter.lap()
         seconds = round(lap if seconds is None else seconds, 3)
         self.usage.steps.append(Step(str(name), isinstance(name, Phase), rows, seconds, peak))
 

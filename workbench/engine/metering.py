@@ -63,6 +63,11 @@ class Meter:
         self._lap_began, self._lap_peak = now, used
         return cost
 
+    @property
+    def lap_peak(self) -> int:
+        self._sample()
+        return self._lap_peak
+
     def check(self) -> None:
         if self.enforced and self.engine is Engine.PANDAS and self.peak > self.allowance:
             raise Outgrown(self.allowance)
