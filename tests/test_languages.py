@@ -45,3 +45,8 @@ def test_scripts_get_the_pages_language_from_an_address_that_can_be_cached(owner
     assert "immutable" in script["Cache-Control"]
     assert "django.gettext" in script.text
     assert client.get("/language/fr.js").status_code == 404
+
+
+def test_names_stay_text_inside_a_translated_sentence(owner, browse):
+    page = browse(owner).get("/search/", {"q": "<b>%(x)s"}, headers=CHINESE).text
+    assert "“&lt;b&gt;%(x)s”的搜索结果" in page

@@ -19,7 +19,7 @@ export function conditions(form, part) {
   }
 
   const move = (from, to) => replace(list().toSpliced(from, 1).toSpliced(to, 0, list()[from]), `${LIST}.${to}`);
-  const add = () => replace([...list(), { name: gettext("Condition %(1)s", { 1: list().length + 1 }), type: "paused" }], `${LIST}.${list().length}.name`);
+  const add = () => replace([...list(), { name: gettext("Condition %(number)s", { number: list().length + 1 }), type: "paused" }], `${LIST}.${list().length}.name`);
 
   function builder(place) {
     const onchange = ({ target }) => form.set(place, target.value ? JSON.parse(target.value) : undefined);

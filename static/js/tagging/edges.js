@@ -28,12 +28,14 @@ class Edges extends HTMLElement {
   }
 
   said(value) {
-    return this.day ? this.spelled(value) : value.toLocaleString("en");
+    if (!this.day) return value.toLocaleString("en");
+    return value > 0 ? this.spelled(value) : gettext("%(count)s days ago", { count: -value || 0 });
   }
 
+  // As the form reads it, which is the same in every language.
   spelled(value) {
     if (!this.day) return String(value);
-    return value > 0 ? new Date(Date.parse(this.day) + value * DAY_MS).toISOString().slice(0, 10) : gettext("%(count)s days ago", { count: -value || 0 });
+    return value > 0 ? new Date(Date.parse(this.day) + value * DAY_MS).toISOString().slice(0, 10) : `${-value || 0} days ago`;
   }
 
   // NaN for what cannot be placed.
