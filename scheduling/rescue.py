@@ -1,5 +1,6 @@
 """Finds runs whose message or worker was lost."""
 
+import logging
 from datetime import datetime
 
 from django.conf import settings
@@ -12,6 +13,8 @@ from scheduling.engine_choice import Reason, may_fall_back
 from scheduling.guarding import guarded
 from scheduling.models import Backfill, Run
 from workbench.catalog.heartbeat import silent_since
+
+logger = logging.getLogger(__name__)
 
 State = Run.State
 MAX_DEATHS = 3
@@ -50,6 +53,7 @@ def _limit_workflow(run: Run, now: datetime) -> None:
 
 def _rescue(attempt: Attempt) -> None:
     run = attempt.run
+    logger.warning("%s: attempt %s went silent.", run, run.attempt, extra={"run": run.pk})
     if run.deaths + 1 >= MAX_DEATHS:
         advice = "If memory ran out, lower TAGLOOM_RUN_BYTES or TAGLOOM_RUNS_AT_ONCE."
         attempt.fail(f"Its worker died in {MAX_DEATHS} attempts. {advice}", final=True)

@@ -1,4 +1,4 @@
-"""Real PostgreSQL, MariaDB and Redis servers, on loopback and in a temporary folder."""
+"""Real PostgreSQL, MariaDB, Redis and nginx servers, on loopback and in a temporary folder."""
 
 import atexit
 import os
@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from signal import SIGKILL, SIGQUIT
+from signal import SIGKILL, SIGQUIT, SIGTERM
 from urllib.parse import quote
 
 import psycopg
@@ -211,6 +211,26 @@ def redis_server():
         command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
         with _running(Process(command, redis.Redis.from_url(url).ping, folder, options, SIGKILL)) as process:
             yield Redis(url, process)
+
+
+@contextmanager
+def nginx_server(sites, port):
+    """`sites` is what would stand in conf.d, and listens on `port`."""
+    program = _program("nginx")
+    with _place() as (folder, _, _):
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        temporary = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+        (folder / "nginx.conf").write_text(
+            f"daemon off; pid {folder}/pid; events {{}} http {{ access_log off; {temporary}\n{sites} }}"
+        )
+        command = [program, "-e", "stderr", "-c", folder / "nginx.conf"]
+        with _running(Process(command, lambda: _listens(port), folder, {}, SIGTERM)):
+            yield
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def until_exit(start):

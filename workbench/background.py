@@ -1,6 +1,6 @@
 """`python -m workbench.background worker|beat`: Celery, for as long as standard input stays open.
 
-`serve` holds the other end of that pipe, so even a `kill -9` of it leaves no process behind.
+Its command holds the other end of that pipe, so even a `kill -9` of that leaves no process behind.
 """
 
 import os
@@ -25,6 +25,8 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", SecurityWarning)  # Of running as root, which `serve` says in one line.
+    warnings.simplefilter(
+        "ignore", SecurityWarning
+    )  # Of running as root, which the command says in one line.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     app.start(["--quiet", *ARGUMENTS[sys.argv[1]]])

@@ -12,7 +12,7 @@ from workbench.engine.errors import UserError
 
 # Django's own commands that are of no use on an empty database, or without the browser libraries.
 NEED_DATABASE = {"changepassword", "createsuperuser", "dbshell", "dumpdata", "runserver", "shell"}
-NEED_ASSETS = {"collectstatic", "runserver", "serve"}
+NEED_ASSETS = {"collectstatic", "runserver", "serve", "web"}
 
 
 def main() -> None:

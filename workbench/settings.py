@@ -3,7 +3,9 @@
 import sys
 import time
 from datetime import timedelta
+from ipaddress import ip_address
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
@@ -11,6 +13,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from workbench.home import open_home
+from workbench.monitoring import logs
 
 env = environ.Env()
 
@@ -20,6 +23,13 @@ def count(name: str, default: int) -> int:
     if not given.isdecimal() or int(given) < 1:
         raise ImproperlyConfigured(f"{name} must be a whole number above 0, not “{given}”.")
     return int(given)
+
+
+def choice(name: str, *choices: str) -> str:
+    """The first is the default."""
+    if (given := env.str(name, "").lower() or choices[0]) not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not “{given}”.")
+    return given
 
 
 PACKAGE = Path(__file__).resolve().parent
@@ -40,7 +50,6 @@ FILE_UPLOAD_HANDLERS = [
 ]
 
 DEBUG = env.bool("TAGLOOM_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
 GIB = 2**30
 UPLOAD_BYTES = count("TAGLOOM_UPLOAD_BYTES", 2 * GIB)
@@ -63,6 +72,7 @@ WORKERS = count("TAGLOOM_WORKERS", 4)
 RUNS_AT_ONCE = count("TAGLOOM_RUNS_AT_ONCE", max(WORKERS - 1, 1))
 RUN_BYTES = count("TAGLOOM_RUN_BYTES", 1) if "TAGLOOM_RUN_BYTES" in env else None
 KILL_AFTER_SECONDS = 10
+STOP_SECONDS = count("TAGLOOM_STOP_SECONDS", 600)
 SILENCE_SECONDS = count("TAGLOOM_SILENCE_SECONDS", 30)
 # `serve` starts a worker and beat, which need a moment to give their first pulse. `runserver` starts none.
 PULSES_EXPECTED_AT = time.time() + (0 if "runserver" in sys.argv else 60)
@@ -105,6 +115,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "workbench.monitoring.endpoints.middleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -217,8 +228,32 @@ CONTENT_SECURITY_POLICY = {
 }
 
 SITE_URL = env.str("TAGLOOM_SITE_URL", "").rstrip("/")
-if SITE_URL and not SITE_URL.startswith(("http://", "https://")):
+try:
+    _site = urlsplit(SITE_URL)
+    _host = _site.hostname if _site.scheme in ("http", "https") and _site.port != 0 else None
+except ValueError:
+    _host = None
+if SITE_URL and not _host:
     raise ImproperlyConfigured("TAGLOOM_SITE_URL must be an address such as https://tagloom.example.com.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.str("TAGLOOM_HOSTS", "").replace(",", " ").split()]
+if _host:
+    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+# Tagloom itself speaks no TLS, so an https address means that there is a proxy.
+PROXY = env.str("TAGLOOM_PROXY", "") or ("127.0.0.1" if _site.scheme == "https" else "")
+if PROXY not in ("", "*"):
+    try:
+        PROXY = str(ip_address(PROXY))
+    except ValueError:
+        raise ImproperlyConfigured(f"TAGLOOM_PROXY must be one IP address, or *, not “{PROXY}”.") from None
+if _site.scheme == "https":
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# HSTS for subdomains, and preloading it, bind other sites than this one.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+METRICS_TOKEN = env.str("TAGLOOM_METRICS_TOKEN", "")
+
 DEFAULT_FROM_EMAIL = env.str("TAGLOOM_EMAIL_FROM", "") or "Tagloom <tagloom@localhost>"
 EMAIL_HOST = ""
 EMAIL_TIMEOUT = 10
@@ -248,6 +283,11 @@ elif not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://
     raise ImproperlyConfigured(
         "TAGLOOM_BROKER_URL must be a Redis address, such as redis://localhost:6379/0."
     )
+else:
+    # A page must not wait long for a broker that is away: the sweep sends its message again.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_CONCURRENCY = WORKERS
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -273,13 +313,25 @@ CELERY_BEAT_SCHEDULE = {
     }.items()
 }
 
+_log_level = choice("TAGLOOM_LOG_LEVEL", "warning", "info", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"run": {"()": lambda: logs.add_run}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name}{of_run}: {message}", "style": "{"},
+        "json": {"()": logs.JsonFormatter},
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "filters": ["run"],
+            "formatter": choice("TAGLOOM_LOG_FORMAT", "plain", "json"),
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        **{name: {"level": _log_level} for name in ("etl", "scheduling", "tags", "workbench")},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

@@ -1,4 +1,4 @@
-"""Keeps the worker and beat running beside the web server, and stops them with it."""
+"""Keeps the worker and beat running for as long as the command that started them."""
 
 import contextlib
 import logging
@@ -7,6 +7,8 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from typing import Self
 
 from django.conf import settings
 
@@ -15,7 +17,6 @@ from workbench.engine.errors import UserError
 logger = logging.getLogger(__name__)
 
 START_SECONDS = 10
-STOP_SECONDS = 3
 
 
 class Service:
@@ -51,12 +52,32 @@ class Service:
         self.process.communicate()
 
 
-def stop(services: list[Service]) -> None:
-    """A run that is cut short has written nothing, and is retried at the next start."""
-    for service in services:
-        service.process.terminate()
-    deadline = time.monotonic() + STOP_SECONDS
-    for service in services:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            service.process.wait(max(deadline - time.monotonic(), 0))
-        service.kill()
+class Supervisor:
+    def __init__(self, names: Sequence[str], stop_seconds: float) -> None:
+        self.names, self.stop_seconds, self.signals = names, stop_seconds, 0
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, self._hear)
+        self.services = [Service(name) for name in self.names]
+        return self
+
+    def _hear(self, *_: object) -> None:
+        self.signals += 1
+
+    def keep_running(self) -> None:
+        """Until the first signal."""
+        while not self.signals:
+            for service in self.services:
+                service.keep_running()
+            time.sleep(0.1)
+
+    def __exit__(self, *_: object) -> None:
+        """A worker takes nothing new, and ends with its last task. A run that is cut short is tried again."""
+        for service in self.services:
+            service.process.terminate()
+        deadline = time.monotonic() + self.stop_seconds
+        for service in self.services:
+            while service.process.poll() is None and self.signals < 2 and time.monotonic() < deadline:
+                time.sleep(0.05)
+            service.kill()
