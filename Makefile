@@ -5,13 +5,19 @@ DEVELOPING := .venv/developing
 # The checks import the settings, and must not touch a real installation.
 CHECK_HOME := TAGLOOM_HOME=.venv/check-home
 
-.PHONY: run test lint format bench wheel smoke requirements messages
+.PHONY: run test test-production drill lint format bench wheel smoke requirements messages
 
 run: $(INSTALLED)
 	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
 
 test: $(DEVELOPING)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-production: $(DEVELOPING)
+	TEST_PRODUCTION=1 $(BIN)/pytest -n 2 --dist loadfile $(or $(ARGS),tests/production)
+
+drill: $(DEVELOPING)
+	$(BIN)/python -m tests.drill $(ARGS)
 
 lint: $(DEVELOPING)
 	$(BIN)/ruff check

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
@@ -75,6 +75,8 @@ class Attempt:
             ):
                 self._work(RunContext(run, run.job.runner, stage, self.log, self._report_step))
         except Exception as error:
+            if isinstance(error, OperationalError | InterfaceError) and not run.foreground:
+                raise  # The database was away, which is no fault of the job's. The sweep tries it again.
             if not ran_out_of_memory(error):
                 self.fail(self._cause(error), timed_out=isinstance(error, Stopped))
             elif may_fall_back(run):
