@@ -17,6 +17,12 @@ def test_json_comes_back_as_it_was_given(project):
     assert repr(Project.objects.get(standards=given).standards) == repr(given)
 
 
+def test_json_is_searched_by_key(project):
+    Project.objects.update(standards={"a": {"b": 10}, "c": "d"})
+    assert Project.objects.get(standards__a__b__gte=9, standards__c="d") == project
+    assert not Project.objects.filter(standards__a__b__lt=9).exists()
+
+
 def test_text_is_sorted_by_its_code_points(db):
     names = ["B", "_b", "a", "a b", "ab", "é", "中"]
     User.objects.bulk_create(User(username=name) for name in reversed(names))

@@ -17,7 +17,8 @@ pytestmark = pytest.mark.skipif(not PRODUCTION, reason="`make test-production` r
 
 PREPARE = """
 from tests.workshop import *
-admin = User.objects.create_superuser("admin", password={password!r})
+from workbench.projects.accounts import site_administrator
+(admin := site_administrator()).set_password({password!r}); admin.save()
 shop = Workshop(services.create_project(admin, "shop"), admin, Path({folder!r}))
 shop.load(); shop.publish(activity()); shop.queue(); shop.queue()
 """

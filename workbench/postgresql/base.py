@@ -13,6 +13,7 @@ from typing import Any
 import psycopg
 from django.db import transaction
 from django.db.backends.postgresql import base, features, operations
+from django.db.models.fields.json import KeyTransform
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 
@@ -35,6 +36,17 @@ class TextDumper(StrDumperUnknown):
 
     def dump(self, obj: str) -> Buffer | None:
         return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+
+def _as_jsonb(
+    key: KeyTransform, compiler: Any, connection: Any, stock: Any = KeyTransform.preprocess_lhs
+) -> tuple[str, Any, Any]:
+    """A lookup by key parses the text, and so fails on a value that holds NUL."""
+    column, *rest = stock(key, compiler, connection)
+    return f"({column})::jsonb" if connection.vendor == "postgresql" else column, *rest
+
+
+KeyTransform.preprocess_lhs = _as_jsonb  # type: ignore[method-assign, assignment]
 
 
 class Features(features.DatabaseFeatures):
