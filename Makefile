@@ -32,6 +32,7 @@ format: $(DEVELOPING)
 	$(BIN)/ruff check --fix
 
 bench: $(DEVELOPING)
+	$(BIN)/pip install --quiet -c requirements.txt -e '.[bench]'
 	$(BIN)/python -m benchmarks $(ARGS)
 
 wheel: $(DEVELOPING)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from benchmarks.harness import Benchmark
+from benchmarks.harness import OURS, Benchmark, Goal
 from benchmarks.orders import DAYS, FIRST_DAY, orders
 from benchmarks.stored import Stored
 from workbench.engine.engines import LOCAL_ENGINES, Engine
@@ -30,7 +30,7 @@ def read_day(engine: Engine, layout: str, layouts: dict[str, Stored], folder: Pa
     return [path]
 
 
-def start_engine(engine: Engine, _: Path) -> None:
+def start_engine(engine: Engine, *_: object) -> None:
     """A process's first query loads code, which a server or a worker has already done."""
     collect(Relation.scan([Field("day", DATE)]).plan, engine)
 
@@ -40,11 +40,10 @@ BENCHMARKS = [
         f"Acceleration: one day of 15M shuffled orders, on {engine}",
         prepare,
         {
-            "Accelerated by day": partial(read_day, engine, "accelerated"),
+            OURS: partial(read_day, engine, "accelerated"),
             "Not accelerated": partial(read_day, engine, "plain"),
         },
-        baseline="Not accelerated",
-        target="Accelerated within 0.1×",
+        [Goal(f"One day of an accelerated table, on {engine}", ("Not accelerated",), 0.1)],
         warm_up=partial(start_engine, engine),
     )
     for engine in LOCAL_ENGINES

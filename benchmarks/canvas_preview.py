@@ -8,7 +8,7 @@ import duckdb
 import pyarrow.parquet as pq
 
 from benchmarks.canvases import resolved, start_site
-from benchmarks.harness import Benchmark
+from benchmarks.harness import OURS, Benchmark, Goal
 from benchmarks.orders import orders
 from benchmarks.stored import Stored
 from workbench.engine.budget import Budget
@@ -63,9 +63,8 @@ BENCHMARKS = [
     Benchmark(
         "Canvas preview: a row-wise node over 10M orders",
         partial(orders, 10_000_000),
-        {"Tagloom": tagloom, "Hand-written DuckDB": by_hand_in_duckdb},
-        baseline="Hand-written DuckDB",
-        target="Tagloom under 0.5 s",
+        {OURS: tagloom, "DuckDB": by_hand_in_duckdb},
+        [Goal("Preview of a row-wise node (under 0.5 s)", ("DuckDB",), None)],
         warm_up=start_site,
     )
 ]

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks.canvases import resolved, start_site
-from benchmarks.harness import Benchmark
+from benchmarks.harness import Benchmark, Goal
 from benchmarks.orders import customers, orders
 from benchmarks.stored import Stored
 from workbench.engine.budget import Budget
@@ -104,11 +104,13 @@ BENCHMARKS = [
         {
             "Tagloom on pandas": partial(tagloom, Engine.PANDAS),
             "Tagloom on DuckDB": partial(tagloom, Engine.DUCKDB),
-            "Hand-written pandas": by_hand_in_pandas,
-            "Hand-written DuckDB": by_hand_in_duckdb,
+            "pandas": by_hand_in_pandas,
+            "DuckDB": by_hand_in_duckdb,
         },
-        baseline="Hand-written pandas",
-        target="Tagloom on pandas within 1.0×",
+        [
+            Goal("Canvas over 15M rows, on pandas", ("pandas",), 0.7, "Tagloom on pandas"),
+            Goal("The same on DuckDB", ("DuckDB",), 1.15, "Tagloom on DuckDB"),
+        ],
         warm_up=start_site,
     )
 ]

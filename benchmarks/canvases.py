@@ -1,14 +1,11 @@
 """Canvases over stored files. Their code is imported late, since it needs Django to be set up."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import django
-from django.apps import apps
-
 from benchmarks.orders import FIRST_DAY
+from benchmarks.sites import set_up
 from benchmarks.stored import Stored
 from workbench.engine.macros import Macros
 from workbench.engine.types import INTEGER, Field
@@ -17,11 +14,9 @@ if TYPE_CHECKING:
     from etl.canvas.resolution import Resolved
 
 
-def start_site(home: Path) -> None:
+def start_site(_: object, home: Path) -> None:
     """As a server or a worker is once it has met its first formula."""
-    if not apps.ready:
-        os.environ.update(TAGLOOM_HOME=str(home), DJANGO_SETTINGS_MODULE="workbench.settings")
-        django.setup()
+    set_up(home)
     nodes: list[dict[str, Any]] = [
         {"id": "empty", "op": "input", "dataset": "empty"},
         {"id": "first", "op": "formula", "from": ["empty"], "columns": {"y": "abs(x)"}},

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from benchmarks.harness import Benchmark
+from benchmarks.harness import OURS, Benchmark, Goal
 from workbench.engine.budget import Budget
 from workbench.engine.reading.files import read_file
 from workbench.engine.reading.options import ReadOptions
@@ -64,8 +64,7 @@ BENCHMARKS = [
     Benchmark(
         "CSV load: 1 GB",
         prepare,
-        {"Tagloom": load, "DuckDB read_csv": convert},
-        "DuckDB read_csv",
-        "at most 2× the time, within 2 GiB",
+        {OURS: load, "DuckDB": convert},
+        [Goal("CSV load of 1 GB", ("DuckDB",), 2)],
     )
 ]

@@ -5,9 +5,10 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,23 @@ Contender = Callable[[Any, Path], list[str]]
 """Takes what `prepare` returned and an empty folder. Returns the Parquet files that hold its result."""
 
 
+OURS = "Tagloom"
+"""The start of the name of each of our contenders."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A line of the table that sums a run up."""
+
+    work: str
+    rivals: tuple[str, ...]
+    """The fastest of them counts as 1."""
+    most: float | None
+    contender: str = OURS
+    smaller: str | None = None
+    """The title of the benchmark in which the rivals ran, if not this one."""
+
+
 @dataclass(frozen=True)
 class Benchmark:
     title: str
@@ -26,11 +44,11 @@ class Benchmark:
     """Writes the input into a folder, at a scale."""
     contenders: Mapping[str, Contender]
     """The first is ours, with whose result every other is compared."""
-    baseline: str
-    """The contender whose time counts as 1."""
-    target: str
-    warm_up: Callable[[Path], None] | None = None
-    """Is given a folder, and called in each contender's process before the clock starts."""
+    goals: Sequence[Goal]
+    warm_up: Callable[[Any, Path], None] | None = None
+    """Is called as a contender is, in the process of each of ours, before the clock starts."""
+    cap: int | None = None
+    """The bytes that a contender's process can allocate."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +69,8 @@ def run(benchmark: Benchmark, scale: float) -> dict[str, Outcome]:
     ours = None
     with tempfile.TemporaryDirectory(prefix="tagloom-bench-") as root:
         data = _apart(benchmark.prepare, Path(root, "input"), scale)
-        for name, contender in benchmark.contenders.items():
-            cost, paths = _apart(_measure, benchmark, contender, data, Path(tempfile.mkdtemp(dir=root)))
+        for name in benchmark.contenders:
+            cost, paths = _apart(_measure, benchmark, name, data, Path(tempfile.mkdtemp(dir=root)))
             ours = ours or paths
             outcomes[name] = Outcome(cost, paths is ours or _apart(same_rows, ours, paths))
     return outcomes
@@ -64,10 +82,15 @@ def _apart(function: Callable[..., Result], *arguments: Any) -> Result:
         return process.submit(function, *arguments).result()
 
 
-def _measure(benchmark: Benchmark, contender: Contender, data: Any, folder: Path) -> tuple[Cost, list[str]]:
-    """Unpickling the contender has already imported all that it needs."""
-    if benchmark.warm_up:
-        benchmark.warm_up(folder / "warm-up")
+def _measure(benchmark: Benchmark, name: str, data: Any, folder: Path) -> tuple[Cost, list[str]]:
+    """Unpickling the benchmark has imported what its contenders need, but for Polars."""
+    contender = benchmark.contenders[name]
+    if benchmark.cap:
+        resource.setrlimit(resource.RLIMIT_DATA, (benchmark.cap, benchmark.cap))
+    if name == "Polars":
+        import_module("polars")
+    if benchmark.warm_up and name.startswith(OURS):
+        benchmark.warm_up(data, folder / "warm-up")
     began, cpu_began = time.perf_counter(), time.process_time()
     paths = contender(data, folder)
     seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
@@ -77,7 +100,18 @@ def _measure(benchmark: Benchmark, contender: Contender, data: Any, folder: Path
 
 def same_rows(ours: list[str], theirs: list[str]) -> bool:
     """The same values in the same order, whatever the columns are called."""
-    expected, found = (pa.concat_tables(map(pq.read_table, paths)) for paths in (ours, theirs))
-    if expected.shape != found.shape:
-        return False
-    return found.rename_columns(expected.column_names).cast(expected.schema).equals(expected)
+    others = _tables(theirs)
+    rest = next(others, None)
+    for expected in _tables(ours):
+        while rest is not None and len(rest) < len(expected) and (more := next(others, None)) is not None:
+            rest = pa.concat_tables([rest, more])
+        if rest is None or rest.num_columns != expected.num_columns:
+            return False
+        found, rest = rest.slice(0, len(expected)), rest.slice(len(expected))
+        if not found.rename_columns(expected.column_names).cast(expected.schema).equals(expected):
+            return False
+    return not (rest or any(others))
+
+
+def _tables(paths: list[str]) -> Iterator[pa.Table]:
+    return map(pq.read_table, paths)

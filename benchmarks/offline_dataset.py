@@ -1,93 +1,107 @@
-"""An offline dataset's first run: count, sum and max over four windows, written as Parquet in ID order."""
+"""An offline dataset of 12 metrics. Tagloom's time is that of whole runs, from the request to the commit."""
 
+import gc
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from types import ModuleType
+from typing import Literal, get_args
 
-import duckdb
-import pandas as pd
-
-from benchmarks.events import LAST_DAY, generate
-from benchmarks.harness import Benchmark
-from benchmarks.stored import Stored
-from tags.offline.computation import compute
-from tags.offline.logic import Logic
-from workbench.engine.engines import Engine
-from workbench.engine.macros import Macros
-from workbench.engine.store import Store
+from benchmarks.events import DAYS, LAST_DAY, Events
+from benchmarks.harness import OURS, Benchmark, Contender, Goal
+from benchmarks.offline_rivals import in_duckdb, in_polars
+from benchmarks.sites import set_up
 from workbench.engine.types import INTEGER, TEXT
 
-WINDOWS = (1, 7, 15, 30)
-FUNCTIONS = ("count", "sum", "max")
-LOGIC = Logic.parse(
-    {
-        "source": "events",
-        "date": {"field": "day"},
-        "entity": {"type": "user", "field": "entity"},
-        "metrics": [
-            {"name": f"{function}_{days}", "function": function, "field": "amount", "window": days}
-            for days in WINDOWS
-            for function in FUNCTIONS
-        ],
-    }
-)
+BACKFILL_DATES = 30
+SPARSE_AND_DENSE = (Events(), Events(dense=True))
+Since = Literal["an append", "a full rewrite"]
 
 
-def tagloom(engine: Engine, events: Stored, folder: Path) -> list[str]:
-    computed = compute(LOGIC, events.relation, Macros(LAST_DAY), engine)
-    return [file.path for file in Store(folder).write(computed.fields, [computed.table])]
+@dataclass(frozen=True)
+class Work:
+    home: Path
+    files: list[str]
+    dates: list[date]
 
 
-def by_hand_in_duckdb(events: Stored, folder: Path) -> list[str]:
-    path = str(folder / "result.parquet")
-    # CASE is faster than FILTER here.
-    metrics = ", ".join(
-        f"{function}(CASE WHEN c1 >= DATE '{_first_day(days)}' THEN c2 END)::BIGINT AS {function}_{days}"
-        if days < max(WINDOWS)
-        else f"{function}(c2)::BIGINT AS {function}_{days}"
-        for days in WINDOWS
-        for function in FUNCTIONS
+def _site(home: Path) -> ModuleType:
+    set_up(home)
+    from benchmarks import offline_site
+
+    return offline_site
+
+
+def prepare(events: Events, folder: Path, scale: float, dates: int = 1, since: Since | None = None) -> Work:
+    """`since` is what has happened to the table since last night's run. Without it there was no such run."""
+    site = _site(folder)
+    site.create("warm", events)
+    site.write("warm", events.days(0))
+    site.create("bench", events)
+    if since:
+        site.write("bench", events.days(scale, range(1, DAYS)))
+        site.run("bench", [LAST_DAY - timedelta(1)])
+    append = since == "an append"
+    files = site.write("bench", events.days(scale, range(1 if append else DAYS)), append)
+    return Work(folder, files, [LAST_DAY - timedelta(back) for back in reversed(range(dates))])
+
+
+def warm_up(work: Work, folder: Path) -> None:
+    """As a worker is once it has started."""
+    _site(work.home).run("warm")
+    gc.freeze()
+
+
+def tagloom(work: Work, folder: Path) -> list[str]:
+    return _site(work.home).run("bench", work.dates)
+
+
+def by_hand(rival: Callable[[list[str], date, Path], None], work: Work, folder: Path) -> list[str]:
+    for day in work.dates:
+        rival(work.files, day, folder / f"{day}.parquet")
+    return [str(folder / f"{day}.parquet") for day in work.dates]
+
+
+RIVALS: dict[str, Contender] = {"DuckDB": partial(by_hand, in_duckdb), "Polars": partial(by_hand, in_polars)}
+
+
+def _against_rivals(work: str, events: Events, most: float | None, **how: int | Since) -> Benchmark:
+    return Benchmark(
+        f"Offline dataset, {work}: 30M events, {events}",
+        partial(prepare, events, **how),  # type: ignore[arg-type]
+        {OURS: tagloom, **RIVALS},
+        [Goal(f"{work.capitalize()}: {events}", tuple(RIVALS), most)],
+        warm_up,
     )
-    query = f"""
-        SELECT c0, {metrics} FROM read_parquet($files)
-        WHERE c1 BETWEEN DATE '{_first_day(max(WINDOWS))}' AND DATE '{LAST_DAY}'
-        GROUP BY c0 ORDER BY c0
-    """
-    with duckdb.connect() as connection:
-        connection.execute("SET enable_progress_bar = false")
-        connection.execute(f"COPY ({query}) TO $path (FORMAT parquet)", {"files": events.paths, "path": path})
-    return [path]
 
 
-def by_hand_in_pandas(events: Stored, folder: Path) -> list[str]:
-    path = str(folder / "result.parquet")
-    recent = [("c1", ">=", _first_day(max(WINDOWS))), ("c1", "<=", LAST_DAY)]
-    frame = pd.read_parquet(events.paths, filters=recent, dtype_backend="pyarrow")
-    windows = [
-        frame[frame.c1 >= _first_day(days)].groupby("c0").c2.agg(list(FUNCTIONS)).add_suffix(f"_{days}")
-        for days in WINDOWS
-    ]
-    result = pd.concat(windows, axis=1).fillna({f"count_{days}": 0 for days in WINDOWS})
-    result.sort_index().reset_index().to_parquet(path)
-    return [path]
-
-
-def _first_day(days: int) -> date:
-    return LAST_DAY - timedelta(days - 1)
-
-
+FIRST_RUNS = [
+    _against_rivals("first run", Events(type, dense), 0.8)
+    for type in (INTEGER, TEXT)
+    for dense in (False, True)
+]
 BENCHMARKS = [
-    Benchmark(
-        f"Offline dataset: 30M events, 2M {id_type} IDs, 12 metrics",
-        partial(generate, id_type),
-        {
-            "Tagloom on pandas": partial(tagloom, Engine.PANDAS),
-            "Tagloom on DuckDB": partial(tagloom, Engine.DUCKDB),
-            "Hand-written DuckDB": by_hand_in_duckdb,
-            "Obvious pandas": by_hand_in_pandas,
-        },
-        baseline="Hand-written DuckDB",
-        target="Tagloom on pandas within 1.25× and 2 GiB",
-    )
-    for id_type in (INTEGER, TEXT)
+    *FIRST_RUNS,
+    *(
+        _against_rivals(f"next night after {since}", events, 0.4 if events.dense else None, since=since)
+        for since in get_args(Since)
+        for events in SPARSE_AND_DENSE
+    ),
+    *(
+        _against_rivals(f"backfill of {BACKFILL_DATES} dates", events, 0.25, dates=BACKFILL_DATES)
+        for events in SPARSE_AND_DENSE
+    ),
+    *(
+        Benchmark(
+            f"Offline dataset, first run under a cap of 4 GiB: 300M events, {events}",
+            partial(prepare, replace(events, times=10)),
+            {OURS: tagloom, "DuckDB": partial(by_hand, partial(in_duckdb, memory="2GiB"))},
+            [Goal(f"300M events in 4 GiB: {events}", (OURS,), 12, smaller=first.title)],
+            warm_up,
+            cap=4 * 2**30,
+        )
+        for events, first in zip(SPARSE_AND_DENSE, FIRST_RUNS, strict=False)
+    ),
 ]

@@ -11,6 +11,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Column, Table
 
+from benchmarks.report import Line
+
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
@@ -24,7 +26,7 @@ class Scaling:
     large: int
     target: str
 
-    def report(self, scale: float) -> None:
+    def report(self, scale: float) -> list[Line]:
         sizes = (max(round(self.large * scale), self.small), self.small)
         large, small = map(self._measure, sizes)
         headers = (*(f"{size:,} {self.noun}" for size in sizes), "Ratio")
@@ -37,6 +39,7 @@ class Scaling:
         for name, seconds in large.items():
             table.add_row(name, f"{seconds:.3f} s", f"{small[name]:.3f} s", f"{seconds / small[name]:.1f}×")
         Console().print(table)
+        return []
 
     def _measure(self, size: int) -> dict[str, float]:
         """In a process of its own, since Django reads its home once."""
@@ -52,7 +55,7 @@ class Scaling:
 class Race(Scaling):
     """At its large size alone, against the last of its figures."""
 
-    def report(self, scale: float) -> None:
+    def report(self, scale: float) -> list[Line]:
         figures = self._measure(size := max(round(self.large * scale), self.small))
         columns = (Column(header, justify="right") for header in ("Time", "Ratio"))
         table = Table(
@@ -61,6 +64,24 @@ class Race(Scaling):
         for name, seconds in figures.items():
             table.add_row(name, f"{seconds:.2f} s", f"{seconds / list(figures.values())[-1]:.2f}×")
         Console().print(table)
+        return []
+
+
+@dataclass(frozen=True)
+class Deadline(Scaling):
+    """At one size. Its figures end with the seconds that have a limit, and then the peak memory."""
+
+    most: float
+
+    def report(self, scale: float) -> list[Line]:
+        *times, (_, peak) = self._measure(self.large).items()
+        table = Table("", Column("Time", justify="right"), title=self.title, caption=f"Target: {self.target}")
+        for name, seconds in times:
+            table.add_row(name, f"{seconds:.3f} s")
+        Console().print(table)
+        seconds = times[-1][1]
+        cost = f"{seconds:.2f} s, {peak / 2**30:.2f} GiB"
+        return [Line(self.title, cost, "", f"≤ {self.most:g} s", round(seconds, 2) <= self.most)]
 
 
 SCALINGS = [
@@ -69,13 +90,14 @@ SCALINGS = [
     Scaling(
         "Submission checks: a script of 1,000 lines", "submission_checks", "lines", 40, 1000, "under 2 s"
     ),
-    Race(
+    Deadline(
         "A trivial run on a warm worker",
         "trivial_run",
         "rows",
         100,
         100,
         "at most 0.3 s from click to result",
+        0.3,
     ),
     Scaling("Canvas page: 200 nodes in Chromium", "canvas_page", "nodes", 10, 200, "it stays smooth"),
     Scaling(

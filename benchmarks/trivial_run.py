@@ -7,6 +7,7 @@ import sys
 import time
 from statistics import median
 
+import psutil
 from django.conf import settings
 from django.test import Client
 from playwright.sync_api import Page, sync_playwright
@@ -63,6 +64,7 @@ def measure(rows: int) -> None:
                 page.add_init_script(STOPWATCH)
                 # The first clicks wait for the workers to start, and warm them.
                 times = [_click(page, path) for _ in range(settings.WORKERS + CLICKS)][-CLICKS:]
+            peak = max(each.memory_info().rss for each in psutil.Process(server.pid).children(recursive=True))
         finally:
             server.terminate()
     waits, works = [], []
@@ -76,6 +78,7 @@ def measure(rows: int) -> None:
         "The run itself": median(works),
         "From the click to the result, slowest": max(times),
         "From the click to the result, median": median(times),
+        "The largest of the server's processes": peak,
     }
     print(json.dumps(figures))
 

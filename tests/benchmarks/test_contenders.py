@@ -1,20 +1,30 @@
+import re
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.__main__ import BENCHMARKS
 from benchmarks.harness import same_rows
+from benchmarks.offline_dataset import Work
+
+# The others differ from these only in their data. Polars is there only for `make bench`, which compares too.
+KINDS = [each for each in BENCHMARKS if not re.search("sparse|text IDs|first run|rewrite", each.title)]
 
 
-@pytest.mark.parametrize("benchmark", BENCHMARKS, ids=lambda benchmark: benchmark.title)
-def test_every_contender_computes_the_same_result(tmp_path_factory, benchmark):
+@pytest.mark.parametrize("benchmark", KINDS, ids=lambda benchmark: benchmark.title)
+def test_every_contender_computes_the_same_result(storage, tmp_path_factory, benchmark):
     data = benchmark.prepare(tmp_path_factory.mktemp("input"), 0.0001)
-    ours, *others = (run(data, tmp_path_factory.mktemp("result")) for run in benchmark.contenders.values())
+    if isinstance(data, Work):
+        data = replace(data, dates=data.dates[-2:])
+    contenders = (run for name, run in benchmark.contenders.items() if name != "Polars")
+    ours, *others = (run(data, tmp_path_factory.mktemp("result")) for run in contenders)
     assert pq.read_table(ours[0]).num_rows
     assert {same_rows(ours, theirs) for theirs in others} == {True}
 
 
-@pytest.mark.parametrize("theirs", [[1, 0], [None, 1], [1]])
+@pytest.mark.parametrize("theirs", [[1, 0], [None, 1], [1], [1, None, 2]])
 def test_a_result_that_differs_is_noticed(tmp_path, theirs):
     paths = [str(tmp_path / name) for name in ("ours", "theirs")]
     for path, values in zip(paths, ([1, None], theirs), strict=True):
