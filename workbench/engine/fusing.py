@@ -13,12 +13,12 @@ from workbench.engine.passes.inline_formulas import inline_formulas
 from workbench.engine.plan import Aggregate, Filter, Function, Held, Join, Measure, Plan, Project, Scan, Sort
 from workbench.engine.trees import (
     bottom_up,
+    carrying,
     chain,
     formulas_of,
     inputs_of,
     row_wise_chain,
     stored_rows,
-    with_inputs,
 )
 
 
@@ -32,9 +32,13 @@ class Fusion:
     """The origin whose rows reach the result, or the groups."""
     is_grouped: bool
 
+    @property
+    def joins(self) -> list[Join]:
+        return [node for node in bottom_up(self.stream) if isinstance(node, Join)]
+
     def holds_the_larger_side(self, counts: Mapping[Plan, int]) -> bool:
         """Whether a join, which goes by stored rows, would choose badly now that filters are counted."""
-        for join in (node for node in bottom_up(self.stream) if isinstance(node, Join)):
+        for join in self.joins:
             sides = sorted((join.right, join.left), key=stored_rows)
             held, streamed = (counts.get(origin_of(side), stored_rows(side)) for side in sides)
             if held > streamed:
@@ -53,11 +57,10 @@ def fuse(plans: Sequence[Plan], engine: Engine) -> Fusion | None:
         and all(is_free(plan) or plan in nodes for plan in others)
         and all(origin is stream or _is_quick_to_count(origin) for origin in origins)
         and _does_nothing_twice(stream)
+        and not _filters_a_formula(stream)
     ):
         return None
     plan = inline_formulas(last) if engine is Engine.DUCKDB else last
-    if _may_skip_a_failure(plan, engine):
-        return None
     return Fusion(plan, origins, stream, isinstance(top, Aggregate))
 
 
@@ -84,13 +87,7 @@ def with_group_sizes(plan: Plan) -> tuple[Plan, Column]:
     steps, groups = chain(plan, *_SAME_ROWS)
     assert isinstance(groups, Aggregate)
     size = Measure.of(Function.COUNT, None)
-    plan = replace(groups, measures=(*groups.measures, size))
-    for step in reversed(steps):
-        if isinstance(step, Project):
-            plan = Project(plan, (*step.outputs, (size.output, size.output)))
-        else:
-            plan = with_inputs(step, [plan])
-    return plan, size.output
+    return carrying(size.output, steps, replace(groups, measures=(*groups.measures, size))), size.output
 
 
 def _is_quick_to_count(plan: Plan) -> bool:
@@ -103,13 +100,8 @@ def _does_nothing_twice(plan: Plan) -> bool:
     return len(read) == len(set(read))
 
 
-def _may_skip_a_failure(plan: Plan, engine: Engine) -> bool:
-    """A formula that fails on its own must fail here too.
-
-    A filter may be moved below it, and DuckDB does not read one side of a join if the other is empty.
-    """
-    skipping = Filter if engine is Engine.PANDAS else Filter | Join
-    below = bottom_up(
-        *(input for node in bottom_up(plan) if isinstance(node, skipping) for input in inputs_of(node))
+def _filters_a_formula(plan: Plan) -> bool:
+    """A formula that fails on its own must fail here too, and the filter might be moved below it."""
+    return any(
+        map(formulas_of, bottom_up(*(node.input for node in bottom_up(plan) if isinstance(node, Filter))))
     )
-    return any(not formula.is_inlined for node in below for formula in formulas_of(node))

@@ -94,7 +94,13 @@ class _Run:
                 self.alone(at)
             raise
         counts[fusion.stream] = rows if streamed is None else streamed
-        self._ended(last, {**dict(enumerate(map(counts.__getitem__, fusion.origins), first)), last: rows})
+        others = {at: counts[origin] for at, origin in enumerate(fusion.origins, first)}
+        # DuckDB does not read one side of a join if the other is empty, and so may have missed a failure.
+        if not counts[fusion.stream] and fusion.joins:
+            for at in range(first, last):
+                self.alone(at)
+            others = {}
+        self._ended(last, others | {last: rows})
         return last + 1
 
     def _longest_fusion(self, first: int) -> Fusion | None:

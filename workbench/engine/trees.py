@@ -84,6 +84,18 @@ def stacked(steps: Sequence[Plan], source: Plan) -> Plan:
     return source
 
 
+def carrying(column: Column, steps: Sequence[Plan], source: Plan) -> Plan:
+    """As `stacked`, with one more of the source's columns passed on by every step."""
+    passed = (column, column)
+    return stacked(
+        [
+            replace(step, outputs=(*step.outputs, passed)) if isinstance(step, Project) else step
+            for step in steps
+        ],
+        source,
+    )
+
+
 def only(plan: Plan, columns: Iterable[Column]) -> Plan:
     """With exactly these of its columns, or a constant for none: an Arrow table needs one to have rows."""
     outputs: tuple[tuple[Column, Expression], ...] = tuple((column, column) for column in columns)

@@ -25,6 +25,7 @@ from workbench.engine.expressions import (
     Or,
     ParseDay,
 )
+from workbench.engine.frames.arithmetic import whole_numbers
 from workbench.engine.frames.batches import array_of, frame_of, rows_where, take, whole
 from workbench.engine.frames.days import parse_days
 from workbench.engine.plan import Project
@@ -86,12 +87,19 @@ class Evaluator:
             case ParseDay(operand, format):
                 return parse_days(self(operand), format)
             case Formula():
+                if (values := whole_numbers(expression, self)) is not None:
+                    return values
                 return whole(self._calculator.evaluate(expression, self, len(self._frame)))
 
     def _for_each_word(self, test: Compare | In | Match, coded: pa.DictionaryArray) -> pa.Array:
         [column] = columns_in(test)
         words = frame_of({column.id: coded.dictionary.cast(arrow_type(column.type))}, len(coded.dictionary))
-        return Evaluator(words, self._calculator)(test).take(coded.indices)
+        answers = Evaluator(words, self._calculator)(test)
+        # Comparing the codes with one is ten times as fast as looking each up.
+        for answer, compare in ((True, pc.equal), (False, pc.not_equal)):
+            if len(places := rows_where(pc.equal(answers, answer))) == 1 and not answers.null_count:
+                return compare(coded.indices, pa.scalar(places[0], coded.indices.type))
+        return answers.take(coded.indices)
 
 
 def without_negative_zero(array: pa.Array) -> pa.Array:
@@ -109,6 +117,8 @@ def keep(
 ) -> pd.DataFrame:
     """The rows that pass, with only these columns."""
     mask = Evaluator(frame, calculator)(predicate)
+    if not columns:
+        return frame_of({}, mask.true_count)
     kept = frame_of({column.id: array_of(frame, column.id) for column in columns}, len(frame))
     return kept if mask.true_count == len(frame) else take(kept, rows_where(mask))
 

@@ -15,11 +15,14 @@ from workbench.engine.frames.batches import (
     Task,
     Tasks,
     array_of,
+    arrays_of,
     concatenate,
+    frame_of,
     from_tables,
     growing,
     in_batches,
 )
+from workbench.engine.frames.coding import with_coded_keys
 from workbench.engine.frames.evaluation import keep, project
 from workbench.engine.frames.joining import join
 from workbench.engine.frames.ordering import limit, sort, top
@@ -41,8 +44,18 @@ def execute(plan: Plan, budget: Budget) -> Tables:
 def _frame(plan: Plan, workers: Workers) -> pd.DataFrame:
     """All the rows at once."""
     if isinstance(plan, Aggregate):
-        return aggregate(plan, _tasks(plan.input, workers), workers)
+        return _groups(plan, workers)
     return concatenate(workers.run(_tasks(plan, workers)), plan.columns)
+
+
+def _groups(plan: Aggregate, workers: Workers) -> pd.DataFrame:
+    coded, words = with_coded_keys(plan, lambda side: pa.table(arrays_of(_frame(side, workers))))
+    groups = aggregate(coded, _tasks(coded.input, workers), workers)
+    if not words:
+        return groups
+    arrays = arrays_of(groups)
+    arrays |= {key.id: texts.take(arrays.pop(code.id)) for key, (code, texts) in words.items()}
+    return frame_of(arrays, len(groups))
 
 
 def _tasks(plan: Plan, workers: Workers) -> Tasks:

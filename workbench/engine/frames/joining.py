@@ -20,7 +20,7 @@ from workbench.engine.types import FLOAT, Kind, Type
 
 
 class _Index:
-    """The right input's row numbers, gathered by key."""
+    """The right input, and its row numbers gathered by key."""
 
     def __init__(self, plan: Join, right: pd.DataFrame, workers: Workers) -> None:
         self._keys = [(left, key_type(left.type, right.type)) for left, right in plan.keys]
@@ -33,11 +33,15 @@ class _Index:
             workers.budget.check()
             keys = self._speller.spell([array[span] for array in arrays], span.stop - span.start)
             self.codes[span], _ = self._numbering.add(keys)
+        self.is_unique = self._numbering.size == len(right)
         self._rows = np.argsort(self.codes)
+        if self.is_unique:
+            # A key's code is then its row, which saves each left row one wait for memory.
+            right, self.codes = take(right, self._rows), np.arange(len(right))
+        self.right = right
         # The extra last place is where ABSENT points: a key with no rows.
         self.counts = np.bincount(self.codes, minlength=self._numbering.size + 1)
         self._starts = np.cumsum(self.counts) - self.counts
-        self.is_unique = self._numbering.size == len(right)
 
     def look_up(self, task: Task) -> tuple[pd.DataFrame, Codes]:
         left = task()
@@ -48,15 +52,11 @@ class _Index:
                 codes[~valid(array)] = ABSENT
         return left, codes
 
-    def only_rows(self, codes: Codes) -> Codes:
-        """Where no key is repeated, the row that has each."""
-        return self._rows.take(codes, mode="wrap")
-
     def pairs(self, codes: Codes) -> Iterator[tuple[Codes, Codes]]:
         """The matching left and right row numbers, in batches, however much the join multiplies rows."""
         if self.is_unique:
             left = np.flatnonzero(codes != ABSENT)
-            yield left, self.only_rows(codes[left])
+            yield left, codes[left]
             return
         ends = np.cumsum(self.counts[codes])
         for span in spans(int(ends[-1]) if len(ends) else 0):
@@ -67,6 +67,7 @@ class _Index:
 
 def join(plan: Join, left_tasks: Tasks, right: pd.DataFrame, workers: Workers) -> Tasks:
     index = _Index(plan, right, workers)
+    right = index.right
     matched = np.zeros(len(index.counts), np.bool_)
     for left, codes in workers.map(index.look_up, left_tasks):
         if plan.how in ("right", "full"):
@@ -75,7 +76,7 @@ def join(plan: Join, left_tasks: Tasks, right: pd.DataFrame, workers: Workers) -
             yield partial(_padded, left, np.flatnonzero((codes == ABSENT) == (plan.how == "anti")), ())
             continue
         if index.is_unique and (codes != ABSENT).all():
-            yield partial(_extended, left, right, index, codes)
+            yield partial(_extended, left, right, codes)
             continue
         for left_rows, right_rows in index.pairs(codes):
             yield partial(_paired, left, left_rows, right, right_rows)
@@ -104,9 +105,9 @@ def _paired(left: pd.DataFrame, left_rows: Codes, right: pd.DataFrame, right_row
     return pd.concat([take(left, left_rows), take(right, right_rows)], axis="columns")
 
 
-def _extended(left: pd.DataFrame, right: pd.DataFrame, index: _Index, codes: Codes) -> pd.DataFrame:
+def _extended(left: pd.DataFrame, right: pd.DataFrame, rows: Codes) -> pd.DataFrame:
     """Every left row has exactly one match, so the left columns are not copied."""
-    return frame_of(arrays_of(left) | arrays_of(take(right, index.only_rows(codes))), len(left))
+    return frame_of(arrays_of(left) | arrays_of(take(right, rows)), len(left))
 
 
 def _padded(frame: pd.DataFrame, rows: Codes, missing: tuple[Column, ...]) -> pd.DataFrame:
