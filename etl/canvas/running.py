@@ -1,4 +1,4 @@
-"""Runs the nodes of a resolved canvas one by one, so that each is counted, timed and blamed on its own."""
+"""Runs the nodes of a resolved canvas as stages, so that each is counted, timed and blamed on its own."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial

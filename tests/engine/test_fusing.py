@@ -54,8 +54,9 @@ def staged(found, **plans):
 
 @on_both_engines
 def test_a_chain_is_counted_exactly_and_only_its_groups_are_held(tmp_path, engine, held, monkeypatch):
+    monkeypatch.delattr(Calculator, "evaluate")
     if engine is Engine.DUCKDB:
-        monkeypatch.delattr(Calculator, "evaluate")
+        monkeypatch.delattr("workbench.engine.frames.evaluation.whole_numbers")
     orders = stored(tmp_path, {"id": INTEGER, "n": INTEGER}, [(1, 1), (2, 2), (2, 3), (3, 4), (4, 5)]).plan
     people, found = stored_values(tmp_path, INTEGER, [1, 2, 3]).plan, []
     kept = above(orders, 1)

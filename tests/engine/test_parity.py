@@ -13,8 +13,11 @@ from workbench.engine.arrow import result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.execution import collect
+from workbench.engine.expressions import Column
 from workbench.engine.failures import Overflow
+from workbench.engine.plan import Aggregate, Join, Project
 from workbench.engine.stages import Stage, run_stages
+from workbench.engine.types import BOOLEAN, TEXT
 
 # Hypothesis' own draws lean to the simplest choice, which leaves most plans without rows.
 randoms = st.integers(0, 2**32).map(Random)
@@ -88,6 +91,22 @@ def test_stages_count_and_give_the_models_rows(tmp_path, monkeypatch, random, en
     counts = []
     run_stages(stages, engine, Budget(), lambda name, rows, seconds: counts.append(rows))
     assert counts == [len(rows) for rows in expected]
+
+
+@seeded(40)
+@given(randoms)
+def test_groups_by_joined_texts_are_the_models(tmp_path, monkeypatch, random):
+    monkeypatch.setattr("workbench.engine.frames.coding._LEAST_REPEATS", 0)
+    plans = RandomPlans(random, tmp_path)
+    plan = plans.scan(BOOLEAN)
+    for _ in range(random.randint(1, 2)):
+        right, how = plans.scan(BOOLEAN, TEXT), random.choice(["inner", "left", "right", "full"])
+        plan = Join(plan, right, how, ((plan.columns[0], right.columns[0]),))
+        plan = plans.filter(plan) if plans.chance(0.3) else plan
+    plan = Project(plan, tuple((Column.new(each.type), each) for each in plan.columns))
+    keys = tuple(each for each in plan.columns if plans.chance(0.8 if each.type == TEXT else 0.1))
+    groups = Aggregate(plan, keys, plans.some(lambda: plans.measure(plan.columns, last=True), 1, 3))
+    assert_follows_model(groups, False, plans.contents, Engine.PANDAS)
 
 
 @seeded(20)

@@ -59,7 +59,7 @@ def test_each_stage_is_counted_and_a_formula_is_evaluated_once(numbers, engine, 
     monkeypatch.setattr(
         Calculator, "evaluate", lambda *given: evaluated.append(given[-1]) or evaluate(*given)
     )
-    doubled = computed(numbers, "a0 * 2", INTEGER)
+    doubled = computed(numbers, "abs(a0) * 2", INTEGER)
     large, first, second = above(doubled, 2), [], []
     stages = [Stage("in", numbers), Stage("double", doubled), Stage("large", large)]
     stages += [Stage("first", large, into(first)), Stage("second", doubled, into(second))]

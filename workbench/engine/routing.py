@@ -21,10 +21,12 @@ Executor = Callable[[Plan, Budget], Tables]
 
 # DuckDB's planning time grows faster than the number of steps.
 _LONGEST_SQL_CHAIN = 8
+SHORT_READ_ROWS = 2**19
+"""Arrow has read and filtered that many by the time that a DuckDB has started."""
 
 
 def execute(plan: Plan, engine: Engine, budget: Budget) -> Tables:
-    executor = _executor(plan, engine)
+    executor = on_pandas if _is_short_read(plan) else _executor(plan, engine)
 
     def is_foreign(node: Plan) -> bool:
         if node is plan or (executor is on_pandas and _streams(node)):
@@ -33,6 +35,11 @@ def execute(plan: Plan, engine: Engine, budget: Budget) -> Tables:
 
     foreign = filter(is_foreign, bottom_up(plan, stop=is_foreign))
     return executor(grafted(plan, {node: _feed(node, engine, budget) for node in foreign}), budget)
+
+
+def _is_short_read(plan: Plan) -> bool:
+    _, source = row_wise_chain(plan)
+    return isinstance(source, Scan) and stored_rows(source) < SHORT_READ_ROWS
 
 
 def _feed(plan: Plan, engine: Engine, budget: Budget) -> Feed:

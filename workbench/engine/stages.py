@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from workbench.engine.budget import Budget
 from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.errors import Stopped, UserError
-from workbench.engine.execution import collect, stream
+from workbench.engine.execution import stream
 from workbench.engine.expressions import Column
 from workbench.engine.fusing import Fusion, fuse, is_free, origin_of, streams, with_group_sizes
 from workbench.engine.holding import Results, hold
 from workbench.engine.passes.prune_columns import prune_together
-from workbench.engine.plan import Aggregate, Function, Held, Measure, Plan, Project, Scan
+from workbench.engine.plan import Held, Plan, Project, Scan
 from workbench.engine.trees import chain, only, stored_rows
 
 Consumer = Callable[[Iterator[pa.Table]], None]
@@ -128,10 +128,8 @@ class _Run:
     def _count(self, plan: Plan) -> int:
         if (rows := _known_rows(plan)) is not None:
             return rows
-        if self._engine is Engine.PANDAS:
-            return sum(map(len, stream(only(plan, ()), self._engine, self._budget)))
-        count = Aggregate(plan, (), (Measure.of(Function.COUNT, None),))
-        return collect(count, self._engine, self._budget)[0][0].as_py()
+        # It only streams, and so is not worth starting a DuckDB for.
+        return sum(map(len, stream(only(plan, ()), Engine.PANDAS, self._budget)))
 
     def _grouped(self, plan: Plan) -> tuple[Plan, int]:
         """The groups, and the number of rows that went into them."""

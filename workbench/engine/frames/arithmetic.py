@@ -10,7 +10,11 @@ from sqlglot import exp
 from workbench.engine.expressions import Column, Expression, Formula
 from workbench.engine.types import INTEGER
 
-_KERNELS = {exp.Add: pc.add_checked, exp.Sub: pc.subtract_checked, exp.Mul: pc.multiply_checked}
+_KERNELS: dict[type[exp.Expr], Callable[..., pa.Array]] = {
+    exp.Add: pc.add_checked,
+    exp.Sub: pc.subtract_checked,
+    exp.Mul: pc.multiply_checked,
+}
 _CONSTANT = re.compile(r"[0-9]{1,18}")
 _MOST_NODES = 100
 

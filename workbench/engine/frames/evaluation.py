@@ -87,8 +87,8 @@ class Evaluator:
             case ParseDay(operand, format):
                 return parse_days(self(operand), format)
             case Formula():
-                if (values := whole_numbers(expression, self)) is not None:
-                    return values
+                if (integers := whole_numbers(expression, self)) is not None:
+                    return integers
                 return whole(self._calculator.evaluate(expression, self, len(self._frame)))
 
     def _for_each_word(self, test: Compare | In | Match, coded: pa.DictionaryArray) -> pa.Array:

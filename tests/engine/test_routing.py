@@ -1,0 +1,16 @@
+import pytest
+
+from tests.engine.support import stored
+from workbench.engine.engines import Engine
+from workbench.engine.execution import rows
+from workbench.engine.expressions import Compare
+from workbench.engine.types import INTEGER
+
+
+def test_no_duckdb_is_started_for_the_few_rows_that_pruning_leaves(tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.engine.routing.SHORT_READ_ROWS", 3)
+    monkeypatch.delattr("duckdb.connect")
+    numbers = stored(tmp_path, {"x": INTEGER}, [(1,), (2,)], [(3,), (4,)])
+    assert rows(numbers.where(Compare("eq", numbers.column("x"), 4)).plan, Engine.DUCKDB) == [(4,)]
+    with pytest.raises(AttributeError, match="connect"):
+        rows(numbers.plan, Engine.DUCKDB)
