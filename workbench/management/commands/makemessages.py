@@ -18,6 +18,7 @@ CATALOGUES = (
 class Command(makemessages.Command):
     help = "Brings the translation catalogues up to date with the source, and compiles them."
     msgmerge_options = [*makemessages.Command.msgmerge_options, "--no-fuzzy-matching"]
+    roots: tuple[str, ...]
 
     def add_arguments(self, parser: Any) -> None:
         super().add_arguments(parser)
