@@ -21,7 +21,7 @@ from scheduling.alerts import watching
 from scheduling.models import LogLine, Run
 from tests.scheduling.alerts.receivers import web_server
 from tests.workshop import DAY, activity, canvas, tag
-from tests.world import HOSTILE, IN_A_COLUMN, IN_A_ROW, PARTS, PERMITTED, World
+from tests.world import HOSTILE, IN_A_COLUMN, IN_A_CONDITION, IN_A_ROW, PARTS, PASSWORD, PERMITTED, World
 from workbench.catalog import heartbeat
 
 CAST = ("anonymous", "outsider", "visitor", "teammate", "owner", "administrator")
@@ -30,6 +30,9 @@ TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
 FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
 PART_PAGES = {"s": "visitor", "": "visitor", "_new": "teammate", "_edit": "teammate", "_details": "teammate"}
 CRM, OFFICE, PAGER = {"code": "crm"}, {"code": "office"}, {"code": "pager"}
+ADMINISTERED = ["projects_user", "auth_group", "signin_invitation", "guardian_userobjectpermission"]
+ADMINISTERED += ["projects_project", "projects_auditentry", "scheduling_run"]
+ADMINISTERED += ["connections_connection", "calendars_customcalendar"]
 # A rule is the least of the cast that may use a route, the route's own keys, and the status that it then
 # gives if that is not the usual one. A key that is None, or names one, is looked up in `World.known`.
 PAGES = {
@@ -170,6 +173,19 @@ PAGES = {
     # Outside the projects:
     "login": ("anonymous", {}),
     "welcome": ("anonymous", {"uidb64": "MQ", "token": "wrong"}),
+    "password_reset": ("anonymous", {"uidb64": "MQ", "token": "wrong"}),
+    "password_forgotten": ("anonymous", {}),
+    "invitation": ("anonymous", {"token": "invitation"}),
+    # This site has no provider.
+    **dict.fromkeys(("oidc_start", "oidc_callback"), ("anonymous", {}, 404)),
+    "oidc_connect": ("outsider", {}, 404),
+    **{
+        f"admin:{page}": ("administrator", {})
+        for page in ("index", "storage", "settings", "invite", "group_new")
+    },
+    **{f"admin:{model}_changelist": ("administrator", {}) for model in ADMINISTERED},
+    "admin:group": ("administrator", {"pk": "group"}),
+    **dict.fromkeys(("admin:user", "admin:user_deactivate"), ("administrator", {"pk": "user_id"})),
     "script_catalogue": ("anonymous", {"language": "en"}),
     "start": ("outsider", {}, 302),
     **dict.fromkeys(("search", "password", "inbox", "alerts", "projects", "project_new"), ("outsider", {})),
@@ -223,6 +239,9 @@ ACTIONS = {
     "logout": ("outsider", {}),
     "set_language": ("anonymous", {}),
     **dict.fromkeys(("alert_read", "alerts_read"), ("outsider", {"notice_id": None})),
+    "admin:user_password_link": ("administrator", {"pk": "user_id"}, 200),
+    "admin:user_restore_access": ("administrator", {"pk": "user_id"}),
+    "admin:user_disconnect": ("administrator", {"pk": "user_id"}),
     "webhook_test": ("administrator", PAGER),
     "connection_test": ("administrator", CRM),
     "connection_revoke": ("administrator", CRM | {"pk": "table_grant"}),
@@ -419,7 +438,7 @@ pytestmark = pytest.mark.django_db
 
 
 def test_every_route_has_a_rule():
-    names = [name for name, _ in patterns(get_resolver().url_patterns) if not name.startswith("admin:")]
+    names = [name for name, _ in patterns(get_resolver().url_patterns)]
     assert set(names) == set(ROUTES)
     assert len(names) == len(ROUTES), "Two routes share a name, so one of them is never walked."
 
@@ -488,6 +507,16 @@ def test_a_forbidden_row_or_column_is_in_no_log_and_no_alert(world, walk):
         place for place, said in places.items() if re.search(f"{IN_A_ROW}|{IN_A_COLUMN}", str(said))
     ] == []
     assert IN_A_ROW in mails["owner"]
+
+
+def test_the_admin_shows_no_row_and_no_secret(world, walk, settings):
+    answers = walk("administrator")
+    rows = [IN_A_ROW, IN_A_COLUMN, IN_A_CONDITION, PERMITTED]
+    secrets = [PASSWORD, settings.SECRET_KEY, world.connection.sealed_password, world.webhook.secret]
+    secrets += [*world.secrets.values(), world.known["shop"]["invitation"], world.owner.password]
+    found = showing(answers, *rows, *secrets)
+    assert {"run", "dataset_grants"} <= found
+    assert [name for name in found if name.startswith("admin:")] == []
 
 
 def faults_of(answer):

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
+from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -33,12 +34,13 @@ from workbench.catalog.checks.definitions import RuleDefinition
 from workbench.catalog.checks.rules import save_rule
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.conditions import parse_condition
-from workbench.projects import access, services
+from workbench.projects import access, groups, services
 from workbench.projects.access import Action
 from workbench.projects.limits import Limits
 from workbench.projects.models import Message, Role, User
 from workbench.projects.permissions import requests
 from workbench.projects.permissions.wants import Want, request_url
+from workbench.signin import invitations
 
 HOSTILE = "=1+1</script><script>x\"'; --"
 QUOTED = "'{}'".format(HOSTILE.replace("'", "''"))
@@ -66,7 +68,11 @@ class World:
     def __init__(self, folder, receiver_url, closed_port):
         self.people = {
             name: User.objects.create_user(
-                name, f"{name}@example.test", first_name=HOSTILE, is_superuser=name == "administrator"
+                name,
+                f"{name}@example.test",
+                PASSWORD,
+                first_name=HOSTILE,
+                is_superuser=name == "administrator",
             )
             for name in PEOPLE
         }
@@ -84,6 +90,7 @@ class World:
             "shop": common | self._jobs(self.shop, "orders", self.teammate) | self._rest(self.shop),
             "partner": common | self._jobs(self.theirs, "shop.orders", self.partner),
         }
+        self.known["shop"] |= self._accounts()
         self._alert()
         self.secrets = {name: self._key(user)[1] for name, user in self.people.items()}
 
@@ -211,6 +218,14 @@ class World:
             "rule_id": save_rule(shop.user, self.table, rule).pk,
             "version_id": self.table.versions.get().pk,
         }
+
+    def _accounts(self):
+        boss = self.administrator
+        group = groups.save(boss, Group(), HOSTILE, [self.visitor])
+        groups.set_role(boss, group, self.shop.project, Role.VISITOR)
+        path = invitations.invite(boss, "=1+1'--@example.test", self.shop.project, Role.VISITOR, [group])
+        self.visitor.identities.create(issuer=HOSTILE, subject=HOSTILE)
+        return {"group": group.pk, "invitation": path.split("/")[-2]}
 
     def _alert(self):
         """Only scheduled runs are told of by mail."""

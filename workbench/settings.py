@@ -1,5 +1,6 @@
 """Every TAGLOOM_ variable here is described in docs/settings.md."""
 
+import re
 import sys
 import time
 from datetime import timedelta
@@ -84,6 +85,7 @@ INSTALLED_APPS = [
     "workbench",
     "workbench.ui",
     "workbench.projects",
+    "workbench.signin",
     "workbench.catalog",
     "workbench.catalog.checks",
     "scheduling",
@@ -101,7 +103,7 @@ INSTALLED_APPS = [
     "tags.serving",
     "workbench.keeping",
     "whitenoise.runserver_nostatic",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -270,6 +272,19 @@ if _mail_url := env.str("TAGLOOM_EMAIL_URL", ""):
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_USER"], _mail["EMAIL_HOST_PASSWORD"]
     EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.get("EMAIL_USE_TLS", False), _mail.get("EMAIL_USE_SSL", False)
     EMAIL_PORT = _mail["EMAIL_PORT"] or (587 if EMAIL_USE_TLS else 465 if EMAIL_USE_SSL else 25)
+
+OIDC_ISSUER = env.str("TAGLOOM_OIDC_ISSUER", "")
+OIDC_NAME = env.str("TAGLOOM_OIDC_NAME", "") or "SSO"
+OIDC_RP_CLIENT_ID = env.str("TAGLOOM_OIDC_CLIENT_ID", "")
+# Taken as it is: `env` would read one that starts with $ as the name of another variable.
+OIDC_RP_CLIENT_SECRET = env.ENVIRON.get("TAGLOOM_OIDC_CLIENT_SECRET", "")
+OIDC_CREATE_USER = env.bool("TAGLOOM_OIDC_CREATE_USERS", False)
+if OIDC_ISSUER and not re.match(r"https://.|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", OIDC_ISSUER):
+    raise ImproperlyConfigured("TAGLOOM_OIDC_ISSUER must be an address such as https://id.example.com.")
+if OIDC_ISSUER and not (OIDC_RP_CLIENT_ID and OIDC_RP_CLIENT_SECRET and SITE_URL):
+    raise ImproperlyConfigured(
+        "TAGLOOM_OIDC_ISSUER needs TAGLOOM_OIDC_CLIENT_ID, TAGLOOM_OIDC_CLIENT_SECRET and TAGLOOM_SITE_URL."
+    )
 
 EMBEDDED_BROKER = "filesystem://localhost"
 CELERY_BROKER_URL = env.str("TAGLOOM_BROKER_URL", "") or EMBEDDED_BROKER

@@ -1,15 +1,12 @@
-from django.contrib import admin
-from django.contrib.auth import views as auth
-from django.urls import include, path, reverse_lazy
+from django.urls import include, path
 
 from scheduling.views import parameters
 from tags.serving import api
 from workbench import views
+from workbench.administration.site import site
 from workbench.catalog.views import discovery
 from workbench.projects import views as projects
 from workbench.ui import languages
-
-admin.site.site_header = admin.site.site_title = "Tagloom administration"
 
 PROJECT_APPS = (
     "workbench.projects",
@@ -38,10 +35,7 @@ urlpatterns = [
     path("search/", views.search, name="search"),
     path("language/", languages.choose, name="set_language"),
     path("language/<language>.js", languages.script_catalogue, name="script_catalogue"),
-    path("sign-in/", auth.LoginView.as_view(), name="login"),
-    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
-    path("welcome/<uidb64>/<token>/", views.WelcomeView.as_view(), name="welcome"),
-    path("password/", views.PasswordView.as_view(success_url=reverse_lazy("start")), name="password"),
+    path("", include("workbench.signin.urls")),
     path("inbox/", projects.inbox_page, name="inbox"),
     path("inbox/<int:message_id>/", projects.open_message, name="message"),
     path("projects/", projects.project_list, name="projects"),
@@ -61,5 +55,5 @@ urlpatterns = [
     path("calendars/", include("scheduling.calendars.urls")),
     path("p/<project>/", include(inside_project)),
     path("api/v1/", api.urls),
-    path("admin/", admin.site.urls),
+    path("admin/", site.urls),
 ]

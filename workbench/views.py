@@ -1,7 +1,5 @@
 """The pages that belong to no project."""
 
-from django.contrib.auth import views as auth
-from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -38,15 +36,3 @@ def search(request: Request) -> HttpResponse:
     groups = [(title, objects) for title, objects in found.items() if objects]
     context = {"query": query, "groups": groups, "limit": SEARCH_RESULTS}
     return render(request, "search.html", context | {"entity_types": types_to_search(user)})
-
-
-class WelcomeView(auth.PasswordResetConfirmView):
-    template_name = "registration/welcome.html"
-    success_url = "/"
-    post_reset_login = True
-    post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
-
-
-class PasswordView(SuccessMessageMixin, auth.PasswordChangeView):
-    template_name = "registration/password.html"
-    success_message = "Your password is changed."

@@ -13,7 +13,7 @@ from scheduling.calendars.models import CustomCalendar
 from scheduling.calendars.national import find_national
 from scheduling.calendars.usage import jobs_using
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.projects import access
+from workbench.projects import access, audit
 from workbench.projects.models import User
 
 EARLIEST, LATEST = date(1900, 1, 1), date(2199, 12, 31)
@@ -46,6 +46,7 @@ def create(user: User, code: str, settings: Settings) -> CustomCalendar:
         findings.append(Finding(("code",), f"There is already a calendar “{code}”. Choose another code."))
     if findings:
         raise Invalid(findings)
+    audit.record(user, None, f"Made the calendar {code}")
     return CustomCalendar.objects.create(code=code, saved_by=user, **asdict(settings))
 
 
@@ -85,6 +86,7 @@ def delete(user: User, code: str) -> None:
     if published := jobs_using(code).published:
         raise UserError(f"“{code}” cannot be deleted, since it is used by {', '.join(map(str, published))}.")
     calendar.delete()
+    audit.record(user, None, f"Deleted the calendar {code}")
 
 
 @contextmanager
@@ -101,6 +103,7 @@ def _changing(user: User, code: str, stamp: str | None = None) -> Iterator[Custo
         yield calendar
         calendar.stamp, calendar.saved_by = uuid4(), user
         calendar.save()
+        audit.record(user, None, f"Changed the calendar {code}")
 
 
 def _apply(calendar: CustomCalendar, day: date, change: Change) -> None:

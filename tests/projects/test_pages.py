@@ -69,12 +69,3 @@ def test_signing_in_is_paused_after_five_failures_for_that_account_alone(db, cli
         client.post("/sign-in/", {"username": "ada", "password": "wrong"})
     assert client.post("/sign-in/", {"username": "ada", "password": "right"}).status_code == 429
     assert client.post("/sign-in/", {"username": "bo", "password": "right"}).status_code == 302
-
-
-def test_the_admin_site_makes_projects_through_the_service_and_hides_service_accounts(browse, administrator):
-    client = browse(administrator)
-    client.post("/admin/projects/project/add/", NEW)
-    project = Project.objects.get(code="sales")
-    assert project.service_account.is_service
-    assert client.get(f"/admin/projects/project/{project.pk}/change/").status_code == 200
-    assert "service:sales" not in client.get("/admin/projects/user/").text

@@ -204,6 +204,15 @@ def grant_to(user: User, asset: Grantable, action: Action) -> Grant | None:
     return _described(held, asset) if held else None
 
 
+def stored_grants() -> QuerySet[UserObjectPermission]:
+    """All of the site's, for the administrators' list. `grant_of` reads one."""
+    return _all_grants().prefetch_related("content_object")
+
+
+def grant_of(stored: UserObjectPermission) -> Grant:
+    return _described(stored, stored.content_object)
+
+
 def grants_held(users: Iterable[User]) -> list[Grant]:
     held = _all_grants().filter(user__in=users).prefetch_related("content_object").order_by("-pk")
     return [_described(each, each.content_object) for each in held if each.content_object]

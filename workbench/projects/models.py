@@ -2,7 +2,7 @@ from datetime import date, timedelta
 from typing import ClassVar
 from zoneinfo import ZoneInfo
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, Group
 from django.contrib.contenttypes.fields import GenericForeignKey
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
@@ -103,12 +103,27 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
+    by_group = models.BooleanField(default=False, help_text="It follows the roles of the person's groups.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role} of {self.project}"
+
+
+class GroupRole(models.Model):
+    """The role of a group's people in a project, unless they have one by name."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="roles")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="group_roles")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "project"], name="one_role_per_group")]
+
+    def __str__(self) -> str:
+        return f"{self.group}, {self.role} of {self.project}"
 
 
 class TakenCode(models.Model):

@@ -5,6 +5,7 @@ from zoneinfo import available_timezones
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.names import NAME_LENGTH, check_code
@@ -59,7 +60,8 @@ def create_twin(user: User, project: Project) -> Project:
     twin.save()
     twin.memberships.all().delete()
     Membership.objects.bulk_create(
-        Membership(project=twin, user_id=each.user_id, role=each.role) for each in project.memberships.all()
+        Membership(project=twin, user_id=each.user_id, role=each.role, by_group=each.by_group)
+        for each in project.memberships.all()
     )
     audit.record(user, project, f"Added the development environment {code}")
     return twin
@@ -108,17 +110,28 @@ def fix_timezone(project: Project, timezone: str) -> None:
 
 
 @transaction.atomic
-def set_role(actor: User, project: Project, user: User, role: Role | None) -> None:
-    """No role removes the member."""
+def set_role(actor: User, project: Project, user: User, role: Role | None, by_group: bool = False) -> None:
+    """No role removes the member, unless a group of theirs gives them one."""
     access.require_role(actor, project, Role.ADMIN)
+    if role is None and not by_group and (role := role_by_groups(project, user)):
+        if project.memberships.filter(user=user, by_group=True).exists():
+            said = _("%(name)s is a member through a group. A site administrator can change that.")
+            raise UserError(said % {"name": user})
+        by_group = True
     for each in both(project):
         if role is None:
             each.memberships.filter(user=user).delete()
         else:
-            each.memberships.update_or_create(user=user, defaults={"role": role})
+            each.memberships.update_or_create(user=user, defaults={"role": role, "by_group": by_group})
     if not project.memberships.filter(role=Role.ADMIN).exists():
         raise UserError("A project needs an admin. Make someone else an admin first.")
-    audit.record(actor, project, f"Made {user.username} {role}" if role else f"Removed {user.username}")
+    said = f"Made {user.username} {role}" if role else f"Removed {user.username}"
+    audit.record(actor, project, f"{said}, as their groups say" if by_group else said)
+
+
+def role_by_groups(project: Project, user: User) -> Role | None:
+    given = set(project.home.group_roles.filter(group__user=user).values_list("role", flat=True))
+    return next((role for role in Role if role in given), None)
 
 
 @transaction.atomic

@@ -1,0 +1,96 @@
+"""What all projects share. Each is changed on its own page, to which these lead."""
+
+from django.conf import settings
+from django.contrib import admin
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.db import connection as database
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from etl.connections import managing
+from etl.connections.models import Connection
+from scheduling.calendars.models import CustomCalendar
+from workbench.administration.lists import Listed, each_of, link, page
+from workbench.projects.models import SiteSettings
+from workbench.projects.pages import Request
+
+LIMITS = (
+    *("WORKERS", "RUNS_AT_ONCE", "RUN_SECONDS", "SILENCE_SECONDS", "BACKFILL_DATES"),
+    *("UPLOAD_BYTES", "UNPACKED_BYTES", "WORKBOOK_BYTES", "UPLOAD_COLUMNS"),
+    *("PREVIEW_ROWS", "PREVIEW_SECONDS", "PREVIEW_BYTES", "INDEX_BYTES"),
+    *("DEFINITION_BYTES", "CANVAS_NODES", "PIVOT_COLUMNS", "CONDITION_DEPTH"),
+)
+
+
+def settings_page(request: Request) -> HttpResponse:
+    """An address that can hold a password is shown by its kind or its host alone."""
+    is_embedded = settings.CELERY_BROKER_URL == settings.EMBEDDED_BROKER
+    installation = {
+        "HOME": settings.HOME,
+        "SITE_URL": settings.SITE_URL,
+        "DATABASE_URL": database.display_name,
+        "BROKER_URL": gettext("A folder in the home") if is_embedded else "Redis",
+        "EMAIL_URL": settings.EMAIL_HOST,
+        "EMAIL_FROM": settings.DEFAULT_FROM_EMAIL,
+        "OIDC_ISSUER": settings.OIDC_ISSUER,
+        "OIDC_CREATE_USERS": gettext("On") if settings.OIDC_CREATE_USER else gettext("Off"),
+    }
+    limits = {
+        name: (filesizeformat if name.endswith("_BYTES") else intcomma)(getattr(settings, name))
+        for name in LIMITS
+    }
+    parts = [(gettext("Installation"), installation), (gettext("Limits"), limits)]
+    return page(request, "settings", parts=parts, stored=SiteSettings.current())
+
+
+class Connections(Listed):
+    slug = "connections"
+    new = (_("New connection"), "connection_new")
+    list_display = ["connection", "kind", "server", "use"]
+    search_fields = ["name", "code", "host", "database"]
+    actions = ["test"]
+
+    @admin.display(description=_("Name"), ordering="name")
+    def connection(self, connection: Connection) -> str:
+        return link(connection, connection.get_absolute_url(), connection.code)
+
+    @admin.display(description=_("Kind"), ordering="engine")
+    def kind(self, connection: Connection) -> str:
+        return connection.get_engine_display()
+
+    @admin.display(description=_("Database"), ordering="host")
+    def server(self, connection: Connection) -> str:
+        return f"{connection.host}:{connection.port}/{connection.database}"
+
+    @admin.display(description=_("Use"), ordering="writable")
+    def use(self, connection: Connection) -> str:
+        return gettext("Reading and deliveries") if connection.writable else gettext("Read-only")
+
+    @admin.action(description=_("Test"))
+    def test(self, request: Request, selected: QuerySet[Connection]) -> None:
+        each_of(request, selected, lambda each: f"{each}: {managing.test(request.user, each)}")
+
+
+class Calendars(Listed):
+    slug = "calendars"
+    about = _("The site's own calendars. Those of countries are built in.")
+    new = (_("New calendar"), "calendar_new")
+    list_display = ["calendar", "covers", "changed_by"]
+    list_select_related = ["saved_by"]
+    search_fields = ["name", "code"]
+    ordering = ["name"]
+
+    @admin.display(description=_("Name"), ordering="name")
+    def calendar(self, calendar: CustomCalendar) -> str:
+        return link(calendar.name, calendar.get_absolute_url(), calendar.code)
+
+    @admin.display(description=_("Covers"), ordering="last_day")
+    def covers(self, calendar: CustomCalendar) -> str:
+        return f"{calendar.first_day} – {calendar.last_day}"
+
+    @admin.display(description=_("Last changed by"), ordering="saved_at")
+    def changed_by(self, calendar: CustomCalendar) -> object:
+        return calendar.saved_by

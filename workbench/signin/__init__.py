@@ -1,0 +1,1 @@
+"""Ways in: passwords, invitations and OpenID Connect."""
