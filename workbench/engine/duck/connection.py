@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import duckdb
+import pyarrow as pa
 
 from workbench.engine.budget import Budget
 from workbench.engine.duck.query import as_pattern
@@ -17,6 +18,8 @@ JOIN_PLANNING = ("join_order", "build_side_probe_side")
 """DuckDB takes a stream for one row, and so would rather hold it in memory than any table."""
 
 _WATCH_SECONDS = 0.02
+_THREAD_BYTES = 2**28
+"""What each thread of a sort or a join may have to keep, however much is spilled."""
 
 
 @contextmanager
@@ -65,7 +68,14 @@ def _settings(folder: str, budget: Budget) -> dict[str, str | bool | int | float
         # No later query could use the cache.
         "enable_external_file_cache": False,
         **({"memory_limit": f"{budget.memory}B"} if budget.memory else {}),
+        **_threads(budget),
     }
+
+
+def _threads(budget: Budget) -> dict[str, int]:
+    """A run that is short of memory had better be slow than fail."""
+    most = max(budget.memory // _THREAD_BYTES, 1) if budget.meter and budget.memory else None
+    return {"threads": most} if most and most < pa.cpu_count() else {}
 
 
 @contextmanager
