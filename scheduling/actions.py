@@ -7,6 +7,8 @@ from django.db import transaction
 from django.db.models import Case, Q, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import dispatch
 from scheduling.models import Job, Run
@@ -16,11 +18,18 @@ from workbench.engine.errors import UserError
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import User
+from workbench.ui.words import term
 
 State = Run.State
 MARKABLE = (State.WAITING, State.PAUSED, State.FAILED, State.CANCELLED, State.SKIPPED, State.SUPERSEDED)
 RESUMABLE = (State.FAILED, State.CANCELLED)
 PAUSABLE = (State.WAITING, State.QUEUED)
+_REFUSALS = {
+    "cancelled": _("Run {id} cannot be cancelled: its state is now {state}."),
+    "marked as a success": _("Run {id} cannot be marked as a success: its state is now {state}."),
+    "paused": _("Run {id} cannot be paused: its state is now {state}."),
+    "resumed": _("Run {id} cannot be resumed: its state is now {state}."),
+}
 
 
 @transaction.atomic
@@ -28,7 +37,7 @@ def _change(user: User, run: Run, verb: str, states: Iterable[str], **changes: A
     access.require(user, Action.WRITE, run.root.job)
     if not Run.objects.filter(pk=run.pk, state__in=states).update(**changes):
         run.refresh_from_db()
-        raise UserError(f"Run {run.pk} cannot be {verb}: its state is now {run.state}.")
+        raise UserError(_REFUSALS[verb].format(id=run.pk, state=term(run.state)))
     run.log.create(text=f"{verb.capitalize()} by {user}.")
     audit.record(
         user, run.job.project, f"{verb.capitalize()} run {run.pk} of {run.job} for {run.business_date}"
@@ -75,7 +84,9 @@ def waive(user: User, run: Run, seen: int) -> None:
     """Lets a held run go on with what there is. `seen` is the attempt whose hold the user was shown."""
     access.require(user, Action.WRITE, run.root.job)
     if not Run.objects.filter(pk=run.pk, attempt=seen).exclude(hold="").update(hold="", waived=True):
-        raise UserError(f"Run {run.pk} has changed since you looked. Here is how it stands now.")
+        raise UserError(
+            gettext("Run {run} has changed since you looked. Here is how it stands now.").format(run=run.pk)
+        )
     _change(user, run, "resumed", [State.WAITING], look_at=timezone.now())
 
 
@@ -84,7 +95,7 @@ def resume_nodes(user: User, run: Run) -> None:
     """Takes a workflow up from its failed nodes, on the revision that is published now."""
     require_runnable(user, run.job)
     if not run.job.kind.has_nodes:
-        raise UserError(f"{run.job} has no nodes. Rerun it instead.")
+        raise UserError(gettext("{job} has no nodes. Rerun it instead.").format(job=run.job))
     changes = AFRESH | {"look_at": timezone.now(), "revision": run.job.published}
     _change(user, run, "resumed", RESUMABLE, **changes)
 

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.utils.translation import gettext
+
 from scheduling.models import Job, Link
 from scheduling.submission.subject import Submission
 from workbench.catalog import reading
@@ -19,9 +21,17 @@ def admit_runner(subject: Submission) -> list[str]:
         for reader in subject.readers_of(source):
             if (limits := access.limits_on(reader, source)) is None:
                 access.grant(subject.user, source, reader, Action.READ)
-                notes.append(f"{reader} gets a grant to read {source}, without which this cannot run.")
+                notes.append(
+                    gettext("{reader} gets a grant to read {source}, without which this cannot run.").format(
+                        reader=reader, source=source
+                    )
+                )
             elif limits.rows:
-                notes.append(f"{reader} may read only some rows of {source}, so its runs read only those.")
+                notes.append(
+                    gettext(
+                        "{reader} may read only some rows of {source}, so its runs read only those."
+                    ).format(reader=reader, source=source)
+                )
     return notes
 
 

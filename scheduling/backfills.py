@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from scheduling import dispatch
 from scheduling.context import DATED
@@ -49,7 +50,11 @@ def plan(
     _check_range(job.project, first, last)
     days = [first + timedelta(n) for n in range((last - first).days + 1)]
     if not (steps := _checked_steps(user, jobs_of(job, downstream), days, given or {})):
-        raise UserError(f"The schedule of {job} plans no run from {first} to {last}.")
+        raise UserError(
+            gettext("The schedule of {job} plans no run from {first} to {last}.").format(
+                job=job, first=first, last=last
+            )
+        )
     return steps
 
 
@@ -69,9 +74,17 @@ def _checked_steps(
     own = {}
     for job in jobs:
         if not may_run(user, job):
-            raise access.Forbidden(f"{user.username} may not run {name_for(user, job)}, which is downstream.")
+            raise access.Forbidden(
+                gettext("{username} may not run {name_for}, which is downstream.").format(
+                    username=user.username, name_for=name_for(user, job)
+                )
+            )
         if unset := [name for name in job.kind.parameters(job.shown.definition) if name not in given]:
-            raise UserError(f"{job} needs a value for ${{{unset[0]}}}, and none is given.")
+            raise UserError(
+                gettext("{job} needs a value for ${{{unset}}}, and none is given.").format(
+                    job=job, unset=unset[0]
+                )
+            )
         own[job] = {name: given[name] for name in parameters_of(job) if name in given}
     steps = steps_for((job, day) for day in days for job in jobs if day <= job.project.today())
     return [replace(step, parameters=own[step.job]) for step in steps]
@@ -97,9 +110,20 @@ def _check_range(project: Project, first: date, last: date) -> None:
         except Invalid as invalid:
             raise Invalid([Finding((key,), invalid.findings[0].message)]) from None
     if last < first:
-        raise Invalid([Finding(("last",), f"The range ends on {last}, before it starts on {first}.")])
+        raise Invalid(
+            [
+                Finding(
+                    ("last",),
+                    gettext("The range ends on {last}, before it starts on {first}.").format(
+                        last=last, first=first
+                    ),
+                )
+            ]
+        )
     if (count := (last - first).days + 1) > settings.BACKFILL_DATES:
-        message = f"A backfill has at most {settings.BACKFILL_DATES:,} dates; this has {count:,}."
+        message = gettext("A backfill has at most {backfill_dates:,} dates; this has {count:,}.").format(
+            backfill_dates=settings.BACKFILL_DATES, count=count
+        )
         raise Invalid([Finding(("last",), message)])
 
 
@@ -113,7 +137,11 @@ def steps_for(wanted: Iterable[tuple[Job, date]], even_unplanned: Container[Job]
         times = timetable.times(day) if timetable and not timetable.schedule.on_data else [None]
         steps += [Step(job, day, at) for at in times or ([None] if job in even_unplanned else [])]
         if len(steps) > MAX_RUNS:
-            raise UserError(f"This would be more than {MAX_RUNS:,} runs. Choose fewer dates.")
+            raise UserError(
+                gettext("This would be more than {max_runs:,} runs. Choose fewer dates.").format(
+                    max_runs=MAX_RUNS
+                )
+            )
     return steps
 
 
@@ -161,7 +189,9 @@ def _require_all(user: User, backfill: Backfill) -> None:
     for job in Job.objects.filter(runs__backfill=backfill, runs__parent=None).distinct():
         if not may_run(user, job):
             raise access.Forbidden(
-                f"{user.username} may not run {name_for(user, job)}, which is part of this."
+                gettext("{username} may not run {name_for}, which is part of this.").format(
+                    username=user.username, name_for=name_for(user, job)
+                )
             )
 
 
@@ -178,7 +208,7 @@ def cancel(user: User, backfill: Backfill) -> None:
         f"Cancelled by {user}, with its {backfill.purpose}.",
     )
     if not going.update(state=State.CANCELLED, finished_at=timezone.now(), note=note):
-        raise UserError("It has finished already.")
+        raise UserError(gettext("It has finished already."))
     audit.record(user, backfill.job.project, f"Cancelled {backfill}")
     dispatch.advance()
 
@@ -201,7 +231,7 @@ def resume(user: User, backfill: Backfill, insist: bool = False) -> None:
     _require_all(user, backfill)
     undone = backfill.steps.filter(Q(state__in=Run.UNSUCCESSFUL) | (GAVE_WAY if insist else Q()))
     if not undone.exists():
-        raise UserError("Nothing in it is left to run.")
+        raise UserError(gettext("Nothing in it is left to run."))
     _log(undone, f"Resumed by {user}, with its {backfill.purpose}{', to write over later dates' * insist}.")
     if insist:
         _repeat_later_dates(user, backfill, undone)

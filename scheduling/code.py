@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from workbench.engine.errors import Finding, Place
 
 CODE_LENGTH = 100_000
@@ -39,8 +41,10 @@ class Code(ABC):
 
     def finding(self, message: str, span: tuple[int, int]) -> Finding:
         line = self.text.count("\n", 0, span[0]) + 1
-        return Finding(self.place, f"Line {line}: {message}", span)
+        return Finding(self.place, gettext("Line {line}: {message}").format(line=line, message=message), span)
 
 
 def too_long(text: str) -> str:
-    return f"Code has at most {CODE_LENGTH:,} characters; this has {len(text):,}. Split it into several jobs."
+    return gettext(
+        "Code has at most {code_length:,} characters; this has {count:,}. Split it into several jobs."
+    ).format(code_length=CODE_LENGTH, count=len(text))

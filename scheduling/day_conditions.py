@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.calendars.days import Calendar, FindCalendar
 from scheduling.calendars.national import National
 from scheduling.schedules import Schedule, ScheduleCondition
@@ -17,6 +20,7 @@ from workbench.engine.predicates import bind
 from workbench.engine.relation import Relation
 from workbench.engine.types import BOOLEAN, DATE, INTEGER, TEXT, Field, Type, decimal
 from workbench.engine.values import Value, parse_number, parse_value
+from workbench.ui.words import term
 
 DATE_FIELDS = (
     Field("date", DATE),
@@ -30,9 +34,9 @@ _FACTS = {field.name for field in DATE_FIELDS + CALENDAR_FIELDS}
 _NUMBER = decimal(38, 12)
 _TEXT_TESTS = {"contains": operator.contains, "starts_with": str.startswith, "ends_with": str.endswith}
 _RANGES = {
-    "month": (12, "A month is from 1 to 12"),
-    "day": (31, "A day of the month is from 1 to 31"),
-    "weekday": (7, "A weekday is from 1 for Monday to 7 for Sunday"),
+    "month": (12, _("A month is from 1 to 12")),
+    "day": (31, _("A day of the month is from 1 to 31")),
+    "weekday": (7, _("A weekday is from 1 for Monday to 7 for Sunday")),
 }
 
 
@@ -85,10 +89,15 @@ def _impossible(node: Node, calendar: Calendar | None, place: Place) -> Iterator
         if node.field in _RANGES and text.removeprefix("-").isdecimal():
             greatest, rule = _RANGES[node.field]
             if not 1 <= float(text) <= greatest:
-                yield Finding(place, f"{rule}, not {text}.")
+                yield Finding(place, gettext("{rule}, not {text}.").format(rule=rule, text=text))
         elif names_label and text and isinstance(calendar, National) and not calendar.has_label(text):
             known = ", ".join(f"“{label}”" for label in calendar.labels())
-            yield Finding(place, f"{calendar.code} has no label “{text}”. It has {known}.")
+            yield Finding(
+                place,
+                gettext("{code} has no label “{text}”. It has {known}.").format(
+                    code=calendar.code, text=text, known=known
+                ),
+            )
 
 
 def check_conditions(
@@ -101,7 +110,7 @@ def check_conditions(
                 bind(condition.when, _day_with(defaults or {}), Macros(date(2000, 1, 1)))
             calendar = find_calendar(condition.calendar) if condition.calendar else None
             if calendar is None and _needs_calendar(condition.when):
-                raise UserError("Workdays, holidays and labels need a calendar. Choose one.")
+                raise UserError(gettext("Workdays, holidays and labels need a calendar. Choose one."))
             yield from _impossible(condition.when, calendar, ("conditions", at, "when"))
         except Invalid as invalid:
             yield from (finding.under("conditions", at, "when") for finding in invalid.findings)
@@ -133,8 +142,12 @@ def _typed(field: Field, text: str) -> Value:
     try:
         return parse_number(text) if field.type.is_number else parse_value(text, field.type)
     except UserError:
-        noun = "number" if field.type.is_number else field.type
-        raise UserError(f"The value of ${{{field.name}}} is no {noun}, as its default is.") from None
+        noun = term("number") if field.type.is_number else field.type
+        raise UserError(
+            gettext("The value of ${{{name}}} is no {noun}, as its default is.").format(
+                name=field.name, noun=noun
+            )
+        ) from None
 
 
 def _holds(test: Expression, row: Mapping[Column, Any]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
+from django.utils.translation import gettext
 from pydantic import BeforeValidator, Field
 
 from scheduling.schedules import Schedule, TimeOfDay
@@ -22,7 +23,9 @@ MAX_DAYS_BEFORE = 366
 def _cycle(cycle: object) -> object:
     if cycle not in NAMED_CYCLES and not (type(cycle) is int and 1 <= cycle <= MAX_DAYS_BEFORE):
         raise UserError(
-            f"A cycle is {', '.join(NAMED_CYCLES)}, or a number of days before, up to {MAX_DAYS_BEFORE}."
+            gettext("A cycle is {named_cycles}, or a number of days before, up to {max_days_before}.").format(
+                named_cycles=", ".join(NAMED_CYCLES), max_days_before=MAX_DAYS_BEFORE
+            )
         )
     return cycle
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from scheduling import dependencies, following
 from scheduling.lineage import name_for, readers_of
@@ -26,20 +26,35 @@ def delete_job(user: User, job: Job) -> list[str]:
     access.require(user, Action.OWN, job)
     if names := [name_for(user, other) for other in job.kind.heeded(job)]:
         if job.kind.is_part:
-            raise UserError(f"It is used by {', '.join(names)}. Change or delete that first.")
+            raise UserError(
+                gettext("It is used by {names}. Change or delete that first.").format(names=", ".join(names))
+            )
         if not job.kind.computes:
-            raise UserError(f"It bears on {', '.join(names)}. Change it instead, or delete that first.")
-        raise UserError(f"It is a node of {', '.join(names)}. Remove that node first.")
+            raise UserError(
+                gettext("It bears on {names}. Change it instead, or delete that first.").format(
+                    names=", ".join(names)
+                )
+            )
+        raise UserError(
+            gettext("It is a node of {names}. Remove that node first.").format(names=", ".join(names))
+        )
     if Run.objects.filter(state__in=Run.OPEN, revision__pins__job=job).exists():
-        role = "used by a" if job.kind.is_part else "a node of a workflow's"
-        raise UserError(f"It is {role} run that has not ended. Wait for that, or cancel it.")
+        raise UserError(
+            gettext("It is used by a run that has not ended. Wait for that, or cancel it.")
+            if job.kind.is_part
+            else gettext("It is a node of a workflow's run that has not ended. Wait for that, or cancel it.")
+        )
     if names := [name_for(user, other) for other in senders.receivers(job)]:
-        raise UserError(f"It passes parameters to {', '.join(names)}. Change that first.")
+        raise UserError(
+            gettext("It passes parameters to {names}. Change that first.").format(names=", ".join(names))
+        )
     outputs, followers = list(job.own_outputs()), list(job.followers.all())
     dependents = job.dependents.filter(automatic=False, job__project=job.project).exclude(job=job)
     waits = job.project.jobs.filter(waits__table=job)
     if names := [name_for(user, other) for other in (*(each.job for each in dependents), *waits)]:
-        raise UserError(f"{', '.join(names)} depends on it. Remove that dependency first.")
+        raise UserError(
+            gettext("{names} depends on it. Remove that dependency first.").format(names=", ".join(names))
+        )
     _unlink(user, outputs, job)
     waiting = following.waiting_on(
         [job], Dataset.objects.filter(links__job__in=followers, links__writes=True)
@@ -74,7 +89,7 @@ def delete_project(user: User, project: Project) -> None:
     users += (other for job in own for other in senders.receivers(job))
     if names := [name_for(user, job) for job in dict.fromkeys(users) if job.project not in projects]:
         raise UserError(
-            _("It is used by %(names)s. Change or delete that first.") % {"names": ", ".join(names)}
+            gettext("It is used by %(names)s. Change or delete that first.") % {"names": ", ".join(names)}
         )
     others = [job for job in following.waiting_on(list(own), tables) if job.project not in projects]
     _cut_off(tables, list(own))
@@ -107,7 +122,9 @@ def _cancel_runs(jobs: Sequence[Job], note: str) -> None:
 
 def _unlink(user: User, doomed: Sequence[Dataset], maker: Job | None = None) -> None:
     if names := [name_for(user, reader) for reader in readers_of(doomed) if reader != maker]:
-        raise UserError(f"It is read by {', '.join(names)}. Change or delete that first.")
+        raise UserError(
+            gettext("It is read by {names}. Change or delete that first.").format(names=", ".join(names))
+        )
     _cut_off(doomed, [maker] if maker else [])
 
 

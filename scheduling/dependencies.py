@@ -5,6 +5,8 @@ from contextlib import nullcontext, suppress
 from datetime import date, datetime, timedelta
 from typing import TypeVar
 
+from django.utils.translation import gettext
+
 from scheduling.definitions import Depends, Policy
 from scheduling.lineage import name_for, writers_of
 from scheduling.logical import nodes
@@ -29,9 +31,13 @@ def find_upstream(user: User | None, job: Job, reference: str) -> Job:
         return job
     upstream = access.find(Job.objects.all(), user, *key) if user else _named(*key)
     if upstream.published is None:
-        raise UserError(f"{upstream} has only a draft. Publish it first.")
+        raise UserError(gettext("{upstream} has only a draft. Publish it first.").format(upstream=upstream))
     if not upstream.computes and upstream.kind_name != LOGICAL:
-        raise UserError(f"{upstream} has no runs of its own. Depend on the job that it reads.")
+        raise UserError(
+            gettext("{upstream} has no runs of its own. Depend on the job that it reads.").format(
+                upstream=upstream
+            )
+        )
     return upstream.follows or upstream
 
 
@@ -41,7 +47,9 @@ def upstreams_for(user: User | None, job: Job, depends: Depends) -> list[Job]:
     if named.kind_name == LOGICAL and named != job:
         return nodes.writers_behind(user, named, depends.field)
     if depends.field is not None and user:
-        raise UserError(f"{named} is not a logical table, so it takes no dependency field.")
+        raise UserError(
+            gettext("{named} is not a logical table, so it takes no dependency field.").format(named=named)
+        )
     return [named]
 
 
@@ -61,7 +69,9 @@ def stated_upstreams(user: User | None, job: Job, stated: Iterable[Depends]) -> 
 def _named(project_code: str, code: str) -> Job:
     if job := Job.objects.filter(project__code=project_code, code=code).first():
         return job
-    raise UserError(f"There is no job {project_code}.{code}.")
+    raise UserError(
+        gettext("There is no job {project_code}.{code}.").format(project_code=project_code, code=code)
+    )
 
 
 def resolve(job: Job, sources: Iterable[Dataset], stated: Mapping[Job, Depends]) -> list[Dependency]:
@@ -98,9 +108,9 @@ def refresh(job: Job) -> None:
 
 
 def loop_in_words(user: User, path: Sequence[Job]) -> str:
-    names = " → ".join(name_for(user, job) if job.pk else "this job" for job in path)
-    hint = " A job can depend on its own previous cycle." if len(path) == 2 else ""
-    return f"This would make a loop: {names}.{hint}"
+    names = " → ".join(name_for(user, job) if job.pk else gettext("this job") for job in path)
+    hint = " " + gettext("A job can depend on its own previous cycle.") if len(path) == 2 else ""
+    return gettext("This would make a loop: {names}.{hint}").format(names=names, hint=hint)
 
 
 def loop_through(job: Job, dependency: Dependency) -> list[Job]:

@@ -8,6 +8,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpResponse, QueryDict
+from django.utils.translation import gettext
 
 from scheduling import jobs, registry, unsaved
 from scheduling.definitions import OPERATIONS_KEYS
@@ -74,7 +75,7 @@ class Editor:
         """Stands by the buttons, from where the top of the form cannot be seen."""
         both = (self.basics, self.form)
         if any(name != NON_FIELD_ERRORS for form in both for name in form.errors):
-            return "Mend what is marked."
+            return gettext("Mend what is marked.")
         return " ".join(str(problem) for form in both for problem in form.non_field_errors())
 
     @contextmanager
@@ -109,7 +110,7 @@ class Editor:
                 answer = lead_on(request, gate.submit(request.user, request.project, definition, stamp))
             else:
                 saved = jobs.save_draft(request.user, request.project, definition, stamp)
-                messages.success(request, "The draft is saved. Runs use it once it is published.")
+                messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
                 answer = go_to(request, saved.url(self.kind.edit_view))
             unsaved.forget(request)
             return answer

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from scheduling.models import Errand, Job
 from workbench.catalog import reading
@@ -57,7 +58,11 @@ def collect(finished: Errand, readers: Iterable[User]) -> Answer:
     try:
         for reader, (pk, limits) in product(readers, finished.read):
             if pk in datasets and not reading.limits_for(reader, datasets[pk]).covers(Limits.parse(limits)):
-                raise UserError(f"The grant to read {datasets[pk]} was narrowed meanwhile. Try again.")
+                raise UserError(
+                    gettext("The grant to read {datasets} was narrowed meanwhile. Try again.").format(
+                        datasets=datasets[pk]
+                    )
+                )
     except UserError as error:
         return {"error": str(error)}
     return finished.answer

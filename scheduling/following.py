@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling import dependencies
 from scheduling.lineage import name_for, writers_of
@@ -23,15 +24,21 @@ Amend = Callable[[User, Job, dict[str, Any], None, str], object]
 def refusal(user: User, workflow: Job, owner: User, job: Job) -> str:
     """Why a job cannot follow a workflow that is to be `owner`'s, or nothing."""
     if job.follows and job.follows != workflow:
-        return f"{job} is used by another workflow, {name_for(user, job.follows)}."
+        return gettext("{job} is used by another workflow, {name_for}.").format(
+            job=job, name_for=name_for(user, job.follows)
+        )
     goes_along = job.follows == workflow and job.owner == workflow.owner
     if job.owner != owner and not goes_along:
-        return f"The owner of {job} is {job.owner.username}, but that of the workflow is {owner.username}."
+        return gettext(
+            "The owner of {job} is {owner_username}, but that of the workflow is {other_owner_username}."
+        ).format(job=job, owner_username=job.owner.username, other_owner_username=owner.username)
     return ""
 
 
 def released(job: Job) -> str:
-    return f"{job} no longer follows a workflow. It is manual now: give it a schedule if it needs one."
+    return gettext(
+        "{job} no longer follows a workflow. It is manual now: give it a schedule if it needs one."
+    ).format(job=job)
 
 
 def waiting_on(jobs: Sequence[Job], tables: Iterable[Dataset]) -> list[Job]:
@@ -72,16 +79,20 @@ class Change:
             if cause := refusal(user, workflow, owner, job):
                 raise CheckFailed("Permission Check", [Finding((), cause)])
             if job.follows is None:
-                notes.append(f"The update method of {job} becomes “Follow workflow update”.")
+                notes.append(
+                    gettext("The update method of {job} becomes “Follow workflow update”.").format(job=job)
+                )
             if job.owner != owner:
-                notes.append(f"{job} goes to {owner} with its workflow.")
+                notes.append(gettext("{job} goes to {owner} with its workflow.").format(job=job, owner=owner))
             if job.owner != owner or job.shown.definition.schedule:
                 try:
                     changes = {"owner": owner.username, "schedule": None}
                     amend(user, job, changes, None, f"Follows {workflow}"[:128])
                 except UserError as error:
                     cause = error.findings[0].message if isinstance(error, Invalid) else str(error)
-                    raise Invalid([Finding((), f"{job} cannot follow it. {cause}")]) from None
+                    raise Invalid(
+                        [Finding((), gettext("{job} cannot follow it. {cause}").format(job=job, cause=cause))]
+                    ) from None
         notes += self._hand_over_tables()
         if workflow.kind.has_nodes:
             self.led.update(follows=workflow)
@@ -97,7 +108,7 @@ class Change:
             is_shared = table.derived or writers_of([table]).exclude(pk=job.pk).exists()
             if table.owner == job.owner and not is_shared and access.can(user, access.Action.OWN, table):
                 datasets.describe(user, table, table.name, table.description, owner, table.folder)
-                yield f"{table} goes to {owner} too."
+                yield gettext("{table} goes to {owner} too.").format(table=table, owner=owner)
 
     def rewire(self) -> list[str]:
         """Once the job's links are stored. Raises if the dependencies now make a loop."""
@@ -116,7 +127,9 @@ class Change:
                 raise CheckFailed("Dependency Check", [Finding((), dependencies.loop_in_words(user, path))])
         newly_read = [each for each in job.inputs() if each not in self.read and each.stored.has_job]
         return [
-            f"The rows of {dataset} are frozen: the workflow that runs its job does not write it."
+            gettext(
+                "The rows of {dataset} are frozen: the workflow that runs its job does not write it."
+            ).format(dataset=dataset)
             for dataset in newly_read
             if not writers_of([dataset]).exists()
         ]

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from scheduling.configuring.form import OperationsForm
@@ -13,18 +14,21 @@ from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
 from workbench.ui.forms import CodeField, DateInput, Form, Picker, TextArea
+from workbench.ui.words import Words
 
 
 class JobForm(OperationsForm):
     """The basic information that every kind has, beside its Operations Configuration."""
 
-    name = forms.CharField(max_length=NAME_LENGTH)
-    code = CodeField()
-    owner = forms.ChoiceField(widget=Picker)
-    description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    code = CodeField(label=_("Code"))
+    owner = forms.ChoiceField(label=_("Owner"), widget=Picker)
+    description = forms.CharField(
+        label=_("Description"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    )
 
     def __init__(
-        self, data: Any, project: Project, job: Job | None, initial: dict[str, Any], noun: str
+        self, data: Any, project: Project, job: Job | None, initial: dict[str, Any], noun: Words
     ) -> None:
         super().__init__(data, project, job, initial | ({"code": job.code} if job else {}))
         owners = {
@@ -32,9 +36,15 @@ class JobForm(OperationsForm):
         }
         self.offer("owner", owners.items())
         self.fields["code"].disabled = job is not None
-        self.fields["code"].help_text = "It cannot be changed" + ("." if job else " once it is saved.")
-        for name, label in (("name", "Name"), ("code", "Code"), ("update", "Update Method")):
-            self.fields[name].label = f"{noun} {label}"
+        self.fields["code"].help_text = (
+            gettext("It cannot be changed.") if job else gettext("It cannot be changed once it is saved.")
+        )
+        for name, label in (
+            ("name", gettext("{noun} Name")),
+            ("code", gettext("{noun} Code")),
+            ("update", gettext("{noun} Update Method")),
+        ):
+            self.fields[name].label = label.format(noun=noun)
 
     @classmethod
     def values_of(cls, job: Job | None, user: User) -> dict[str, Any]:
@@ -64,7 +74,11 @@ class ParametersForm(Form):
         self.names = list(dict.fromkeys(name for job in jobs for name in parameters_of(job)))
         unset = {name for job in jobs for name in job.kind.parameters(job.shown.definition)}
         for name in self.names:
-            hint = "" if name in unset else "Left empty, it has the value that the job or the site gives it."
+            hint = (
+                ""
+                if name in unset
+                else gettext("Left empty, it has the value that the job or the site gives it.")
+            )
             self.fields[f"parameter_{name}"] = forms.CharField(
                 label=f"${{{name}}}", strip=False, required=name in unset, help_text=hint
             )
@@ -78,16 +92,19 @@ class ParametersForm(Form):
 
 class RunForm(ParametersForm):
     business_date = forms.DateField(
-        widget=DateInput, help_text="The day that the run is for. Windows and date macros count from it."
+        label=_("Business date"),
+        widget=DateInput,
+        help_text=_("The day that the run is for. Windows and date macros count from it."),
     )
     engine = forms.TypedChoiceField(
+        label=_("Engine"),
         help_text=_("All give the same result. Automatic uses pandas, or DuckDB for work that will not fit."),
         coerce=Engine,
         choices=[("", _("Automatic")), *((engine, engine.label) for engine in Engine)],
         required=False,
         empty_value=None,
     )
-    insist = forms.BooleanField(label="Write even over the rows of a later business date", required=False)
+    insist = forms.BooleanField(label=_("Write even over the rows of a later business date"), required=False)
 
     def __init__(self, data: Any, job: Job) -> None:
         super().__init__(data)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from scheduling.lineage import name_for
 from scheduling.models import GlobalParameter, Job
@@ -37,7 +38,9 @@ def save(
         except UserError as error:
             raise Invalid([Finding((key,), str(error))]) from None
     if parameter.pk is None and GlobalParameter.objects.filter(name=name).exists():
-        raise Invalid([Finding(("name",), f"There is a global parameter “{name}” already.")])
+        raise Invalid(
+            [Finding(("name",), gettext("There is a global parameter “{name}” already.").format(name=name))]
+        )
     is_changed = parameter.value != value
     parameter.name, parameter.value, parameter.description = parameter.name or name, value, description
     if (parameter.restricted, parameter.needs_review) != (restricted, needs_review):
@@ -61,4 +64,8 @@ def delete(user: User, parameter: GlobalParameter) -> None:
     ]
     if left:
         names = ", ".join(name_for(user, job) for job in left)
-        raise UserError(f"Scheduled runs of {names} would have no value for it. Change those first.")
+        raise UserError(
+            gettext("Scheduled runs of {names} would have no value for it. Change those first.").format(
+                names=names
+            )
+        )

@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling import publishing
 from scheduling.kinds import Receipt
 from scheduling.outputs import Breakage
 from workbench.catalog.models import Dataset
 from workbench.projects.models import User
 
-ADDED = "Added: "
+
+class Addition(str):
+    """A change that takes nothing away."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Impact:
     @property
     def needs_consent(self) -> bool:
         """Whether it does more than the user would take for granted."""
-        takes_away = any(not line.startswith(ADDED) for lines in self.changes.values() for line in lines)
+        takes_away = any(not isinstance(line, Addition) for lines in self.changes.values() for line in lines)
         surprises = any(not isinstance(note, Receipt) for note in self.notes)
         return takes_away or surprises or bool(self.breakages or self.warnings)
 
@@ -37,13 +41,23 @@ def impact_of(user: User, publication: publishing.Publication) -> Impact:
 
 def _changes(old: Dataset, new: Dataset) -> Iterator[str]:
     if new.retired:
-        yield "It is no longer written. Its rows stay under Data."
+        yield gettext("It is no longer written. Its rows stay under Data.")
         return
     before, after = dict(old.schema), dict(new.schema)
-    yield from (f"Removed: {name} ({type})" for name, type in before.items() if name not in after)
-    yield from (f"{ADDED}{name} ({type})" for name, type in after.items() if name not in before)
+    yield from (
+        gettext("Removed: {name} ({type})").format(name=name, type=type)
+        for name, type in before.items()
+        if name not in after
+    )
+    yield from (
+        Addition(gettext("Added: {name} ({type})").format(name=name, type=type))
+        for name, type in after.items()
+        if name not in before
+    )
     for name in before:
         if after.get(name, before[name]) != before[name]:
-            yield f"Changed: {name}, from {before[name]} to {after[name]}"
+            yield gettext("Changed: {name}, from {old} to {new}").format(
+                name=name, old=before[name], new=after[name]
+            )
     if [name for name in before if name in after] != [name for name in after if name in before]:
-        yield "The fields are in another order."
+        yield gettext("The fields are in another order.")

@@ -1,6 +1,7 @@
 """Opening a job for a change, saving its draft, and deleting it."""
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from scheduling import registry
 from scheduling.definitions import JobDefinition
@@ -23,7 +24,11 @@ class Conflict(UserError):
         self.theirs = max(
             filter(None, [job.published, getattr(job, "draft", None)]), key=lambda s: s.saved_at
         )
-        super().__init__(f"{self.theirs.author} changed {job.name} after you opened it.")
+        super().__init__(
+            gettext("{author} changed {name} after you opened it.").format(
+                author=self.theirs.author, name=job.name
+            )
+        )
 
 
 def holder(definition: JobDefinition) -> str:
@@ -33,8 +38,10 @@ def holder(definition: JobDefinition) -> str:
 def require_editable(project: Project) -> None:
     if project.is_released_to:
         raise UserError(
-            f"{project.code} is a production environment. Make the change in {project.development.code}, "
-            "submit it there, and publish it under Releases."
+            gettext(
+                "{project_code} is a production environment. "
+                "Make the change in {development_code}, submit it there, and publish it under Releases."
+            ).format(project_code=project.code, development_code=project.development.code)
         )
 
 
@@ -82,7 +89,7 @@ def save_draft(user: User, project: Project, definition: JobDefinition, stamp: i
 @transaction.atomic
 def discard_draft(user: User, job: Job, stamp: int) -> None:
     if job.published is None:
-        raise UserError("It was never published, so the draft is all there is. Delete it instead.")
+        raise UserError(gettext("It was never published, so the draft is all there is. Delete it instead."))
     job = open_for_change(user, job.project, job.published.definition, stamp)
     job.save()
     Draft.objects.filter(job=job).delete()

@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from scheduling import parameters
 from scheduling.code import Code
@@ -24,6 +25,7 @@ from workbench.engine.errors import Finding, Place
 from workbench.engine.lineage import Flow
 from workbench.engine.macros import parameters_in
 from workbench.projects.models import Project, User
+from workbench.ui.words import Words
 
 if TYPE_CHECKING:
     from scheduling.submission.needs import Need
@@ -118,7 +120,7 @@ class DatedInput:
 
 class JobKind(ABC, Generic[D]):
     name: str
-    label: str
+    label: Words
     icon: str
     definition: type[D]
     list_view: str
@@ -144,7 +146,7 @@ class JobKind(ABC, Generic[D]):
     @property
     def noun(self) -> str:
         """Its label inside a sentence."""
-        return self.label if any(word.isupper() for word in self.label.split()) else self.label.lower()
+        return str(self.label) if any(word.isupper() for word in self.label.split()) else self.label.lower()
 
     def begin(self, header: dict[str, Any], project: Project, asked: Mapping[str, Any]) -> D:
         """The first draft of a job that is made in the browser. `asked` is the query of the dialog's URL."""
@@ -152,7 +154,10 @@ class JobKind(ABC, Generic[D]):
 
     @property
     def plural(self) -> str:
-        return f"{self.label[:-1]}ies" if self.label.endswith("y") else f"{self.label}s"
+        if self.label.endswith("y"):
+            return f"{str(self.label)[:-1]}ies"
+        # Translators: the plural of a kind of job.
+        return gettext("{kind}s").format(kind=self.label)
 
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...

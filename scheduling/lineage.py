@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from scheduling.models import Job
 from workbench.catalog.models import Dataset
@@ -29,4 +30,4 @@ def readers_of(datasets: Iterable[Dataset]) -> list[Job]:
 
 
 def name_for(user: User, job: Job) -> str:
-    return str(job) if access.can(user, Action.VIEW, job) else "a job that you may not see"
+    return str(job) if access.can(user, Action.VIEW, job) else gettext("a job that you may not see")

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling.lineage import name_for, readers_of
 from scheduling.logical.definition import KIND as LOGICAL
 from scheduling.models import Job
@@ -26,15 +28,25 @@ class Misfit:
     runs: bool = True
 
     def __str__(self) -> str:
-        return f"{'The next run of' if self.runs else 'Reading'} {self.name} will fail. {self.cause}".strip()
+        return (
+            (
+                gettext("The next run of {name} will fail. {cause}")
+                if self.runs
+                else gettext("Reading {name} will fail. {cause}")
+            )
+            .format(name=self.name, cause=self.cause)
+            .strip()
+        )
 
 
 def explain(tables: Iterable[Dataset], findings: Iterable[Finding]) -> str:
     """One missing field is a finding wherever it is used, so each cause is given once."""
     causes = list(dict.fromkeys(finding.message for finding in findings))
     if len(causes) > SHOWN_CAUSES:
-        causes[SHOWN_CAUSES:] = [f"And {len(causes) - SHOWN_CAUSES:,} more."]
-    return f"It no longer fits {', '.join(sorted(set(map(str, tables))))}. {' '.join(causes)}"
+        causes[SHOWN_CAUSES:] = [gettext("And {count:,} more.").format(count=len(causes) - SHOWN_CAUSES)]
+    return gettext("It no longer fits {tables}. {causes}").format(
+        tables=", ".join(sorted(set(map(str, tables)))), causes=" ".join(causes)
+    )
 
 
 def misfit_of(user: User, job: Job) -> Misfit | None:
@@ -59,7 +71,7 @@ def _misfit_of_view(user: User, job: Job) -> Misfit | None:
     if not (lost := ", ".join(f"“{name}”" for name in view.view_fields if name not in kept)):
         return None
     visible = access.can(user, Action.VIEW, job)
-    cause = f"It shows {lost}, which {source} no longer has."
+    cause = gettext("It shows {lost}, which {source} no longer has.").format(lost=lost, source=source)
     may_know = visible and access.can(user, Action.VIEW, source)
     return Misfit(job if visible else None, name_for(user, job), cause * may_know, runs=False)
 

@@ -3,6 +3,9 @@
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling import jobs
 from scheduling.kinds import Sources
 from scheduling.lineage import name_for, readers_of
@@ -14,6 +17,7 @@ from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import inherit_restriction
 from workbench.projects import access, codes
 from workbench.projects.models import User
+from workbench.ui.words import Words
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,14 @@ class Breakage:
 
     job: str
     cause: str = ""
-    advice: str = "Add the new beside the old, move that job over, and then remove the old."
+    advice: Words = _("Add the new beside the old, move that job over, and then remove the old.")
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [f"This would break {self.job}.", self.cause, self.advice]))
+        return " ".join(
+            filter(
+                None, [gettext("This would break {job}.").format(job=self.job), self.cause, str(self.advice)]
+            )
+        )
 
 
 def link(job: Job, sources: Sources, targets: Iterable[Dataset]) -> list[Dataset]:
@@ -78,7 +86,10 @@ def carry_downstream(
     for dataset in dropped:
         for reader in readers_of([dataset]):
             stranded.add(reader)
-            yield Breakage(name_for(user, reader), f"It reads {dataset}, which would no longer be written.")
+            yield Breakage(
+                name_for(user, reader),
+                gettext("It reads {dataset}, which would no longer be written.").format(dataset=dataset),
+            )
     for reader in readers_of(job.own_outputs()):
         if reader == job or reader in stranded or (sources := published_sources(reader)) is None:
             continue

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator
 
 from scheduling.models import GlobalParameter
@@ -22,8 +23,10 @@ VALUE_LENGTH = 10_000
 def check_name(name: str) -> str:
     if not is_parameter(name) or len(name) > NAME_LENGTH:
         raise UserError(
-            f"“{name[:80]}” cannot name a parameter. Use up to {NAME_LENGTH} letters, digits and "
-            "underscores that do not spell a time macro, such as bizdate or yyyy."
+            gettext(
+                "“{name}” cannot name a parameter. Use up to {name_length} letters, digits and underscores "
+                "that do not spell a time macro, such as bizdate or yyyy."
+            ).format(name=name[:80], name_length=NAME_LENGTH)
         )
     return name
 
@@ -32,11 +35,19 @@ def check_value(value: object) -> str | None:
     if value is None:
         return None
     if not isinstance(value, str | int | float | Decimal | date):
-        raise UserError("A parameter has one value: a text, a number or a date.")
+        raise UserError(gettext("A parameter has one value: a text, a number or a date."))
     if len(text := value_text(value)) > VALUE_LENGTH:
-        raise UserError(f"A value has at most {VALUE_LENGTH:,} characters; this has {len(text):,}.")
+        raise UserError(
+            gettext("A value has at most {value_length:,} characters; this has {count:,}.").format(
+                value_length=VALUE_LENGTH, count=len(text)
+            )
+        )
     if inner := parameters_in(text):
-        raise UserError(f"A value can hold time macros, but no parameter such as ${{{inner[0]}}}.")
+        raise UserError(
+            gettext("A value can hold time macros, but no parameter such as ${{{inner}}}.").format(
+                inner=inner[0]
+            )
+        )
     Macros(date(2000, 1, 1)).expand(text)
     return text
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from django.utils.translation import gettext
+
 from scheduling.context import RunContext
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import JobKind, Result, Sources, Use
@@ -39,7 +41,9 @@ class PartKind(JobKind[D]):
         return []
 
     def run(self, definition: D, context: RunContext) -> Sequence[Result]:
-        raise UserError(f"A {self.label.lower()} has nothing to run. Run a job that uses it.")
+        raise UserError(
+            gettext("A {label} has nothing to run. Run a job that uses it.").format(label=self.label.lower())
+        )
 
 
 def earlier_versions(job: Job) -> list[Any]:

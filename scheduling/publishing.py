@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from scheduling import following, jobs, outputs, submission
 from scheduling.admitting import admit_runner, grants_have_changed, record_limits
@@ -107,7 +108,11 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     notes = []
     if job.follows and definition.schedule:
         definition = definition.model_copy(update={"schedule": None})
-        notes.append(f"It follows {name_for(user, job.follows)}, so it has no schedule of its own.")
+        notes.append(
+            gettext("It follows {name_for}, so it has no schedule of its own.").format(
+                name_for=name_for(user, job.follows)
+            )
+        )
     subject = submission.run_checks(user, job, job.pin(definition))
     warnings = [f"{check}: {finding.message}" for check, finding in subject.warnings]
     notes += [*admit_runner(subject), *functions.admit(subject)]
@@ -135,8 +140,10 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     closed = closed_sources(job.project, subject.sources.values())
     if closed and job.outputs().filter(restricted=False, view_of=None).exists():
         notes.append(
-            f"Not every developer of {job.project.code} can read {closed[0]}, so only {job.owner}, "
-            "and those they grant it to, can read what this makes."
+            gettext(
+                "Not every developer of {code} can read {closed}, so only {owner}, and those they grant it "
+                "to, can read what this makes."
+            ).format(code=job.project.code, closed=closed[0], owner=job.owner)
         )
     return Publication(job, changed, notes, dropped, change.frozen, warnings, before)
 
@@ -171,8 +178,10 @@ def breakages(user: User, publication: Publication, along: Container[Job] = ()) 
     for dataset in publication.frozen:
         for reader in readers_of([dataset]):
             if reader.follows != job:
-                cause = f"It reads {dataset}, which would no longer be written."
-                advice = "Point it at another dataset first, or let the node accept frozen data."
+                cause = gettext("It reads {dataset}, which would no longer be written.").format(
+                    dataset=dataset
+                )
+                advice = gettext("Point it at another dataset first, or let the node accept frozen data.")
                 yield Breakage(name_for(user, reader), cause, advice)
     dropped = publication.dropped + job.kind.abandoned(job)
     yield from outputs.carry_downstream(user, job, dropped, publication.before, along)
@@ -197,7 +206,7 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
             access.require(submitter, Action.WRITE, job)
             if submitter != user and grants_have_changed(job):
                 raise UserError(
-                    "Its grants have changed since it was submitted, which its owner must accept."
+                    gettext("Its grants have changed since it was submitted, which its owner must accept.")
                 )
             anew = _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:
@@ -205,7 +214,9 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
         may_know = all(access.can(user, Action.VIEW, each) for each in (job, *job.inputs()))
         causes = dict.fromkeys(finding.message for finding in findings)
         cause = " ".join(causes) if may_know else ""
-        yield Breakage(name_for(user, job), cause, f"Change that {job.kind.noun} first.")
+        yield Breakage(
+            name_for(user, job), cause, gettext("Change that {noun} first.").format(noun=job.kind.noun)
+        )
     else:
         Draft.objects.filter(job=job, base=before.pk).update(base=job.published)
         yield from breakages(user, anew)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from scheduling.arrivals import new_dates
 from scheduling.dependencies import cycle_dates, pick
@@ -68,7 +69,7 @@ def _by_schedule(dependency: Dependency, own_day: date, moment: datetime) -> lis
         if upstream.follows_data:
             planned += [awaited for day in days for awaited in _following_data(upstream, day, moment)]
     except UserError:
-        return [Awaited(moment, upstream, days[-1], None, "cannot be scheduled until it is mended")]
+        return [Awaited(moment, upstream, days[-1], None, gettext("cannot be scheduled until it is mended"))]
     # With nothing planned nothing waits, but a result that is being made is worth the moment.
     under_way = upstream.runs.filter(business_date__in=days, state__in=Run.ACTIVE)
     return planned or list(map(_awaiting, under_way))
@@ -101,7 +102,7 @@ def _following_data(job: Job, day: date, moment: datetime) -> Iterator[Awaited]:
             if dependency.feeds:
                 yield from _by_schedule(dependency, day, moment)
         if day in new_dates(job):
-            yield Awaited(moment, job, day, None, "is about to run")
+            yield Awaited(moment, job, day, None, gettext("is about to run"))
 
 
 def _last_for_data(job: Job, day: date) -> list[Awaited]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.lineage import name_for
 from scheduling.models import Run
@@ -15,14 +17,14 @@ from workbench.projects.models import User
 State = Run.State
 LONGEST_CHAIN = 25
 _VERBS = {
-    State.WAITING: "is waiting itself",
-    State.PAUSED: "is paused",
-    State.QUEUED: "is about to run",
-    State.RUNNING: "is running",
-    State.FAILED: "failed",
-    State.CANCELLED: "was cancelled",
-    State.SKIPPED: "was skipped",
-    State.SUPERSEDED: "wrote nothing, as a later date's rows were there",
+    State.WAITING: _("is waiting itself"),
+    State.PAUSED: _("is paused"),
+    State.QUEUED: _("is about to run"),
+    State.RUNNING: _("is running"),
+    State.FAILED: _("failed"),
+    State.CANCELLED: _("was cancelled"),
+    State.SKIPPED: _("was skipped"),
+    State.SUPERSEDED: _("wrote nothing, as a later date's rows were there"),
 }
 
 
@@ -58,13 +60,20 @@ def _gravity(awaited: Awaited) -> tuple[bool, bool]:
 
 
 def _waits_for(user: User, awaited: Awaited, others: int) -> Reason:
-    more = f" (and {others:,} more)" if others else ""
+    more = " " + gettext("(and {others:,} more)").format(others=others) if others else ""
     if not access.can(user, access.Action.VIEW, awaited.job):
-        return Reason(f"It waits for {name_for(user, awaited.job)}{more}.")
+        return Reason(
+            gettext("It waits for {name_for}{more}.").format(name_for=name_for(user, awaited.job), more=more)
+        )
     run = awaited.run
-    planned = f"is planned for {timezone.localtime(awaited.at):%Y-%m-%d %H:%M}"
+    planned = gettext("is planned for {at}").format(at=f"{timezone.localtime(awaited.at):%Y-%m-%d %H:%M}")
     verb = _VERBS[State(run.state)] if run else awaited.why or planned
-    return Reason(f"It waits for {awaited.job} for {awaited.business_date}{more}, which {verb}.", run)
+    return Reason(
+        gettext("It waits for {job} for {business_date}{more}, which {verb}.").format(
+            job=awaited.job, business_date=awaited.business_date, more=more, verb=verb
+        ),
+        run,
+    )
 
 
 def _own_reason(user: User, run: Run) -> str:
@@ -74,17 +83,19 @@ def _own_reason(user: User, run: Run) -> str:
         case State.FAILED:
             return run.error if may_read_log(user, run) else ""
         case State.QUEUED if run.sent_at:
-            return "It waits for a worker to take it."
+            return gettext("It waits for a worker to take it.")
         case State.QUEUED:
-            return "It waits for its turn: as many runs as are allowed at once are going on."
+            return gettext("It waits for its turn: as many runs as are allowed at once are going on.")
         case State.WAITING if run.hold:
-            return run.hold if may_read_log(user, run) else "It waits for its source's data."
+            return run.hold if may_read_log(user, run) else gettext("It waits for its source's data.")
         case State.WAITING if run.not_before and run.not_before > timezone.now():
-            return f"It failed, and is tried again at {timezone.localtime(run.not_before):%H:%M:%S}."
+            return gettext("It failed, and is tried again at {at}.").format(
+                at=f"{timezone.localtime(run.not_before):%H:%M:%S}"
+            )
         case State.WAITING:
             return (
-                "It waits for the earlier dates of its backfill."
+                gettext("It waits for the earlier dates of its backfill.")
                 if run.backfill_id
-                else "It is about to be queued."
+                else gettext("It is about to be queued.")
             )
     return ""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from copy import copy
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Sources
 from scheduling.models import Job
 from workbench.catalog.models import Dataset
@@ -25,7 +27,9 @@ def upset(reader: Job, sources: Sources, before: Structures) -> str:
         flows = reader.derivations.filter(source=table).values_list("columns", flat=True)
         used = stated.get(reference, {source for pairs in flows for source, _ in pairs})
         for name in (name for name in changed if name in used):
-            return f"It uses “{name}” of {table}, which would {changed[name]}."
+            return gettext("It uses “{name}” of {table}, which would {changed}.").format(
+                name=name, table=table, changed=changed[name]
+            )
     return ""
 
 
@@ -38,7 +42,9 @@ def _as_it_was(table: Dataset, before: Structures) -> Dataset:
 def _changes(before: tuple[Field, ...], table: Dataset) -> dict[str, str]:
     now = {field.name: field.type for field in table.fields}
     return {
-        old.name: f"change from {old.type} to {now[old.name]}" if old.name in now else "be removed"
+        old.name: gettext("change from {old} to {new}").format(old=old.type, new=now[old.name])
+        if old.name in now
+        else gettext("be removed")
         for old in before
         if old.name not in now or not _stands_in(now[old.name], old.type)
     }

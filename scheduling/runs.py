@@ -7,6 +7,7 @@ from itertools import starmap
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from scheduling import dispatch
 from scheduling.models import Job, LogSource, Run
@@ -34,11 +35,13 @@ AFRESH = {
 def check_business_date(project: Project, day: date) -> None:
     if not EARLIEST <= day <= project.today():
         bound = (
-            f"before {EARLIEST}"
+            gettext("The business date {day} is before {earliest}.").format(day=day, earliest=EARLIEST)
             if day < EARLIEST
-            else f"after today, {project.today()} in {project.timezone}"
+            else gettext("The business date {day} is after today, {today} in {zone}.").format(
+                day=day, today=project.today(), zone=project.timezone
+            )
         )
-        raise Invalid([Finding(("business_date",), f"The business date {day} is {bound}.")])
+        raise Invalid([Finding(("business_date",), bound)])
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,13 @@ def require_runnable(user: User, job: Job) -> None:
     for asset in (job, *job.outputs()):
         access.require(user, Action.WRITE, asset)
     if job.kind.is_part:
-        raise UserError(f"{job} is a {job.kind.label.lower()}, which has nothing to run.")
+        raise UserError(
+            gettext("{job} is a {label}, which has nothing to run.").format(
+                job=job, label=job.kind.label.lower()
+            )
+        )
     if job.published is None:
-        raise UserError(f"{job} has only a draft. Publish it first.")
+        raise UserError(gettext("{job} has only a draft. Publish it first.").format(job=job))
 
 
 def parameters_of(job: Job) -> list[str]:
@@ -130,7 +137,7 @@ def _quotes_a_secret(user: User, run: Run) -> bool:
 
 def outcome(user: User, run: Run) -> str:
     """One line on how it ended."""
-    hidden = "Its cause is shown only to those who may read its inputs."
+    hidden = gettext("Its cause is shown only to those who may read its inputs.")
     cause = run.note or (run.error if not run.error or may_read_log(user, run) else hidden)
     if cause.startswith(f"{run.state.capitalize()},"):
         return f"{run}: {run.state}{cause[len(run.state) :]}"

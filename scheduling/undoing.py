@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext
 
 from scheduling.models import Run
 from workbench.catalog import merging, writing
@@ -23,7 +24,9 @@ def _restore(user: User, version: Version, seen: int) -> Version:
     dataset = Dataset.objects.get(pk=version.dataset_id)
     current = writing.current_version(dataset, version.business_date)
     if current and current.number != seen:
-        raise UserError("It has been written again since you looked. Here is what would be dropped now.")
+        raise UserError(
+            gettext("It has been written again since you looked. Here is what would be dropped now.")
+        )
     restored = writing.restore(user, version)
     writers = Run.objects.filter(written__dataset=dataset, written__business_date=version.business_date)
     affected = Run.objects.filter(Q(pk__in=writers.values("pk")) | Q(pk__in=writers.values("parent")))

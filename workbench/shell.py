@@ -5,30 +5,33 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.alerts import notices, pulses
 from scheduling.models import Job
 from workbench.projects import access, inbox
 from workbench.projects.models import Project, Role, User
+from workbench.ui.words import Words
 
 # A view, its label and icon, the heading that it starts, and other paths that count as under it.
 NAVIGATION = (
-    ("project", "Home", "home", "", ()),
-    ("datasets", "Data", "database", "", ("uploads", "exports", "logical-tables")),
-    ("syncs", "Sync & Delivery", "transfer", "", ("deliveries",)),
-    ("folder_loads", "Folder Loads", "folder-down", "", ()),
-    ("lookups", "Lookup Tables", "list-details", "", ()),
-    ("offline_datasets", "Offline Dataset", "sum", "Data Preparation", ()),
-    ("canvases", "Smart ETL", "schema", "", ()),
+    ("project", _("Home"), "home", "", ()),
+    ("datasets", _("Data"), "database", "", ("uploads", "exports", "logical-tables")),
+    ("syncs", _("Sync & Delivery"), "transfer", "", ("deliveries",)),
+    ("folder_loads", _("Folder Loads"), "folder-down", "", ()),
+    ("lookups", _("Lookup Tables"), "list-details", "", ()),
+    ("offline_datasets", _("Offline Dataset"), "sum", _("Data Preparation"), ()),
+    ("canvases", _("Smart ETL"), "schema", "", ()),
     ("sql_nodes", "SQL", "sql", "", ("sql-templates", "sql-functions", "sql-resources")),
-    ("workflows", "Workflows", "git-fork", "", ()),
-    ("tags", "Tags", "tag", "Results", ("entity-types",)),
-    ("audiences", "Audiences", "users", "", ("entities",)),
-    ("runs", "Operations", "activity", "Project", ("operations", "runs", "backfills", "late-data")),
-    ("releases", "Releases", "rocket", "", ("reviews",)),
-    ("calendars", "Calendars", "calendar", "", ()),
-    ("parameters", "Global Parameters", "variable", "", ()),
-    ("members", "Settings", "settings", "", ("standards", "settings", "audit", "bin")),
+    ("workflows", _("Workflows"), "git-fork", "", ()),
+    ("tags", _("Tags"), "tag", _("Results"), ("entity-types",)),
+    ("audiences", _("Audiences"), "users", "", ("entities",)),
+    ("runs", _("Operations"), "activity", _("Project"), ("operations", "runs", "backfills", "late-data")),
+    ("releases", _("Releases"), "rocket", "", ("reviews",)),
+    ("calendars", _("Calendars"), "calendar", "", ()),
+    ("parameters", _("Global Parameters"), "variable", "", ()),
+    ("members", _("Settings"), "settings", "", ("standards", "settings", "audit", "bin")),
 )
 SITE_WIDE = ("calendars", "parameters")
 
@@ -36,9 +39,9 @@ SITE_WIDE = ("calendars", "parameters")
 @dataclass(frozen=True)
 class Item:
     url: str
-    label: str
+    label: Words
     icon: str
-    heading: str
+    heading: Words
     active: bool
 
 
@@ -53,7 +56,9 @@ def shell(request: HttpRequest) -> dict[str, Any]:
         "project": project,
         "is_member": role is not None,
         "is_developer": role in Role.DEVELOPER.and_above(),
-        "publish_label": "Submit" if project and project.is_development else "Save and Publish",
+        "publish_label": gettext("Submit")
+        if project and project.is_development
+        else gettext("Save and Publish"),
         "is_admin": role is Role.ADMIN,
         "navigation": lambda: _navigation(request, project) if project and role else [],
         "unread_alerts": lambda: notices.unread(user).count(),

@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 
 from scheduling.models import Job
 from tags.explaining.links import types_to_search
@@ -22,12 +23,12 @@ def start(request: Request) -> HttpResponse:
 def search(request: Request) -> HttpResponse:
     user, query = request.user, request.GET.get("q", "").strip()
     searched = {
-        "Projects": access.projects_of(user).filter(production=None),
-        "Data": discovery.known(user),
-        "Jobs": access.restrict(Job.objects.select_related("project"), user, access.Action.VIEW),
-        "Lookup tables": LookupTable.objects.filter(project__in=access.projects_of(user)).select_related(
-            "project"
-        ),
+        gettext("Projects"): access.projects_of(user).filter(production=None),
+        gettext("Data"): discovery.known(user),
+        gettext("Jobs"): access.restrict(Job.objects.select_related("project"), user, access.Action.VIEW),
+        gettext("Lookup tables"): LookupTable.objects.filter(
+            project__in=access.projects_of(user)
+        ).select_related("project"),
     }
     found = {
         title: matching(objects, query, ["name", "code", "description"]).order_by("name")[:SEARCH_RESULTS]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from django.utils.translation import gettext
+
 from etl.canvas.definition import Node
 from etl.canvas.resolution import feeding_outputs
 from scheduling.code import Code, Query
@@ -29,7 +31,9 @@ class OperatorCode(Code):
 
     def finding(self, message: str, span: tuple[int, int]) -> Finding:
         finding = super().finding(message, span)
-        return replace(finding, message=f"Node “{self.id}”: {finding.message}")
+        return replace(
+            finding, message=gettext("Node “{id}”: {message}").format(id=self.id, message=finding.message)
+        )
 
 
 def code_in(nodes: Sequence[Node]) -> Iterator[Code]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django.utils.translation import gettext
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from etl.operators import OPERATORS
@@ -46,7 +47,11 @@ class Node(Definition):
     @classmethod
     def _known(cls, op: str) -> str:
         if op not in OPERATORS:
-            raise UserError(f"“{op[:80]}” is not an operator. Use one of: {', '.join(OPERATORS)}.")
+            raise UserError(
+                gettext("“{op}” is not an operator. Use one of: {operators}.").format(
+                    op=op[:80], operators=", ".join(OPERATORS)
+                )
+            )
         return op
 
     @field_validator("inputs")

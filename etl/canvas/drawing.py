@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from django.utils.translation import gettext
+
 from etl.canvas.definition import CanvasDefinition, Node
 from etl.canvas.resolution import Resolved, resolve
 from etl.operators import OPERATORS
-from etl.operators.base import Scope, Table
+from etl.operators.base import GROUP_LABELS, Scope, Table
 from etl.operators.controls import Control
 from scheduling import jobs
 from scheduling.drawn import drawing
@@ -23,6 +25,7 @@ def operators() -> dict[str, Any]:
         name: {
             "label": operator.label,
             "group": operator.group,
+            "groupLabel": GROUP_LABELS[operator.group],
             "help": operator.help,
             "ports": operator.ports,
             "takesMore": operator.takes_more,
@@ -74,7 +77,9 @@ def _with_code_checked(job: Job, resolved: Resolved, written: set[str]) -> Resol
     code = resolved.settings.dataset
     try:
         if code in written or code == job.code:
-            raise UserError(f"This canvas uses the code “{code}” already. Choose another.")
+            raise UserError(
+                gettext("This canvas uses the code “{code}” already. Choose another.").format(code=code)
+            )
         written.add(code)
         codes.check_free(job.project, code, jobs.holder(job.shown.definition))
     except UserError as error:

@@ -1,5 +1,7 @@
 from collections.abc import Iterable, Mapping
 
+from django.utils.translation import gettext_lazy as _
+
 from etl.canvas.code import code_in
 from etl.canvas.definition import CanvasDefinition, Node
 from etl.canvas.resolution import Resolved, check_canvas, feeding_outputs, resolve
@@ -18,7 +20,7 @@ from workbench.projects.models import Project, User
 
 class CanvasKind(JobKind[CanvasDefinition]):
     name = "etl"
-    label = "Smart ETL"
+    label = _("Smart ETL")
     icon = "schema"
     definition = CanvasDefinition
     list_view = "canvases"

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from etl.canvas.definition import Node
 from etl.canvas.resolution import Resolved, resolve
@@ -76,7 +77,7 @@ class NodePreview:
         check_business_date(self.job.project, question.business_date)
         nodes = self.job.shown.definition.nodes if question.nodes is None else question.nodes
         if question.node not in {node.id for node in nodes}:
-            raise UserError("This node is no longer on the canvas. Reload the page.")
+            raise UserError(gettext("This node is no longer on the canvas. Reload the page."))
         macros = macros_for(question.business_date, given=question.parameters, readers=self.sight.readers)
         resolved = resolve(nodes, data_scope(self._read, macros), only=question.node)
         own = resolved[question.node]
@@ -91,7 +92,7 @@ class NodePreview:
         node = self._resolved[self.question.node]
         if node.table is None:
             broken = self._resolved[node.blocked_by or node.node.id]
-            above = f"{broken.node.label or broken.operator.label}, above it: "
+            above = gettext("{node}, above it: ").format(node=broken.node.label or broken.operator.label)
             raise UserError(("" if broken is node else above) + broken.findings[0].message)
         return node.table
 
@@ -110,9 +111,23 @@ class NodePreview:
         assert self._table
         total, remarks = try_out(self._resolved, self.question.node, self.budget)
         if self.left_out:
-            remarks.append(Remark(f"Not shown, for lack of a grant: {', '.join(self.left_out)}.", True))
+            remarks.append(
+                Remark(
+                    gettext("Not shown, for lack of a grant: {left_out}.").format(
+                        left_out=", ".join(self.left_out)
+                    ),
+                    True,
+                )
+            )
         if limited := sorted({str(each.dataset) for each in self.snapshots if each.limits.rows}):
-            remarks.append(Remark(f"Only the granted rows of {', '.join(limited)} are read.", True))
+            remarks.append(
+                Remark(
+                    gettext("Only the granted rows of {limited} are read.").format(
+                        limited=", ".join(limited)
+                    ),
+                    True,
+                )
+            )
         return Facts(total, remarks)
 
     def charts(self, start: int, count: int) -> list[Chart]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.utils.translation import gettext
+
 from etl.canvas.definition import Node
 from etl.canvas.resolution import Resolved, resolve, resolve_node
 from etl.operators import OPERATORS
@@ -73,12 +75,18 @@ def renaming_warnings(earlier: Sequence[Node], now: Sequence[Node], scope: Scope
     warnings = []
     for id, node in new.items():
         if node.node.op == "union" and len(_names(node)) > len(_names(old[id])) > 0:
-            warnings.append(f"The union “{id}” now has that field twice. Rename it in its other inputs too.")
+            warnings.append(
+                gettext(
+                    "The union “{id}” now has that field twice. Rename it in its other inputs too."
+                ).format(id=id)
+            )
         if node.node.op == "unpivot" and node.node.settings.get("fields") != old[id].node.settings.get(
             "fields"
         ):
             warnings.append(
-                f"“{id}” turns that name into a value. Check the nodes below that look for the old one."
+                gettext(
+                    "“{id}” turns that name into a value. Check the nodes below that look for the old one."
+                ).format(id=id)
             )
     return warnings
 

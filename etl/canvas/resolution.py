@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.utils.translation import gettext, ngettext
+
 from etl.canvas.definition import Node
 from etl.operators import OPERATORS
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.findings import findings_of
 from etl.operators.parsing import parse_settings, unknown_keys
-from etl.operators.wording import counted, shortened
+from etl.operators.wording import shortened
 from workbench.engine.errors import Finding, Invalid, UserError
 
 _LINES = ("from",)
@@ -75,7 +77,10 @@ def feeding_outputs(nodes: Sequence[Node]) -> set[str]:
 def check_canvas(nodes: Sequence[Node], scope: Scope) -> list[Finding]:
     """What keeps the canvas from being published. A side branch that feeds no output may be unfinished."""
     findings = [
-        Finding(("nodes",), f"The canvas has no {OPERATORS[op].label}. Add one, and connect it.")
+        Finding(
+            ("nodes",),
+            gettext("The canvas has no {label}. Add one, and connect it.").format(label=OPERATORS[op].label),
+        )
         for op in ("input", "output")
         if not any(node.op == op for node in nodes)
     ]
@@ -85,10 +90,14 @@ def check_canvas(nodes: Sequence[Node], scope: Scope) -> list[Finding]:
         found = _blocking(resolved[node.id], node.id in needed)
         output = resolved[node.id].settings if node.op == "output" else None
         if output and (first := writers.setdefault(output.dataset, node.id)) != node.id:
-            message = f"The node “{first}” writes {output.dataset} too. Give each output its own code."
+            message = gettext(
+                "The node “{first}” writes {dataset} too. Give each output its own code."
+            ).format(first=first, dataset=output.dataset)
             found.append(Finding(("dataset",), message))
         findings += [
-            replace(finding, message=f"Node “{node.id}”: {finding.message}").under("nodes", index)
+            replace(
+                finding, message=gettext("Node “{id}”: {message}").format(id=node.id, message=finding.message)
+            ).under("nodes", index)
             for finding in found
         ]
     return findings
@@ -115,20 +124,36 @@ def _wrong_lines(resolved: Resolved, above: Mapping[str, Resolved]) -> Iterator[
     operator, inputs = resolved.operator, resolved.node.inputs
     for port, label in enumerate(operator.ports):
         if port >= len(inputs) or inputs[port] is None:
-            yield f"Connect “{label}”." if len(operator.ports) > 1 else "Connect an input."
+            yield (
+                gettext("Connect “{label}”.").format(label=label)
+                if len(operator.ports) > 1
+                else gettext("Connect an input.")
+            )
     if len(inputs) > len(operator.ports) and not operator.takes_more:
-        allowed = counted(len(operator.ports), "input") if operator.ports else "no input"
-        yield f"{operator.label} takes {allowed}; this has {len(inputs)}. Remove the lines that are too many."
+        allowed = (
+            ngettext("{count:,} input", "{count:,} inputs", len(operator.ports)).format(
+                count=len(operator.ports)
+            )
+            if operator.ports
+            else gettext("no input")
+        )
+        yield gettext(
+            "{label} takes {allowed}; this has {count}. Remove the lines that are too many."
+        ).format(label=operator.label, allowed=allowed, count=len(inputs))
     for id in inputs:
         if id is not None and id not in above:
-            yield f"There is no node “{shortened(id)}”. Connect another input."
+            yield gettext("There is no node “{id}”. Connect another input.").format(id=shortened(id))
         elif id is not None and above[id].node.op == "output":
-            yield f"Nothing can follow the Output Dataset “{id}”. Connect the node before it."
+            yield gettext("Nothing can follow the Output Dataset “{id}”. Connect the node before it.").format(
+                id=id
+            )
 
 
 def _in_cycle(node: Node, path: list[str]) -> Resolved:
     own = _with_settings(node)
-    message = f"The lines form a cycle: {shortened(' → '.join(path), 200)}. Remove one of them."
+    message = gettext("The lines form a cycle: {path}. Remove one of them.").format(
+        path=shortened(" → ".join(path), 200)
+    )
     return replace(own, findings=[Finding(_LINES, message), *own.findings], in_cycle=True)
 
 

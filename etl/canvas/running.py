@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+
 from etl.canvas.resolution import Resolved, feeding_outputs, upstream
 from etl.operators.base import Audit, Remark
 from workbench.engine.budget import Budget
@@ -21,7 +23,7 @@ Report = Callable[[str, int, float], None]
 
 class NodeFailed(UserError):
     def __init__(self, node_id: str, cause: str) -> None:
-        super().__init__(f"Node “{node_id}”: {cause}")
+        super().__init__(gettext("Node “{node_id}”: {cause}").format(node_id=node_id, cause=cause))
         self.node_id, self.cause = node_id, cause
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 
+from django.utils.translation import gettext
+
 from etl.canvas.definition import Node
 from etl.operators.base import Scope, Table
 from workbench.catalog import datasets, reading
@@ -39,7 +41,9 @@ def data_scope(read: Callable[[str], reading.Snapshot], macros: Macros) -> Scope
             field.name for field in snapshot.dataset.fields if field.name not in snapshot.relation.names
         ]:
             raise UserError(
-                f"{snapshot.dataset} was written before it had “{missing[0]}”. Run its job first."
+                gettext("{dataset} was written before it had “{missing}”. Run its job first.").format(
+                    dataset=snapshot.dataset, missing=missing[0]
+                )
             )
         return Table(snapshot.relation, datasets.notes_of(snapshot.dataset))
 

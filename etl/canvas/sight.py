@@ -5,6 +5,8 @@ from datetime import date
 from functools import reduce
 from operator import and_
 
+from django.utils.translation import gettext
+
 from scheduling.models import Job
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
@@ -45,4 +47,6 @@ class Sight:
 def _member(job: Job, username: str) -> User:
     if member := access.people().filter(memberships__project=job.project, username=username).first():
         return member
-    raise access.NotFound(f"“{username}” is not a member of {job.project.code}.")
+    raise access.NotFound(
+        gettext("“{username}” is not a member of {code}.").format(username=username, code=job.project.code)
+    )

@@ -8,6 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.http import urlencode
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -26,22 +28,24 @@ SHOWN_TABLES = 500
 
 
 class ConnectionTable(tables.Table):
-    name = NameColumn()
-    engine = tables.Column("Kind")
-    host = tables.Column()
-    database = tables.Column()
-    zone = tables.Column()
-    writable = tables.Column("Use")
+    name = NameColumn(verbose_name=_("Name"))
+    engine = tables.Column(_("Kind"))
+    host = tables.Column(verbose_name=_("Host"))
+    database = tables.Column(verbose_name=_("Database"))
+    zone = tables.Column(verbose_name=_("Zone"))
+    writable = tables.Column(pgettext_lazy("purpose", "Use"))
 
     def render_writable(self, value: bool) -> str:
-        return "Reading and deliveries" if value else "Read-only"
+        return gettext("Reading and deliveries") if value else gettext("Read-only")
 
 
 class GrantTable(tables.Table):
-    project = tables.Column(order_by="project__name")
-    right = tables.Column("May")
-    table = tables.Column("Table or schema", empty_values=(), order_by=("schema", "table"))
-    revoke = tables.TemplateColumn(template_name="connections/_revoke.html", orderable=False)
+    project = tables.Column(verbose_name=_("Project"), order_by="project__name")
+    right = tables.Column(pgettext_lazy("right", "May"))
+    table = tables.Column(_("Table or schema"), empty_values=(), order_by=("schema", "table"))
+    revoke = tables.TemplateColumn(
+        verbose_name=_("Revoke"), template_name="connections/_revoke.html", orderable=False
+    )
 
     def render_table(self, record: TableGrant) -> str:
         return str(record)
@@ -66,7 +70,7 @@ def edit(request: Request, code: str = "") -> HttpResponse:
     if form.is_valid():
         with form.catching():
             saved = managing.save(request.user, stored or Connection(), **form.cleaned_data)
-            messages.success(request, "The connection is saved.")
+            messages.success(request, gettext("The connection is saved."))
             return redirect(saved)
     return render(request, "connections/edit.html", {"form": form, "connection": stored})
 
@@ -79,7 +83,9 @@ def connection_page(request: Request, code: str) -> HttpResponse:
     if "schema" in context and form.is_valid():
         with form.catching():
             managing.grant(request.user, connection, schema=context["schema"], **form.cleaned_data)
-            messages.success(request, f"{form.cleaned_data['project']} has the grant.")
+            messages.success(
+                request, gettext("{project} has the grant.").format(project=form.cleaned_data["project"])
+            )
             return redirect(f"{request.path}?{urlencode({'schema': context['schema']})}")
     grants = connection.grants.select_related("project")
     context["listing"] = listing(request, GrantTable, grants, ["project__name", "schema", "table"])
@@ -90,7 +96,7 @@ def _browsed(request: Request, connection: Connection) -> dict[str, Any]:
     try:
         with connect(connection, preview_budget()) as session:
             if not (schemas := session.schemas()):
-                return {"trouble": "The connection's account may not see any schema."}
+                return {"trouble": gettext("The connection's account may not see any schema.")}
             wanted = (request.GET.get("schema"), connection.database, "public", schemas[0])
             schema = next(name for name in wanted if name in schemas)
             word = request.GET.get("find", "").strip().casefold()
@@ -110,7 +116,7 @@ def columns(request: Request, code: str) -> HttpResponse:
     try:
         with connect(connection, preview_budget()) as session:
             table = session.describe(request.GET.get("schema", ""), request.GET.get("table", ""))
-        error = "" if table else "There is no such table any more."
+        error = "" if table else gettext("There is no such table any more.")
     except UserError as refusal:
         error = str(refusal)
     context = {"table": table, "columns": table and list(table.columns.values()), "error": error}
@@ -131,7 +137,7 @@ def test(request: Request, code: str) -> HttpResponse:
 def revoke(request: Request, code: str, pk: int) -> HttpResponse:
     connection = _open(request, code)
     managing.revoke(request.user, get_object_or_404(connection.grants, pk=pk))
-    messages.success(request, "The grant is revoked. Jobs that need it fail from their next run.")
+    messages.success(request, gettext("The grant is revoked. Jobs that need it fail from their next run."))
     return redirect(connection)
 
 

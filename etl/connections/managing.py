@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from etl.connections import passwords
 from etl.connections.drivers import connect
@@ -14,6 +15,7 @@ from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
 from workbench.ui.budgets import preview_budget
+from workbench.ui.words import in_english
 
 ADDRESS = {"engine", "host", "port", "username", "verifies_tls"}
 """With another of these, the stored password would be sent somewhere else, or less safely."""
@@ -26,10 +28,10 @@ def save(user: User, connection: Connection, password: str, **values: Any) -> Co
     access.require_administrator(user)
     changed = {key for key, value in values.items() if getattr(connection, key) != value}
     if Connection.objects.filter(code=values.get("code")).exclude(pk=connection.pk).exists():
-        raise Invalid([Finding(("code",), "Another connection has this code.")])
+        raise Invalid([Finding(("code",), gettext("Another connection has this code."))])
     if connection.pk and changed & ADDRESS and not password and passwords.password_of(connection):
         raise Invalid(
-            [Finding(("password",), "Enter it again, since the server or the account has changed.")]
+            [Finding(("password",), gettext("Enter it again, since the server or the account has changed."))]
         )
     if password or not connection.pk:
         connection.sealed_password = passwords.seal(password)
@@ -46,7 +48,7 @@ def save(user: User, connection: Connection, password: str, **values: Any) -> Co
 def test(user: User, connection: Connection) -> str:
     access.require_administrator(user)
     with connect(connection, preview_budget()) as session:
-        return f"Connected to {session.version()}."
+        return gettext("Connected to {version}.").format(version=session.version())
 
 
 def users_of(connection: Connection) -> list[Job]:
@@ -62,7 +64,11 @@ def users_of(connection: Connection) -> list[Job]:
 def delete(user: User, connection: Connection) -> None:
     access.require_administrator(user)
     if jobs := users_of(connection):
-        raise UserError(f"It is used by {', '.join(map(str, jobs))}. Change or delete that first.")
+        raise UserError(
+            gettext("It is used by {names}. Change or delete that first.").format(
+                names=", ".join(map(str, jobs))
+            )
+        )
     audit.record(user, None, f"Deleted the connection {connection.code}")
     connection.delete()
 
@@ -73,11 +79,13 @@ def grant(
 ) -> None:
     access.require_administrator(user)
     if right != TableGrant.Right.READ and not connection.writable:
-        raise Invalid([Finding(("right",), "This connection is read-only. Edit it, and allow deliveries.")])
+        raise Invalid(
+            [Finding(("right",), gettext("This connection is read-only. Edit it, and allow deliveries."))]
+        )
     if right == TableGrant.Right.CREATE:
         tables = [""]
     if not tables:
-        raise Invalid([Finding(("tables",), "Tick at least one table.")])
+        raise Invalid([Finding(("tables",), gettext("Tick at least one table."))])
     for table in tables:
         given, is_new = connection.grants.get_or_create(
             project=project.home, right=right, schema=schema, table=table
@@ -93,5 +101,6 @@ def revoke(user: User, given: TableGrant) -> None:
     given.delete()
 
 
+@in_english()
 def _in_words(given: TableGrant) -> str:
     return f"the right to {given.get_right_display().lower()} {given.connection.code}:{given}"

@@ -1,6 +1,8 @@
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from scheduling.models import Job, KindManager, Run
 from workbench.engine.names import NAME_LENGTH
@@ -10,7 +12,7 @@ from workbench.projects.models import Project
 class Connection(models.Model):
     class Engine(models.TextChoices):
         POSTGRESQL = "postgresql", "PostgreSQL"
-        MYSQL = "mysql", "MySQL or MariaDB"
+        MYSQL = "mysql", _("MySQL or MariaDB")
 
     code = models.CharField(max_length=NAME_LENGTH, unique=True)
     name = models.CharField(max_length=NAME_LENGTH)
@@ -41,9 +43,9 @@ class Connection(models.Model):
 
 class TableGrant(models.Model):
     class Right(models.TextChoices):
-        READ = "read", "Read"
-        WRITE = "write", "Deliver to"
-        CREATE = "create", "Create tables in"
+        READ = "read", pgettext_lazy("permission", "Read")
+        WRITE = "write", pgettext_lazy("right", "Deliver to")
+        CREATE = "create", _("Create tables in")
 
     connection = models.ForeignKey(Connection, models.CASCADE, related_name="grants")
     project = models.ForeignKey(Project, models.CASCADE, related_name="table_grants")

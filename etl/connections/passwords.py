@@ -4,6 +4,7 @@ from base64 import urlsafe_b64encode
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 
 from etl.connections.models import Connection
 from workbench.engine.errors import UserError
@@ -22,6 +23,8 @@ def password_of(connection: Connection) -> str:
         return _cipher().decrypt(connection.sealed_password).decode()
     except InvalidToken:
         raise UserError(
-            f"The password of the connection {connection.code} was saved under another secret key than this "
-            "site has. A site administrator must enter it again, or bring that key back."
+            gettext(
+                "The password of the connection {code} was saved under another secret key than this site "
+                "has. A site administrator must enter it again, or bring that key back."
+            ).format(code=connection.code)
         ) from None

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from django.utils.translation import gettext
 
 from etl.connections import zones
 from etl.connections.drivers.base import Session
@@ -30,38 +31,66 @@ def examine(
     """The table, or None if it is to be made. Raises if the delivery cannot go there."""
     for name in (destination.name, *(field.name for field in fields)):
         if len(name.encode()) > session.longest_name:
-            raise UserError(f"“{name}” is longer than the {session.longest_name} bytes of a name there.")
+            raise UserError(
+                gettext("“{name}” is longer than the {longest_name} bytes of a name there.").format(
+                    name=name, longest_name=session.longest_name
+                )
+            )
     if (table := session.describe(destination.space, destination.name)) is None:
         if grant.table:
-            raise UserError(f"There is no table {destination}, or the connection's account may not see it.")
+            raise UserError(
+                gettext(
+                    "There is no table {destination}, or the connection's account may not see it."
+                ).format(destination=destination)
+            )
         return None
     if not grant.table and table.comment != mark:
         raise UserError(
-            f"{destination} exists, and this delivery did not create it. Choose another name. {ADVICE}"
+            gettext(
+                "{destination} exists, and this delivery did not create it. Choose another name. {advice}"
+            ).format(destination=destination, advice=ADVICE)
         )
     if not table.is_transactional:
-        raise UserError(f"{destination} is a view, or has no transactions, so a failure could not be undone.")
-    anew = "" if grant.table else " If the table is dropped, the next run makes it anew."
+        raise UserError(
+            gettext(
+                "{destination} is a view, or has no transactions, so a failure could not be undone."
+            ).format(destination=destination)
+        )
+    anew = "" if grant.table else " " + gettext("If the table is dropped, the next run makes it anew.")
     for field in fields:
         if (column := table.columns.get(field.name)) is None:
             raise UserError(
-                f"{destination} has no column “{field.name}”. Add it there, or leave it out.{anew}"
+                gettext("{destination} has no column “{name}”. Add it there, or leave it out.{anew}").format(
+                    destination=destination, name=field.name, anew=anew
+                )
             )
         if column.trait == "binary" or not can_fit(field.type, sent_as(field, column).type):
-            raise UserError(f"“{field.name}” is {field.type}, but {column.native} in {destination}.{anew}")
+            raise UserError(
+                gettext("“{name}” is {type}, but {native} in {destination}.{anew}").format(
+                    name=field.name, type=field.type, native=column.native, destination=destination, anew=anew
+                )
+            )
     if destination.mode == "replace" and (others := session.emptied_with(table)):
         raise UserError(
-            f"Deleting the rows of {destination} would also change {', '.join(others)}. Upsert instead."
+            gettext("Deleting the rows of {destination} would also change {others}. Upsert instead.").format(
+                destination=destination, others=", ".join(others)
+            )
         )
     if destination.mode == "upsert":
         key, names = set(destination.key), {field.name for field in fields}
         if key not in map(set, table.keys):
-            raise UserError(f"{destination} has no unique key on exactly {', '.join(destination.key)}.{anew}")
+            raise UserError(
+                gettext("{destination} has no unique key on exactly {key}.{anew}").format(
+                    destination=destination, key=", ".join(destination.key), anew=anew
+                )
+            )
         rivals = [other for other in table.keys if names & set(other) and not key <= set(other)]
         if rivals and session.upserts_by_any_key:
             raise UserError(
-                f"{destination} is also unique on {', '.join(rivals[0])}, by which an upsert there could "
-                "overwrite another row. Replace its rows instead, or leave those fields out."
+                gettext(
+                    "{destination} is also unique on {names}, by which an upsert there could overwrite "
+                    "another row. Replace its rows instead, or leave those fields out."
+                ).format(destination=destination, names=", ".join(rivals[0]))
             )
     return table
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from etl.connections import grants
 from etl.connections.asking import ASKING
@@ -33,27 +35,37 @@ class DeliveryForm(KindForm):
     kind_name = DeliveryKind.name
     template = "delivery/_form.html"
 
-    source = forms.ChoiceField(label="Dataset, tag or audience", widget=Picker)
+    source = forms.ChoiceField(label=_("Dataset, tag or audience"), widget=Picker)
     # A form has `fields` of its own.
-    sent = _several(label="Fields", error_messages={"required": "Pick at least one field."})
+    sent = _several(label=_("Fields"), error_messages={"required": _("Pick at least one field.")})
     to = forms.ChoiceField(
-        label="Deliver to",
-        choices=[("table", "A database table"), ("file", "A dated file"), ("link", "People, as a link")],
+        label=_("Deliver to"),
+        choices=[
+            ("table", _("A database table")),
+            ("file", _("A dated file")),
+            ("link", _("People, as a link")),
+        ],
     )
-    table_connection = forms.ChoiceField(label="Destination Table", widget=Picker, required=False)
+    table_connection = forms.ChoiceField(label=_("Destination Table"), widget=Picker, required=False)
     table_name = forms.CharField(
-        label="Name of the new table", max_length=63, required=False, help_text="The first run creates it."
+        label=_("Name of the new table"),
+        max_length=63,
+        required=False,
+        help_text=_("The first run creates it."),
     )
     table_mode = forms.ChoiceField(
-        label="Write mode", choices=[("replace", "Replace all its rows"), ("upsert", "Upsert by key")]
+        label=_("Write mode"),
+        choices=[("replace", _("Replace all its rows")), ("upsert", _("Upsert by key"))],
     )
-    table_key = _several(label="Key", required=False, help_text="No two rows of the table share it.")
-    file_folder = forms.ChoiceField(label="Folder", widget=Picker, required=False)
-    file_format = forms.ChoiceField(label="Format", choices=[("csv", "CSV"), ("xlsx", "Excel")])
+    table_key = _several(
+        label=pgettext_lazy("rows", "Key"), required=False, help_text=_("No two rows of the table share it.")
+    )
+    file_folder = forms.ChoiceField(label=_("Folder"), widget=Picker, required=False)
+    file_format = forms.ChoiceField(label=_("Format"), choices=[("csv", "CSV"), ("xlsx", "Excel")])
     email = _several(
-        label="Email a link to",
+        label=_("Email a link to"),
         required=False,
-        help_text="They must sign in, and see only what they may read.",
+        help_text=_("They must sign in, and see only what they may read."),
     )
 
     def __init__(
@@ -127,9 +139,13 @@ class DeliveryForm(KindForm):
         keys, names = table.keys if table else [], {field.name for field in self.dataset.fields}
         if fitting := [key for key in keys if set(key) <= names]:
             self.values["table_key"] = list(fitting[0])
-        unique = "; and on ".join(", ".join(key) for key in keys)
-        said = f"is unique on {unique}" if keys else "has no unique key, which an upsert needs"
-        self.fields["table_key"].help_text = f"{self.place} {said}."
+        unique = gettext("; and on ").join(", ".join(key) for key in keys)
+        said = (
+            gettext("is unique on {unique}").format(unique=unique)
+            if keys
+            else gettext("has no unique key, which an upsert needs")
+        )
+        self.fields["table_key"].help_text = gettext("{table} {has}.").format(table=self.place, has=said)
 
     def inputs(self) -> list[str]:
         return [str(self.dataset)] if self.dataset else []
@@ -175,7 +191,17 @@ class DeliveryForm(KindForm):
         try:
             snapshot = reading.read(self.user, self.dataset)
             relation = snapshot.for_plans().relation.select(picked)
-            notes.insert(0, f"{snapshot.version} has {snapshot.version.rows:,} rows.")
+            notes.insert(
+                0,
+                gettext("{dataset}, version {number}{dated} has {rows:,} rows.").format(
+                    dataset=snapshot.version.dataset,
+                    number=snapshot.version.number,
+                    dated=" " + gettext("for {day}").format(day=day)
+                    if (day := snapshot.version.business_date)
+                    else "",
+                    rows=snapshot.version.rows,
+                ),
+            )
         except reading.NoRows as lack:
             notes.insert(0, str(lack))
         found = rows(relation.limit(settings.PREVIEW_ROWS).plan, budget=preview_budget())
@@ -187,4 +213,8 @@ class DeliveryForm(KindForm):
         grant = grants.writable(self.project, destination)
         with ASKING, connect(grant.connection, preview_budget()) as session:
             table = fitting.examine(session, destination, grant, fields, fitting.mark_of(self.project, code))
-        return f"They fit {table}." if table else f"The first run will create {destination}."
+        return (
+            gettext("They fit {table}.").format(table=table)
+            if table
+            else gettext("The first run will create {destination}.").format(destination=destination)
+        )

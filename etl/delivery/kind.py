@@ -1,5 +1,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.connections import grants
 from etl.delivery.definition import DeliveryDefinition
 from etl.folders.approval import find_folder
@@ -19,7 +22,7 @@ from workbench.projects.models import Project, Role, User
 
 class DeliveryKind(JobKind[DeliveryDefinition]):
     name = "delivery"
-    label = "Delivery"
+    label = _("Delivery")
     icon = "database-export"
     definition = DeliveryDefinition
     list_view = "delivery_jobs"
@@ -44,18 +47,33 @@ class DeliveryKind(JobKind[DeliveryDefinition]):
 
     def check(self, definition: DeliveryDefinition, project: Project, sources: Sources) -> list[Finding]:
         known = [field.name for field in sources[definition.source].fields]
-        findings = list(_among("fields", definition.fields, known, f"a field of {definition.source}"))
+        findings = list(
+            _among(
+                "fields",
+                definition.fields,
+                known,
+                gettext("a field of {source}").format(source=definition.source),
+            )
+        )
         if definition.table and definition.file:
-            findings.append(Finding(("file",), "A delivery writes a table or a file. Make another for this."))
+            findings.append(
+                Finding(("file",), gettext("A delivery writes a table or a file. Make another for this."))
+            )
         if not (definition.table or definition.file or definition.email):
-            findings.append(Finding(("email",), "Name a table, a folder, or the people who get a link."))
+            findings.append(
+                Finding(("email",), gettext("Name a table, a folder, or the people who get a link."))
+            )
         if table := definition.table:
             sent = definition.fields or known
-            findings += (each.under("table") for each in _among("key", table.key, sent, "a delivered field"))
+            findings += (
+                each.under("table") for each in _among("key", table.key, sent, gettext("a delivered field"))
+            )
             if table.mode == "upsert" and not table.key:
-                findings.append(Finding(("table", "key"), "Choose the fields by which a row is found."))
+                findings.append(
+                    Finding(("table", "key"), gettext("Choose the fields by which a row is found."))
+                )
         people = access.people().filter(username__in=definition.email).values_list("username", flat=True)
-        return [*findings, *_among("email", definition.email, list(people), "a user")]
+        return [*findings, *_among("email", definition.email, list(people), gettext("a user"))]
 
     def needs(self, subject: Submission) -> Iterable[Need]:
         job, definition = subject.job, subject.definition
@@ -63,7 +81,9 @@ class DeliveryKind(JobKind[DeliveryDefinition]):
         if definition.table:
             yield grants.need(subject, definition.table, Action.WRITE)
         if definition.file:
-            need = Need(definition.file.folder, "Folder", "Write", job, Action.WRITE)
+            need = Need(
+                definition.file.folder, gettext("Folder"), pgettext("permission", "Write"), job, Action.WRITE
+            )
             try:
                 find_folder(job.project.home, definition.file.folder, "write")
                 access.require_role(subject.user, job.project, Role.DEVELOPER)
@@ -96,6 +116,6 @@ class DeliveryKind(JobKind[DeliveryDefinition]):
 def _among(key: str, names: Sequence[str], known: Sequence[str], noun: str) -> Iterator[Finding]:
     for at, name in enumerate(names):
         if name not in known:
-            yield Finding((key,), f"“{name}” is not {noun}.")
+            yield Finding((key,), gettext("“{name}” is not {noun}.").format(name=name, noun=noun))
         elif name in names[:at]:
-            yield Finding((key,), f"“{name}” is named twice.")
+            yield Finding((key,), gettext("“{name}” is named twice.").format(name=name))

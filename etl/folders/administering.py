@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from etl.folders import approval
 from etl.folders.models import ApprovedFolder
@@ -16,10 +18,11 @@ from workbench.projects.pages import Request
 from workbench.ui.forms import CodeField, Form
 from workbench.ui.htmx import go_to
 from workbench.ui.lists import NameColumn, listing
+from workbench.ui.words import Words
 
 
 class ProjectsField(forms.ModelMultipleChoiceField):
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: Words) -> None:
         widget = forms.SelectMultiple({"data-picker": True})
         super().__init__(Project.objects.all(), label=label, required=False, widget=widget)
 
@@ -28,20 +31,22 @@ class ProjectsField(forms.ModelMultipleChoiceField):
 
 
 class FolderForm(Form):
-    name = forms.CharField(max_length=NAME_LENGTH)
-    code = CodeField(help_text="Jobs name it by this.")
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    code = CodeField(label=_("Code"), help_text=_("Jobs name it by this."))
     path = forms.CharField(
-        label="Path on the server", max_length=1000, help_text="Every worker must find it under this path."
+        label=_("Path on the server"),
+        max_length=1000,
+        help_text=_("Every worker must find it under this path."),
     )
-    readers = ProjectsField("Projects that may load files from it")
-    writers = ProjectsField("Projects that may deliver files to it")
+    readers = ProjectsField(_("Projects that may load files from it"))
+    writers = ProjectsField(_("Projects that may deliver files to it"))
 
 
 class FolderTable(tables.Table):
-    name = NameColumn()
-    path = tables.Column()
-    readers = tables.ManyToManyColumn(verbose_name="Loaded by")
-    writers = tables.ManyToManyColumn(verbose_name="Delivered to by")
+    name = NameColumn(verbose_name=_("Name"))
+    path = tables.Column(verbose_name=_("Path"))
+    readers = tables.ManyToManyColumn(verbose_name=_("Loaded by"))
+    writers = tables.ManyToManyColumn(verbose_name=_("Delivered to by"))
 
 
 def folder_list(request: Request) -> HttpResponse:
@@ -62,7 +67,7 @@ def folder_page(request: Request, code: str = "") -> HttpResponse:
         with form.catching():
             folder = ApprovedFolder(pk=stored.pk if stored else None, **data)
             approval.approve(request.user, folder, readers, writers)
-            messages.success(request, f"The folder {folder} is approved.")
+            messages.success(request, gettext("The folder {folder} is approved.").format(folder=folder))
             return go_to(request, "approved_folders")
     return render(request, "folders/approved.html", {"form": form, "folder": stored})
 
@@ -72,7 +77,7 @@ def withdraw(request: Request, code: str) -> HttpResponse:
     folder = get_object_or_404(ApprovedFolder, code=code)
     if request.method == "POST":
         approval.withdraw(request.user, folder)
-        messages.success(request, f"The folder {folder} is no longer approved.")
+        messages.success(request, gettext("The folder {folder} is no longer approved.").format(folder=folder))
         return go_to(request, "approved_folders")
     return render(request, "folders/_withdraw.html", {"folder": folder})
 

@@ -7,11 +7,13 @@ from typing import Literal
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from etl.folders.models import ApprovedFolder
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
+from workbench.ui.words import term
 
 Purpose = Literal["read", "write"]
 
@@ -25,8 +27,10 @@ def find_folder(project: Project, code: str, purpose: Purpose) -> ApprovedFolder
     if folder := folders_for(project, purpose).filter(code=code).first():
         return folder
     raise UserError(
-        f"There is no folder “{code}” that {project.code} may {purpose}. "
-        "A site administrator approves folders in the Management Center."
+        gettext(
+            "There is no folder “{code}” that {project_code} may {purpose}. "
+            "A site administrator approves folders in the Management Center."
+        ).format(code=code, project_code=project.code, purpose=term(purpose))
     )
 
 
@@ -35,14 +39,24 @@ def path_in(folder: ApprovedFolder, relative: str = "") -> Path:
     root = Path(folder.path)
     try:
         if root.resolve() != root or not root.is_dir():
-            raise UserError(f"The folder {folder} is gone, or has become a link. Tell a site administrator.")
+            raise UserError(
+                gettext(
+                    "The folder {folder} is gone, or has become a link. Tell a site administrator."
+                ).format(folder=folder)
+            )
         path = (root / relative).resolve()
     except (OSError, RuntimeError, ValueError) as error:
         if isinstance(error, UserError):
             raise
-        raise UserError(f"“{relative}” cannot be reached in the folder {folder}.") from None
+        raise UserError(
+            gettext("“{relative}” cannot be reached in the folder {folder}.").format(
+                relative=relative, folder=folder
+            )
+        ) from None
     if not path.is_relative_to(root):
-        raise UserError(f"“{relative}” leads out of the folder {folder}.")
+        raise UserError(
+            gettext("“{relative}” leads out of the folder {folder}.").format(relative=relative, folder=folder)
+        )
     return path
 
 
@@ -52,7 +66,7 @@ def approve(
 ) -> ApprovedFolder:
     access.require_administrator(user)
     if ApprovedFolder.objects.filter(code=folder.code).exclude(pk=folder.pk).exists():
-        raise Invalid([Finding(("code",), "Another folder has this code.")])
+        raise Invalid([Finding(("code",), gettext("Another folder has this code."))])
     folder.path = str(_checked(folder.path))
     folder.save()
     folder.readers.set(readers)
@@ -74,12 +88,14 @@ def _checked(given: str) -> Path:
         return Invalid([Finding(("path",), message)])
 
     if not Path(given).is_absolute():
-        raise refusal("Give the whole path, such as /srv/exchange/orders.")
+        raise refusal(gettext("Give the whole path, such as /srv/exchange/orders."))
     try:
         path = Path(given).resolve(strict=True)
         next(path.iterdir(), None)
     except (OSError, RuntimeError):
-        raise refusal("There is no folder here that Tagloom can open. Make it on the server first.") from None
+        raise refusal(
+            gettext("There is no folder here that Tagloom can open. Make it on the server first.")
+        ) from None
     if path.is_relative_to(settings.HOME) or settings.HOME.is_relative_to(path):
-        raise refusal("This would expose Tagloom's own files. Choose a folder apart from them.")
+        raise refusal(gettext("This would expose Tagloom's own files. Choose a folder apart from them."))
     return path

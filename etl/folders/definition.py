@@ -1,5 +1,6 @@
 from typing import Literal
 
+from django.utils.translation import gettext
 from pydantic import Field, field_validator
 
 from scheduling.definitions import JobDefinition
@@ -26,5 +27,7 @@ class FolderLoadDefinition(JobDefinition):
     @classmethod
     def _name_files(cls, pattern: str) -> str:
         if "/" in pattern:
-            raise UserError("A pattern names files, such as orders_*.csv. Give their subfolder apart.")
+            raise UserError(
+                gettext("A pattern names files, such as orders_*.csv. Give their subfolder apart.")
+            )
         return pattern

@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.folders.approval import find_folder, path_in
 from etl.folders.definition import FolderLoadDefinition
 from scheduling.context import RunContext
@@ -14,7 +17,7 @@ from workbench.projects.models import Project, Role
 
 class FolderLoadKind(JobKind[FolderLoadDefinition]):
     name = "folder_load"
-    label = "Folder load"
+    label = _("Folder load")
     icon = "folder-down"
     definition = FolderLoadDefinition
     list_view = "folder_loads"
@@ -46,15 +49,23 @@ class FolderLoadKind(JobKind[FolderLoadDefinition]):
         except UserError as error:
             findings.append(Finding((place,), str(error)))
         if table.derived:
-            findings.append(Finding(("table",), f"{table} is made by a job. Choose a loaded table."))
+            findings.append(
+                Finding(
+                    ("table",),
+                    gettext("{table} is made by a job. Choose a loaded table.").format(table=table),
+                )
+            )
         names = {field.name.casefold() for field in table.fields}
         unknown = (name for name in definition.by if name.casefold() not in names)
-        findings += (Finding(("by",), f"{table} has no field “{name}”.") for name in unknown)
+        findings += (
+            Finding(("by",), gettext("{table} has no field “{name}”.").format(table=table, name=name))
+            for name in unknown
+        )
         defaults = {"upsert": table.primary_key, "partitions": table.partition_by}
         if definition.mode in defaults and not (definition.by or defaults[definition.mode]):
-            findings.append(Finding(("by",), "Choose the fields that say which stored rows go."))
+            findings.append(Finding(("by",), gettext("Choose the fields that say which stored rows go.")))
         if definition.by and definition.mode not in defaults:
-            findings.append(Finding(("by",), "This goes only with the modes upsert and partitions."))
+            findings.append(Finding(("by",), gettext("This goes only with the modes upsert and partitions.")))
         return findings
 
     def check_rights(self, subject: Submission) -> list[Finding]:
@@ -74,7 +85,11 @@ class FolderLoadKind(JobKind[FolderLoadDefinition]):
         runner, notes = subject.job.runner, []
         for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
             access.grant(subject.user, table, runner, Action.WRITE)
-            notes.append(f"{runner} gets a grant to write {table}, without which this cannot run.")
+            notes.append(
+                gettext("{runner} gets a grant to write {table}, without which this cannot run.").format(
+                    runner=runner, table=table
+                )
+            )
         return notes
 
     def run(self, definition: FolderLoadDefinition, context: RunContext) -> Sequence[Result]:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext
+
 from etl.canvas.definition import Node
 from etl.canvas.resolution import Resolved, feeding_outputs
 from etl.canvas.results import declaration
@@ -44,7 +46,11 @@ class Examiner:
         wanted = self.adapted.settlement(output)
         if isinstance(wanted, Replacement):
             return f"{'Adds to' if wanted.mode == 'incremental' else 'Refills'} {wanted.dataset}"
-        return f"Writes {output.settings.get('dataset')}" if wanted == "own" else ""
+        return (
+            gettext("Writes {dataset}").format(dataset=output.settings.get("dataset"))
+            if wanted == "own"
+            else ""
+        )
 
     def _add(self, findings: Iterator[Finding] | list[Finding], *place: str) -> None:
         self.found.findings += [finding.under(*place) for finding in findings]
@@ -74,10 +80,10 @@ class Examiner:
         wanted, table = adapted.settlement(node), None
         must_settle = adapted.must_settle(node)
         if must_settle and node.id not in adapted.settings.outputs:
-            message = (
-                f"An input above the output “{node.id}” is replaced or filtered, so say where it goes: "
-                f"to another dataset, to its own {node.settings.get('dataset')}, or skip it."
-            )
+            message = gettext(
+                "An input above the output “{id}” is replaced or filtered, so say where it goes: to another "
+                "dataset, to its own {dataset}, or skip it."
+            ).format(id=node.id, dataset=node.settings.get("dataset"))
             self._add([Finding((), message)], "outputs", node.id)
         elif resolved.table and isinstance(wanted, Replacement):
             table = self._replaced(resolved, wanted)
@@ -108,12 +114,22 @@ class Examiner:
         assert output.table
         for own in self.adapted.job.own_outputs().filter(code=output.settings.dataset):
             for field in (field for field in own.fields if field.name not in output.table.relation.names):
-                yield Finding((), f"With these inputs, {own} would lose its field “{field.name}”.")
+                yield Finding(
+                    (),
+                    gettext("With these inputs, {own} would lose its field “{name}”.").format(
+                        own=own, name=field.name
+                    ),
+                )
 
     def _broken_nodes(self) -> Iterator[Finding]:
         for id, resolved in self.resolved.items():
             for finding in resolved.findings if id in self.running and resolved.node.op != "input" else ():
-                yield Finding(("etl",), f"In {self.adapted.job}, the node “{id}” fails. {finding.message}")
+                yield Finding(
+                    ("etl",),
+                    gettext("In {job}, the node “{id}” fails. {message}").format(
+                        job=self.adapted.job, id=id, message=finding.message
+                    ),
+                )
 
     def _strangers(self) -> Iterator[Finding]:
         """An output that the canvas does not have may be skipped, so that one can be added or removed."""
@@ -122,14 +138,23 @@ class Examiner:
         for op, ids in (("input", list(settings.inputs)), ("output", settled)):
             known = [node.id for node in self.adapted.of_op(op)]
             for id in (id for id in ids if id not in known):
-                yield Finding((f"{op}s", id), f"{job} has no {op} “{id[:80]}”, only {', '.join(known)}.")
+                yield Finding(
+                    (f"{op}s", id),
+                    (
+                        gettext("{job} has no input “{id}”, only {known}.")
+                        if op == "input"
+                        else gettext("{job} has no output “{id}”, only {known}.")
+                    ).format(job=job, id=id[:80], known=", ".join(known)),
+                )
 
     def _repeated_targets(self) -> Iterator[Finding]:
         project, seen = self.adapted.job.project, Counter[tuple[str, str]]()
         for node, wanted in self.adapted.replacements():
             seen[key := split_reference(wanted.dataset, project)] += 1
             if seen[key] > 1:
-                message = f"Two outputs go to {wanted.dataset}. Join them with a Union in the ETL."
+                message = gettext("Two outputs go to {dataset}. Join them with a Union in the ETL.").format(
+                    dataset=wanted.dataset
+                )
                 yield Finding(("outputs", node.id, "dataset"), message)
 
 

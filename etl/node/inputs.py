@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext
+
 from etl.node.settings import InputChange
 from etl.operators.base import Table
 from etl.operators.findings import at
@@ -27,7 +29,9 @@ def changed(table: Table, change: InputChange, expected: Sequence[Field] | None,
     wanted = {field.name: change.fields.get(field.name, field.name) for field in expected}
     sources = {name: source for name, source in wanted.items() if source and source in relation.names}
     if not sources:
-        raise Invalid([Finding(("fields",), "It has none of the fields of the ETL's own input. Map them.")])
+        raise Invalid(
+            [Finding(("fields",), gettext("It has none of the fields of the ETL's own input. Map them."))]
+        )
     notes = {name: table.notes[source] for name, source in sources.items() if source in table.notes}
     return Table(relation.select(sources), notes)
 
@@ -40,15 +44,26 @@ def mismatches(change: InputChange, original: Dataset, replacement: Dataset) -> 
             continue
         if source not in types:
             yield Finding(
-                place, f"{replacement} has no field “{source}”. Map another to it, or leave it out."
+                place,
+                gettext("{replacement} has no field “{source}”. Map another to it, or leave it out.").format(
+                    replacement=replacement, source=source
+                ),
             )
         elif not _alike(Field(source, types[source]), field):
             yield Finding(
-                place, f"“{source}” is {types[source]} in {replacement}, but the ETL expects {field.type}."
+                place,
+                gettext("“{source}” is {given} in {replacement}, but the ETL expects {wanted}.").format(
+                    source=source, given=types[source], replacement=replacement, wanted=field.type
+                ),
             )
     for name, source in change.fields.items():
         if source and name not in {field.name for field in original.fields}:
-            yield Finding(("fields", name), f"{original}, the ETL's own input, has no field “{name}”.")
+            yield Finding(
+                ("fields", name),
+                gettext("{original}, the ETL's own input, has no field “{name}”.").format(
+                    original=original, name=name
+                ),
+            )
 
 
 def _alike(one: Field, other: Field) -> bool:

@@ -1,6 +1,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.canvas.kind import CanvasKind, fields_read
 from etl.canvas.resolution import Resolved
 from etl.canvas.results import CanvasRun
@@ -31,12 +34,16 @@ EtlStep = Step[EtlSettings]
 class EtlNode(NodeKind[EtlSettings]):
     key = CanvasKind.name
     noun = CanvasKind.label
-    help = "Runs a canvas, if you like on other inputs and into other datasets."
+    help = _("Runs a canvas, if you like on other inputs and into other datasets.")
     settings = EtlSettings
     leads = True
 
     def refusal(self, job: Job) -> str:
-        return "" if job.kind_name == self.key else f"{job} is not a Smart ETL. Name it with the key “job”."
+        return (
+            ""
+            if job.kind_name == self.key
+            else gettext("{job} is not a Smart ETL. Name it with the key “job”.").format(job=job)
+        )
 
     def reads(self, step: EtlStep) -> list[Use]:
         if not step.pinned:
@@ -120,8 +127,16 @@ class _NodeRun(CanvasRun):
                 self.adapted.table(node, scope)
             except Invalid as invalid:
                 found, reference = invalid.findings[0], node.settings["dataset"]
-                part = {"filter": "The filter", "fields": "The field mapping"}.get(str(found.place[0]))
-                cause = f"{part} of {reference} cannot be applied. {found.message}" if part else found.message
+                part = {"filter": gettext("The filter"), "fields": gettext("The field mapping")}.get(
+                    str(found.place[0])
+                )
+                cause = (
+                    gettext("{part} of {reference} cannot be applied. {message}").format(
+                        part=part, reference=reference, message=found.message
+                    )
+                    if part
+                    else found.message
+                )
                 raise UserError(cause) from None
         return self.adapted.resolve(self.nodes, scope)
 

@@ -1,5 +1,6 @@
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, model_validator
 
 from scheduling.workflows.nodes import NodeSettings
@@ -43,7 +44,7 @@ class Replacement(Definition):
     @classmethod
     def _named(cls, data: object) -> object:
         if not (isinstance(data, dict) and data.get("dataset")):
-            raise UserError("Name the dataset that takes the output's place.")
+            raise UserError(gettext("Name the dataset that takes the output's place."))
         return data
 
 

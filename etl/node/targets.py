@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 
+from django.utils.translation import gettext
+
 from etl.canvas.scopes import ANY_RUN
 from etl.node.settings import Replacement
 from etl.operators.findings import findings_of
@@ -34,23 +36,35 @@ def table_for(
     try:
         table = tables.find(wanted.dataset)
     except UserError:
-        message = f"{wanted.dataset} is not a free code of this project, nor a dataset that you may see."
+        message = gettext(
+            "{dataset} is not a free code of this project, nor a dataset that you may see."
+        ).format(dataset=wanted.dataset)
         raise Invalid([Finding(("dataset",), message)]) from None
     if table.derived:
-        message = f"{table} is the output of another job, which rewrites it. Choose or register a table."
+        message = gettext(
+            "{table} is the output of another job, which rewrites it. Choose or register a table."
+        ).format(table=table)
         raise Invalid([Finding(("dataset",), message)])
     if wanted.new and not tables.is_written(table):
-        message = f"{table} exists already. Choose another code, or update that dataset."
+        message = gettext("{table} exists already. Choose another code, or update that dataset.").format(
+            table=table
+        )
         raise Invalid([Finding(("dataset",), message)])
     if wanted.key in (None, table.primary_key):
         return table, None
     if tables.is_shared(table):
-        key = f"the primary key {', '.join(table.primary_key)}" if table.primary_key else "no primary key"
+        key = (
+            gettext("the primary key {primary_key}").format(primary_key=", ".join(table.primary_key))
+            if table.primary_key
+            else gettext("no primary key")
+        )
         raise Invalid(
             [
                 Finding(
                     ("key",),
-                    f"{table} has {key}, which its other writers rely on. Keep to that.",
+                    gettext("{table} has {key}, which its other writers rely on. Keep to that.").format(
+                        table=table, key=key
+                    ),
                 )
             ]
         )
@@ -75,23 +89,42 @@ def misfits(wanted: Replacement, fields: Sequence[Field], table: Dataset) -> Ite
     names, types = mapping(wanted, fields), {field.name: field.type for field in table.fields}
     fed = Counter(names.values())
     if not names:
-        yield Finding(("fields",), "Every field is ignored. Map at least one.")
+        yield Finding(("fields",), gettext("Every field is ignored. Map at least one."))
     for name in (name for name, target in wanted.fields.items() if target is not None and name not in names):
-        yield Finding(("fields", name), f"The output has no field “{name}”, which is mapped.")
+        yield Finding(
+            ("fields", name), gettext("The output has no field “{name}”, which is mapped.").format(name=name)
+        )
     for field in (field for field in fields if field.name in names):
         place, target = ("fields", field.name), names[field.name]
         if not target.strip():
-            yield Finding(place, f"Give “{field.name}” a name in {table}.")
+            yield Finding(
+                place, gettext("Give “{name}” a name in {table}.").format(name=field.name, table=table)
+            )
         elif target not in types:
-            yield Finding(place, f"{table} has no field “{target}”. Map “{field.name}”, or ignore it.")
+            yield Finding(
+                place,
+                gettext("{table} has no field “{target}”. Map “{name}”, or ignore it.").format(
+                    table=table, target=target, name=field.name
+                ),
+            )
         elif fed[target] > 1:
-            yield Finding(place, f"{fed[target]} fields go to “{target}”. Keep one.")
+            yield Finding(
+                place,
+                gettext("{count} fields go to “{target}”. Keep one.").format(
+                    count=fed[target], target=target
+                ),
+            )
         elif not can_fit(field.type, types[target]):
             yield Finding(
-                place, f"“{field.name}” is {field.type}, but “{target}” of {table} is {types[target]}."
+                place,
+                gettext("“{name}” is {type}, but “{target}” of {table} is {wanted}.").format(
+                    name=field.name, type=field.type, target=target, table=table, wanted=types[target]
+                ),
             )
     for name in (name for name in types if name not in fed and name not in wanted.empty):
-        message = f"No field of the output goes to “{name}” of {table}. Map one, or list it as empty."
+        message = gettext(
+            "No field of the output goes to “{name}” of {table}. Map one, or list it as empty."
+        ).format(name=name, table=table)
         yield Finding(("empty",), message)
     yield from _wrong_key(wanted, table, fed)
     yield from _wrong_cleaning(wanted, table)
@@ -99,17 +132,27 @@ def misfits(wanted: Replacement, fields: Sequence[Field], table: Dataset) -> Ite
 
 def _wrong_key(wanted: Replacement, table: Dataset, fed: Counter[str]) -> Iterator[Finding]:
     if wanted.key not in (None, table.primary_key):
-        yield Finding(("key",), f"The primary key of {table} has been changed. Publish the workflow again.")
+        yield Finding(
+            ("key",),
+            gettext("The primary key of {table} has been changed. Publish the workflow again.").format(
+                table=table
+            ),
+        )
     for name, count in Counter(table.primary_key).items():
         if name not in fed:
-            yield Finding(("key",), f"The primary key of {table} has “{name}”, to which no field goes.")
+            yield Finding(
+                ("key",),
+                gettext("The primary key of {table} has “{name}”, to which no field goes.").format(
+                    table=table, name=name
+                ),
+            )
         elif count > 1:
-            yield Finding(("key",), f"The primary key has “{name}” twice.")
+            yield Finding(("key",), gettext("The primary key has “{name}” twice.").format(name=name))
 
 
 def _wrong_cleaning(wanted: Replacement, table: Dataset) -> Iterator[Finding]:
     if wanted.clean and wanted.mode == "full":
-        yield Finding(("clean",), "A full update deletes every row, so it takes no cleaning rule.")
+        yield Finding(("clean",), gettext("A full update deletes every row, so it takes no cleaning rule."))
     elif wanted.clean:
         try:
             bind(wanted.clean, reading.structure(table), ANY_RUN)

@@ -5,16 +5,27 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
 from etl.operators.controls import Control
 from workbench.catalog.datasets import Note
 from workbench.engine.definitions import Definition
 from workbench.engine.macros import Macros
 from workbench.engine.plan import Plan
 from workbench.engine.relation import Relation
+from workbench.ui.words import Words
 
 S = TypeVar("S", bound=Definition)
 
 Group = Literal["Input and output", "Columns", "Rows", "Summarise", "Combine"]
+GROUP_LABELS: dict[Group, Words] = {
+    "Input and output": _("Input and output"),
+    "Columns": pgettext_lazy("operators", "Columns"),
+    "Rows": pgettext_lazy("operators", "Rows"),
+    "Summarise": _("Summarise"),
+    "Combine": _("Combine"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,13 +68,13 @@ class Scope:
 
 class Operator(ABC, Generic[S]):
     name: str
-    label: str
+    label: Words
     group: Group
     icon: str
     """The name of a Tabler icon."""
-    help: str
+    help: Words
     """One sentence."""
-    ports: tuple[str, ...] = ("Input",)
+    ports: tuple[Words, ...] = (_("Input"),)
     """A label for each input that it needs."""
     takes_more = False
     """Whether any number of further inputs may be connected."""

@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from django.utils.translation import gettext, ngettext, pgettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import AfterValidator, Field
 
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
@@ -10,7 +12,7 @@ from etl.operators.conversions import always_fits, convert, present
 from etl.operators.findings import at, each
 from etl.operators.parsing import Filled
 from etl.operators.slots import extend, in_order, pick, rebuild, refuse_repeats, slots_of
-from etl.operators.wording import counted, listed, shortened
+from etl.operators.wording import listed, shortened
 from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
@@ -47,44 +49,48 @@ class _Conversion:
 
     @property
     def target(self) -> str:
-        return self.change.type + (f" in the format {self.change.format}" if self.change.format else "")
+        return self.change.type + (
+            " " + gettext("in the format {format}").format(format=self.change.format)
+            if self.change.format
+            else ""
+        )
 
 
 class ChangeType(Operator[CastSettings]):
     name = "cast"
-    label = "Change type"
+    label = _("Change type")
     group = "Columns"
     icon = "transform"
-    help = "Turns fields into other types, and never rounds a value unless told to."
+    help = _("Turns fields into other types, and never rounds a value unless told to.")
     settings = CastSettings
     controls = (
         Lines(
             "fields",
-            "Fields",
+            _("Fields"),
             (
-                FieldChoice("field", "Field"),
-                Choice("type", "New type", tuple(zip(_TYPES, _TYPES, strict=True)), open=True),
+                FieldChoice("field", _("Field")),
+                Choice("type", _("New type"), tuple(zip(_TYPES, _TYPES, strict=True)), open=True),
                 Choice(
                     "format",
-                    "Written as",
+                    _("Written as"),
                     tuple(zip(_FORMATS, _FORMATS, strict=True)),
                     open=True,
                     when=("type", ("date", "timestamp")),
-                    help="Left empty, values are read like 2024-03-10 14:30:00 or 20240310.",
+                    help=_("Left empty, values are read like 2024-03-10 14:30:00 or 20240310."),
                 ),
                 Switch(
                     "round",
-                    "Allow rounding",
+                    _("Allow rounding"),
                     default=False,
-                    help="Numbers are rounded to fit, and a date leaves out the time of day.",
+                    help=_("Numbers are rounded to fit, and a date leaves out the time of day."),
                 ),
             ),
-            "field",
+            _("field"),
         ),
         Choice(
             "on_error",
-            "If a value does not fit",
-            (("fail", "Fail, and show the value"), ("set_null", "Make it NULL, and count it")),
+            _("If a value does not fit"),
+            (("fail", _("Fail, and show the value")), ("set_null", _("Make it NULL, and count it"))),
             default="fail",
         ),
     )
@@ -101,14 +107,17 @@ class ChangeType(Operator[CastSettings]):
         return rebuild(table, slots.values(), (audit(table, fallible),) if fallible else ())
 
     def summary(self, settings: CastSettings) -> str:
-        return listed(f"{change.field} to {change.type}" for change in settings.fields)
+        return listed(
+            pgettext("cast", "{field} to {type}").format(field=change.field, type=change.type)
+            for change in settings.fields
+        )
 
 
 def _conversion(table: Table, change: Change) -> _Conversion:
     source, type = pick(table, change.field, "field"), Type.parse(change.type)
     with at("format"):
         if change.format and not type.is_temporal:
-            raise UserError("A format is for reading a date or a timestamp. Leave it out.")
+            raise UserError(gettext("A format is for reading a date or a timestamp. Leave it out."))
         format = DateFormat.parse(change.format) if change.format else None
     with at("type"):
         return _Conversion(change, source, convert(source, type, format, change.round))
@@ -119,8 +128,10 @@ def _first_failure(table: Table, conversions: list[_Conversion]) -> Audit:
         for conversion, value in zip(conversions, rows[0] if rows else (), strict=False):
             if value is not None:
                 raise UserError(
-                    f"The value “{shortened(value)}” of {conversion.change.field} does not fit the type "
-                    f"{conversion.target}. Replace it first, or let such values be rounded or made NULL."
+                    gettext(
+                        "The value “{value}” of {field} does not fit the type {target}. "
+                        "Replace it first, or let such values be rounded or made NULL."
+                    ).format(value=shortened(value), field=conversion.change.field, target=conversion.target)
                 )
         return []
 
@@ -133,8 +144,11 @@ def _failure_counts(table: Table, conversions: list[_Conversion]) -> Audit:
     def judge(rows: list[tuple[Any, ...]]) -> list[Remark]:
         return [
             Remark(
-                f"{counted(count, 'value')} of {one.change.field} did not fit the type {one.target}, "
-                "and became NULL.",
+                ngettext(
+                    "{count:,} value of {field} did not fit the type {type}, and became NULL.",
+                    "{count:,} values of {field} did not fit the type {type}, and became NULL.",
+                    count,
+                ).format(count=count, field=one.change.field, type=one.target),
                 is_warning=True,
             )
             for one, count in zip(conversions, rows[0], strict=True)

@@ -6,6 +6,8 @@ The page draws them from these descriptions, and renaming a field follows them t
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
+from workbench.ui.words import Words
+
 Key = str | int
 
 
@@ -13,9 +15,9 @@ Key = str | int
 class Control:
     key: Key
     """An integer in a row that is a list, as a join's key pair is."""
-    label: str
+    label: Words
     _: KW_ONLY
-    help: str = ""
+    help: Words = ""
     default: Any = None
     """What the setting means when it is left out. A control that is emptied leaves it out."""
     when: tuple[str, tuple[Any, ...]] | None = None
@@ -24,7 +26,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Text(Control):
-    placeholder: str = ""
+    placeholder: Words = ""
     names_field: bool = False
     """It is the name of an output field, so a change to it alone is a renaming."""
     followed_by: str = ""
@@ -50,7 +52,7 @@ class Switch(Control):
 
 @dataclass(frozen=True)
 class Choice(Control):
-    options: tuple[tuple[Any, str], ...]
+    options: tuple[tuple[Any, Words], ...]
     """(value, label)"""
     open: bool = False
     """Other text may be typed too."""
@@ -97,7 +99,7 @@ class Lines(Control):
     """A list of rows, which can be added, removed and reordered."""
 
     controls: tuple[Control, ...]
-    noun: str
+    noun: Words
     """As in “Add metric”."""
     optional: bool = False
     """It starts with no line, and may end with none."""

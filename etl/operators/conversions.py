@@ -1,5 +1,7 @@
 """Values as another type. One that would lose something becomes NULL."""
 
+from django.utils.translation import gettext
+
 from etl.operators.widening import common_type
 from workbench.engine.dateformats import CLOCK_LIMITS, DateFormat
 from workbench.engine.errors import UserError
@@ -54,7 +56,11 @@ def convert(value: Expression, type: Type, format: DateFormat | None, rounds: bo
     if type.is_temporal and (source.is_temporal or source in (TEXT, INTEGER)):
         moment = try_cast(value, TIMESTAMP) if source.is_temporal else _moment(as_text(value), format)
         return _day(moment, rounds) if type == DATE else moment
-    raise UserError(f"The type {source} cannot be changed to {type}. Work the value out with a Formula.")
+    raise UserError(
+        gettext("The type {source} cannot be changed to {type}. Work the value out with a Formula.").format(
+            source=source, type=type
+        )
+    )
 
 
 def _number(value: Expression, type: Type, rounds: bool) -> Expression:

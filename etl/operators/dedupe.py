@@ -1,6 +1,9 @@
 from collections.abc import Sequence
 from typing import Literal as OneOf
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, FieldChoices
 from etl.operators.findings import refusal
@@ -11,6 +14,7 @@ from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Column, Compare, IsNull, Literal
 from workbench.engine.plan import Filter, Plan, SortKey, Window, Windowed
 from workbench.engine.types import BOOLEAN, INTEGER
+from workbench.ui.words import term
 
 _BY_VALUE = ("lowest", "highest")
 
@@ -23,25 +27,25 @@ class DedupeSettings(Definition):
 
 class RemoveDuplicates(Operator[DedupeSettings]):
     name = "dedupe"
-    label = "Remove duplicates"
+    label = _("Remove duplicates")
     group = "Rows"
     icon = "copy-off"
-    help = "Keeps one of the rows that are alike in the chosen fields."
+    help = _("Keeps one of the rows that are alike in the chosen fields.")
     settings = DedupeSettings
     controls = (
-        FieldChoices("by", "Rows are alike in", help="Left empty, in all fields."),
+        FieldChoices("by", _("Rows are alike in"), help=_("Left empty, in all fields.")),
         Choice(
             "keep",
-            "Keep",
+            _("Keep"),
             (
-                ("first", "The first row"),
-                ("last", "The last row"),
-                ("lowest", "The row with the lowest…"),
-                ("highest", "The row with the highest…"),
+                ("first", _("The first row")),
+                ("last", _("The last row")),
+                ("lowest", _("The row with the lowest…")),
+                ("highest", _("The row with the highest…")),
             ),
             default="first",
         ),
-        FieldChoice("field", "Field", when=("keep", _BY_VALUE)),
+        FieldChoice("field", _("Field"), when=("keep", _BY_VALUE)),
     )
 
     def lower(self, settings: DedupeSettings, inputs: Sequence[Table], scope: Scope) -> Table:
@@ -52,17 +56,19 @@ class RemoveDuplicates(Operator[DedupeSettings]):
         return with_rows(table, keep(plan, alike, _order(settings, table)), table.ordered)
 
     def summary(self, settings: DedupeSettings) -> str:
-        kept = f"{settings.keep} {settings.field}".rstrip()
-        return f"By {listed(settings.by) or 'all fields'}, keeps the {kept}"
+        kept = f"{term(settings.keep)} {settings.field}".rstrip()
+        return gettext("By {fields}, keeps the {kept}").format(
+            fields=listed(settings.by) or gettext("all fields"), kept=kept
+        )
 
 
 def _order(settings: DedupeSettings, table: Table) -> tuple[SortKey, ...]:
     if settings.keep not in _BY_VALUE:
         if settings.field:
-            raise refusal("A field is for keeping the lowest or the highest. Leave it out.", "field")
+            raise refusal(gettext("A field is for keeping the lowest or the highest. Leave it out."), "field")
         return row_order(table)
     if not settings.field:
-        raise refusal("Choose a field.", "field")
+        raise refusal(gettext("Choose a field."), "field")
     return (SortKey(pick(table, settings.field, "field"), settings.keep == "highest"),)
 
 

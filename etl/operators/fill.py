@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -26,17 +28,17 @@ class FillSettings(Definition):
 
 class FillEmpty(Operator[FillSettings]):
     name = "fill"
-    label = "Fill empty values"
+    label = _("Fill empty values")
     group = "Columns"
     icon = "droplet-half-2"
-    help = "Puts a value where a field is NULL or empty text."
+    help = _("Puts a value where a field is NULL or empty text.")
     settings = FillSettings
     controls = (
         Lines(
             "fields",
-            "Fields",
-            (FieldChoice("field", "Field"), ValueChoice("value", "Fill with", "field")),
-            "field",
+            _("Fields"),
+            (FieldChoice("field", _("Field")), ValueChoice("value", _("Fill with"), "field")),
+            _("field"),
         ),
     )
 
@@ -50,7 +52,10 @@ class FillEmpty(Operator[FillSettings]):
         return rebuild(table, slots.values())
 
     def summary(self, settings: FillSettings) -> str:
-        return listed(f"{filling.field} with {filling.value}" for filling in settings.fields)
+        return listed(
+            gettext("{field} with {filling}").format(field=filling.field, filling=filling.value)
+            for filling in settings.fields
+        )
 
 
 def _filled(table: Table, filling: Filling) -> Expression:

@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
+
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Conditions
 from etl.operators.findings import at
@@ -9,6 +12,7 @@ from workbench.engine.conditions import AllOf, Condition, Node, Op, Test, member
 from workbench.engine.definitions import Definition
 from workbench.engine.plan import Filter
 from workbench.engine.predicates import bind
+from workbench.ui.words import term
 
 _SIGNS = {Op.EQ: "=", Op.NE: "≠", Op.GT: ">", Op.GE: "≥", Op.LT: "<", Op.LE: "≤"}
 
@@ -19,13 +23,13 @@ class FilterSettings(Definition):
 
 class FilterRows(Operator[FilterSettings]):
     name = "filter"
-    label = "Filter"
+    label = _("Filter")
     group = "Rows"
     icon = "filter"
-    help = "Keeps the rows that meet a condition."
+    help = _("Keeps the rows that meet a condition.")
     expands = "filter"
     settings = FilterSettings
-    controls = (Conditions("filter", "Keep rows where"),)
+    controls = (Conditions("filter", _("Keep rows where")),)
 
     def lower(self, settings: FilterSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
@@ -39,8 +43,12 @@ class FilterRows(Operator[FilterSettings]):
 
 def _phrase(condition: Node, is_nested: bool = False) -> str:
     if isinstance(condition, Test):
-        sign = _SIGNS.get(condition.op, condition.op.replace("_", " "))
+        sign = _SIGNS.get(condition.op, term(condition.op.replace("_", " ")))
         return f"{condition.field} {sign} {listed(condition.texts)}".rstrip()
     phrases = [_phrase(member, is_nested=True) for member in members(condition)[1]]
-    phrase = (" and " if isinstance(condition, AllOf) else " or ").join(phrases)
+    phrase = (
+        pgettext("between conditions", " and ")
+        if isinstance(condition, AllOf)
+        else pgettext("between conditions", " or ")
+    ).join(phrases)
     return f"({phrase})" if is_nested and len(phrases) > 1 else phrase

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field, field_serializer, field_validator
 
 from etl.operators.base import Operator, Scope, Table
@@ -35,7 +37,11 @@ class FormulaSettings(Definition):
     def _fit_a_mapping(cls, columns: list[Computed]) -> list[Computed]:
         names = [column.name for column in columns]
         if repeated := next((name for name in names if names.count(name) > 1), None):
-            raise UserError(f"Two formulas are named “{repeated}”. Rename one, or move it to another node.")
+            raise UserError(
+                gettext(
+                    "Two formulas are named “{repeated}”. Rename one, or move it to another node."
+                ).format(repeated=repeated)
+            )
         return columns
 
     @field_serializer("columns")
@@ -45,21 +51,26 @@ class FormulaSettings(Definition):
 
 class AddFormulas(Operator[FormulaSettings]):
     name = "formula"
-    label = "Formula"
+    label = _("Formula")
     group = "Columns"
     icon = "math-function"
-    help = "Works out new fields, or new values for a field, from each row."
+    help = _("Works out new fields, or new values for a field, from each row.")
     expands = "columns"
     settings = FormulaSettings
     controls = (
         Lines(
             "columns",
-            "Formulas",
+            _("Formulas"),
             (
-                Text("name", "Field name", names_field=True, help="A field that has this name is replaced."),
-                Code("formula", "Formula", "formula"),
+                Text(
+                    "name",
+                    _("Field name"),
+                    names_field=True,
+                    help=_("A field that has this name is replaced."),
+                ),
+                Code("formula", _("Formula"), "formula"),
             ),
-            "formula",
+            _("formula"),
         ),
     )
 

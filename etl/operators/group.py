@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoices, Lines, Text
 from etl.operators.findings import each, refusal
@@ -21,18 +24,18 @@ class GroupSettings(Definition):
 
 class GroupRows(Operator[GroupSettings]):
     name = "group"
-    label = "Group"
+    label = pgettext_lazy("operator", "Group")
     group = "Summarise"
     icon = "sum"
-    help = "Gives one row for each group, with its counts, sums and other metrics."
+    help = _("Gives one row for each group, with its counts, sums and other metrics.")
     settings = GroupSettings
     controls = (
-        FieldChoices("by", "Group by", help="Left empty, all rows are one group."),
+        FieldChoices("by", _("Group by"), help=_("Left empty, all rows are one group.")),
         Lines(
             "metrics",
-            "Metrics",
-            (*MEASURE_CONTROLS, Text("name", "Name", names_field=True)),
-            "metric",
+            _("Metrics"),
+            (*MEASURE_CONTROLS, Text("name", _("Name"), names_field=True)),
+            _("metric"),
             optional=True,
         ),
     )
@@ -40,7 +43,7 @@ class GroupRows(Operator[GroupSettings]):
     def lower(self, settings: GroupSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
         if not settings.by and not settings.metrics:
-            raise refusal("Choose fields to group by, or add a metric.", "by")
+            raise refusal(gettext("Choose fields to group by, or add a metric."), "by")
         keys, slots = key_slots(table, settings.by)
         operands = each("metrics", settings.metrics, lambda metric: metric.operand(table))
         plan, columns = extend(table.relation.plan, filter(None, operands))
@@ -51,5 +54,9 @@ class GroupRows(Operator[GroupSettings]):
         return build(sorted_groups(plan, keys, measures), slots, ordered=True)
 
     def summary(self, settings: GroupSettings) -> str:
-        metrics = listed(metric.name for metric in settings.metrics) or "One row"
-        return f"{metrics} by {listed(settings.by)}" if settings.by else metrics
+        metrics = listed(metric.name for metric in settings.metrics) or gettext("One row")
+        return (
+            gettext("{metrics} by {by}").format(metrics=metrics, by=listed(settings.by))
+            if settings.by
+            else metrics
+        )

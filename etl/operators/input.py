@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import DatasetChoice
 from etl.operators.findings import at
@@ -12,13 +14,13 @@ class InputSettings(Definition):
 
 class InputDataset(Operator[InputSettings]):
     name = "input"
-    label = "Input Dataset"
+    label = _("Input Dataset")
     group = "Input and output"
     icon = "database-import"
-    help = "Reads the rows of a dataset."
+    help = _("Reads the rows of a dataset.")
     ports = ()
     settings = InputSettings
-    controls = (DatasetChoice("dataset", "Dataset"),)
+    controls = (DatasetChoice("dataset", _("Dataset")),)
 
     def lower(self, settings: InputSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         with at("dataset"):

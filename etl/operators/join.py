@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -19,13 +21,21 @@ from workbench.engine.plan import Join
 from workbench.engine.rowwise import call, try_cast
 
 _KINDS = (
-    ("inner", "Inner: only rows that match"),
-    ("left", "Left: all left rows"),
-    ("right", "Right: all right rows"),
-    ("full", "Full: all rows of both"),
-    ("semi", "Semi: left rows that have a match"),
-    ("anti", "Anti: left rows that have none"),
+    ("inner", _("Inner: only rows that match")),
+    ("left", _("Left: all left rows")),
+    ("right", _("Right: all right rows")),
+    ("full", _("Full: all rows of both")),
+    ("semi", _("Semi: left rows that have a match")),
+    ("anti", _("Anti: left rows that have none")),
 )
+_FACES = {
+    "inner": gettext_lazy("Inner on {keys}"),
+    "left": gettext_lazy("Left on {keys}"),
+    "right": gettext_lazy("Right on {keys}"),
+    "full": gettext_lazy("Full on {keys}"),
+    "semi": gettext_lazy("Semi on {keys}"),
+    "anti": gettext_lazy("Anti on {keys}"),
+}
 
 
 class JoinSettings(Definition):
@@ -51,20 +61,20 @@ class JoinSettings(Definition):
 
 class JoinTables(Operator[JoinSettings]):
     name = "join"
-    label = "Join"
+    label = _("Join")
     group = "Combine"
     icon = "layers-intersect"
-    help = "Matches the rows of two inputs by their keys."
-    ports = ("Left", "Right")
+    help = _("Matches the rows of two inputs by their keys.")
+    ports = (pgettext_lazy("side", "Left"), pgettext_lazy("side", "Right"))
     settings = JoinSettings
     controls = (
-        Choice("how", "Kind of join", _KINDS, default="inner"),
+        Choice("how", _("Kind of join"), _KINDS, default="inner"),
         Lines(
             "keys",
-            "Keys",
-            (FieldChoice(0, "Left field"), FieldChoice(1, "Right field", input=1)),
-            "pair of keys",
-            help="Rows match where all pairs are equal. NULL matches nothing.",
+            pgettext_lazy("join", "Keys"),
+            (FieldChoice(0, _("Left field")), FieldChoice(1, _("Right field"), input=1)),
+            _("pair of keys"),
+            help=_("Rows match where all pairs are equal. NULL matches nothing."),
         ),
     )
 
@@ -83,15 +93,17 @@ class JoinTables(Operator[JoinSettings]):
 
     def summary(self, settings: JoinSettings) -> str:
         keys = listed(left if left == right else f"{left} = {right}" for left, right in settings.keys)
-        return f"{settings.how.capitalize()} on {keys}"
+        return _FACES[settings.how].format(keys=keys)
 
 
 def _key(left: Table, right: Table, left_name: str, right_name: str) -> tuple[Column, Column]:
     one, other = pick(left, left_name, 0), pick(right, right_name, 1)
     if one.type != other.type and not (one.type.is_number and other.type.is_number):
         raise UserError(
-            f"{left_name} is {one.type} and {right_name} is {other.type}, so they cannot be matched. "
-            "Use Change type on one of them first."
+            gettext(
+                "{left_name} is {one_type} and {right_name} is {other_type}, so they cannot be matched. "
+                "Use Change type on one of them first."
+            ).format(left_name=left_name, one_type=one.type, right_name=right_name, other_type=other.type)
         )
     return one, other
 
@@ -105,8 +117,10 @@ def _shared_key(how: str, left: Slot, right: Slot) -> Slot:
         return left
     if not (type := common_type([left.value.type, right.value.type])):
         raise refusal(
-            f"{left.name} is {left.value.type} on the left and {right.value.type} on the right, "
-            "and no type holds both exactly. Use Change type on one of them first.",
+            gettext(
+                "{name} is {left} on the left and {right} on the right, and no type holds both exactly. "
+                "Use Change type on one of them first."
+            ).format(name=left.name, left=left.value.type, right=right.value.type),
             "keys",
         )
     return left.holding(call("coalesce", type, try_cast(left.value, type), try_cast(right.value, type)))
@@ -117,6 +131,8 @@ def _refuse_taken_names(names: dict[str, str], existing: list[str]) -> None:
     for name, new in names.items():
         if new != name and new.casefold() in taken:
             raise refusal(
-                f"Both sides have a field “{name}”, and “{new}” is taken too. "
-                "Rename or remove one of them with Select fields first."
+                gettext(
+                    "Both sides have a field “{name}”, and “{new}” is taken too. "
+                    "Rename or remove one of them with Select fields first."
+                ).format(name=name, new=new)
             )

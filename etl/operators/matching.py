@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django.utils.translation import ngettext, pgettext
+
 from etl.operators.base import Audit, Remark
 from etl.operators.slots import extend
-from etl.operators.wording import counted
 from workbench.engine.expressions import Column, IsNull, Not
 from workbench.engine.plan import Aggregate, Function, Join, Measure, Plan
 from workbench.engine.rowwise import sql
@@ -14,12 +15,18 @@ from workbench.engine.types import INTEGER
 def match_counts(join: Join) -> Audit:
     def judge(rows: list[tuple[Any, ...]]) -> list[Remark]:
         left, left_only, right, right_only, pairs = (count or 0 for count in rows[0])
-        remarks = [_side("Left", left, left_only), _side("Right", right, right_only)]
+        remarks = [
+            _side(pgettext("side", "Left"), left, left_only),
+            _side(pgettext("side", "Right"), right, right_only),
+        ]
         if pairs > left and join.how not in ("semi", "anti"):
-            text = (
-                f"This join multiplies rows: {counted(left, 'matched left row')} became {pairs:,}, "
-                "as keys repeat on the right. If that is not meant, remove duplicates there or add a key."
-            )
+            text = ngettext(
+                "This join multiplies rows: {count:,} matched left row became {pairs:,}, as keys repeat on "
+                "the right. If that is not meant, remove duplicates there or add a key.",
+                "This join multiplies rows: {count:,} matched left rows became {pairs:,}, as keys repeat on "
+                "the right. If that is not meant, remove duplicates there or add a key.",
+                left,
+            ).format(count=left, pairs=pairs)
             remarks.append(Remark(text, is_warning=True))
         return remarks
 
@@ -42,4 +49,10 @@ def _rows_by_key(plan: Plan, keys: list[Column]) -> tuple[Plan, Column]:
 
 
 def _side(side: str, matched: int, unmatched: int) -> Remark:
-    return Remark(f"{side}: {counted(matched, 'row')} matched, {unmatched:,} unmatched.")
+    return Remark(
+        ngettext(
+            "{side}: {count:,} row matched, {unmatched:,} unmatched.",
+            "{side}: {count:,} rows matched, {unmatched:,} unmatched.",
+            matched,
+        ).format(count=matched, side=side, unmatched=unmatched)
+    )

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Table
 from etl.operators.controls import Choice, Control, FieldChoice, Text
 from etl.operators.findings import refusal
@@ -13,20 +16,20 @@ from workbench.engine.plan import Aggregate, Function, Measure, Plan, Sort, Sort
 from workbench.engine.rowwise import as_text
 
 LABELS = {
-    "count": "Count",
-    "count_distinct": "Count distinct",
-    "sum": "Sum",
-    "avg": "Average",
-    "median": "Median",
-    "min": "Minimum",
-    "max": "Maximum",
-    "concat": "Concatenation",
+    "count": _("Count"),
+    "count_distinct": _("Count distinct"),
+    "sum": _("Sum"),
+    "avg": _("Average"),
+    "median": _("Median"),
+    "min": _("Minimum"),
+    "max": _("Maximum"),
+    "concat": _("Concatenation"),
 }
 SEPARATOR = ", "
 MEASURE_CONTROLS: tuple[Control, ...] = (
-    Choice("function", "Function", tuple(LABELS.items())),
-    FieldChoice("field", "Of field", help="A count with no field counts rows."),
-    Text("separator", "Separator", default=SEPARATOR, when=("function", ("concat",))),
+    Choice("function", _("Function"), tuple(LABELS.items())),
+    FieldChoice("field", _("Of field"), help=_("A count with no field counts rows.")),
+    Text("separator", _("Separator"), default=SEPARATOR, when=("function", ("concat",))),
 )
 
 
@@ -38,15 +41,17 @@ class Measured(Definition):
     def operand(self, table: Table) -> Expression | None:
         if not self.field:
             if self.function is not Function.COUNT:
-                raise refusal("Choose a field.", "field")
+                raise refusal(gettext("Choose a field."), "field")
             return None
         column = pick(table, self.field, "field")
         if self.function is Function.CONCAT:
             return as_text(column)
         if not self.function.accepts(column.type):
             raise refusal(
-                f"{LABELS[self.function]} needs numbers, and {self.field} is {column.type}. "
-                "Choose another field, or use Change type first.",
+                gettext(
+                    "{function} needs numbers, and {field} is {type}. "
+                    "Choose another field, or use Change type first."
+                ).format(function=LABELS[self.function], field=self.field, type=column.type),
                 "field",
             )
         return column

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -23,23 +25,23 @@ class MergeSettings(Definition):
 
 class MergeColumns(Operator[MergeSettings]):
     name = "merge"
-    label = "Merge columns"
+    label = _("Merge columns")
     group = "Columns"
     icon = "arrows-join-2"
-    help = "Joins the values of several fields into one text."
+    help = _("Joins the values of several fields into one text.")
     settings = MergeSettings
     controls = (
-        FieldChoices("fields", "Fields", help="In this order. NULL is skipped."),
-        Text("separator", "Separator", default="", help="Taken as it is typed, spaces too."),
-        Text("name", "New field's name", names_field=True),
-        Switch("remove", "Remove the original fields", default=False),
+        FieldChoices("fields", _("Fields"), help=_("In this order. NULL is skipped.")),
+        Text("separator", _("Separator"), default="", help=_("Taken as it is typed, spaces too.")),
+        Text("name", _("New field's name"), names_field=True),
+        Switch("remove", _("Remove the original fields"), default=False),
     )
 
     def lower(self, settings: MergeSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
         columns = pick_all(table, settings.fields, "fields")
         if len(columns) < 2:
-            raise refusal("Choose at least two fields.", "fields")
+            raise refusal(gettext("Choose at least two fields."), "fields")
         joined = call("concat_ws", TEXT, text(settings.separator), *map(as_text, columns))
         merged = Slot(settings.name, only_if(Not(And(tuple(map(IsNull, columns)))), joined), place=("name",))
         removed = settings.fields if settings.remove else ()
@@ -48,4 +50,6 @@ class MergeColumns(Operator[MergeSettings]):
         )
 
     def summary(self, settings: MergeSettings) -> str:
-        return f"{listed(settings.fields)} into {settings.name}"
+        return pgettext("merge", "{fields} into {name}").format(
+            fields=listed(settings.fields), name=settings.name
+        )

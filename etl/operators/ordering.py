@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Table
 from etl.operators.controls import Choice, FieldChoice
 from etl.operators.findings import each
@@ -12,8 +14,8 @@ from workbench.engine.definitions import Definition
 from workbench.engine.plan import SortKey
 
 ORDER_CONTROLS = (
-    FieldChoice("field", "Field"),
-    Choice("direction", "Direction", (("asc", "Ascending"), ("desc", "Descending")), default="asc"),
+    FieldChoice("field", _("Field")),
+    Choice("direction", _("Direction"), (("asc", _("Ascending")), ("desc", _("Descending"))), default="asc"),
 )
 
 

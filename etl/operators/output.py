@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import AfterValidator
 
 from etl.operators.base import Operator, Scope, Table
@@ -25,30 +27,39 @@ class OutputSettings(Definition):
 
 class OutputDataset(Operator[OutputSettings]):
     name = "output"
-    label = "Output Dataset"
+    label = _("Output Dataset")
     group = "Input and output"
     icon = "database-export"
-    help = "Stores the rows as a dataset under Data."
+    help = _("Stores the rows as a dataset under Data.")
     settings = OutputSettings
     controls = (
-        Text("name", "Name", placeholder="Daily sales", followed_by="dataset"),
-        Text("dataset", "Dataset code", placeholder="daily_sales", help="Jobs and SQL call it by this code."),
-        Folder("folder", "Storage location", help="A folder under Data, such as Sales/Marts."),
+        Text("name", _("Name"), placeholder=_("Daily sales"), followed_by="dataset"),
+        Text(
+            "dataset",
+            _("Dataset code"),
+            placeholder="daily_sales",
+            help=_("Jobs and SQL call it by this code."),
+        ),
+        Folder("folder", _("Storage location"), help=_("A folder under Data, such as Sales/Marts.")),
         FieldChoices(
             "accelerate",
-            "Acceleration fields",
+            _("Acceleration fields"),
             most=ACCELERATION_FIELDS,
-            help="The rows are sharded by these. Choose fields that are often filtered on, such as a date.",
+            help=_(
+                "The rows are sharded by these. Choose fields that are often filtered on, such as a date."
+            ),
         ),
         Comments(
-            "comments", "Field comments", help="They are inherited from the inputs until you edit them."
+            "comments", _("Field comments"), help=_("They are inherited from the inputs until you edit them.")
         ),
     )
 
     def lower(self, settings: OutputSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
         if (count := len(settings.accelerate)) > ACCELERATION_FIELDS:
-            message = f"Choose at most {ACCELERATION_FIELDS} acceleration fields; this has {count}."
+            message = gettext(
+                "Choose at most {acceleration_fields} acceleration fields; this has {count}."
+            ).format(acceleration_fields=ACCELERATION_FIELDS, count=count)
             raise refusal(message, "accelerate")
         pick_all(table, settings.accelerate, "accelerate")
         edited = {

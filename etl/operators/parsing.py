@@ -5,6 +5,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field, ValidationError
 
 from etl.operators import controls
@@ -13,6 +15,7 @@ from etl.operators.controls import Choice, Conditions, Control, Lines, Selection
 from workbench.engine.definitions import Name
 from workbench.engine.errors import Finding, Invalid, Place, UserError
 from workbench.engine.values import value_text
+from workbench.ui.words import Words
 
 
 def _as_text(value: object) -> object:
@@ -22,7 +25,11 @@ def _as_text(value: object) -> object:
 def whole_number(least: int) -> BeforeValidator:
     def read(value: object) -> int:
         if not re.fullmatch(r"[0-9]{1,18}", text := str(value).strip()) or int(text) < least:
-            raise UserError(f"Enter a whole number of {least} or more, not “{text[:80]}”.")
+            raise UserError(
+                gettext("Enter a whole number of {least} or more, not “{text}”.").format(
+                    least=least, text=text[:80]
+                )
+            )
         return int(text)
 
     return BeforeValidator(read)
@@ -36,20 +43,20 @@ Source = Annotated[str, Field(max_length=100_000, pattern=r"\S"), BeforeValidato
 """A formula or a query. It is not trimmed, since findings point into it."""
 Count = Annotated[int, whole_number(1)]
 
-_PROMPTS: dict[type[Control], str] = {
-    controls.FieldChoice: "Choose a field.",
-    controls.FieldChoices: "Choose at least one field.",
-    controls.Selection: "Choose at least one field to keep.",
-    controls.DatasetChoice: "Choose a dataset.",
-    controls.Conditions: "Add a condition.",
-    controls.ValueChoice: "Enter a value.",
-    controls.ValueChoices: "Add at least one value.",
+_PROMPTS: dict[type[Control], Words] = {
+    controls.FieldChoice: _("Choose a field."),
+    controls.FieldChoices: _("Choose at least one field."),
+    controls.Selection: _("Choose at least one field to keep."),
+    controls.DatasetChoice: _("Choose a dataset."),
+    controls.Conditions: _("Add a condition."),
+    controls.ValueChoice: _("Enter a value."),
+    controls.ValueChoices: _("Add at least one value."),
 }
-_INNER_PROMPTS: dict[str | int, str] = {
-    "field": "Choose a field.",
-    "op": "Choose a test.",
-    "all": "Add a condition.",
-    "any": "Add a condition.",
+_INNER_PROMPTS: dict[str | int, Words] = {
+    "field": _("Choose a field."),
+    "op": _("Choose a test."),
+    "all": _("Add a condition."),
+    "any": _("Add a condition."),
 }
 
 
@@ -95,20 +102,26 @@ def _reworded(finding: Finding, operator: Operator, form: dict[str, Any]) -> Fin
     if control and is_blank and not rest:
         return Finding(finding.place, _prompt(control))
     if isinstance(control, Conditions | Selection) and is_blank and rest[-1] in _INNER_PROMPTS:
-        return Finding(finding.place, _INNER_PROMPTS[rest[-1]])
+        return Finding(finding.place, str(_INNER_PROMPTS[rest[-1]]))
     if isinstance(control, controls.Texts) and is_blank:
-        return Finding(finding.place, "Enter a name.")
+        return Finding(finding.place, gettext("Enter a name."))
     if isinstance(control, Choice) and not control.open:
         options = ", ".join(str(value) for value, _ in control.options)
-        return Finding(finding.place, f"“{str(given)[:80]}” is not one of the choices: {options}.")
+        return Finding(
+            finding.place,
+            gettext("“{given}” is not one of the choices: {options}.").format(
+                given=str(given)[:80], options=options
+            ),
+        )
     return finding
 
 
 def _prompt(control: Control) -> str:
     if isinstance(control, Lines):
-        return f"Add at least one {control.noun}."
-    verb = "Choose" if isinstance(control, Choice) else "Enter"
-    return _PROMPTS.get(type(control), f"{verb} the {control.label[0].lower()}{control.label[1:]}.")
+        return gettext("Add at least one {noun}.").format(noun=control.noun)
+    said = gettext("Choose the {label}.") if isinstance(control, Choice) else gettext("Enter the {label}.")
+    label = str(control.label)
+    return str(_PROMPTS.get(type(control), said.format(label=label[0].lower() + label[1:])))
 
 
 def _control_at(among: tuple[Control, ...], place: Place) -> tuple[Control | None, Place]:

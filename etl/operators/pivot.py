@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings as site
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
@@ -10,7 +12,7 @@ from etl.operators.findings import each, refusal
 from etl.operators.measures import MEASURE_CONTROLS, Measured, key_slots, sorted_groups
 from etl.operators.parsing import Filled, ValueText
 from etl.operators.slots import Slot, build, extend, in_order, pick
-from etl.operators.wording import counted, shortened
+from etl.operators.wording import shortened
 from workbench.engine.definitions import Name
 from workbench.engine.errors import Place, UserError
 from workbench.engine.expressions import Column, Compare, Expression, In, IsNull, Not, Or
@@ -29,24 +31,24 @@ class PivotSettings(Measured):
 
 class Pivot(Operator[PivotSettings]):
     name = "pivot"
-    label = "Pivot"
+    label = _("Pivot")
     group = "Summarise"
     icon = "table-column"
-    help = "Turns the values of a field into columns, with a metric in each cell."
+    help = _("Turns the values of a field into columns, with a metric in each cell.")
     settings = PivotSettings
     controls = (
-        FieldChoices("by", "One row for each"),
-        FieldChoice("across", "Columns from"),
-        ValueChoices("columns", "Columns", "across"),
+        FieldChoices("by", _("One row for each")),
+        FieldChoice("across", _("Columns from")),
+        ValueChoices("columns", _("Columns"), "across"),
         *MEASURE_CONTROLS,
         Text(
             "other",
-            "Column for other values",
+            _("Column for other values"),
             names_field=True,
-            help="It takes NULL too. Left empty, a value that has no column fails the run.",
+            help=_("It takes NULL too. Left empty, a value that has no column fails the run."),
         ),
-        Text("prefix", "Before each column's name", names_field=True),
-        Text("suffix", "After each column's name", names_field=True),
+        Text("prefix", _("Before each column's name"), names_field=True),
+        Text("suffix", _("After each column's name"), names_field=True),
     )
 
     def lower(self, settings: PivotSettings, inputs: Sequence[Table], scope: Scope) -> Table:
@@ -70,7 +72,11 @@ class Pivot(Operator[PivotSettings]):
         return build(sorted_groups(plan, keys, measures), slots, True, audits)
 
     def summary(self, settings: PivotSettings) -> str:
-        return f"{settings.across} into {counted(len(settings.columns) + bool(settings.other), 'column')}"
+        return ngettext(
+            "{field} into {count:,} column",
+            "{field} into {count:,} columns",
+            len(settings.columns) + bool(settings.other),
+        ).format(count=len(settings.columns) + bool(settings.other), field=settings.across)
 
 
 def _name(settings: PivotSettings, value: str) -> str:
@@ -80,22 +86,31 @@ def _name(settings: PivotSettings, value: str) -> str:
 def _values(settings: PivotSettings, across: Column) -> tuple[Value, ...]:
     if (count := len(settings.columns)) > site.PIVOT_COLUMNS:
         raise refusal(
-            f"A pivot has at most {site.PIVOT_COLUMNS:,} columns; this has {count:,}. "
-            "Remove some, and name a column for other values.",
+            gettext(
+                "A pivot has at most {pivot_columns:,} columns; this has {count:,}. "
+                "Remove some, and name a column for other values."
+            ).format(pivot_columns=site.PIVOT_COLUMNS, count=count),
             "columns",
         )
     if settings.across in settings.by:
-        raise refusal(f"{settings.across} already makes the rows. Choose another field.", "across")
+        raise refusal(
+            gettext("{across} already makes the rows. Choose another field.").format(across=settings.across),
+            "across",
+        )
     values: set[Value] = set()
     names: dict[str, str] = {}
 
     def read(spelled: str) -> Value:
         if (value := parse_value(spelled, across.type)) in values:
-            raise UserError(f"“{spelled}” is listed twice. Remove one of them.")
+            raise UserError(
+                gettext("“{spelled}” is listed twice. Remove one of them.").format(spelled=spelled)
+            )
         if (twin := names.setdefault(_name(settings, spelled).casefold(), spelled)) != spelled:
             raise UserError(
-                f"“{twin}” and “{spelled}” would name their columns alike. "
-                "Change one of them with Replace values first."
+                gettext(
+                    "“{twin}” and “{spelled}” would name their columns alike. "
+                    "Change one of them with Replace values first."
+                ).format(twin=twin, spelled=spelled)
             )
         values.add(value)
         return value
@@ -109,12 +124,16 @@ def _no_value_outside(table: Table, name: str, outside: Expression) -> Audit:
             return []
         if (value := rows[0][0]) is None:
             raise UserError(
-                f"{name} is NULL in some rows, which have no column. "
-                "Fill them first, or name a column for other values."
+                gettext(
+                    "{name} is NULL in some rows, which have no column. "
+                    "Fill them first, or name a column for other values."
+                ).format(name=name)
             )
         raise UserError(
-            f"The value “{shortened(value_text(value))}” of {name} has no column. "
-            "Add it to the columns, or name a column for other values."
+            gettext(
+                "The value “{value}” of {name} has no column. "
+                "Add it to the columns, or name a column for other values."
+            ).format(value=shortened(value_text(value)), name=name)
         )
 
     across = table.relation.column(name)

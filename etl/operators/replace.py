@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Literal as OneOf
 
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -8,7 +10,6 @@ from etl.operators.controls import Choice, FieldChoice, Lines, ValueChoice
 from etl.operators.findings import at, each, refusal
 from etl.operators.parsing import Filled, ValueText
 from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
-from etl.operators.wording import counted
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import Column, Compare, Expression, Literal
 from workbench.engine.rowwise import call, first_match, text
@@ -32,29 +33,32 @@ class ReplaceSettings(Definition):
 
 class ReplaceValues(Operator[ReplaceSettings]):
     name = "replace"
-    label = "Replace values"
+    label = _("Replace values")
     group = "Columns"
     icon = "replace"
-    help = "Swaps whole values of a field, or parts of its text, for others."
+    help = _("Swaps whole values of a field, or parts of its text, for others.")
     settings = ReplaceSettings
     controls = (
-        FieldChoice("field", "Field"),
+        FieldChoice("field", _("Field")),
         Choice(
-            "match", "Match", (("whole", "The whole value"), ("part", "Part of the text")), default="whole"
+            "match",
+            _("Match"),
+            (("whole", _("The whole value")), ("part", _("Part of the text"))),
+            default="whole",
         ),
         Lines(
             "values",
-            "Replacements",
+            _("Replacements"),
             (
-                ValueChoice("old", "Find", "field"),
+                ValueChoice("old", _("Find"), "field"),
                 ValueChoice(
                     "new",
-                    "Replace with",
+                    _("Replace with"),
                     "field",
-                    help="Left empty, a whole value becomes NULL, and a part is removed.",
+                    help=_("Left empty, a whole value becomes NULL, and a part is removed."),
                 ),
             ),
-            "replacement",
+            _("replacement"),
         ),
     )
 
@@ -67,7 +71,9 @@ class ReplaceValues(Operator[ReplaceSettings]):
         return rebuild(table, slots.values())
 
     def summary(self, settings: ReplaceSettings) -> str:
-        return f"{counted(len(settings.values), 'value')} in {settings.field}"
+        return ngettext(
+            "{count:,} value in {field}", "{count:,} values in {field}", len(settings.values)
+        ).format(count=len(settings.values), field=settings.field)
 
 
 def _wholes(column: Column, replacements: list[Replacement]) -> Expression:
@@ -85,15 +91,21 @@ def _wholes(column: Column, replacements: list[Replacement]) -> Expression:
 def _parts(column: Column, replacements: list[Replacement]) -> Expression:
     if column.type != TEXT:
         raise refusal(
-            f"Only text has parts, and this field is {column.type}. Match the whole value.", "match"
+            gettext("Only text has parts, and this field is {type}. Match the whole value.").format(
+                type=column.type
+            ),
+            "match",
         )
     if len(replacements) > _MOST_PARTS:
         raise refusal(
-            f"A node replaces at most {_MOST_PARTS} parts. Move the rest to another node.", "values"
+            gettext("A node replaces at most {most_parts} parts. Move the rest to another node.").format(
+                most_parts=_MOST_PARTS
+            ),
+            "values",
         )
     value: Expression = column
     for index, replacement in enumerate(replacements):
         if not replacement.old:
-            raise refusal("Enter the text to find.", "values", index, "old")
+            raise refusal(gettext("Enter the text to find."), "values", index, "old")
         value = call("replace", TEXT, value, text(replacement.old), text(replacement.new or ""))
     return value

@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext, ngettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator
 
 from etl.operators.base import Operator, Scope, Table
@@ -9,7 +11,6 @@ from etl.operators.controls import Choice, Number
 from etl.operators.findings import refusal
 from etl.operators.parsing import whole_number
 from etl.operators.slots import extend, with_rows
-from etl.operators.wording import counted
 from workbench.engine.definitions import Definition
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Compare, Expression
@@ -24,7 +25,11 @@ _LARGEST = 10**18
 
 def _size(value: object) -> int | float:
     if not 0 < (number := parse_number(str(value))) <= _LARGEST:
-        raise UserError(f"Enter a size above 0 and at most {_LARGEST:,}, not {value}.")
+        raise UserError(
+            gettext("Enter a size above 0 and at most {largest:,}, not {value}.").format(
+                largest=_LARGEST, value=value
+            )
+        )
     return int(number) if number == int(number) else float(number)
 
 
@@ -36,15 +41,20 @@ class SampleSettings(Definition):
 
 class SampleRows(Operator[SampleSettings]):
     name = "sample"
-    label = "Sample"
+    label = _("Sample")
     group = "Rows"
     icon = "dice-5"
-    help = "Keeps a random part of the rows, which is the same on every run."
+    help = _("Keeps a random part of the rows, which is the same on every run.")
     settings = SampleSettings
     controls = (
-        Number("size", "Sample size"),
-        Choice("unit", "In", (("rows", "Rows"), ("percent", "Percent")), default="rows"),
-        Number("seed", "Seed", default=0, help="Another seed draws other rows."),
+        Number("size", _("Sample size")),
+        Choice(
+            "unit",
+            pgettext_lazy("unit", "In"),
+            (("rows", pgettext_lazy("unit", "Rows")), ("percent", _("Percent"))),
+            default="rows",
+        ),
+        Number("seed", _("Seed"), default=0, help=_("Another seed draws other rows.")),
     )
 
     def lower(self, settings: SampleSettings, inputs: Sequence[Table], scope: Scope) -> Table:
@@ -56,7 +66,11 @@ class SampleRows(Operator[SampleSettings]):
 
     def summary(self, settings: SampleSettings) -> str:
         return (
-            f"{settings.size}% of rows" if settings.unit == "percent" else counted(int(settings.size), "row")
+            gettext("{share} of rows").format(share=f"{settings.size}%")
+            if settings.unit == "percent"
+            else ngettext("{count:,} row", "{count:,} rows", int(settings.size)).format(
+                count=int(settings.size)
+            )
         )
 
 
@@ -80,13 +94,13 @@ def _md5(values: Sequence[Expression]) -> Expression:
 
 def _share(plan: Plan, lot: Column, percent: float) -> Plan:
     if percent > 100:
-        raise refusal(f"A percentage is at most 100, not {percent}.", "size")
+        raise refusal(gettext("A percentage is at most 100, not {percent}.").format(percent=percent), "size")
     last = int(EXACT.multiply(Decimal(str(percent)), 16**_HASH_DIGITS - 1)) // 100
     return Filter(plan, Compare("le", lot, f"{last:0{_HASH_DIGITS}x}"))
 
 
 def _count(plan: Plan, lot: Column, rows: float) -> Plan:
     if not isinstance(rows, int):
-        raise refusal(f"Enter a whole number of rows, not {rows}.", "size")
+        raise refusal(gettext("Enter a whole number of rows, not {rows}.").format(rows=rows), "size")
     place = Windowed(Column.new(INTEGER), "row_number")
     return Filter(Window(plan, (), (SortKey(lot),), (place,)), Compare("le", place.output, rows))

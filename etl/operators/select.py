@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field, model_validator
 
 from etl.operators.base import Operator, Scope, Table
@@ -8,7 +10,6 @@ from etl.operators.controls import Selection
 from etl.operators.findings import each
 from etl.operators.parsing import Filled, with_field_lines
 from etl.operators.slots import Slot, pick, rebuild
-from etl.operators.wording import counted
 from workbench.engine.definitions import Definition, Name
 
 
@@ -30,12 +31,12 @@ class SelectSettings(Definition):
 
 class SelectFields(Operator[SelectSettings]):
     name = "select"
-    label = "Select fields"
+    label = _("Select fields")
     group = "Columns"
     icon = "columns-3"
-    help = "Keeps, renames and reorders fields."
+    help = _("Keeps, renames and reorders fields.")
     settings = SelectSettings
-    controls = (Selection("fields", "Fields"),)
+    controls = (Selection("fields", _("Fields")),)
 
     def lower(self, settings: SelectSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
@@ -48,7 +49,10 @@ class SelectFields(Operator[SelectSettings]):
 
     def summary(self, settings: SelectSettings) -> str:
         renamed = sum(bool(kept.name) for kept in settings.fields)
-        return counted(len(settings.fields), "field") + (f", {renamed:,} renamed" if renamed else "")
+        kept = ngettext("{count:,} field", "{count:,} fields", len(settings.fields)).format(
+            count=len(settings.fields)
+        )
+        return gettext("{kept}, {renamed:,} renamed").format(kept=kept, renamed=renamed) if renamed else kept
 
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
         return with_field_lines(settings, "fields")

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from django.utils.translation import gettext
+
 from etl.operators.base import Audit, Table
 from etl.operators.findings import at, each, refusal
 from workbench.catalog.datasets import Note
@@ -46,7 +48,12 @@ def refuse_repeats(names: Iterable[str], key: str, *within: str) -> None:
     seen = set()
     for index, name in enumerate(names):
         if name in seen:
-            raise refusal(f"“{name}” is listed twice. Remove one of them.", key, index, *within)
+            raise refusal(
+                gettext("“{name}” is listed twice. Remove one of them.").format(name=name),
+                key,
+                index,
+                *within,
+            )
         seen.add(name)
 
 
@@ -88,8 +95,10 @@ def _refuse_clashes(slots: Sequence[Slot]) -> None:
     seen: dict[str, Slot] = {}
     for slot in slots:
         if (other := seen.setdefault(slot.name.casefold(), slot)) is not slot:
-            case = "" if other.name == slot.name else ", and letter case does not tell names apart"
+            case = "" if other.name == slot.name else gettext(", and letter case does not tell names apart")
             raise refusal(
-                f"There is already a field “{other.name}”{case}. Use another name, or rename that one.",
+                gettext(
+                    "There is already a field “{name}”{case}. Use another name, or rename that one."
+                ).format(name=other.name, case=case),
                 *(slot.place or other.place),
             )

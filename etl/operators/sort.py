@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -20,14 +22,14 @@ class SortSettings(Definition):
 
 class SortRows(Operator[SortSettings]):
     name = "sort"
-    label = "Sort and top N"
+    label = _("Sort and top N")
     group = "Rows"
     icon = "sort-descending"
-    help = "Puts the rows in order, and can keep only the first of them."
+    help = _("Puts the rows in order, and can keep only the first of them.")
     settings = SortSettings
     controls = (
-        Lines("by", "Sort by", ORDER_CONTROLS, "field", help="NULL comes last in either direction."),
-        Number("top", "Keep the top", help="A number of rows. Left empty, all are kept."),
+        Lines("by", _("Sort by"), ORDER_CONTROLS, _("field"), help=_("NULL comes last in either direction.")),
+        Number("top", _("Keep the top"), help=_("A number of rows. Left empty, all are kept.")),
     )
 
     def lower(self, settings: SortSettings, inputs: Sequence[Table], scope: Scope) -> Table:
@@ -37,7 +39,11 @@ class SortRows(Operator[SortSettings]):
 
     def summary(self, settings: SortSettings) -> str:
         fields = listed(f"{each.field} {'↓' if each.direction == 'desc' else '↑'}" for each in settings.by)
-        return f"Top {settings.top:,} by {fields}" if settings.top else f"By {fields}"
+        return (
+            gettext("Top {top:,} by {fields}").format(top=settings.top, fields=fields)
+            if settings.top
+            else gettext("By {fields}").format(fields=fields)
+        )
 
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
         return with_field_lines(settings, "by")

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -27,23 +29,25 @@ class SplitSettings(Definition):
 
 class SplitColumn(Operator[SplitSettings]):
     name = "split"
-    label = "Split column"
+    label = _("Split column")
     group = "Columns"
     icon = "arrows-split-2"
-    help = "Cuts a field's text into several fields at a separator."
+    help = _("Cuts a field's text into several fields at a separator.")
     settings = SplitSettings
     controls = (
-        FieldChoice("field", "Field"),
-        Text("separator", "Separator", help="Taken as it is typed, spaces too."),
-        Texts("into", "Names of the parts", names_field=True, help="The last part holds all that remains."),
-        Switch("remove", "Remove the original field", default=False),
+        FieldChoice("field", _("Field")),
+        Text("separator", _("Separator"), help=_("Taken as it is typed, spaces too.")),
+        Texts(
+            "into", _("Names of the parts"), names_field=True, help=_("The last part holds all that remains.")
+        ),
+        Switch("remove", _("Remove the original field"), default=False),
     )
 
     def lower(self, settings: SplitSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
         whole = as_text(pick(table, settings.field, "field"))
         if len(settings.into) < 2:
-            raise refusal("Name at least two parts.", "into")
+            raise refusal(gettext("Name at least two parts."), "into")
         parts = []
         for index, name in enumerate(settings.into):
             cut = _PART if index < len(settings.into) - 1 else _REMAINDER
@@ -55,4 +59,6 @@ class SplitColumn(Operator[SplitSettings]):
         return rebuild(table, slots)
 
     def summary(self, settings: SplitSettings) -> str:
-        return f"{settings.field} into {listed(settings.into)}"
+        return pgettext("split", "{field} into {into}").format(
+            field=settings.field, into=listed(settings.into)
+        )

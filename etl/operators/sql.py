@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Code
 from etl.operators.findings import at
@@ -17,11 +19,11 @@ class RunSql(Operator[SqlSettings]):
     label = "SQL"
     group = "Combine"
     icon = "sql"
-    help = "Runs one SELECT over the connected inputs."
+    help = _("Runs one SELECT over the connected inputs.")
     takes_more = True
     expands = "sql"
     settings = SqlSettings
-    controls = (Code("sql", "Query", "sql", help="Each input is a table named by its node's id."),)
+    controls = (Code("sql", _("Query"), "sql", help=_("Each input is a table named by its node's id.")),)
 
     def lower(self, settings: SqlSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         from workbench.engine.language.queries import compile_query

@@ -1,6 +1,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
 from etl.operators.controls import Text
 from etl.operators.findings import refusal
@@ -24,19 +27,19 @@ class UnionSettings(Definition):
 
 class UnionTables(Operator[UnionSettings]):
     name = "union"
-    label = "Union"
+    label = _("Union")
     group = "Combine"
     icon = "layers-union"
-    help = "Puts the rows of several inputs one below another, matching fields by name."
-    ports = ("Input 1", "Input 2")
+    help = _("Puts the rows of several inputs one below another, matching fields by name.")
+    ports = (_("Input 1"), _("Input 2"))
     takes_more = True
     settings = UnionSettings
     controls = (
         Text(
             "source",
-            "Field for each row's source",
+            _("Field for each row's source"),
             names_field=True,
-            help="If you name one, it holds the id of the node that the row came from.",
+            help=_("If you name one, it holds the id of the node that the row came from."),
         ),
     )
 
@@ -51,7 +54,7 @@ class UnionTables(Operator[UnionSettings]):
         return replace(stack(tables), audits=_gaps(fields, named))
 
     def summary(self, settings: UnionSettings) -> str:
-        return "By field name"
+        return gettext("By field name")
 
 
 def _field(key: str, layers: list[tuple[str, Layer]]) -> Field:
@@ -59,8 +62,14 @@ def _field(key: str, layers: list[tuple[str, Layer]]) -> Field:
     name = next(iter(slots.values())).name
     examples = {slot.value.type: id for id, slot in slots.items()}
     if not (type := common_type(examples)):
-        types = " and ".join(f"{type} in {id}" for type, id in examples.items())
-        raise refusal(f"{name} is {types}, and no type holds all of that exactly. Use Change type first.")
+        types = pgettext("between conditions", " and ").join(
+            gettext("{type} in {id}").format(type=type, id=id) for type, id in examples.items()
+        )
+        raise refusal(
+            gettext(
+                "{name} is {types}, and no type holds all of that exactly. Use Change type first."
+            ).format(name=name, types=types)
+        )
     return Field(name, type)
 
 
@@ -73,7 +82,11 @@ def _conformed(layer: Layer, field: Field) -> Slot:
 def _gaps(fields: list[Field], layers: list[tuple[str, Layer]]) -> tuple[Audit, ...]:
     """A field that is misspelled in one input would otherwise just look sparse."""
     remarks = [
-        Remark(f"NULL in the rows of {id}, which has no such field: {listed(missing)}.")
+        Remark(
+            gettext("NULL in the rows of {id}, which has no such field: {missing}.").format(
+                id=id, missing=listed(missing)
+            )
+        )
         for id, layer in layers
         if (missing := [field.name for field in fields if field.name.casefold() not in layer])
     ]

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -9,7 +11,7 @@ from etl.operators.parsing import NewName
 from etl.operators.slots import Slot, build, pick_all, slots_of
 from etl.operators.stacking import stack
 from etl.operators.widening import common_type
-from etl.operators.wording import counted, listed
+from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
 from workbench.engine.expressions import IsNull, Not
 from workbench.engine.plan import Filter
@@ -25,16 +27,16 @@ class UnpivotSettings(Definition):
 
 class Unpivot(Operator[UnpivotSettings]):
     name = "unpivot"
-    label = "Unpivot"
+    label = _("Unpivot")
     group = "Summarise"
     icon = "table-row"
-    help = "Turns columns into rows, each with the column's name and its value."
+    help = _("Turns columns into rows, each with the column's name and its value.")
     settings = UnpivotSettings
     controls = (
-        FieldChoices("fields", "Fields to turn into rows"),
-        Text("names_to", "Field for their names", default="name", names_field=True),
-        Text("values_to", "Field for their values", default="value", names_field=True),
-        Switch("drop_null", "Leave out NULL values", default=False),
+        FieldChoices("fields", _("Fields to turn into rows")),
+        Text("names_to", _("Field for their names"), default="name", names_field=True),
+        Text("values_to", _("Field for their values"), default="value", names_field=True),
+        Switch("drop_null", _("Leave out NULL values"), default=False),
     )
 
     def lower(self, settings: UnpivotSettings, inputs: Sequence[Table], scope: Scope) -> Table:
@@ -42,8 +44,15 @@ class Unpivot(Operator[UnpivotSettings]):
         columns = pick_all(table, settings.fields, "fields")
         if not (type := common_type([column.type for column in columns])):
             examples = {column.type: name for name, column in zip(settings.fields, columns, strict=True)}
-            types = listed(f"{name} is {type}" for type, name in examples.items())
-            raise refusal(f"One field cannot hold all these: {types}. Use Change type first.", "fields")
+            types = listed(
+                gettext("{name} is {type}").format(name=name, type=type) for type, name in examples.items()
+            )
+            raise refusal(
+                gettext("One field cannot hold all these: {types}. Use Change type first.").format(
+                    types=types
+                ),
+                "fields",
+            )
         kept = [slot for slot in slots_of(table).values() if slot.name not in settings.fields]
         layers = []
         for name, column in zip(settings.fields, columns, strict=True):
@@ -58,4 +67,6 @@ class Unpivot(Operator[UnpivotSettings]):
         return stack(layers)
 
     def summary(self, settings: UnpivotSettings) -> str:
-        return f"{counted(len(settings.fields), 'column')} into rows"
+        return ngettext(
+            "{count:,} column into rows", "{count:,} columns into rows", len(settings.fields)
+        ).format(count=len(settings.fields))

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
@@ -16,12 +18,12 @@ from workbench.engine.plan import Function, Window, Windowed
 from workbench.engine.types import INTEGER
 
 _FUNCTIONS = (
-    ("rank", "Rank (1, 1, 3)"),
-    ("dense_rank", "Dense rank (1, 1, 2)"),
-    ("row_number", "Row number (1, 2, 3)"),
-    ("running_sum", "Running total"),
-    ("lag", "Earlier row's value (lag)"),
-    ("lead", "Later row's value (lead)"),
+    ("rank", _("Rank (1, 1, 3)")),
+    ("dense_rank", _("Dense rank (1, 1, 2)")),
+    ("row_number", _("Row number (1, 2, 3)")),
+    ("running_sum", _("Running total")),
+    ("lag", _("Earlier row's value (lag)")),
+    ("lead", _("Later row's value (lead)")),
 )
 _SHIFTS = ("lag", "lead")
 _OF_A_FIELD = ("running_sum", *_SHIFTS)
@@ -42,31 +44,31 @@ class WindowSettings(Definition):
 
 class WindowColumns(Operator[WindowSettings]):
     name = "window"
-    label = "Window"
+    label = pgettext_lazy("operator", "Window")
     group = "Summarise"
     icon = "list-numbers"
-    help = "Adds ranks, running totals and values from earlier or later rows, and keeps every row."
+    help = _("Adds ranks, running totals and values from earlier or later rows, and keeps every row.")
     settings = WindowSettings
     controls = (
-        FieldChoices("by", "Partition by", help="Each group of rows starts afresh."),
+        FieldChoices("by", _("Partition by"), help=_("Each group of rows starts afresh.")),
         Lines(
             "order",
-            "Order by",
+            _("Order by"),
             ORDER_CONTROLS,
-            "field",
+            _("field"),
             optional=True,
-            help="Left empty, the rows' own order is used.",
+            help=_("Left empty, the rows' own order is used."),
         ),
         Lines(
             "columns",
-            "New fields",
+            _("New fields"),
             (
-                Choice("function", "Function", _FUNCTIONS),
-                FieldChoice("field", "Of field", when=("function", _OF_A_FIELD)),
-                Number("offset", "Rows away", default=1, when=("function", _SHIFTS)),
-                Text("name", "Name", names_field=True),
+                Choice("function", _("Function"), _FUNCTIONS),
+                FieldChoice("field", _("Of field"), when=("function", _OF_A_FIELD)),
+                Number("offset", _("Rows away"), default=1, when=("function", _SHIFTS)),
+                Text("name", _("Name"), names_field=True),
             ),
-            "new field",
+            _("new field"),
         ),
     )
 
@@ -74,7 +76,7 @@ class WindowColumns(Operator[WindowSettings]):
         [table] = inputs
         partition, order = pick_all(table, settings.by, "by"), sort_keys(table, settings.order, "order")
         if not order and any(column.function in ("rank", "dense_rank") for column in settings.columns):
-            raise refusal("Add a field to rank by.", "order")
+            raise refusal(gettext("Add a field to rank by."), "order")
         outputs = each("columns", settings.columns, lambda column: _windowed(table, column))
         slots = list(slots_of(table).values())
         for index, (column, windowed) in enumerate(zip(settings.columns, outputs, strict=True)):
@@ -85,7 +87,11 @@ class WindowColumns(Operator[WindowSettings]):
 
     def summary(self, settings: WindowSettings) -> str:
         names = listed(column.name for column in settings.columns)
-        return f"{names} within {listed(settings.by)}" if settings.by else names
+        return (
+            gettext("{names} within {by}").format(names=names, by=listed(settings.by))
+            if settings.by
+            else names
+        )
 
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
         return with_field_lines(settings, "order")
@@ -94,17 +100,24 @@ class WindowColumns(Operator[WindowSettings]):
 def _windowed(table: Table, column: WindowColumn) -> Windowed:
     if column.function not in _OF_A_FIELD:
         if column.field:
-            raise refusal(f"“{column.function}” takes no field: it follows the order. Leave it out.", "field")
+            raise refusal(
+                gettext("“{function}” takes no field: it follows the order. Leave it out.").format(
+                    function=column.function
+                ),
+                "field",
+            )
         return Windowed(Column.new(INTEGER), column.function)
     if not column.field:
-        raise refusal("Choose a field.", "field")
+        raise refusal(gettext("Choose a field."), "field")
     operand = pick(table, column.field, "field")
     if column.function in _SHIFTS:
         return Windowed(Column.new(operand.type), column.function, operand, column.offset)
     if not operand.type.is_number:
         raise refusal(
-            f"A running total needs numbers, and {column.field} is {operand.type}. "
-            "Choose another field, or use Change type first.",
+            gettext(
+                "A running total needs numbers, and {field} is {type}. "
+                "Choose another field, or use Change type first."
+            ).format(field=column.field, type=operand.type),
             "field",
         )
     return Windowed(Column.new(Function.SUM.result(operand.type)), column.function, operand)

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 _LISTED = 3
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[str]) -> str:
     names = list(names)
-    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
-    return ", ".join(names[:_LISTED]) + more
+    named, more = ", ".join(names[:_LISTED]), len(names) - _LISTED
+    return gettext("{names} and {more:,} more").format(names=named, more=more) if more > 0 else named
 
 
 def shortened(text: str, length: int = 80) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.sql.statements import Fault
 from scheduling.code import CODE_LENGTH
 from workbench.engine.language.tokens import Span, tokenize
@@ -13,7 +16,7 @@ from workbench.engine.language.tokens import Span, tokenize
 MAX_RESOURCES = 100
 MAX_INCLUSIONS = 1_000
 MAX_DEPTH = 10
-HOW_TO_INCLUDE = "Write INCLUDE, the code of one of the project's resources, and a semicolon."
+HOW_TO_INCLUDE = _("Write INCLUDE, the code of one of the project's resources, and a semicolon.")
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,11 @@ class Assembly:
         first = span[0] - piece.start + piece.offset
         line = piece.source.count("\n", 0, first) + 1
         if not piece.resource:
-            return f"Line {line}", (first, first + span[1] - span[0])
+            return gettext("Line {line}").format(line=line), (first, first + span[1] - span[0])
         outer = self.pieces[0].source.count("\n", 0, piece.included_at[0]) + 1
-        return f"Line {outer}, in the resource {piece.resource}, line {line}", piece.included_at
+        return gettext("Line {outer}, in the resource {resource}, line {line}").format(
+            outer=outer, resource=piece.resource, line=line
+        ), piece.included_at
 
 
 @lru_cache(maxsize=256)
@@ -106,10 +111,19 @@ class _Builder:
     def _objection(self, code: str, chain: tuple[str, ...]) -> str:
         self.inclusions += 1
         if code not in self.resources:
-            return f"There is no published resource “{code[:80]}”."
+            return gettext("There is no published resource “{code}”.").format(code=code[:80])
         if code in chain:
-            return f"A resource cannot include itself: {' → '.join([*chain, code])}."
+            return gettext("A resource cannot include itself: {names}.").format(
+                names=" → ".join([*chain, code])
+            )
         if len(chain) == MAX_DEPTH:
-            return f"Resources include each other at most {MAX_DEPTH} deep."
+            return gettext("Resources include each other at most {max_depth} deep.").format(
+                max_depth=MAX_DEPTH
+            )
         is_first_too_many = self.inclusions == MAX_INCLUSIONS + 1
-        return f"A script includes resources at most {MAX_INCLUSIONS:,} times." * is_first_too_many
+        return (
+            gettext("A script includes resources at most {max_inclusions:,} times.").format(
+                max_inclusions=MAX_INCLUSIONS
+            )
+            * is_first_too_many
+        )

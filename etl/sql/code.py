@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from etl.sql.definition import SqlDefinition
 from etl.sql.parsing import parse_script
 from etl.sql.statements import Create, Insert
@@ -39,7 +41,9 @@ class ScriptCode(Code):
         known = dict.fromkeys([*definition.parameters, *definition.values, *definition.receives], "")
         return {
             name: self.finding(
-                f"The parameter ${{{name}}} has no value. Add it to the node's parameters.",
+                gettext("The parameter ${{{name}}} has no value. Add it to the node's parameters.").format(
+                    name=name
+                ),
                 first[f"${{{name}}}"],
             )
             for name in parameters.unset_in(list(first), known)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 from etl.sql.cursor import Cursor
 from etl.sql.statements import Fault, Name, blaming
 from workbench.engine.names import NAME_LENGTH
@@ -21,9 +23,12 @@ _TYPES = {
 def read_column(cursor: Cursor) -> tuple[Name, Type]:
     name = cursor.name()
     if not 0 < len(name.text.strip()) <= NAME_LENGTH:
-        raise Fault(f"A field's name has 1 to {NAME_LENGTH} characters.", name.span)
+        raise Fault(
+            gettext("A field's name has 1 to {name_length} characters.").format(name_length=NAME_LENGTH),
+            name.span,
+        )
     if name.text.upper() == "PRIMARY" and cursor.key() == "KEY":
-        raise Fault("A script cannot give a table a primary key. Leave it out.", name.span)
+        raise Fault(gettext("A script cannot give a table a primary key. Leave it out."), name.span)
     type = _read_type(cursor)
     skip_comment(cursor)
     return name, type
@@ -31,20 +36,22 @@ def read_column(cursor: Cursor) -> tuple[Name, Type]:
 
 def skip_comment(cursor: Cursor) -> None:
     if cursor.skip("COMMENT"):
-        cursor.take("a text in single quotes", "text")
+        cursor.take(gettext("a text in single quotes"), "text")
 
 
 def _read_type(cursor: Cursor) -> Type:
     start = cursor.at
     if (type := _TYPES.get(cursor.key())) is None:
-        raise cursor.unexpected("a type: INTEGER, DECIMAL(p, s), FLOAT, TEXT, BOOLEAN, DATE or TIMESTAMP")
+        raise cursor.unexpected(
+            gettext("a type: INTEGER, DECIMAL(p, s), FLOAT, TEXT, BOOLEAN, DATE or TIMESTAMP")
+        )
     cursor.at += 1
     cursor.skip("PRECISION")
     if cursor.key() != "(" or not (type == TEXT or type.precision):
         return type
-    sizes = cursor.listed(lambda: cursor.take("a number", "number").text)
+    sizes = cursor.listed(lambda: cursor.take(gettext("a number"), "number").text)
     if len(sizes) > 2 or not all(size.isdecimal() and len(size) < 10 for size in sizes):
-        raise Fault("Write a size like DECIMAL(18, 3) or VARCHAR(20).", cursor.since(start))
+        raise Fault(gettext("Write a size like DECIMAL(18, 3) or VARCHAR(20)."), cursor.since(start))
     with blaming(cursor.since(start)):
         return type if type == TEXT else decimal(*map(int, [*sizes, "0"][:2]))
 
@@ -58,5 +65,5 @@ def check_distinct(names: Iterable[Name]) -> None:
     seen = set()
     for name in names:
         if name.text.casefold() in seen:
-            raise Fault(f"The field “{name.text}” is named twice.", name.span)
+            raise Fault(gettext("The field “{text}” is named twice.").format(text=name.text), name.span)
         seen.add(name.text.casefold())

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.sql.statements import Fault, Name
 from workbench.engine.language.tokens import Span, Token
+from workbench.ui.words import Words
 
 T = TypeVar("T")
 
@@ -30,17 +34,17 @@ class Cursor:
         self.at += len(words.split()) * found
         return found
 
-    def expect(self, sign: str, wanted: str = "") -> None:
+    def expect(self, sign: str, wanted: Words = "") -> None:
         if not self.skip(sign):
             raise self.unexpected(wanted or f"“{sign}”")
 
-    def take(self, wanted: str, *kinds: str) -> Token:
+    def take(self, wanted: Words, *kinds: str) -> Token:
         if self.is_done or self.tokens[self.at].kind not in kinds:
             raise self.unexpected(wanted)
         self.at += 1
         return self.tokens[self.at - 1]
 
-    def name(self, wanted: str = "a field's name") -> Name:
+    def name(self, wanted: Words = _("a field's name")) -> Name:
         token = self.take(wanted, "word", "quoted")
         return Name(token.unquoted, token.span)
 
@@ -49,12 +53,22 @@ class Cursor:
         items = [item()]
         while self.skip(","):
             items.append(item())
-        self.expect(")", "a comma or “)”")
+        self.expect(")", gettext("a comma or “)”"))
         return items
 
-    def unexpected(self, wanted: str) -> Fault:
+    def unexpected(self, wanted: Words) -> Fault:
         if self.is_done:
             last = self.tokens[-1]
-            return Fault(f"Something is missing after “{last.text[:40]}”. Write {wanted}.", last.span)
+            return Fault(
+                gettext("Something is missing after “{text}”. Write {wanted}.").format(
+                    text=last.text[:40], wanted=wanted
+                ),
+                last.span,
+            )
         token = self.tokens[self.at]
-        return Fault(f"“{token.text[:40]}” is not expected here. Write {wanted}.", token.span)
+        return Fault(
+            gettext("“{text}” is not expected here. Write {wanted}.").format(
+                text=token.text[:40], wanted=wanted
+            ),
+            token.span,
+        )

@@ -1,5 +1,6 @@
 from typing import Annotated, Any, Self
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field, model_validator
 
 from etl.sql.assembly import Assembly, assemble
@@ -15,7 +16,7 @@ DRAFT_LENGTH = 1_000_000
 
 def _leave_the_catalog(parameters: dict[str, Any]) -> dict[str, Any]:
     if "catalog" in parameters:
-        raise UserError("${catalog} stands for the project. Give the parameter another name.")
+        raise UserError(gettext("${catalog} stands for the project. Give the parameter another name."))
     return parameters
 
 
@@ -49,7 +50,7 @@ class SqlDefinition(JobDefinition):
     @model_validator(mode="after")
     def _one_script(self) -> Self:
         if self.template and self.sql.strip():
-            raise UserError("Give a template or a script of its own (sql), not both.")
+            raise UserError(gettext("Give a template or a script of its own (sql), not both."))
         return self
 
     @property

@@ -4,7 +4,8 @@ import difflib
 import re
 from collections.abc import Mapping
 
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 
 from etl.sql.statements import Fault, Insert, Name, blaming
 from workbench.catalog.models import Dataset
@@ -15,7 +16,7 @@ from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, Field, can_fit
 from workbench.engine.values import Value, parse_value
 
-_HINT = "The business date is DATE '${yyyy-MM-dd}'."
+_HINT = _("The business date is DATE '${yyyy-MM-dd}'.")
 
 
 def field_named(name: Name, table: Dataset) -> Field:
@@ -23,8 +24,11 @@ def field_named(name: Name, table: Dataset) -> Field:
     if found := fields.get(name.text.casefold()):
         return found
     close = difflib.get_close_matches(name.text.casefold(), fields, n=1)
-    hint = f" Did you mean “{fields[close[0]].name}”?" if close else ""
-    raise Fault(f"{table} has no field “{name.text}”.{hint}", name.span)
+    hint = " " + gettext("Did you mean “{name}”?").format(name=fields[close[0]].name) if close else ""
+    raise Fault(
+        gettext("{table} has no field “{text}”.{hint}").format(table=table, text=name.text, hint=hint),
+        name.span,
+    )
 
 
 def fixed_values(statement: Insert, table: Dataset, macros: Macros) -> dict[str, Value | None]:
@@ -45,15 +49,19 @@ def lined_up(
 ) -> Relation:
     fields, columns = _fed(statement, table, fixed), rows.plan.columns
     if len(fields) != len(columns):
-        given = f"{len(columns)} field{pluralize(len(columns))}"
+        given = ngettext("{count} field", "{count} fields", len(columns)).format(count=len(columns))
         names = ", ".join(field.name for field in fields)
-        message = f"The query gives {given}, but {table} takes {len(fields)} here: {names}."
+        message = gettext("The query gives {given}, but {table} takes {count} here: {names}.").format(
+            given=given, table=table, count=len(fields), names=names
+        )
         raise Fault(message, statement.table.span)
     values: dict[str, Expression] = {}
     _check_dates(statement, rows, fields)
     for field, given, column in zip(fields, rows.names, columns, strict=True):
         if not can_fit(column.type, field.type):
-            message = f"“{given}” is {column.type}, but goes to “{field.name}”, which is {field.type}."
+            message = gettext(
+                "“{given}” is {column_type}, but goes to “{name}”, which is {field_type}."
+            ).format(given=given, column_type=column.type, name=field.name, field_type=field.type)
             hint = f" {_HINT}" * (field.type == DATE)
             raise Fault(message + hint, statement.table.span)
         values[field.name] = column
@@ -61,8 +69,13 @@ def lined_up(
         field.name: Literal(fixed[field.name], field.type) for field in table.fields if field.name in fixed
     }
     for name in (name for name in (*table.partition_by, *table.primary_key) if name not in values):
-        role = "a partition field" if name in table.partition_by else "in the primary key"
-        raise Fault(f"“{name}” is {role} of {table}. Give it a value.", statement.table.span)
+        role = gettext("a partition field") if name in table.partition_by else gettext("in the primary key")
+        raise Fault(
+            gettext("“{name}” is {role} of {table}. Give it a value.").format(
+                name=name, role=role, table=table
+            ),
+            statement.table.span,
+        )
     outputs = tuple((Column.new(value.type), value) for value in values.values())
     return Relation(Project(rows.plan, outputs), tuple(values))
 
@@ -77,7 +90,9 @@ def _check_dates(statement: Insert, rows: Relation, fields: list[Field]) -> None
         for text, span in texts_at(rows.plan.tree, at) if field.type.is_temporal else ():
             if re.fullmatch(r"[0-9]{6,14}", text):
                 start = statement.query.start
-                message = f"“{field.name}” is {field.type}, and this text is no date like 2024-03-10. {_HINT}"
+                message = gettext(
+                    "“{name}” is {type}, and this text is no date like 2024-03-10. {hint}"
+                ).format(name=field.name, type=field.type, hint=_HINT)
                 raise Fault(message, (start + span[0], start + span[1]) if span else statement.table.span)
 
 
@@ -92,9 +107,14 @@ def _fed(statement: Insert, table: Dataset, fixed: Mapping[str, Value | None]) -
 def _partition_field(name: Name, table: Dataset) -> Field:
     if (field := field_named(name, table)).name not in table.partition_by:
         known = (
-            f"is partitioned by {', '.join(table.partition_by)}"
+            gettext("is partitioned by {partition_by}").format(partition_by=", ".join(table.partition_by))
             if table.partition_by
-            else "has no partitions"
+            else gettext("has no partitions")
         )
-        raise Fault(f"“{field.name}” is not a partition field: {table} {known}.", name.span)
+        raise Fault(
+            gettext("“{name}” is not a partition field: {table} {known}.").format(
+                name=field.name, table=table, known=known
+            ),
+            name.span,
+        )
     return field

@@ -2,6 +2,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.sql import configuration, dating, rights, templates
 from etl.sql.assembly import MAX_RESOURCES, includes_in
 from etl.sql.code import ScriptCode
@@ -32,7 +35,7 @@ from workbench.projects.models import Project
 
 class SqlKind(JobKind[SqlDefinition]):
     name = "sql"
-    label = "SQL node"
+    label = _("SQL node")
     icon = "sql"
     definition = SqlDefinition
     list_view = "sql_nodes"
@@ -89,10 +92,14 @@ class SqlKind(JobKind[SqlDefinition]):
                 if not table.links.filter(
                     job__project=project, job__code=definition.code, writes=True
                 ).exists():
-                    message = f"{table} exists already. Add IF NOT EXISTS, or choose another code."
+                    message = gettext(
+                        "{table} exists already. Add IF NOT EXISTS, or choose another code."
+                    ).format(table=table)
                     findings.append(definition.finding(message, statement.table.span))
                 elif _differs(statement, table):
-                    message = f"{table} exists already, with other fields. Choose another code."
+                    message = gettext(
+                        "{table} exists already, with other fields. Choose another code."
+                    ).format(table=table)
                     findings.append(definition.finding(message, statement.table.span))
         return sorted(findings, key=lambda finding: finding.span or ())
 
@@ -110,10 +117,18 @@ class SqlKind(JobKind[SqlDefinition]):
         job, notes, runner = subject.job, [], subject.job.runner
         for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
             access.grant(subject.user, table, runner, Action.WRITE)
-            notes.append(f"{runner} gets a grant to write {table}, without which this cannot run.")
+            notes.append(
+                gettext("{runner} gets a grant to write {table}, without which this cannot run.").format(
+                    runner=runner, table=table
+                )
+            )
         for statement, table in _creations(resolve(_definition_of(subject), job.project, subject.sources)[0]):
             if table.pk and _differs(statement, table):
-                notes.append(f"{table} exists already with other fields, which CREATE TABLE does not change.")
+                notes.append(
+                    gettext(
+                        "{table} exists already with other fields, which CREATE TABLE does not change."
+                    ).format(table=table)
+                )
             elif not statement.renews and not job.project.datasets.filter(code=table.code).exists():
                 notes.append(Registration(table, {}).carry_out(job))
         return notes

@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Sequence
 
+from django.utils.translation import gettext
+
 from scheduling.committing import rule_for
 from scheduling.context import RunContext
 from scheduling.kinds import Update
@@ -31,7 +33,11 @@ class Overlay:
 
     def scan(self, table: Dataset) -> Relation:
         if table.view_of and ((shown := str(table.view_of)) in self._appended or shown in self._unmerged):
-            raise UserError(f"{table} shows {shown} without this script's writes to it. Read {shown} itself.")
+            raise UserError(
+                gettext(
+                    "{table} shows {shown} without this script's writes to it. Read {shown} itself."
+                ).format(table=table, shown=shown)
+            )
         if not table.pk or str(table) in self._appended or str(table) in self._unmerged:
             return Relation.scan(table.fields, self.files(table))
         return self.stored(table)
@@ -58,6 +64,10 @@ class Overlay:
         if str(table) not in self._stored:
             relation = self._context.read(str(table)).relation
             if missing := [field.name for field in table.fields if field.name not in relation.names]:
-                raise UserError(f"{table} was written before it had “{missing[0]}”. Run its job first.")
+                raise UserError(
+                    gettext("{table} was written before it had “{missing}”. Run its job first.").format(
+                        table=table, missing=missing[0]
+                    )
+                )
             self._stored[str(table)] = relation
         return self._stored[str(table)]

@@ -5,6 +5,10 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.sql.assembly import HOW_TO_INCLUDE
 from etl.sql.columns import check_distinct, read_column, read_partition_column, skip_comment
 from etl.sql.cursor import Cursor
@@ -19,15 +23,18 @@ _CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
 _WRITES = ("INSERT INTO", "INSERT OVERWRITE", "CREATE TABLE", "CREATE OR")
 # DuckDB takes the wide signs for letters, so that “SELECT a ，b” would be one field under another name.
 _STRAY = {
-    **{wide: f"Write “{plain}” in place of the wide “{wide}”." for wide, plain in ("，,", "；;")},
-    "`": 'Put a name in double quotes, not backticks: "name".',
+    **{
+        wide: format_lazy(_("Write “{plain}” in place of the wide “{wide}”."), plain=plain, wide=wide)
+        for wide, plain in ("，,", "；;")
+    },
+    "`": _('Put a name in double quotes, not backticks: "name".'),
 }
 _INSTEAD = {
-    **dict.fromkeys(("DROP TABLE", "CREATE TEMP", "CREATE TEMPORARY"), "Write CREATE OR REPLACE TABLE."),
-    **dict.fromkeys(("DELETE", "UPDATE", "TRUNCATE"), "Write the rows to keep with INSERT OVERWRITE."),
-    "SET": "A script has no settings, and dynamic partitions need none. Give values as parameters.",
+    **dict.fromkeys(("DROP TABLE", "CREATE TEMP", "CREATE TEMPORARY"), _("Write CREATE OR REPLACE TABLE.")),
+    **dict.fromkeys(("DELETE", "UPDATE", "TRUNCATE"), _("Write the rows to keep with INSERT OVERWRITE.")),
+    "SET": _("A script has no settings, and dynamic partitions need none. Give values as parameters."),
     "INCLUDE": HOW_TO_INCLUDE,
-    "USE": "Name another project's table as project.code.",
+    "USE": _("Name another project's table as project.code."),
 }
 
 
@@ -50,7 +57,7 @@ def parse_script(sql: str) -> Script:
         except Fault as fault:
             faults.append(fault.with_traceback(None))
     if not statements and not faults:
-        faults.append(Fault("There is no statement yet. Write one.", (0, 0)))
+        faults.append(Fault(gettext("There is no statement yet. Write one."), (0, 0)))
     return Script((), tuple(faults)) if faults else Script(tuple(statements))
 
 
@@ -89,12 +96,15 @@ class _Reader(Cursor):
             self.at -= 1
         self.at += 1
         words = " ".join(token.key for token in self.tokens[self.first : self.at])[:40]
-        instead = _INSTEAD.get(words, "Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE.")
-        raise Fault(f"“{words}” cannot be used. {instead}", self.since(self.first))
+        instead = _INSTEAD.get(words, gettext("Write SELECT, CREATE TABLE, INSERT INTO or INSERT OVERWRITE."))
+        raise Fault(
+            gettext("“{words}” cannot be used. {instead}").format(words=words, instead=instead),
+            self.since(self.first),
+        )
 
     def _set(self) -> Set:
         start, self.at = self.tokens[0].start, 1
-        name = self.name("a parameter's name")
+        name = self.name(gettext("a parameter's name"))
         self.expect("=")
         body, end = self.tokens[self.at].start, self.tokens[-1].end
         # SELECT takes the place of the words before the value, so that offsets stay true.
@@ -106,12 +116,19 @@ class _Reader(Cursor):
 
     def _check_tokens(self) -> None:
         if (last := self.tokens[-1]).kind == "unclosed":
-            raise Fault(f"This {'comment' if last.text[0] == '/' else 'quote'} is never closed.", last.span)
+            raise Fault(
+                gettext("This comment is never closed.")
+                if last.text[0] == "/"
+                else gettext("This quote is never closed."),
+                last.span,
+            )
         for token in (token for token in self.tokens if token.text in _STRAY):
-            raise Fault(_STRAY[token.text], token.span)
+            raise Fault(str(_STRAY[token.text]), token.span)
         for token, after in pairwise(self.tokens[self.first + 1 :]):
             if f"{token.key} {after.key}" in _WRITES:
-                message = f"{token.key} begins a statement. End the one before it with a semicolon."
+                message = gettext("{key} begins a statement. End the one before it with a semicolon.").format(
+                    key=token.key
+                )
                 raise Fault(message, token.span)
 
     def _create(self, if_exists: Literal["refuse", "keep", "replace"]) -> Create:
@@ -120,16 +137,20 @@ class _Reader(Cursor):
         skip_comment(self)
         partitions = self.listed(lambda: read_partition_column(self)) if self.skip("PARTITIONED BY") else []
         if self.skip("STORED AS"):
-            self.take("a format, such as PARQUET", "word")
+            self.take(gettext("a format, such as PARQUET"), "word")
         added = [(name, type) for name, type in partitions if type]
         check_distinct(name for name, _ in (*columns, *added))
         check_distinct(name for name, _ in partitions)
         if not columns:
-            self.expect("AS", "its fields in brackets, or AS and a query")
+            self.expect("AS", gettext("its fields in brackets, or AS and a query"))
             if added:
-                raise Fault("The query gives this field its type. Write only its name.", added[0][0].span)
+                raise Fault(
+                    gettext("The query gives this field its type. Write only its name."), added[0][0].span
+                )
         elif not self.is_done:
-            raise self.unexpected("a semicolon" if partitions else "PARTITIONED BY or a semicolon")
+            raise self.unexpected(
+                gettext("a semicolon") if partitions else gettext("PARTITIONED BY or a semicolon")
+            )
         return Create(
             verb="CREATE TABLE",
             span=span,
@@ -143,7 +164,7 @@ class _Reader(Cursor):
     def _insert(self, overwrites: bool) -> Insert:
         span = self.since(self.first)
         if any(self.key(at) == "DIRECTORY" and self.key(at + 1).startswith("'") for at in (0, 1)):
-            raise Fault("A script writes datasets alone, and no files. Name a table.", span)
+            raise Fault(gettext("A script writes datasets alone, and no files. Name a table."), span)
         self.skip("TABLE")
         table, columns = self._target(), self._columns()
         static: dict[Name, str | None] = {}
@@ -172,7 +193,7 @@ class _Reader(Cursor):
     def _target(self) -> Name:
         start, parts = self.at, list[str]()
         while not parts or self.skip("."):
-            parts.append(self.take("a table's name", "word", "quoted", "macro", "text").unquoted)
+            parts.append(self.take(gettext("a table's name"), "word", "quoted", "macro", "text").unquoted)
         with blaming(span := self.since(start)):
             return Name(reference_of(".".join(parts), span), span)
 
@@ -186,13 +207,13 @@ class _Reader(Cursor):
             if self.skip(word):
                 return word.lower()
         if self.skip("-"):
-            return "-" + self.take("a number", "number").text
+            return "-" + self.take(gettext("a number"), "number").text
         self.at += self.key() in ("DATE", "TIMESTAMP")
-        return self.take("a text, a number or a macro", "text", "number", "macro").unquoted
+        return self.take(gettext("a text, a number or a macro"), "text", "number", "macro").unquoted
 
     def _query(self) -> Query:
         if self.key() not in _QUERIES:
-            raise self.unexpected("a SELECT, or VALUES")
+            raise self.unexpected(gettext("a SELECT, or VALUES"))
         start, verb, body = (self.tokens[at].start for at in (0, self.first, self.at))
         end = self.tokens[-1].end
         # What stands between a leading WITH clause and its query is blanked, so that offsets stay true.

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import Field
@@ -61,7 +62,9 @@ def edit(request: Request, project: Project, model: type[Job], code: str) -> Htt
 def try_function(request: Request, job: Job, posted: object) -> dict[str, Any]:
     asked = Trying.parse(posted)
     if sum(map(len, asked.arguments)) > BODY_LENGTH:
-        raise UserError(f"The arguments have at most {BODY_LENGTH:,} characters.")
+        raise UserError(
+            gettext("The arguments have at most {body_length:,} characters.").format(body_length=BODY_LENGTH)
+        )
     definition = job.pin(
         FunctionDefinition.parse(asked.definition | {"kind": job.kind_name, "code": job.code})
     )
@@ -73,6 +76,10 @@ def try_function(request: Request, job: Job, posted: object) -> dict[str, Any]:
 @project_page(Role.ADMIN)
 def set_authentication(request: Request, project: Project) -> HttpResponse:
     rights.set_authentication(request.user, project, is_on := "on" in request.POST)
-    who = "Other projects now need a grant to" if is_on else "Every project may now"
-    messages.success(request, f"{who} use these functions.")
+    who = (
+        gettext("Other projects now need a grant to use these functions.")
+        if is_on
+        else gettext("Every project may now use these functions.")
+    )
+    messages.success(request, who)
     return redirect("sql_functions", project.code)

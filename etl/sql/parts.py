@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.sql.assembly import includes_in, without_includes
 from etl.sql.definition import ResourceDefinition, SqlDefinition, TemplateDefinition
 from etl.sql.parsing import parse_script
@@ -17,7 +20,7 @@ from workbench.projects.models import Project
 
 class ResourceKind(PartKind[ResourceDefinition]):
     name = "resource"
-    label = "Resource"
+    label = _("Resource")
     icon = "file-code"
     definition = ResourceDefinition
     list_view = "sql_resources"
@@ -37,13 +40,13 @@ class ResourceKind(PartKind[ResourceDefinition]):
         own = (each for each in includes_in(definition.sql) if each.code == definition.code)
         return [
             *_faults(alone),
-            *(alone.finding("A resource cannot include itself.", each.span) for each in own),
+            *(alone.finding(gettext("A resource cannot include itself."), each.span) for each in own),
         ]
 
 
 class TemplateKind(PartKind[TemplateDefinition]):
     name = "template"
-    label = "Code template"
+    label = _("Code template")
     icon = "template"
     definition = TemplateDefinition
     list_view = "sql_templates"
@@ -63,14 +66,17 @@ class TemplateKind(PartKind[TemplateDefinition]):
         findings = list(_faults(alone))
         for name in parameters.unset_in(list(first), dict.fromkeys(definition.parameters, "")):
             findings.append(
-                alone.finding(f"Add ${{{name}}} to the template's parameters.", first[f"${{{name}}}"])
+                alone.finding(
+                    gettext("Add ${{{name}}} to the template's parameters.").format(name=name),
+                    first[f"${{{name}}}"],
+                )
             )
         job = project.jobs.filter(code=definition.code, kind_name=self.name).first()
         known = versions_of(job) if job else {}
         if code_of(known.get(definition.version, definition)) != code_of(definition):
-            message = (
-                f"Version {definition.version} is published with other code. Write version: {max(known) + 1}."
-            )
+            message = gettext(
+                "Version {version} is published with other code. Write version: {next}."
+            ).format(version=definition.version, next=max(known) + 1)
             findings.append(Finding(("version",), message))
         return findings
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
+from django.utils.translation import gettext
+
 from etl.sql.definition import SqlDefinition
 from etl.sql.inserting import field_named, fixed_values, lined_up
 from etl.sql.parsing import parse_script
@@ -46,7 +48,11 @@ def resolve(
 
     def find(reference: str) -> Dataset:
         if reference not in sources:
-            raise access.NotFound(f"There is no dataset {name_in(project, reference)} yet. Create it first.")
+            raise access.NotFound(
+                gettext("There is no dataset {name} yet. Create it first.").format(
+                    name=name_in(project, reference)
+                )
+            )
         return sources[reference]
 
     script = parse_script(definition.script)
@@ -112,7 +118,7 @@ class Resolver:
         with blaming(statement.span):
             relation = self._lower(statement, scans)
             if isinstance(statement, Set) and relation and len(relation.names) > 1:
-                raise Fault("A parameter has one value. Select one field.", statement.parameter.span)
+                raise Fault(gettext("A parameter has one value. Select one field."), statement.parameter.span)
             if isinstance(statement, Create):
                 table = self._create(statement, relation)
                 relation = relation if relation and relation.names == reading.structure(table).names else None
@@ -129,15 +135,19 @@ class Resolver:
         definition, given, query = self.definition, statement.parameter, statement.query
         if given.text not in definition.passes:
             raise Fault(
-                f"A script has no settings, and SET gives a value only to a cross-node parameter. "
-                f"Add “{given.text}” to those that the node passes.",
+                gettext(
+                    "A script has no settings, and SET gives a value only to a cross-node parameter. "
+                    "Add “{text}” to those that the node passes."
+                ).format(text=given.text),
                 given.span,
             )
         if query and (macros := macros_in_force(query.text)):
             restricted = parameters.withheld_from([]).difference(definition.values, definition.receives)
             for text, (start, end) in macros:
                 if not restricted.isdisjoint(parameters_in(text)):
-                    message = f"{text} is restricted, and whoever receives a parameter sees it. Leave it out."
+                    message = gettext(
+                        "{text} is restricted, and whoever receives a parameter sees it. Leave it out."
+                    ).format(text=text)
                     raise Fault(message, (query.start + start, query.start + end))
 
     def _lower(self, statement: Statement, scans: dict[str, Relation]) -> Relation | None:
@@ -159,7 +169,10 @@ class Resolver:
     def _table(self, name: Name) -> Dataset:
         if (key := name_in(self.project, name.text)) not in self.tables:
             if key in self.renewed:
-                raise Fault(f"This script makes {key} anew, and cannot use it before it has.", name.span)
+                raise Fault(
+                    gettext("This script makes {key} anew, and cannot use it before it has.").format(key=key),
+                    name.span,
+                )
             self.tables[key] = self.find(name.text)
         return self.tables[key]
 
@@ -167,19 +180,32 @@ class Resolver:
         with blaming(name.span):
             table = self._table(name)
         if table.derived:
-            raise Fault(f"{table} is the output of a job, which rewrites it. Write another table.", name.span)
+            raise Fault(
+                gettext("{table} is the output of a job, which rewrites it. Write another table.").format(
+                    table=table
+                ),
+                name.span,
+            )
         return table
 
     def _create(self, statement: Create, relation: Relation | None) -> Dataset:
         name = statement.table
         home, code = split_reference(name.text, self.project)
         if home != self.project.code:
-            raise Fault(f"A script creates tables only in its own project, {self.project.code}.", name.span)
+            raise Fault(
+                gettext("A script creates tables only in its own project, {code}.").format(
+                    code=self.project.code
+                ),
+                name.span,
+            )
         table = Dataset(project=self.project, code=code, name=code)
         table.fields = relation.fields if relation else statement.fields
         table.partition_by = [field_named(each, table).name for each in statement.partition_by]
         if statement.if_exists == "refuse" and str(table) in self.tables:
-            raise Fault(f"{table} exists already. Add IF NOT EXISTS, or OR REPLACE.", name.span)
+            raise Fault(
+                gettext("{table} exists already. Add IF NOT EXISTS, or OR REPLACE.").format(table=table),
+                name.span,
+            )
         if not statement.renews:
             try:
                 self._table(name)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext
+
 from etl.sql.definition import SqlDefinition, TemplateDefinition
 from scheduling.models import Job
 from scheduling.yaml_text import difference
@@ -12,7 +14,7 @@ from workbench.projects.models import Project
 def find_template(project: Project, code: str) -> Job:
     if found := project.jobs.filter(code=code, kind_name="template", published__isnull=False).first():
         return found
-    raise UserError(f"There is no published template “{code[:80]}”.")
+    raise UserError(gettext("There is no published template “{code}”.").format(code=code[:80]))
 
 
 def first_keys(project: Project, code: str) -> dict[str, Any]:

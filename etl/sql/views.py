@@ -5,6 +5,8 @@ from uuid import UUID
 import django_tables2 as tables
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from etl.models import SqlTrial
@@ -28,7 +30,7 @@ from workbench.ui.lists import listing
 
 
 class PartTable(JobTable):
-    description = tables.Column(orderable=False)
+    description = tables.Column(verbose_name=_("Description"), orderable=False)
 
     class Meta:
         exclude = ("update", "last_state")
@@ -38,9 +40,9 @@ class PartTable(JobTable):
 @project_page(Role.VISITOR)
 def job_list(request: Request, project: Project, model: type[Job], about: str) -> HttpResponse:
     kind = kind_of(model)
-    table, title = PartTable if kind.is_part else JobTable, f"{kind.label}s"
+    table, title = PartTable if kind.is_part else JobTable, kind.plural
     found = listing(request, table, listed(model.objects.filter(project=project)), ["name", "code"])
-    none_yet = f"No {title.lower() if kind.is_part else title} yet"
+    none_yet = gettext("No {title} yet").format(title=title.lower() if kind.is_part else title)
     words = {"title": title, "about": about, "none_yet": none_yet}
     return render(request, "sql/list.html", words | {"listing": found, "kind": kind})
 
@@ -49,7 +51,7 @@ def job_list(request: Request, project: Project, model: type[Job], about: str) -
 def show(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     job = open_drawn(request, model, code)
     definition, written = job.shown.definition, job.outputs()
-    named = {"Reads": job.inputs().exclude(pk__in=written), "Writes": written}
+    named = {gettext("Reads"): job.inputs().exclude(pk__in=written), gettext("Writes"): written}
     seen = {title: access.restrict(each, request.user, Action.VIEW) for title, each in named.items()}
     context = {
         "parameters": (definition.parameters | definition.values).items(),
@@ -90,16 +92,16 @@ def format_sql(request: Request, job: Job, posted: object) -> dict[str, Any]:
 def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
     asked = Choosing.parse(posted)
     if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
-        raise UserError("Choose a business date.")
+        raise UserError(gettext("Choose a business date."))
     definition = trials.definition_in(asked, job)
     values = macro_picker.macros_on(asked.business_date, job, definition, definition.values, request.user)
     used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.script))]
     for each in used:
         if (name := each["text"][2:-1]) in definition.receives and name not in definition.values:
-            each["value"] = "From the upstream run"
-    return macro_picker.offers_of(values, {"Node parameters": definition.parameters}, asked.typed) | {
-        "used": used
-    }
+            each["value"] = gettext("From the upstream run")
+    return macro_picker.offers_of(
+        values, {gettext("Node parameters"): definition.parameters}, asked.typed
+    ) | {"used": used}
 
 
 @exchange(Action.WRITE)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from django.utils.translation import gettext
 
 from etl.connections import zones
 from etl.connections.models import Connection
@@ -60,16 +61,24 @@ class Converter:
         except ValueError:
             if self.empties_unfit:
                 return None
-            where = f" in {zones.zone_of(column, self.connection)}" if type == TIMESTAMP else ""
+            where = (
+                " " + gettext("in {zone}").format(zone=zones.zone_of(column, self.connection))
+                if type == TIMESTAMP
+                else ""
+            )
             raise UserError(
-                f"The column “{column.name}” has {quoted(text)}, which is no {type}{where} that Tagloom can "
-                "hold. Edit the sync: take the column as text or another type, or store such values as NULL."
+                gettext(
+                    "The column “{name}” has {value}, which is no {type}{where} that Tagloom can hold. "
+                    "Edit the sync: take the column as text or another type, or store such values as NULL."
+                ).format(name=column.name, value=quoted(text), type=type, where=where)
             ) from None
 
     @property
     def notes(self) -> list[str]:
         return [
-            f"Values of “{name}” that do not fit its type, and are stored as NULL: {count:,}."
+            gettext("Values of “{name}” that do not fit its type, and are stored as NULL: {count:,}.").format(
+                name=name, count=count
+            )
             for name, count in self.emptied.items()
             if count
         ]

@@ -1,5 +1,6 @@
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import AfterValidator, Field
 
 from etl.connections.tables import OutsideName, TableName
@@ -10,7 +11,7 @@ from workbench.engine.types import Type
 
 TypeName = Annotated[str, AfterValidator(lambda text: str(Type.parse(text)))]
 USUAL_MINUTES = 60
-MODES = {"full": "Full", "by_date": "By business date", "incremental": "Incremental"}
+MODES = {"full": _("Full"), "by_date": _("By business date"), "incremental": _("Incremental")}
 
 
 class Extract(Definition):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+
 from etl.connections.tables import Table
 from etl.sync.definition import Extract, SyncDefinition
 from scheduling.lineage import name_for, readers_of
@@ -19,16 +21,31 @@ def changes(extract: Extract, table: Table) -> Iterator[tuple[str, str]]:
     """Each picked column that cannot be taken as it was, and why."""
     for name, type in extract.columns.items():
         if (column := table.columns.get(name)) is None:
-            yield name, f"The column “{name}” is not in {extract.table} any more."
+            yield (
+                name,
+                gettext("The column “{name}” is not in {table} any more.").format(
+                    name=name, table=extract.table
+                ),
+            )
         elif str(column.type) != type:
             there = "" if column.native == str(column.type) else f" ({column.native})"
-            yield name, f"The column “{name}” was {type}, and is now {column.type}{there}."
+            yield (
+                name,
+                gettext("The column “{name}” was {type}, and is now {column_type}{there}.").format(
+                    name=name, type=type, column_type=column.type, there=there
+                ),
+            )
         elif (taken := Type.parse(extract.take_as.get(name, type))) not in (
             column.type,
             *column.alternatives,
         ):
             offered = ", ".join(map(str, (column.type, *column.alternatives)))
-            yield name, f"The column “{name}” cannot be taken as {taken}, but as {offered}."
+            yield (
+                name,
+                gettext("The column “{name}” cannot be taken as {taken}, but as {offered}.").format(
+                    name=name, taken=taken, offered=offered
+                ),
+            )
 
 
 def refuse_changes(extract: Extract, table: Table, job: Job | None) -> None:
@@ -39,7 +56,7 @@ def refuse_changes(extract: Extract, table: Table, job: Job | None) -> None:
             f"{change} {f'It is used by {users}.' if users else 'No job uses it.'}" if job else change
         )
     if lines:
-        raise UserError(" ".join([*lines, "Edit the sync to pick its columns again."]))
+        raise UserError(" ".join([*lines, gettext("Edit the sync to pick its columns again.")]))
 
 
 def _users_of(job: Job, column: str) -> Iterator[str]:

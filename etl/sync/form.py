@@ -7,6 +7,8 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from etl.connections import grants
 from etl.connections.asking import ASKING
@@ -37,28 +39,35 @@ class SyncForm(KindForm):
     template = "sync/_form.html"
 
     table = forms.ChoiceField(
-        label="Source Table", widget=Picker, error_messages={"required": "Choose a table."}
+        label=_("Source Table"), widget=Picker, error_messages={"required": _("Choose a table.")}
     )
-    columns = forms.MultipleChoiceField(error_messages={"required": "Pick at least one column."})
-    mode = forms.ChoiceField(choices=list(MODES.items()))
+    columns = forms.MultipleChoiceField(
+        label=_("Columns"), error_messages={"required": _("Pick at least one column.")}
+    )
+    mode = forms.ChoiceField(label=_("Mode"), choices=list(MODES.items()))
     date = forms.ChoiceField(
-        label="Date column", required=False, help_text="A date or time, or a number or text like 20240310."
+        label=_("Date column"),
+        required=False,
+        help_text=_("A date or time, or a number or text like 20240310."),
     )
     cursor = forms.ChoiceField(
-        label="Cursor column", required=False, help_text="It grows whenever a row changes."
+        label=_("Cursor column"), required=False, help_text=_("It grows whenever a row changes.")
     )
     key = forms.MultipleChoiceField(
-        required=False, widget=forms.SelectMultiple({"data-picker": True}), help_text="No two rows share it."
+        label=pgettext_lazy("rows", "Key"),
+        required=False,
+        widget=forms.SelectMultiple({"data-picker": True}),
+        help_text=_("No two rows share it."),
     )
     look_back = forms.IntegerField(
-        label="Look-back",
+        label=_("Look-back"),
         min_value=0,
         required=False,
-        help_text="Days for a date; minutes for a time, 60 if left empty.",
+        help_text=_("Days for a date; minutes for a time, 60 if left empty."),
     )
     unfit = forms.ChoiceField(
-        label="Zero dates and other values that do not fit",
-        choices=[("stop", "Stop the run, and name the value"), ("empty", "Store NULL, and count them")],
+        label=_("Zero dates and other values that do not fit"),
+        choices=[("stop", _("Stop the run, and name the value")), ("empty", _("Store NULL, and count them"))],
     )
 
     def __init__(
@@ -75,7 +84,7 @@ class SyncForm(KindForm):
         self.offer("columns", ((each.name, each.name) for each in columns))
         for name, kinds in (("date", DATES), ("cursor", CURSORS), ("key", KEYS)):
             fitting = [(each.name, each.name) for each in columns if each.type.kind in kinds]
-            self.offer(name, [("", "Choose…")] * (name != "key") + fitting)
+            self.offer(name, [("", gettext("Choose…"))] * (name != "key") + fitting)
 
     def _describe(self) -> Table | None:
         if self.grant is None:
@@ -83,7 +92,9 @@ class SyncForm(KindForm):
         try:
             with ASKING, connect(self.grant.connection, preview_budget()) as session:
                 table = session.describe(self.grant.schema, self.grant.table)
-            self.trouble = "" if table else f"There is no table {self.grant} any more."
+            self.trouble = (
+                "" if table else gettext("There is no table {grant} any more.").format(grant=self.grant)
+            )
         except UserError as error:
             table, self.trouble = None, str(error)
         return table
@@ -137,7 +148,9 @@ class SyncForm(KindForm):
         new = drift.new_columns(self._saved, self.outside) if self._saved else []
         for name, column in self.outside.columns.items():
             taken_as = self.values.get(f"as:{name}", "")
-            yield Line(column, name in self.values.get("columns", []), taken_as, "New" * (name in new))
+            yield Line(
+                column, name in self.values.get("columns", []), taken_as, gettext("New") * (name in new)
+            )
 
     def kept(self) -> Iterator[tuple[str, str]]:
         """The choices that cannot be drawn while the database does not answer, and must outlast that."""
@@ -147,7 +160,7 @@ class SyncForm(KindForm):
 
     def clean(self) -> None:
         if self.grant and not self.outside:
-            self.add_error("table", "Its columns could not be read.")
+            self.add_error("table", gettext("Its columns could not be read."))
 
     def stated(self) -> dict[str, Any]:
         data, lines = self.cleaned_data, list(self.lines())
@@ -177,5 +190,10 @@ class SyncForm(KindForm):
         ):
             rows = [tuple(row.values()) for table in tables for row in table.to_pylist()]
         headings = [datasets.heading(field, datasets.Note()) for field in definition.fields]
-        notes = [f"The table's first rows, with times in {self.project.timezone}.", *source.converter.notes]
+        notes = [
+            gettext("The table's first rows, with times in {timezone}.").format(
+                timezone=self.project.timezone
+            ),
+            *source.converter.notes,
+        ]
         return {"rows": Rows(headings, rows), "notes": notes}

@@ -1,5 +1,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from etl.connections import grants
 from etl.sync.definition import SyncDefinition
 from scheduling.context import RunContext
@@ -22,7 +25,7 @@ MODE_OF = {"date": "by_date", "cursor": "incremental", "key": "incremental", "lo
 
 class SyncKind(JobKind[SyncDefinition]):
     name = "sync"
-    label = "Sync"
+    label = _("Sync")
     icon = "database-import"
     definition = SyncDefinition
     list_view = "syncs"
@@ -36,13 +39,15 @@ class SyncKind(JobKind[SyncDefinition]):
     def check(self, definition: SyncDefinition, project: Project, sources: Sources) -> list[Finding]:
         """Checks hold Tagloom's own database, so the outside one is asked only by the editor and by runs."""
         findings = [
-            Finding(("take_as", name), f"“{name}” is not among the picked columns.")
+            Finding(("take_as", name), gettext("“{name}” is not among the picked columns.").format(name=name))
             for name in definition.take_as
             if name not in definition.columns
         ]
         for key, mode in MODE_OF.items():
             if getattr(definition, key) and definition.mode != mode:
-                findings.append(Finding((key,), f"This is only for the mode {mode}."))
+                findings.append(
+                    Finding((key,), gettext("This is only for the mode {mode}.").format(mode=mode))
+                )
         if definition.mode == "by_date":
             findings += _picked(definition, "date", [definition.date], DATES)
         if definition.mode == "incremental":
@@ -81,12 +86,22 @@ def _picked(
     types = {field.name: field.type for field in definition.fields}
     for at, name in enumerate(names):
         if not name:
-            yield Finding((key,), "Choose a column.")
+            yield Finding((key,), gettext("Choose a column."))
         elif name not in types:
-            yield Finding((key,), f"“{name}” is not among the picked columns. Pick it too.")
+            yield Finding(
+                (key,), gettext("“{name}” is not among the picked columns. Pick it too.").format(name=name)
+            )
         elif name in names[:at]:
-            yield Finding((key,), f"“{name}” is named twice.")
+            yield Finding((key,), gettext("“{name}” is named twice.").format(name=name))
         elif types[name].kind not in kinds:
-            yield Finding((key,), f"“{name}” is {types[name]}. Choose a column of {', '.join(kinds)}.")
+            yield Finding(
+                (key,),
+                gettext("“{name}” is {types}. Choose a column of {kinds}.").format(
+                    name=name, types=types[name], kinds=", ".join(kinds)
+                ),
+            )
         elif key != "key" and name in definition.take_as and types[name].kind in (Kind.TEXT, Kind.FLOAT):
-            yield Finding((key,), f"The database compares “{name}”, so take it as its own type.")
+            yield Finding(
+                (key,),
+                gettext("The database compares “{name}”, so take it as its own type.").format(name=name),
+            )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 import pyarrow as pa
+from django.utils.translation import gettext
 
 from etl.connections import grants, zones
 from etl.connections.drivers import connect
@@ -62,6 +63,10 @@ def opened(extract: Extract, project: Project, budget: Budget, job: Job | None =
     with connect(connection, budget) as session:
         session.snapshot(name.space, name.name)
         if (table := session.describe(name.space, name.name)) is None:
-            raise UserError(f"There is no table {name}, or the connection's account may not see it.")
+            raise UserError(
+                gettext("There is no table {name}, or the connection's account may not see it.").format(
+                    name=name
+                )
+            )
         drift.refuse_changes(extract, table, job)
         yield Source(session, table, Converter(connection, project.zone, extract.unfit == "empty"))

@@ -1,4 +1,5 @@
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.alerts.models import ADDRESS_LENGTH
 from workbench.engine.names import NAME_LENGTH
@@ -7,14 +8,16 @@ from workbench.ui.forms import CodeField, Form
 
 
 class WebhookForm(Form):
-    name = forms.CharField(max_length=NAME_LENGTH)
-    code = CodeField(help_text="Jobs name the webhook by this.")
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    code = CodeField(label=_("Code"), help_text=_("Jobs name the webhook by this."))
     address = forms.CharField(
-        max_length=ADDRESS_LENGTH, help_text="An http or https address. Only site administrators see it."
+        label=_("Address"),
+        max_length=ADDRESS_LENGTH,
+        help_text=_("An http or https address. Only site administrators see it."),
     )
     projects = forms.ModelMultipleChoiceField(
         Project.objects.all(),
         required=False,
-        label="Projects that may use it",
+        label=_("Projects that may use it"),
         widget=forms.SelectMultiple({"data-picker": True}),
     )

@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from scheduling.models import Job, Run
 from workbench.engine.names import NAME_LENGTH
@@ -43,11 +45,11 @@ class Alert(models.Model):
     """One cause. Further runs that it strikes or holds up join it, and tell nobody a second time."""
 
     class Kind(models.TextChoices):
-        FAILED = "failed"
-        TIMED_OUT = "timed_out", "Timed out"
-        LATE = "late"
-        HELD = "held", "Missing data"
-        BLOCKING = "blocking"
+        FAILED = "failed", _("Failed")
+        TIMED_OUT = "timed_out", _("Timed out")
+        LATE = "late", _("Late")
+        HELD = "held", _("Missing data")
+        BLOCKING = "blocking", pgettext_lazy("alert", "Blocking")
 
     kind = models.CharField(max_length=16, choices=Kind)
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")
@@ -107,10 +109,10 @@ class Delivery(models.Model):
     """An email to `user`, or a call of `webhook`. Without an alert, it is a test."""
 
     class State(models.TextChoices):
-        PENDING = "pending"
-        SENDING = "sending"
-        SENT = "sent"
-        FAILED = "failed"
+        PENDING = "pending", _("Pending")
+        SENDING = "sending", _("Sending")
+        SENT = "sent", _("Sent")
+        FAILED = "failed", _("Failed")
 
     key = models.UUIDField(default=uuid.uuid4, help_text="Lets the receiver recognise a repeat.")
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="deliveries")

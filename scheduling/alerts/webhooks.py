@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from scheduling.alerts import deliveries
 from scheduling.alerts.audience import wishes
@@ -33,7 +34,7 @@ def save(
     if fault := _fault_in(address):
         raise Invalid([Finding(("address",), fault)])
     if Webhook.objects.filter(code=code).exclude(pk=webhook.pk).exists():
-        raise Invalid([Finding(("code",), f"There is a webhook “{code}” already.")])
+        raise Invalid([Finding(("code",), gettext("There is a webhook “{code}” already.").format(code=code))])
     before, after = set(webhook.projects.all() if webhook.pk else ()), set(projects)
     moved = webhook.address != address
     webhook.code, webhook.name, webhook.address = code, name, address
@@ -46,15 +47,19 @@ def save(
 
 def _fault_in(address: str) -> str:
     if not (address.isascii() and address.isprintable()) or " " in address:
-        return "Write spaces and letters outside ASCII in their encoded form, such as %20."
+        return gettext("Write spaces and letters outside ASCII in their encoded form, such as %20.")
     try:
         parts = urlsplit(address)
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_web = False
     if not is_web:
-        return "Give an http or https address, such as https://example.com/alerts."
-    return "Leave out the username and password: the signature says who calls." if "@" in parts.netloc else ""
+        return gettext("Give an http or https address, such as https://example.com/alerts.")
+    return (
+        gettext("Leave out the username and password: the signature says who calls.")
+        if "@" in parts.netloc
+        else ""
+    )
 
 
 @transaction.atomic

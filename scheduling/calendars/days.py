@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
+from django.utils.translation import gettext
+
 from workbench.engine.errors import UserError
 
 LABEL_LENGTH = 200
@@ -40,6 +42,7 @@ class Coverage:
     def require(self, day: date) -> None:
         if not self.covers(day):
             raise UserError(
-                f"The calendar “{self.code}” does not cover {day}: "
-                f"it runs from {self.first_day} to {self.last_day}."
+                gettext(
+                    "The calendar “{code}” does not cover {day}: it runs from {first_day} to {last_day}."
+                ).format(code=self.code, day=day, first_day=self.first_day, last_day=self.last_day)
             )

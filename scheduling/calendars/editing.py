@@ -7,6 +7,7 @@ from datetime import date
 from uuid import uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from scheduling.calendars.custom import Change
 from scheduling.calendars.models import CustomCalendar
@@ -35,7 +36,7 @@ class Settings:
 def find_custom(code: str) -> CustomCalendar:
     if calendar := CustomCalendar.objects.filter(code=code).first():
         return calendar
-    raise access.NotFound(f"There is no custom calendar “{code}”.")
+    raise access.NotFound(gettext("There is no custom calendar “{code}”.").format(code=code))
 
 
 @transaction.atomic
@@ -43,7 +44,12 @@ def create(user: User, code: str, settings: Settings) -> CustomCalendar:
     access.require_administrator(user)
     findings = list(_check(settings))
     if CustomCalendar.objects.filter(code=code).exists():
-        findings.append(Finding(("code",), f"There is already a calendar “{code}”. Choose another code."))
+        findings.append(
+            Finding(
+                ("code",),
+                gettext("There is already a calendar “{code}”. Choose another code.").format(code=code),
+            )
+        )
     if findings:
         raise Invalid(findings)
     audit.record(user, None, f"Made the calendar {code}")
@@ -68,8 +74,14 @@ def set_workday(user: User, code: str, day: date, workday: bool) -> None:
 def set_label(user: User, code: str, day: date, label: str, seen: str) -> None:
     with _changing(user, code) as calendar:
         if (now := calendar.days.day(day).label or "") not in (seen, label):
-            what = f"labelled this date “{now}”" if now else "took this date's label away"
-            raise Conflict(f"Meanwhile someone {what}. Save again to replace that.")
+            what = (
+                gettext("Meanwhile someone labelled this date “{label}”. Save again to replace that.").format(
+                    label=now
+                )
+                if now
+                else gettext("Meanwhile someone took this date's label away. Save again to replace that.")
+            )
+            raise Conflict(what)
         _apply(calendar, day, {"label": label})
 
 
@@ -84,7 +96,11 @@ def delete(user: User, code: str) -> None:
     access.require_administrator(user)
     calendar = find_custom(code)
     if published := jobs_using(code).published:
-        raise UserError(f"“{code}” cannot be deleted, since it is used by {', '.join(map(str, published))}.")
+        raise UserError(
+            gettext("“{code}” cannot be deleted, since it is used by {names}.").format(
+                code=code, names=", ".join(map(str, published))
+            )
+        )
     calendar.delete()
     audit.record(user, None, f"Deleted the calendar {code}")
 
@@ -97,8 +113,10 @@ def _changing(user: User, code: str, stamp: str | None = None) -> Iterator[Custo
         calendar = find_custom(code)
         if stamp is not None and stamp != str(calendar.stamp):
             raise Conflict(
-                f"{calendar.saved_by or 'Someone'} changed this calendar after you opened this form, so "
-                "nothing was saved. Look at it first, or go ahead again to put yours over theirs."
+                gettext(
+                    "{who} changed this calendar after you opened this form, so nothing was saved. "
+                    "Look at it first, or go ahead again to put yours over theirs."
+                ).format(who=calendar.saved_by or gettext("Someone"))
             )
         yield calendar
         calendar.stamp, calendar.saved_by = uuid4(), user
@@ -118,13 +136,23 @@ def _apply(calendar: CustomCalendar, day: date, change: Change) -> None:
 
 
 def _check(settings: Settings) -> Iterator[Finding]:
-    first, last, limit = EARLIEST, LATEST, "Calendars cover"
+    first, last, limit = EARLIEST, LATEST, gettext("Calendars cover")
     if settings.base:
         base = find_national(settings.base)
         first, last = max(first, base.first_day), min(last, base.last_day)
-        limit = f"One that starts from {base.code} covers"
+        limit = gettext("One that starts from {code} covers").format(code=base.code)
     for name, day in (("first_day", settings.first_day), ("last_day", settings.last_day)):
         if not first <= day <= last:
-            yield Finding((name,), f"{limit} at most {first} to {last}. Choose a date between them.")
+            yield Finding(
+                (name,),
+                gettext("{limit} at most {first} to {last}. Choose a date between them.").format(
+                    limit=limit, first=first, last=last
+                ),
+            )
     if settings.last_day < settings.first_day:
-        yield Finding(("last_day",), f"Choose {settings.first_day}, the first day, or a later one.")
+        yield Finding(
+            ("last_day",),
+            gettext("Choose {first_day}, the first day, or a later one.").format(
+                first_day=settings.first_day
+            ),
+        )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext
 
 from scheduling.calendars import editing
 from scheduling.calendars.custom import Change, Custom
@@ -58,9 +59,9 @@ def import_days(user: User, code: str, file: UploadedFile, stamp: str) -> int:
 
 def _text(content: bytes, budget: Budget) -> str:
     if not content:
-        raise UserError("The file is empty.")
+        raise UserError(gettext("The file is empty."))
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"%PDF-")):
-        raise UserError("This is not a CSV file. Save it as CSV, and import that.")
+        raise UserError(gettext("This is not a CSV file. Save it as CSV, and import that."))
     with scratch_folder(budget) as scratch:
         (path := Path(scratch, "calendar")).write_bytes(content)
         source = Source(path, ReadOptions(), "UTC", LIMITS, budget, lambda fraction: None, (), scratch)
@@ -68,7 +69,11 @@ def _text(content: bytes, budget: Budget) -> str:
             return "".join(read_texts(source, detect_encoding(source))).removeprefix("\ufeff")
         except UserError as error:
             # The reader's advice names an option that this form lacks.
-            raise UserError(f"{str(error).split('. ')[0].rstrip('.')}. Save it as CSV in UTF-8.") from None
+            raise UserError(
+                gettext("{split}. Save it as CSV in UTF-8.").format(
+                    split=str(error).split(". ")[0].rstrip(".")
+                )
+            ) from None
 
 
 def _changes(text: str, calendar: Coverage) -> dict[date, Change]:
@@ -84,47 +89,65 @@ def _changes(text: str, calendar: Coverage) -> dict[date, Change]:
             day, change = _read(record, names)
             calendar.require(day)
             if lines.setdefault(day, record.line) != record.line:
-                raise UserError(f"{day} is already on line {lines[day]:,}.")
+                raise UserError(
+                    gettext("{day} is already on line {lines:,}.").format(day=day, lines=lines[day])
+                )
         except UserError as error:
-            raise UserError(f"Line {record.line:,}: {error}") from None
+            raise UserError(gettext("Line {line:,}: {error}").format(line=record.line, error=error)) from None
         changes[day] = change
     if not changes:
-        raise UserError("The file has no dates below its header.")
+        raise UserError(gettext("The file has no dates below its header."))
     return changes
 
 
 def _column_names(header: Record) -> list[str]:
     names = [cell.strip().lower() for cell in header.cells[: header.reach]]
     if problem := next(_header_problems(names), None):
-        raise UserError(f"Line {header.line:,}: {problem} Begin the file with date,workday,label.")
+        raise UserError(
+            gettext("Line {line:,}: {problem} Begin the file with date,workday,label.").format(
+                line=header.line, problem=problem
+            )
+        )
     return names
 
 
 def _header_problems(names: list[str]) -> Iterator[str]:
     if "date" not in names:
-        yield "There is no column “date”."
+        yield gettext("There is no column “date”.")
     for at, name in enumerate(names):
         if name not in _NAMES:
-            yield f"“{name[:40]}” is not a calendar's column."
+            yield gettext("“{name}” is not a calendar's column.").format(name=name[:40])
         if name in names[:at]:
-            yield f"There are two columns “{name}”."
+            yield gettext("There are two columns “{name}”.").format(name=name)
     if len(names) == 1:
-        yield "There is no column “workday” or “label”."
+        yield gettext("There is no column “workday” or “label”.")
 
 
 def _read(record: Record, names: list[str]) -> tuple[date, Change]:
     if record.reach > len(names):
-        raise UserError(f"It has {record.reach} cells, and the header has {len(names)}.")
+        raise UserError(
+            gettext("It has {reach} cells, and the header has {count}.").format(
+                reach=record.reach, count=len(names)
+            )
+        )
     cells = dict.fromkeys(names, "") | dict(zip(names, map(str.strip, record.cells), strict=False))
     day, change = _date(cells["date"]), Change()
     if spelled := cells.get("workday"):
         if spelled.lower() not in _TRUTHS:
-            raise UserError(f"“{spelled[:40]}” does not say whether it is a workday. Write true or false.")
+            raise UserError(
+                gettext("“{spelled}” does not say whether it is a workday. Write true or false.").format(
+                    spelled=spelled[:40]
+                )
+            )
         change["workday"] = _TRUTHS[spelled.lower()]
     if "label" in cells:
         change["label"] = label = " ".join(_GUARD.sub("", cells["label"]).split())
         if len(label) > LABEL_LENGTH:
-            raise UserError(f"The label has {len(label):,} characters, and the limit is {LABEL_LENGTH}.")
+            raise UserError(
+                gettext("The label has {count:,} characters, and the limit is {label_length}.").format(
+                    count=len(label), label_length=LABEL_LENGTH
+                )
+            )
     return day, change
 
 
@@ -132,4 +155,6 @@ def _date(spelled: str) -> date:
     if found := _YEAR_FIRST.fullmatch(spelled):
         with suppress(ValueError):
             return date(*map(int, filter(None, found.groups())))
-    raise UserError(f"“{spelled[:40]}” is not a date. Write it like 2024-03-10.")
+    raise UserError(
+        gettext("“{spelled}” is not a date. Write it like 2024-03-10.").format(spelled=spelled[:40])
+    )

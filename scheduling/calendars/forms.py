@@ -3,6 +3,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.calendars.days import LABEL_LENGTH
 from scheduling.calendars.editing import Conflict, Settings
@@ -36,13 +38,13 @@ class StampedForm(Form):
 
 
 class SettingsForm(StampedForm):
-    name = forms.CharField(max_length=NAME_LENGTH)
-    code = CodeField(help_text="Schedules and metric windows name it by this.")
-    first_day = forms.DateField(label="First covered day", widget=DateInput)
-    last_day = forms.DateField(label="Last covered day", widget=DateInput)
-    base = forms.ChoiceField(label="Start from", widget=Picker, required=False)
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    code = CodeField(label=_("Code"), help_text=_("Schedules and metric windows name it by this."))
+    first_day = forms.DateField(label=_("First covered day"), widget=DateInput)
+    last_day = forms.DateField(label=_("Last covered day"), widget=DateInput)
+    base = forms.ChoiceField(label=_("Start from"), widget=Picker, required=False)
     days_off = forms.TypedMultipleChoiceField(
-        label="Days off each week",
+        label=_("Days off each week"),
         choices=list(enumerate(WEEKDAYS, 1)),
         coerce=int,
         required=False,
@@ -53,7 +55,7 @@ class SettingsForm(StampedForm):
         new = {"first_day": f"{year}-01-01", "last_day": f"{year + 1}-12-31", "days_off": [6, 7]}
         initial = {name: getattr(calendar, name) for name in self.base_fields} if calendar else new
         super().__init__(data, initial=initial)
-        self.offer("base", [("", "A plain week"), *national_choices()])
+        self.offer("base", [("", gettext("A plain week")), *national_choices()])
         self.fields["code"].disabled = calendar is not None
 
     def settings(self) -> Settings:
@@ -65,10 +67,15 @@ class WorkdayForm(Form):
 
 
 class LabelForm(StampedForm):
-    label = forms.CharField(max_length=LABEL_LENGTH, required=False, help_text="Leave it empty for no label.")
+    label = forms.CharField(
+        label=pgettext_lazy("day", "Label"),
+        max_length=LABEL_LENGTH,
+        required=False,
+        help_text=_("Leave it empty for no label."),
+    )
 
 
 class ImportForm(StampedForm):
     file = forms.FileField(
-        label="CSV file", allow_empty_file=True, error_messages={"required": "Choose a file."}
+        label=_("CSV file"), allow_empty_file=True, error_messages={"required": _("Choose a file.")}
     )

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.custom import Custom
 from scheduling.calendars.days import Day
 from scheduling.calendars.national import National
@@ -19,8 +21,14 @@ class Cell:
     @property
     def state(self) -> str:
         if self.day is None:
-            return "Not covered"
-        return "Workday" if self.day.workday else "Holiday" if self.day.holiday else "Day off"
+            return gettext("Not covered")
+        return (
+            gettext("Workday")
+            if self.day.workday
+            else gettext("Holiday")
+            if self.day.holiday
+            else gettext("Day off")
+        )
 
 
 def cell_of(calendar: Custom | National, day: date) -> Cell:

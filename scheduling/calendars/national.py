@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.days import Coverage, Day
 from workbench.engine.errors import UserError
 
@@ -49,13 +51,18 @@ def find_national(code: str) -> National:
     found = _CODE.fullmatch(code)
     if not found or all(found[1] != entry[1] for entry in COUNTRIES.values()):
         raise UserError(
-            f"There is no calendar “{code}”. Use a country code such as CN, GB or US, or a custom calendar's."
+            gettext(
+                "There is no calendar “{code}”. "
+                "Use a country code such as CN, GB or US, or a custom calendar's."
+            ).format(code=code)
         )
     country, subdivision = found.groups()
     rules = _rules(country)
     if subdivision and subdivision not in rules.subdivisions:
         known = ", ".join([country, *_subdivision_codes(country, rules)])
-        raise UserError(f"There is no calendar “{code}”. That country has {known}.")
+        raise UserError(
+            gettext("There is no calendar “{code}”. That country has {known}.").format(code=code, known=known)
+        )
     first, last = _years(country, rules)
     return National(
         code,

@@ -8,6 +8,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling.calendars import editing
@@ -26,17 +28,17 @@ from workbench.ui.lists import PAGE_SIZE, Listing
 
 
 class CalendarTable(tables.Table):
-    name = tables.Column()
-    kind = tables.Column(empty_values=(), orderable=False)
-    first_day = tables.Column("First covered day")
-    last_day = tables.Column("Last covered day")
+    name = tables.Column(verbose_name=_("Name"))
+    kind = tables.Column(verbose_name=_("Kind"), empty_values=(), orderable=False)
+    first_day = tables.Column(_("First covered day"))
+    last_day = tables.Column(_("Last covered day"))
 
     def render_name(self, record: Custom | National) -> str:
         link = '<a class="fw-medium" href="{}">{}</a> <span class="code">{}</span>'
         return format_html(link, reverse("calendar", args=[record.code]), record.name, record.code)
 
     def render_kind(self, record: Custom | National) -> str:
-        return "Custom" if isinstance(record, Custom) else "Built-in"
+        return gettext("Custom") if isinstance(record, Custom) else gettext("Built-in")
 
 
 def calendar_list(request: Request) -> HttpResponse:
@@ -97,7 +99,10 @@ def upload(request: Request, code: str) -> HttpResponse:
     if form.is_valid():
         with form.catching():
             count = import_days(request.user, code, form.cleaned_data["file"], form.seen)
-            messages.success(request, f"Imported {count:,} date{'' if count == 1 else 's'}.")
+            messages.success(
+                request,
+                ngettext("Imported {count:,} date.", "Imported {count:,} dates.", count).format(count=count),
+            )
             return go_to(request, calendar)
     context = {"form": form, "calendar": calendar, "stamp": form.stamp(calendar.stamp)}
     return render(request, "calendars/_import.html", context)
@@ -135,7 +140,9 @@ def delete(request: Request, code: str) -> HttpResponse:
         except UserError as error:
             context["error"] = error
         else:
-            messages.success(request, f"The calendar {context['calendar'].name} is deleted.")
+            messages.success(
+                request, gettext("The calendar {name} is deleted.").format(name=context["calendar"].name)
+            )
             return go_to(request, "calendars")
     return render(request, "calendars/_delete.html", context | {"usage": jobs_using(code)})
 

@@ -1,10 +1,12 @@
 """What the controls of Operations Configuration offer."""
 
-from calendar import month_name
 from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
+from django.utils.dates import MONTHS
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.alerts.webhooks import webhook_choices
 from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS, parameter_fields
@@ -14,20 +16,28 @@ from workbench.engine.types import BOOLEAN
 from workbench.projects import access
 from workbench.projects.models import Project, User
 from workbench.ui.conditions import builder_config, field_config
+from workbench.ui.words import Words
 
 _MEANINGS = {
-    "date": "business date",
-    "month": "of the year",
-    "weekday": "of the week",
-    "day": "of the month",
-    "month_end": "last day",
-    "workday": "by calendar",
-    "holiday": "by calendar",
-    "label": "by calendar",
+    "date": _("business date"),
+    "month": _("of the year"),
+    "weekday": _("of the week"),
+    "day": _("of the month"),
+    "month_end": _("last day"),
+    "workday": _("by calendar"),
+    "holiday": _("by calendar"),
+    "label": _("by calendar"),
 }
-_YES_OR_NO = [("true", "Yes"), ("false", "No")]
-NAMED_VALUES: dict[str, list[tuple[Any, str]]] = {
-    "month": list(enumerate(month_name[1:], 1)),
+_POLICIES = {
+    Policy.ALL: pgettext_lazy("policy", "All"),
+    Policy.FIRST: pgettext_lazy("policy", "First"),
+    Policy.LAST: pgettext_lazy("policy", "Last"),
+    Policy.NEAREST_EARLIER: _("Nearest earlier"),
+    Policy.NEAREST_LATER: _("Nearest later"),
+}
+_YES_OR_NO: list[tuple[Any, Words]] = [("true", _("Yes")), ("false", _("No"))]
+NAMED_VALUES: dict[str, list[tuple[Any, Words]]] = {
+    "month": list(MONTHS.items()),
     "weekday": list(enumerate(WEEKDAYS, 1)),
     "day": [(day, "") for day in range(1, 32)],
     "month_end": _YES_OR_NO,
@@ -44,15 +54,17 @@ def choices(user: User, project: Project, passed: Mapping[str, str]) -> dict[str
     ]
     for field in parameter_fields(passed):
         values = _YES_OR_NO if field.type == BOOLEAN else []
-        fields.append(field_config(field) | {"type": "cross-node parameter", "values": values})
+        fields.append(field_config(field) | {"type": gettext("cross-node parameter"), "values": values})
     # A grant on one job shows nothing of the project around it.
     is_member = access.role_in(user, project) is not None
     members = access.people().filter(memberships__project=project) if is_member else ()
     return {
         "builder": builder_config() | {"fields": fields},
         "weekdays": NAMED_VALUES["weekday"],
-        "types": [(type, "Normal Scheduling" if type is RunType.NORMAL else type.label) for type in RunType],
-        "policies": [(policy, policy.replace("_", " ").capitalize()) for policy in Policy],
+        "types": [
+            (type, gettext("Normal Scheduling") if type is RunType.NORMAL else type.label) for type in RunType
+        ],
+        "policies": list(_POLICIES.items()),
         "people": [(member.username, str(member)) for member in members],
         "webhooks": webhook_choices(project) if is_member else [],
         "maxDaysBefore": MAX_DAYS_BEFORE,

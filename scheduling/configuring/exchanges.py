@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import HttpResponse, JsonResponse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from pydantic import Field
 
@@ -71,10 +72,12 @@ def words(request: Request, job: Job | None, posted: object) -> dict[str, Any]:
     said = f"{timetable.schedule.in_words()}."
     if planned := next(timetable.after(timezone.now()), None):
         run_at = planned.run_at.astimezone(timetable.zone)
-        said += f" Next: {run_at:%Y-%m-%d %H:%M} in {timetable.zone},"
-        said += f" for the business date {planned.business_date}."
+        said += " " + gettext("Next: {at} in {zone},").format(
+            at=f"{run_at:%Y-%m-%d %H:%M}", zone=timetable.zone
+        )
+        said += " " + gettext("for the business date {day}.").format(day=planned.business_date)
     elif not timetable.schedule.on_data:
-        said += " No run is left before its end date."
+        said += " " + gettext("No run is left before its end date.")
     return {"words": said}
 
 

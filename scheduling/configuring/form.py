@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import jobs
 from scheduling.configuring import typed
@@ -19,7 +20,7 @@ from workbench.projects import access
 from workbench.projects.models import Project, User
 from workbench.ui.forms import Form
 
-MEND = "Mend the marked settings."
+MEND = _("Mend the marked settings.")
 
 
 class KeptField(forms.CharField):
@@ -31,9 +32,9 @@ class KeptField(forms.CharField):
 
 class OperationsForm(Form):
     update = forms.ChoiceField(
-        label="Update Method",
+        label=_("Update Method"),
         required=False,
-        choices=[("manual", "Manual Update"), ("periodic", "Periodic Update")],
+        choices=[("manual", _("Manual Update")), ("periodic", _("Periodic Update"))],
     )
     operations = KeptField(widget=forms.HiddenInput, required=False)
     stamp = forms.IntegerField(widget=forms.HiddenInput, min_value=0)

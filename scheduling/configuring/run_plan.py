@@ -4,6 +4,9 @@ from calendar import monthrange
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.configuring.choices import NAMED_VALUES
 from scheduling.day_conditions import CALENDAR_FIELDS, DATE_FIELDS
 from scheduling.timetable import DAY, Timetable
@@ -11,7 +14,11 @@ from workbench.engine.conditions import Node, Op, Test, members
 from workbench.ui.conditions import in_words
 
 _TYPES = {field.name: field.type for field in DATE_FIELDS + CALENDAR_FIELDS}
-_FACTS = {"workday": "a workday", "holiday": "a holiday", "month_end": "the last day of the month"}
+_FACTS = {
+    "workday": (_("it is not a workday"), _("it is a workday")),
+    "holiday": (_("it is not a holiday"), _("it is a holiday")),
+    "month_end": (_("it is not the last day of the month"), _("it is the last day of the month")),
+}
 
 
 def month_plan(timetable: Timetable, month: date, by_run_date: bool) -> list[dict[str, Any]]:
@@ -27,7 +34,9 @@ def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
     verdict = timetable.verdict(business_date)
     told = dates | {"type": verdict.type, "error": verdict.error, "isOpen": verdict.is_open}
     if condition := verdict.condition:
-        calendar = f" in {condition.calendar}" if condition.calendar else ""
+        calendar = (
+            " " + gettext("in {calendar}").format(calendar=condition.calendar) if condition.calendar else ""
+        )
         told |= {
             "condition": _words(condition.when) + calendar,
             "conditionName": condition.name,
@@ -38,10 +47,14 @@ def _instances(timetable: Timetable, business_date: date) -> dict[str, Any]:
 def _words(node: Node, nested: bool = False) -> str:
     if not isinstance(node, Test):
         key, children = members(node)
-        joined = (" and " if key == "all" else " or ").join(_words(child, True) for child in children)
+        joined = (
+            pgettext("between conditions", " and ")
+            if key == "all"
+            else pgettext("between conditions", " or ")
+        ).join(_words(child, True) for child in children)
         return f"({joined})" if nested and len(children) > 1 else joined
-    names = {str(value): name for value, name in NAMED_VALUES.get(node.field, [])}
+    if node.field in _FACTS and node.op in (Op.EQ, Op.NE) and list(node.texts) in (["true"], ["false"]):
+        return str(_FACTS[node.field][(node.texts[0] == "true") == (node.op is Op.EQ)])
+    names = {str(value): str(name) for value, name in NAMED_VALUES.get(node.field, [])}
     said = [names.get(text) or text for text in node.texts]
-    if node.field in _FACTS and node.op in (Op.EQ, Op.NE) and said in (["Yes"], ["No"]):
-        return f"it is {'' if (said == ['Yes']) == (node.op is Op.EQ) else 'not '}{_FACTS[node.field]}"
     return in_words(node.model_copy(update={"value": said}), _TYPES)

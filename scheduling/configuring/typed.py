@@ -5,28 +5,32 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
 from scheduling.submission.configuration import check_on_site
 from workbench.engine.errors import Finding, Invalid, Place, UserError
+from workbench.ui.words import Words
 
 UNNAMED = "this_job_itself"
 """What a new job's dependency on itself names, since its code may still change."""
 USUAL_SCHEDULE = {"at": "02:00"}
 EXACT_DIGITS = 15
-_IF_EMPTY: dict[str | int, str] = {
-    "at": "Choose the time of day.",
-    "deadline": "Choose the time of day.",
-    "cron": "Enter a cron, such as 30 2 * * 1.",
-    "start": "Finish the start date, or clear it.",
-    "end": "Finish the end date, or clear it.",
+_IF_EMPTY: dict[str | int, Words] = {
+    "at": _("Choose the time of day."),
+    "deadline": _("Choose the time of day."),
+    "cron": _("Enter a cron, such as 30 2 * * 1."),
+    "start": _("Finish the start date, or clear it."),
+    "end": _("Finish the end date, or clear it."),
 }
 _PLAIN = {
-    r"greater than or equal to (\d+)": r"Enter \1 or more.",
-    r"less than or equal to (\d+)": r"Enter at most \1.",
-    r"integer": "Enter a whole number.",
-    r"valid date": "Enter a date, such as 2024-03-10.",
-    r"at most (\d+) items": r"There can be at most \1.",
-    r"": "This value cannot be used here.",
+    r"greater than or equal to (\d+)": _("Enter {limit} or more."),
+    r"less than or equal to (\d+)": _("Enter at most {limit}."),
+    r"integer": _("Enter a whole number."),
+    r"valid date": _("Enter a date, such as 2024-03-10."),
+    r"at most (\d+) items": _("There can be at most {limit}."),
+    r"": _("This value cannot be used here."),
 }
 """For the validator's own messages."""
 _BLANK = JobDefinition(kind="", code=UNNAMED)
@@ -48,7 +52,7 @@ def load(text: str | bytes) -> dict[str, Any]:
     except (ValueError, RecursionError):
         typed = None
     if not isinstance(typed, dict):
-        raise UserError("These settings could not be read. Reload the page.")
+        raise UserError(gettext("These settings could not be read. Reload the page."))
     return typed
 
 
@@ -77,18 +81,20 @@ def _unchosen_days(stated: dict[str, Any]) -> Iterator[Finding]:
     """A weekly schedule with no day ticked would be taken for a daily one."""
     for place in (("schedule", "weekdays"), ("schedule", "days")):
         if _value_at(stated, place) == []:
-            yield Finding(place, "Choose at least one day.")
+            yield Finding(place, gettext("Choose at least one day."))
 
 
 def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
     value = _value_at(stated, finding.place)
     if value is None and finding.place[3:] == ("when",):
-        return Finding(finding.place, "Say which dates this is for, or remove it.")
+        return Finding(finding.place, gettext("Say which dates this is for, or remove it."))
     if value == "":
-        return Finding(finding.place, _IF_EMPTY.get(finding.place[-1], "Fill this in."))
+        return Finding(finding.place, str(_IF_EMPTY.get(finding.place[-1], gettext("Fill this in."))))
     if re.match(r"(Input|List|String) should|Unable to", finding.message):
         plain = (
-            found.expand(text) for key, text in _PLAIN.items() if (found := re.search(key, finding.message))
+            text.format(limit=found[found.lastindex or 0])
+            for key, text in _PLAIN.items()
+            if (found := re.search(key, finding.message))
         )
         return Finding(finding.place, next(plain))
     return finding

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling.configuring import typed
 from scheduling.definitions import JobDefinition
@@ -86,7 +87,11 @@ class Edited:
                 continue
             if is_table:
                 writers = ", ".join(name_for(self.user, each) for each in upstreams)
-                table["about"] = f"Waits for {writers}" if writers else "No job writes its source: no wait"
+                table["about"] = (
+                    gettext("Waits for {writers}").format(writers=writers)
+                    if writers
+                    else gettext("No job writes its source: no wait")
+                )
             cycle, enabled = str(depends.cycle), depends.enabled
             stated += [
                 Dependency(job=self.job, upstream=up, cycle=cycle, enabled=enabled) for up in upstreams
@@ -101,7 +106,7 @@ class Edited:
 
 
 def _describe(job: Job) -> dict[str, Any]:
-    rhythm = job.rhythm or "Manual, so nothing waits for it"
+    rhythm = job.rhythm or gettext("Manual, so nothing waits for it")
     return {"name": job.name, "url": job.get_absolute_url(), "about": f"{job} · {rhythm}"}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from scheduling import jobs
 from scheduling.configuring.form import OperationsForm
@@ -43,5 +44,5 @@ def _save(request: Request, job: Job, form: OperationsForm) -> HttpResponse:
     if job.published:
         return lead_on(request, gate.amend(request.user, job, operations, stamp), "job_operations")
     jobs.save_draft(request.user, job.project, job.kind.definition.parse(job.shown.data | operations), stamp)
-    messages.success(request, "The draft is saved. Runs use it once it is published.")
+    messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
     return go_to(request, job.url("job_operations"))

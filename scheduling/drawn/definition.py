@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from django.conf import settings
+from django.utils.translation import gettext
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from scheduling.definitions import JobDefinition
 from workbench.engine.definitions import Definition, Name
 from workbench.engine.errors import UserError
+from workbench.ui.words import term
 
 STICKY_LENGTH = 1000
 
@@ -38,8 +40,12 @@ class DrawnDefinition(JobDefinition):
     def _within_the_limit(cls, items: object, info: ValidationInfo) -> object:
         if isinstance(items, list) and len(items) > settings.CANVAS_NODES:
             raise UserError(
-                f"A canvas has at most {settings.CANVAS_NODES:,} {info.field_name}; this has {len(items):,}. "
-                "Split it in two, with an output of one as an input of the other."
+                gettext(
+                    "A canvas has at most {canvas_nodes:,} {field_name}; this has {count:,}. "
+                    "Split it in two, with an output of one as an input of the other."
+                ).format(
+                    canvas_nodes=settings.CANVAS_NODES, field_name=term(info.field_name), count=len(items)
+                )
             )
         return items
 
@@ -48,5 +54,9 @@ class DrawnDefinition(JobDefinition):
     def _ids_differ(cls, items: Iterable[Any], info: ValidationInfo) -> object:
         for id, count in Counter(item.id for item in items).items():
             if count > 1:
-                raise UserError(f"{count} {info.field_name} have the id “{id}”. Give each its own.")
+                raise UserError(
+                    gettext("{count} {field_name} have the id “{id}”. Give each its own.").format(
+                        count=count, field_name=term(info.field_name), id=id
+                    )
+                )
         return items

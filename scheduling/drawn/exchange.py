@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpResponseBase, JsonResponse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from scheduling.jobs import Conflict
@@ -49,7 +50,7 @@ def _posted(request: Request) -> object:
     try:
         return json.loads(request.body)
     except (ValueError, RecursionError):
-        raise UserError("The request could not be read. Reload the page.") from None
+        raise UserError(gettext("The request could not be read. Reload the page.")) from None
 
 
 def _status(error: UserError) -> int:

@@ -8,6 +8,7 @@ from csp.decorators import csp_update
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
+from django.utils.translation import gettext
 
 from scheduling import jobs, registry, runs
 from scheduling.drawn.exchange import exchange, open_drawn
@@ -61,7 +62,7 @@ def routes(name: str, noun: str) -> list[URLPattern]:
 @project_page(Role.VISITOR)
 def job_list(request: Request, project: Project, model: type[Job], title: str, about: str) -> HttpResponse:
     found = listing(request, JobTable, listed(model.objects.filter(project=project)), ["name", "code"])
-    words = {"title": title, "about": about, "none_yet": f"No {title} yet"}
+    words = {"title": title, "about": about, "none_yet": gettext("No {title} yet").format(title=title)}
     return render(request, "drawn/list.html", words | {"listing": found, "kind": kind_of(model)})
 
 
@@ -73,9 +74,17 @@ def kind_of(model: type[Job]) -> JobKind[Any]:
 def _owner_help(request: Request, kind: JobKind[Any]) -> dict[str, Any]:
     if kind.is_part:
         return {"owner_help": ""}
-    whose = "the project's" if kind.runs_as(request.project.home, request.user).is_service else "its owner's"
-    where = "In production it" if request.project.is_development else "It"
-    return {"owner_help": f"{where} runs with {whose} permissions, and its outputs are its owner's."}
+    whose = (
+        gettext("the project's")
+        if kind.runs_as(request.project.home, request.user).is_service
+        else gettext("its owner's")
+    )
+    where = (
+        gettext("In production it runs with {whose} permissions, and its outputs are its owner's.")
+        if request.project.is_development
+        else gettext("It runs with {whose} permissions, and its outputs are its owner's.")
+    )
+    return {"owner_help": where.format(whose=whose)}
 
 
 @project_page(Role.DEVELOPER)

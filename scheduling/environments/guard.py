@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext
 
 from scheduling import registry
 from workbench.catalog.models import Dataset
@@ -17,8 +18,16 @@ from workbench.projects.models import Project
 
 def require_same_world(project: Project, table: Dataset) -> None:
     if project.is_development and not table.project.is_development:
-        advice = f"Name it {table.code}, with no project." if table.project == project.home else ""
-        raise UserError(f"Development never writes production data, such as {table}. {advice}".strip())
+        advice = (
+            gettext("Name it {code}, with no project.").format(code=table.code)
+            if table.project == project.home
+            else ""
+        )
+        raise UserError(
+            gettext("Development never writes production data, such as {table}. {advice}")
+            .format(table=table, advice=advice)
+            .strip()
+        )
 
 
 class EditInDevelopment(MiddlewareMixin):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext, gettext_noop
 
 from scheduling.admitting import rows_have_changed
 from scheduling.batches import Outcome, naming, publish_together
@@ -34,7 +35,7 @@ class Change:
     def type(self) -> str:
         type = change_type(self.live.data if self.live else None, self.revision.data)
         is_held = type == "Unchanged" and self.live and rows_have_changed(self.live.job)
-        return "Row grants changed" if is_held else type
+        return gettext_noop("Row grants changed") if is_held else type
 
     @property
     def effect_view(self) -> str:
@@ -106,7 +107,9 @@ def release(
     access.require_role(user, project, Role.DEVELOPER)
     chosen = [each for each in _in_force(project.development).values() if each.pk in revisions]
     if len(chosen) < len(set(revisions)):
-        raise UserError("One of these was submitted again or deleted meanwhile. Look at the list again.")
+        raise UserError(
+            gettext("One of these was submitted again or deleted meanwhile. Look at the list again.")
+        )
     outcomes = []
     for lookup in project.development.lookup_tables.filter(pk__in=lookups):
         with naming(name := f"{project.code}.{lookup.code}"):
@@ -115,13 +118,19 @@ def release(
     definitions = [each.job.kind.definition.parse(each.data) for each in chosen]
     outcomes += publish_together(user, project, definitions, comment, settled=True)
     for dataset in project.development.datasets.filter(pk__in=rules_of):
-        with naming(name := f"the checks of {project.code}.{dataset.code}"):
+        with naming(
+            name := gettext("the checks of {project_code}.{dataset_code}").format(
+                project_code=project.code, dataset_code=dataset.code
+            )
+        ):
             if (live := project.datasets.filter(code=dataset.code).first()) is None:
-                raise UserError("Production has no such dataset. Publish the job that writes it too.")
+                raise UserError(
+                    gettext("Production has no such dataset. Publish the job that writes it too.")
+                )
             set_rules(user, live, definitions_of(dataset))
         outcomes.append(Outcome(name, "published", []))
     if not outcomes:
-        raise UserError("Choose what to publish.")
+        raise UserError(gettext("Choose what to publish."))
     audit.record(user, project, f"Released {', '.join(each.reference for each in outcomes)}")
     transaction.set_rollback(check_only)
     return outcomes

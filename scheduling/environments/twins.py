@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from scheduling import jobs, publishing, registry
 from scheduling.definitions import JobDefinition
@@ -40,7 +41,11 @@ def add_development(user: User, project: Project, with_rows: bool) -> list[str]:
                 publishing.publish_alone(submitter, twin, definition, None, "As in production", settled=True)
         except UserError as error:
             unsubmitted[definition.code] = definition
-            notes.append(f"{definition.code} is only a draft in development, since it fails a check. {error}")
+            notes.append(
+                gettext("{code} is only a draft in development, since it fails a check. {error}").format(
+                    code=definition.code, error=error
+                )
+            )
     for output in twin.datasets.filter(derived=True):
         if original := project.datasets.filter(code=output.code).first():
             copy_rules(original, output)

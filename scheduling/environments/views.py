@@ -4,6 +4,8 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.environments import releases, twins
 from scheduling.submitting.models import COMMENT_LENGTH
@@ -17,7 +19,7 @@ from workbench.ui.htmx import go_to
 
 
 class ReleaseForm(Form):
-    comment = forms.CharField(max_length=COMMENT_LENGTH, required=False, label="Release comment")
+    comment = forms.CharField(max_length=COMMENT_LENGTH, required=False, label=_("Release comment"))
 
 
 def _ids(request: Request, key: str) -> set[int]:
@@ -41,7 +43,9 @@ def release_page(request: Request, project: Project) -> HttpResponse:
             )
             if not check_only:
                 names = ", ".join(each.reference for each in outcomes)
-                messages.success(request, f"Published to production, in this order: {names}.")
+                messages.success(
+                    request, gettext("Published to production, in this order: {names}.").format(names=names)
+                )
                 for note in (note for each in outcomes for note in each.notes):
                     messages.info(request, note)
                 return redirect(request.path)
@@ -67,7 +71,7 @@ def add_development(request: Request, project: Project) -> HttpResponse:
             error = str(refusal)
         else:
             messages.success(
-                request, "This is the development environment. Jobs are edited here from now on."
+                request, gettext("This is the development environment. Jobs are edited here from now on.")
             )
             for note in notes:
                 messages.warning(request, note)
@@ -76,11 +80,11 @@ def add_development(request: Request, project: Project) -> HttpResponse:
 
 
 class CopyForm(Form):
-    table = forms.MultipleChoiceField(label="Tables", widget=forms.SelectMultiple({"data-picker": True}))
+    table = forms.MultipleChoiceField(label=_("Tables"), widget=forms.SelectMultiple({"data-picker": True}))
     rows = forms.BooleanField(
-        label="Copy their rows too",
+        label=_("Copy their rows too"),
         required=False,
-        help_text="They replace the rows in development. Restricted tables come without their rows.",
+        help_text=_("They replace the rows in development. Restricted tables come without their rows."),
     )
 
 

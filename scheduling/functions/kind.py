@@ -1,6 +1,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.definitions import JobDefinition
 from scheduling.functions import calling, rights
 from scheduling.functions.definition import KIND, FunctionDefinition
@@ -15,7 +18,7 @@ MAX_DEPTH = 10
 
 class FunctionKind(PartKind[FunctionDefinition]):
     name = KIND
-    label = "Function"
+    label = _("Function")
     icon = "math-function"
     definition = FunctionDefinition
     list_view = "sql_functions"
@@ -51,22 +54,34 @@ def _names(definition: FunctionDefinition) -> Iterator[Finding]:
     from workbench.engine.language.inlining import is_taken
 
     if is_taken(definition.code):
-        yield Finding(("code",), f"“{definition.code}” is a function or a word of SQL. Choose another code.")
+        yield Finding(
+            ("code",),
+            gettext("“{code}” is a function or a word of SQL. Choose another code.").format(
+                code=definition.code
+            ),
+        )
     folded = [name.casefold() for name in definition.parameters]
     for at, name in enumerate(definition.parameters):
         if not name.isidentifier():
-            message = f"“{name}” cannot name a parameter. Use letters, digits and underscores."
+            message = gettext(
+                "“{name}” cannot name a parameter. Use letters, digits and underscores."
+            ).format(name=name)
             yield Finding(("parameters", at), message)
         elif name.casefold() in folded[:at]:
-            yield Finding(("parameters", at), f"The parameter “{name}” is there twice.")
+            yield Finding(
+                ("parameters", at), gettext("The parameter “{name}” is there twice.").format(name=name)
+            )
 
 
 def _nesting(definition: JobDefinition, own: str) -> Iterator[Finding]:
     called = set(definition.pins.values())
-    for _ in range(MAX_DEPTH):
+    for _level in range(MAX_DEPTH):
         if any(str(each.job) == own for each in called):
-            yield Finding(("sql",), "A function cannot call itself, directly or through others.")
+            yield Finding(("sql",), gettext("A function cannot call itself, directly or through others."))
             return
         called = {pin for each in called for pin in each.definition.pins.values()}
     if called:
-        yield Finding(("sql",), f"Functions call each other at most {MAX_DEPTH} deep.")
+        yield Finding(
+            ("sql",),
+            gettext("Functions call each other at most {max_depth} deep.").format(max_depth=MAX_DEPTH),
+        )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from scheduling.definitions import JobDefinition
 from scheduling.functions.definition import KIND
@@ -28,7 +29,9 @@ def lacking(function: Job, project: Project, accounts: Iterable[User]) -> list[U
 
 def refusal(function: Job, user: User) -> str:
     who = str(user) if user.is_service else user.username
-    return f"{who} may not use the function {function}. Its owner, {function.owner}, can grant “view” on it."
+    return gettext(
+        "{who} may not use the function {function}. Its owner, {owner}, can grant “view” on it."
+    ).format(who=who, function=function, owner=function.owner)
 
 
 def require_usable(definition: JobDefinition, project: Project, accounts: Iterable[User]) -> None:

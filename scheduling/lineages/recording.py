@@ -3,6 +3,8 @@
 from collections import defaultdict
 from functools import cache
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Sources
 from scheduling.lineages.models import Derivation
 from scheduling.models import Job
@@ -27,7 +29,11 @@ def record_lineage(job: Job, sources: Sources) -> list[str]:
         if flow.target_column and (pair := (flow.source_column, flow.target_column)) not in pairs:
             pairs.add(pair)
             if (count := count + 1) > MAX_RECORDS:
-                return [f"Its lineage has more than {MAX_RECORDS:,} records, so none are saved."]
+                return [
+                    gettext("Its lineage has more than {max_records:,} records, so none are saved.").format(
+                        max_records=MAX_RECORDS
+                    )
+                ]
     Derivation.objects.bulk_create(
         Derivation(job=job, source_id=source, target_id=target, columns=sorted(pairs))
         for (source, target), pairs in found.items()

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field, field_serializer
 
 from scheduling.definitions import JobDefinition
@@ -9,9 +10,9 @@ from workbench.engine.errors import UserError
 
 KIND = "logical"
 TYPES = {
-    "fact": "Logical Fact Table",
-    "dimension": "Logical Dimension Table",
-    "aggregate": "Logical Aggregate Table",
+    "fact": _("Logical Fact Table"),
+    "dimension": _("Logical Dimension Table"),
+    "aggregate": _("Logical Aggregate Table"),
 }
 MAX_ASSOCIATIONS = 30
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.editing import KindForm
 from scheduling.logical import sections
@@ -47,9 +49,9 @@ class LogicalForm(KindForm):
     kind_name = KIND
     template = "logical/_form.html"
 
-    subject_area = forms.ChoiceField(label="Subject Area", widget=Picker)
-    type = forms.ChoiceField(label="Logical Table Type", choices=list(TYPES.items()))
-    source = forms.ChoiceField(label="Source Table", widget=Picker)
+    subject_area = forms.ChoiceField(label=_("Subject Area"), widget=Picker)
+    type = forms.ChoiceField(label=_("Logical Table Type"), choices=list(TYPES.items()))
+    source = forms.ChoiceField(label=_("Source Table"), widget=Picker)
 
     def __init__(
         self, user: User, project: Project, job: Job | None, values: dict[str, Any], validate: bool
@@ -95,12 +97,12 @@ class LogicalForm(KindForm):
 
     def _association(self, at: int, fields: list[str]) -> AssociationRow:
         chosen = self.values.get(f"a{at}_dimension", "")
-        choices = _choices(self.dimensions, chosen, "None" if chosen else "Add one…")
-        dimension = forms.ChoiceField(label="Dimension Table", choices=choices, required=False)
-        name = forms.CharField(label="Prefix of its fields", max_length=NAME_LENGTH, required=False)
+        choices = _choices(self.dimensions, chosen, gettext("None") if chosen else gettext("Add one…"))
+        dimension = forms.ChoiceField(label=gettext("Dimension Table"), choices=choices, required=False)
+        name = forms.CharField(label=gettext("Prefix of its fields"), max_length=NAME_LENGTH, required=False)
         own = [("", ""), *((field, field) for field in fields)]
         keys = {
-            key: forms.ChoiceField(label=f"Field that holds its {key}", choices=own)
+            key: forms.ChoiceField(label=gettext("Field that holds its {key}").format(key=key), choices=own)
             for key in (self.dimensions[chosen].placement.key if chosen in self.dimensions else [])
         }
         return AssociationRow(
@@ -145,10 +147,10 @@ class LogicalForm(KindForm):
 
     def clean(self) -> None:
         if self.dataset and not any(row.use.value() or row.key.value() for row in self.rows):
-            self.add_error("source", "Take at least one of its fields.")
+            self.add_error("source", gettext("Take at least one of its fields."))
         for row in self._associated():
             if not row.keys:
-                self.add_error(row.dimension.name, "You may not read this dimension, or it is gone.")
+                self.add_error(row.dimension.name, gettext("You may not read this dimension, or it is gone."))
 
     def _associated(self) -> list[AssociationRow]:
         return [row for row in self.associations if row.dimension.value()]
@@ -205,7 +207,10 @@ class LogicalForm(KindForm):
         relation = snapshot.for_plans().relation.select(dict(definition.shown(declared.view_fields)))
         headings = [datasets.heading(each, declared.notes.get(each.name, Note())) for each in relation.fields]
         found = rows(relation.limit(settings.PREVIEW_ROWS).plan, budget=preview_budget())
-        return {"rows": Rows(headings, found), "notes": [f"It has {snapshot.version.rows:,} rows."]}
+        return {
+            "rows": Rows(headings, found),
+            "notes": [gettext("It has {rows:,} rows.").format(rows=snapshot.version.rows)],
+        }
 
 
 def _local(reference: str, project: Project) -> str:
@@ -214,5 +219,7 @@ def _local(reference: str, project: Project) -> str:
 
 def _choices(tables: dict[str, Dataset], chosen: str, blank: str = "") -> list[tuple[str, str]]:
     """One that is closed to them stays chosen, so that opening the form loses nothing."""
-    closed = [(chosen, f"{chosen} · you may not read it")] * bool(chosen and chosen not in tables)
+    closed = [(chosen, gettext("{chosen} · you may not read it").format(chosen=chosen))] * bool(
+        chosen and chosen not in tables
+    )
     return [("", blank), *((name, f"{table.name} ({table})") for name, table in tables.items()), *closed]

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling.definitions import JobDefinition
 from scheduling.logical.definition import KIND, Association, LogicalDefinition
 from workbench.catalog.models import Dataset
@@ -32,10 +34,16 @@ def published(table: Dataset) -> LogicalDefinition | None:
 def misnamed(table: LogicalDefinition | None, source: str, wanted: Wanted) -> Iterator[str]:
     names = [each.name for each in table.associations] if table else []
     if wanted and table is None:
-        yield f"{source} is not a logical table, so it has no associations."
+        yield gettext("{source} is not a logical table, so it has no associations.").format(source=source)
     elif not isinstance(wanted, bool):
-        known = f"only {', '.join(names)}" if names else "nor any other"
-        yield from (f"{source} has no association “{name}”, {known}." for name in wanted if name not in names)
+        known = gettext("only {names}").format(names=", ".join(names)) if names else gettext("nor any other")
+        yield from (
+            gettext("{source} has no association “{name}”, {known}.").format(
+                source=source, name=name, known=known
+            )
+            for name in wanted
+            if name not in names
+        )
 
 
 @dataclass(frozen=True)
@@ -100,8 +108,10 @@ class Star:
             keys = tuple((source.column(a), right.column(each.prefixed(b))) for a, b in each.keys.items())
             if any(own.type.kind is not theirs.type.kind for own, theirs in keys):
                 raise UserError(
-                    f"The key of {each.dimension} no longer has the type of {', '.join(each.keys)} in "
-                    f"{self.source}. Load one of them with the other's type."
+                    gettext(
+                        "The key of {dimension} no longer has the type of {keys} in {source}. "
+                        "Load one of them with the other's type."
+                    ).format(dimension=each.dimension, keys=", ".join(each.keys), source=self.source)
                 )
             wide = Relation(Join(wide.plan, right.plan, "left", keys), wide.names + right.names)
         return wide
@@ -120,8 +130,10 @@ class Star:
             for *values, times in rows(Limit(repeated, 1), engine, budget):
                 said = ", ".join(f"{n} “{str(value)[:80]}”" for n, value in zip(names, values, strict=True))
                 raise UserError(
-                    f"The dimension {reference} has {times:,} rows with {said}, so joining it would multiply "
-                    "rows. Make its key unique, or turn that association off."
+                    gettext(
+                        "The dimension {reference} has {times:,} rows with {said}, so joining it would "
+                        "multiply rows. Make its key unique, or turn that association off."
+                    ).format(reference=reference, times=times, said=said)
                 )
 
     def refuse_hidden(
@@ -136,7 +148,9 @@ class Star:
             missed = (IsNull(wide.column(each.prefixed(name))) for name in each.keys.values())
             if rows(Limit(Filter(wide.plan, And((*keyed, *missed))), 1), engine, budget):
                 raise UserError(
-                    f"A grant shows only some rows of the dimension {each.dimension}, and rows of "
-                    f"{self.source} have no match among them, so the result could be wrong. Request "
-                    "permission for all its rows, or turn that association off."
+                    gettext(
+                        "A grant shows only some rows of the dimension {dimension}, and rows of {source} "
+                        "have no match among them, so the result could be wrong. "
+                        "Request permission for all its rows, or turn that association off."
+                    ).format(dimension=each.dimension, source=self.source)
                 )

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from scheduling.lineage import readers_of
@@ -18,7 +21,7 @@ from workbench.projects.models import Project, User
 
 class LogicalKind(JobKind[LogicalDefinition]):
     name = KIND
-    label = "Logical table"
+    label = _("Logical table")
     icon = "table"
     definition = LogicalDefinition
     list_view = "logical_tables"
@@ -61,7 +64,7 @@ class LogicalKind(JobKind[LogicalDefinition]):
         return project.service_account
 
     def run(self, definition: LogicalDefinition, context: RunContext) -> Sequence[Result]:
-        raise UserError("A logical table shows its source as it is, so it has no runs.")
+        raise UserError(gettext("A logical table shows its source as it is, so it has no runs."))
 
 
 def declaration(definition: LogicalDefinition, source: Dataset) -> Declaration:

@@ -1,5 +1,7 @@
 """Logical Table Nodes. A job that depends on one waits for whatever writes a field's source."""
 
+from django.utils.translation import gettext
+
 from scheduling.lineage import writers_of
 from scheduling.logical.definition import LogicalDefinition
 from scheduling.logical.joining import Star
@@ -29,5 +31,9 @@ def writers_behind(user: User | None, table: Job, field: str | None) -> list[Job
         return list(writers_of(table.own_outputs()))
     sources = field_sources(user, table)
     if user and field not in sources:
-        raise UserError(f"{table} has no field “{field}”. Choose another dependency field.")
+        raise UserError(
+            gettext("{table} has no field “{field}”. Choose another dependency field.").format(
+                table=table, field=field
+            )
+        )
     return list(writers_of([sources[field]] if field in sources else set(sources.values())))

@@ -4,6 +4,8 @@ from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.logical import joining
 from scheduling.logical.definition import TYPES
 from scheduling.logical.models import Placement
@@ -14,7 +16,7 @@ from workbench.projects.models import Project, User
 from workbench.ui.cells import Heading
 
 STEPS = ("source_section", "source_type", "source_area")
-_ANY = ("None: any table", "All types", "All subject areas")
+_ANY = (_("None: any table"), _("All types"), _("All subject areas"))
 
 
 def narrow(
@@ -40,7 +42,7 @@ def narrow(
 
 def _steps(placed: Placement) -> list[tuple[str, str]]:
     type, area = placed.dataset.logical_type, placed.area
-    return [(area.section.code, area.section.name), (type, TYPES[type]), (area.code, area.name)]
+    return [(area.section.code, area.section.name), (type, str(TYPES[type])), (area.code, area.name)]
 
 
 @dataclass(frozen=True)

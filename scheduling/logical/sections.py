@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from scheduling.logical.definition import LogicalDefinition, SectionNames
 from scheduling.logical.models import Placement, Section, SubjectArea
@@ -12,6 +13,7 @@ from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, Role, User
+from workbench.ui.words import term
 
 NOUNS = {Section: "data section", SubjectArea: "subject area"}
 
@@ -39,7 +41,15 @@ def save(user: User, project: Project, named: Section | SubjectArea) -> None:
     others, noun = beside.exclude(pk=named.pk), NOUNS[type(named)]
     taken = [key for key in ("name", "code") if others.filter(**{key: getattr(named, key)}).exists()]
     if taken:
-        raise Invalid(Finding((key,), f"Another {noun} has this {key}. Choose another.") for key in taken)
+        raise Invalid(
+            Finding(
+                (key,),
+                gettext("Another {noun} has this {key}. Choose another.").format(
+                    noun=term(noun), key=term(key)
+                ),
+            )
+            for key in taken
+        )
     named.save()
     audit.record(user, project, f"Named the {noun} {named.code} “{named.name}”")
 
@@ -49,7 +59,11 @@ def delete(user: User, project: Project, named: Section | SubjectArea) -> None:
     access.require_role(user, project, Role.DEVELOPER)
     held = Placement.objects.filter(**{"area__section" if isinstance(named, Section) else "area": named})
     if first := held.first():
-        raise UserError(f"It holds {first.dataset}. Move or delete its logical tables first.")
+        raise UserError(
+            gettext("It holds {dataset}. Move or delete its logical tables first.").format(
+                dataset=first.dataset
+            )
+        )
     audit.record(user, project, f"Deleted the {NOUNS[type(named)]} {named.code}")
     named.delete()
 

@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.logical import joining, sections
 from scheduling.logical.definition import KIND, TYPES, LogicalDefinition
@@ -28,19 +29,21 @@ from workbench.ui.lists import NameColumn, listing
 
 
 class LogicalTable(tables.Table):
-    name = NameColumn()
-    type = tables.Column()
-    area_name = tables.Column("Subject area")
-    status = tables.TemplateColumn(template_name="scheduling/_status.html", order_by="published")
-    owner = tables.Column(order_by="owner__username")
+    name = NameColumn(verbose_name=_("Name"))
+    type = tables.Column(verbose_name=_("Type"))
+    area_name = tables.Column(_("Subject area"))
+    status = tables.TemplateColumn(
+        verbose_name=_("Status"), template_name="scheduling/_status.html", order_by="published"
+    )
+    owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
 
     def render_type(self, value: str) -> str:
         return value.capitalize()
 
 
 class NamesForm(Form):
-    name = forms.CharField(max_length=NAME_LENGTH)
-    code = CodeField(help_text="Definitions use it, so it cannot be changed.")
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    code = CodeField(label=_("Code"), help_text=_("Definitions use it, so it cannot be changed."))
 
 
 @project_page(Role.VISITOR)

@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.fields import OrderedJSONField
 from scheduling.models.jobs import Job
@@ -12,9 +13,9 @@ class Errand(models.Model):
     """A question about a job that a worker answers for one person. It writes no dataset."""
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        WORKING = "working"
-        DONE = "done"
+        QUEUED = "queued", _("Queued")
+        WORKING = "working", _("Working")
+        DONE = "done", _("Done")
 
     task: str
     is_passing = True

@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
+from django.utils.translation import gettext
 
 from scheduling import registry
 from scheduling.calendars.finding import find_calendar
@@ -85,7 +86,7 @@ class Job(Asset):
         try:
             return self.shown.schedule.in_words() if self.shown.schedule else ""
         except UserError:
-            return "Its schedule has to be mended"
+            return gettext("Its schedule has to be mended")
 
     @property
     def computes(self) -> bool:

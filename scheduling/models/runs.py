@@ -7,6 +7,8 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.models.jobs import Job, Revision
 from scheduling.schedules import RunType
@@ -20,9 +22,9 @@ class Backfill(models.Model):
     """Runs that were asked for together, and that wait only for each other."""
 
     class Purpose(models.TextChoices):
-        BACKFILL = "backfill"
-        RERUN = "rerun"
-        REPAIR = "repair"
+        BACKFILL = "backfill", _("Backfill")
+        RERUN = "rerun", _("Rerun")
+        REPAIR = "repair", _("Repair")
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="backfills")
     purpose = models.CharField(max_length=16, choices=Purpose)
@@ -47,22 +49,22 @@ class Backfill(models.Model):
 
 class Run(models.Model):
     class State(models.TextChoices):
-        WAITING = "waiting"
-        PAUSED = "paused"
-        QUEUED = "queued"
-        RUNNING = "running"
-        SUCCEEDED = "succeeded"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
-        SKIPPED = "skipped"
-        SUPERSEDED = "superseded"
+        WAITING = "waiting", _("Waiting")
+        PAUSED = "paused", _("Paused")
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        SUCCEEDED = "succeeded", _("Succeeded")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+        SKIPPED = "skipped", _("Skipped")
+        SUPERSEDED = "superseded", _("Superseded")
 
     class Trigger(models.TextChoices):
-        SCHEDULE = "schedule"
-        DATA = "data", "New data"
-        MANUAL = "manual"
-        BACKFILL = "backfill"
-        WORKFLOW = "workflow"
+        SCHEDULE = "schedule", pgettext_lazy("trigger", "Schedule")
+        DATA = "data", _("New data")
+        MANUAL = "manual", _("Manual")
+        BACKFILL = "backfill", _("Backfill")
+        WORKFLOW = "workflow", _("Workflow")
 
     PROHIBITED = "prohibited"
     """The type of a node's run that was skipped for its running flag."""
@@ -197,7 +199,7 @@ class RunInput(models.Model):
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
-        return str(self.version or "A dataset that has since been deleted")
+        return str(self.version or gettext("A dataset that has since been deleted"))
 
 
 class LogSource(models.Model):

@@ -7,6 +7,7 @@ from datetime import date
 from itertools import chain
 
 from django.db.models import Q
+from django.utils.translation import gettext, ngettext, pgettext
 
 from scheduling.models import Dependency, Job, Run
 from scheduling.operations import grid, statuses
@@ -91,7 +92,9 @@ def _reach(start: int, neighbours: Neighbours, visible: set[int]) -> Iterator[tu
 
 def _label(cycle: str, enabled: bool) -> str:
     if not enabled:
-        return "not effective"
+        return gettext("not effective")
     if cycle.isdecimal():
-        return f"{cycle} day{'' if cycle == '1' else 's'} before"
-    return "" if cycle == "current" else cycle.replace("_", " ")
+        return ngettext("{count} day before", "{count} days before", int(cycle)).format(count=int(cycle))
+    return {"previous": pgettext("cycle", "previous"), "last_24_hours": gettext("last 24 hours")}.get(
+        cycle, ""
+    )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from scheduling.models import Job, Run
 from scheduling.operations import statuses
@@ -49,8 +50,10 @@ def rows(jobs: Sequence[Job], days: Sequence[date]) -> list[tuple[Job, list[Cell
 def _cell(job: Job, day: date, tally: Tally | None, stale: bool) -> Cell:
     if tally is None:
         is_next = statuses.next_business_date(job) == day
-        return Cell(day, statuses.PLANNED, "Planned") if is_next else Cell(day, None, "No run")
+        return (
+            Cell(day, statuses.PLANNED, gettext("Planned")) if is_next else Cell(day, None, gettext("No run"))
+        )
     if tally.size == 1:
         url = reverse("run", args=[job.project.code, tally.last_run])
-        return Cell(day, tally.status, tally.status.label, url, 1, stale)
+        return Cell(day, tally.status, str(tally.status.label), url, 1, stale)
     return Cell(day, tally.status, str(tally), f"{job.url('job_runs')}?q={day}", tally.size, stale)

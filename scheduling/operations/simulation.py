@@ -6,6 +6,8 @@ from functools import cache
 from graphlib import TopologicalSorter
 
 from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.dependencies import cycle_dates, pick
@@ -16,14 +18,14 @@ from scheduling.timetable import Timetable
 from workbench.engine.errors import UserError
 from workbench.projects.models import Project, User
 
-FAILS = Status("failed", "Would fail", "x")
-PAUSED = Status("paused", "Paused", "player-pause")
-BLOCKED = Status("blocked", "Blocked", "hand-stop")
-WAITS = Status("waiting", "Would wait", "hourglass")
-RUNS = Status("succeeded", "Would run", "check")
-DRY = Status("dry_run", "Dry run", "droplet-off")
-SKIPPED = Status("skipped", "Skipped", "player-skip-forward")
-UNTIMED = Status("planned", "Not by the clock", "hand-click")
+FAILS = Status("failed", _("Would fail"), "x")
+PAUSED = Status("paused", _("Paused"), "player-pause")
+BLOCKED = Status("blocked", pgettext_lazy("simulation", "Blocked"), "hand-stop")
+WAITS = Status("waiting", _("Would wait"), "hourglass")
+RUNS = Status("succeeded", _("Would run"), "check")
+DRY = Status("dry_run", _("Dry run"), "droplet-off")
+SKIPPED = Status("skipped", _("Skipped"), "player-skip-forward")
+UNTIMED = Status("planned", _("Not by the clock"), "hand-click")
 OUTCOMES = (FAILS, PAUSED, BLOCKED, WAITS, RUNS, DRY, SKIPPED, UNTIMED)
 STUCK = (FAILS, PAUSED, BLOCKED)
 OPENINGS = {Run.State.FAILED: FAILS, Run.State.SUCCEEDED: DRY, Run.State.PAUSED: PAUSED}
@@ -107,25 +109,49 @@ class _Simulation:
     def _follow(self, own: Forecast, dependency: Dependency) -> None:
         upstream = self.jobs.get(dependency.upstream_id)
         if upstream is None:
-            _explain(own, WAITS, "It depends on a job that you may not see.")
+            _explain(own, WAITS, gettext("It depends on a job that you may not see."))
             return
         cycle = [self._forecast(upstream, day) for day in cycle_dates(dependency, own.day)]
         working = [(at, f) for f in cycle if f.outcome is not DRY for at in f.starts]
         awaited = {at: pick(dependency, working, at) for at in own.starts}
         name = upstream.name if upstream.project_id == own.job.project_id else str(upstream)
         if not any(awaited.values()):
-            _explain(own, RUNS, f"{name} has no working run planned, so its latest earlier result is used.")
+            _explain(
+                own,
+                RUNS,
+                gettext("{name} has no working run planned, so its latest earlier result is used.").format(
+                    name=name
+                ),
+            )
         elif stuck := next((f for picked in awaited.values() for _, f in picked if f.outcome in STUCK), None):
             own.root = own.root or stuck.root or stuck
-            _explain(own, BLOCKED, f"It waits for {name} for {stuck.day}, which would not finish.")
+            _explain(
+                own,
+                BLOCKED,
+                gettext("It waits for {name} for {day}, which would not finish.").format(
+                    name=name, day=stuck.day
+                ),
+            )
         else:
             ready = {at: max((f.starts[t] for t, f in picked), default=at) for at, picked in awaited.items()}
             own.starts = {at: max(start, ready[at]) for at, start in own.starts.items()}
             if late := [start for at, start in ready.items() if start > at]:
                 until = timezone.localtime(late[0], own.job.project.zone)
-                _explain(own, WAITS, f"It waits for {name}, which starts at {until:%H:%M}.")
+                _explain(
+                    own,
+                    WAITS,
+                    gettext("It waits for {name}, which starts at {at}.").format(
+                        name=name, at=f"{until:%H:%M}"
+                    ),
+                )
             else:
-                _explain(own, RUNS, f"It follows {'its own earlier run' if upstream == own.job else name}.")
+                _explain(
+                    own,
+                    RUNS,
+                    gettext("It follows its own earlier run.")
+                    if upstream == own.job
+                    else gettext("It follows {name}.").format(name=name),
+                )
 
 
 def _explain(forecast: Forecast, outcome: Status, why: str) -> None:
@@ -139,15 +165,19 @@ def _explain(forecast: Forecast, outcome: Status, why: str) -> None:
 def _by_schedule(job: Job, timetable: Timetable | None, day: date) -> tuple[Status, str]:
     """In the order in which the scheduler decides."""
     if timetable is None:
-        return UNTIMED, "It has no schedule, and runs when someone starts it."
+        return UNTIMED, gettext("It has no schedule, and runs when someone starts it.")
     schedule = timetable.schedule
     if not timetable.covers(day):
         is_early = schedule.start and day < schedule.start
-        bound = f"starts on {schedule.start}" if is_early else f"ends on {schedule.end}"
-        return SKIPPED, f"Its schedule {bound}."
+        bound = (
+            gettext("Its schedule starts on {day}.").format(day=schedule.start)
+            if is_early
+            else gettext("Its schedule ends on {day}.").format(day=schedule.end)
+        )
+        return SKIPPED, bound
     if not schedule.on_data and not timetable.times(day):
-        return SKIPPED, f"Its schedule plans no run: {schedule.in_words()}."
+        return SKIPPED, gettext("Its schedule plans no run: {schedule}.").format(schedule=schedule.in_words())
     state, why = opening(job, timetable.verdict(day))
     if state in OPENINGS:
         return OPENINGS[state], why
-    return (UNTIMED, "It runs whenever an input gets new data.") if schedule.on_data else (RUNS, "")
+    return (UNTIMED, gettext("It runs whenever an input gets new data.")) if schedule.on_data else (RUNS, "")

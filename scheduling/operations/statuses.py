@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.models import Job, Run
 from scheduling.registry import KINDS
 from scheduling.schedules import RunType
 from workbench.projects import access
 from workbench.projects.models import User
+from workbench.ui.words import Words
 
 State = Run.State
 
@@ -18,29 +21,29 @@ State = Run.State
 @dataclass(frozen=True)
 class Status:
     name: str
-    label: str
+    label: Words
     icon: str
 
 
 STATUSES = {
     status.name: status
     for status in (
-        Status("failed", "Failed", "x"),
-        Status("running", "Running", "loader-2"),
-        Status("paused", "Paused", "player-pause"),
-        Status("queued", "Queued", "clock"),
-        Status("waiting", "Waiting", "hourglass"),
-        Status("cancelled", "Cancelled", "ban"),
-        Status("undone", "Undone", "arrow-back-up"),
-        Status("succeeded", "Succeeded", "check"),
-        Status("marked", "Marked as success", "hand-finger"),
-        Status("superseded", "Superseded", "stack-2"),
-        Status("dry_run", "Dry run", "droplet-off"),
-        Status("skipped", "Skipped", "player-skip-forward"),
+        Status("failed", _("Failed"), "x"),
+        Status("running", _("Running"), "loader-2"),
+        Status("paused", _("Paused"), "player-pause"),
+        Status("queued", _("Queued"), "clock"),
+        Status("waiting", _("Waiting"), "hourglass"),
+        Status("cancelled", _("Cancelled"), "ban"),
+        Status("undone", _("Undone"), "arrow-back-up"),
+        Status("succeeded", _("Succeeded"), "check"),
+        Status("marked", _("Marked as success"), "hand-finger"),
+        Status("superseded", _("Superseded"), "stack-2"),
+        Status("dry_run", _("Dry run"), "droplet-off"),
+        Status("skipped", _("Skipped"), "player-skip-forward"),
     )
 }
 """A run's state, with dry, marked and undone runs told apart. What most needs attention comes first."""
-PLANNED = Status("planned", "Planned", "calendar-time")
+PLANNED = Status("planned", _("Planned"), "calendar-time")
 MARKED = Q(state=State.SUCCEEDED, note__endswith=Run.MARKED)
 
 
@@ -101,7 +104,10 @@ class Tally:
         return self.counts.total()
 
     def __str__(self) -> str:
-        return ", ".join(f"{count:,} {status.label.lower()}" for status, count in self.parts)
+        return ", ".join(
+            gettext("{count:,} {status}").format(count=count, status=status.label.lower())
+            for status, count in self.parts
+        )
 
 
 def tally_by_date(runs: QuerySet[Run]) -> dict[tuple[int, date], Tally]:

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling.models import Job, Run
 from workbench.catalog.models import Version
 from workbench.projects import access
@@ -42,5 +44,8 @@ def trends(user: User, job: Job) -> list[Trend]:
     rows: dict[str, list[float | None]] = {
         code: [by_run.get(run.pk) for run in runs] for code, by_run in counts.items()
     }
-    found = [Trend("Duration", "s", labels, {"Duration": seconds}), Trend("Rows", "rows", labels, rows)]
+    found = [
+        Trend(gettext("Duration"), "s", labels, {gettext("Duration"): seconds}),
+        Trend(gettext("Rows"), "rows", labels, rows),
+    ]
     return [trend for trend in found if trend.series]

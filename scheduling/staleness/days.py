@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
+from django.utils.translation import gettext, ngettext
+
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.expressions import Day, Expression, ParseDay
 from workbench.engine.relation import Relation
@@ -37,12 +39,16 @@ def each_day(first: date, last: date) -> list[date]:
 
 def name_spans(spans: Sequence[Span]) -> str:
     names = [
-        f"all days up to {last}" if first is None else str(last) if first == last else f"{first} to {last}"
+        gettext("all days up to {last}").format(last=last)
+        if first is None
+        else str(last)
+        if first == last
+        else gettext("{first} to {last}").format(first=first, last=last)
         for first, last in spans[:SPANS_NAMED]
     ]
     if more := sum((last - (first or last)).days + 1 for first, last in spans[SPANS_NAMED:]):
-        names.append(f"{more:,} more day{'s' * (more > 1)}")
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        names.append(ngettext("{count:,} more day", "{count:,} more days", more).format(count=more))
+    return gettext(" and ").join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def name_days(days: Iterable[date]) -> str:

@@ -16,6 +16,7 @@ from workbench.engine.engines import Engine
 from workbench.engine.expressions import And, Column, Compare, Expression, Or
 from workbench.engine.plan import Aggregate, Filter, Limit, Plan, Project
 from workbench.engine.types import DATE
+from workbench.ui.words import in_english
 
 USUAL_DAYS = 7
 
@@ -38,6 +39,7 @@ def missing_data(context: RunContext) -> Lack | None:
     return None
 
 
+@in_english()
 def _lack(context: RunContext, dated: DatedInput, wants_day: bool, wants_window: bool) -> Lack | None:
     """A source that has no version or no such date field is left to the run, which says what is wrong."""
     day, (dataset, _, as_of) = context.run.business_date, context.find(dated.reference)

@@ -5,6 +5,7 @@ from datetime import date
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from scheduling.models import Job, Run
 from scheduling.runs import require_runnable
@@ -60,7 +61,7 @@ def dismiss(user: User, job: Job, day: date) -> None:
     require_runnable(user, job)
     marks = list(Mark.objects.standing().filter(run__job=job, run__business_date=day))
     if not marks:
-        raise UserError(f"The result of {job} for {day} is not stale.")
+        raise UserError(gettext("The result of {job} for {day} is not stale.").format(job=job, day=day))
     Mark.objects.filter(pk__in=[mark.pk for mark in marks]).update(dismissed_by=user)
     Recheck.objects.bulk_create(Recheck(version_id=mark.version_id, due_at=timezone.now()) for mark in marks)
     audit.record(user, job.project, f"Dismissed the stale mark of {job} for {day}")

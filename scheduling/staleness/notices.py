@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from django.db.models import Subquery
+from django.utils.translation import gettext
 
 from scheduling.models import Job, Run
 from scheduling.runs import may_run
@@ -84,22 +85,42 @@ class Notices:
 
     def _reasons(self, cause: Cause, may_view_job: bool) -> list[Reason]:
         source, readable = cause.source, self._may_read(cause.source)
-        name = str(source) if readable or may_view_job else "an input"
+        name = str(source) if readable or may_view_job else gettext("an input")
         if not readable:
-            state = "is stale itself" if cause.kind == Cause.Kind.STALE else "has changed since"
-            return [Reason(f"It was made from {name}, which {state}.")]
-        dated = f" for {day}" if (day := cause.version.business_date) else ""
+            state = (
+                gettext("is stale itself") if cause.kind == Cause.Kind.STALE else gettext("has changed since")
+            )
+            return [Reason(gettext("It was made from {name}, which {state}.").format(name=name, state=state))]
+        dated = " " + gettext("for {day}").format(day=day) if (day := cause.version.business_date) else ""
         if cause.kind == Cause.Kind.STALE:
-            return [Reason(f"It was made from {name}{dated}, which is stale itself.")]
+            return [
+                Reason(
+                    gettext("It was made from {name}{dated}, which is stale itself.").format(
+                        name=name, dated=dated
+                    )
+                )
+            ]
         if cause.kind == Cause.Kind.REWRITTEN:
-            return [Reason(f"It was made from {name}{dated}, which has other rows now.", cause.version)]
+            return [
+                Reason(
+                    gettext("It was made from {name}{dated}, which has other rows now.").format(
+                        name=name, dated=dated
+                    ),
+                    cause.version,
+                )
+            ]
         texts = []
         if cause.changed_days:
-            texts.append(f"Rows of {name} arrived or changed for {name_days(cause.changed_days)}.")
+            texts.append(
+                gettext("Rows of {name} arrived or changed for {days}.").format(
+                    name=name, days=name_days(cause.changed_days)
+                )
+            )
         if cause.removed:
             texts.append(
-                f"All rows for {name_days(cause.removed_days)} were removed from {name}, "
-                "so this is never repaired automatically."
+                gettext(
+                    "All rows for {days} were removed from {name}, so this is never repaired automatically."
+                ).format(name=name, days=name_days(cause.removed_days))
             )
         return [Reason(" ".join(texts), cause.version)]
 
@@ -112,7 +133,9 @@ def inputs_read(user: User, run: Run) -> list[InputRead]:
         # Its window cannot be worked out, as when a calendar does not cover it, which the run itself says.
         return []
     return [
-        InputRead(read.dataset, read.version, name_spans(read.dated.spans) if read.dated else "all rows")
+        InputRead(
+            read.dataset, read.version, name_spans(read.dated.spans) if read.dated else gettext("all rows")
+        )
         for read in reads
         if may_read(user, read.dataset)
     ]

@@ -5,6 +5,7 @@ from datetime import date
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext
 
 from scheduling import backfills
 from scheduling.guarding import guarded
@@ -47,10 +48,16 @@ def repair_job(user: User, job: Job, day: date | None = None) -> Backfill:
     for other in {mark.run.job for mark in wanted}:
         if not may_run(user, other):
             raise access.Forbidden(
-                f"{user.username} may not run {name_for(user, other)}, which has to be repaired first."
+                gettext("{username} may not run {name_for}, which has to be repaired first.").format(
+                    username=user.username, name_for=name_for(user, other)
+                )
             )
         if unset := _parameters(other):
-            raise UserError(f"{other} needs a value for ${{{unset[0]}}}, which a repair cannot give. Run it.")
+            raise UserError(
+                gettext("{other} needs a value for ${{{unset}}}, which a repair cannot give. Run it.").format(
+                    other=other, unset=unset[0]
+                )
+            )
     return _start(user, wanted)
 
 
@@ -99,7 +106,7 @@ def _with_stale_inputs(marks: Iterable[Mark]) -> set[Mark]:
 
 def _start(user: User | None, marks: set[Mark]) -> Backfill:
     if not marks:
-        raise UserError("Nothing that you can repair is stale, or its repair has begun already.")
+        raise UserError(gettext("Nothing that you can repair is stale, or its repair has begun already."))
     wanted = {(mark.run.job, mark.run.business_date) for mark in marks}
     steps = backfills.steps_for(wanted, even_unplanned={job for job, _ in wanted})
     repair = backfills.start(user, steps, Backfill.Purpose.REPAIR)

@@ -8,9 +8,10 @@ from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling import runs
@@ -28,12 +29,12 @@ from workbench.ui.lists import listing
 
 
 class MarkTable(tables.Table):
-    job = tables.Column("Result", accessor="run__job__name")
+    job = tables.Column(_("Result"), accessor="run__job__name")
     business_date = tables.DateColumn(
-        accessor="run__business_date", verbose_name="Business date", attrs={"td": {"class": "text-nowrap"}}
+        accessor="run__business_date", verbose_name=_("Business date"), attrs={"td": {"class": "text-nowrap"}}
     )
-    why = tables.Column("Why it is stale", orderable=False, empty_values=())
-    repair = tables.Column("Repair", orderable=False, empty_values=())
+    why = tables.Column(_("Why it is stale"), orderable=False, empty_values=())
+    repair = tables.Column(_("Repair"), orderable=False, empty_values=())
 
     told: notices.Notices
 
@@ -106,8 +107,13 @@ def _tell_left_out(request: Request, stale: MarkQuerySet) -> None:
     if count := stale.bereft().count():
         messages.warning(
             request,
-            f"Left out {count:,} result{pluralize(count)} whose days were removed from the source, "
-            "since a repair would lose those rows. Repair or dismiss each one under Late data.",
+            ngettext(
+                "Left out {count:,} result whose days were removed from the source, since a repair would "
+                "lose those rows. Repair or dismiss each one under Late data.",
+                "Left out {count:,} results whose days were removed from the source, since a repair would "
+                "lose those rows. Repair or dismiss each one under Late data.",
+                count,
+            ).format(count=count),
         )
 
 
@@ -138,9 +144,14 @@ def dismiss(request: Request, project: Project, code: str) -> HttpResponse:
     job = access.find(Job.objects.all(), request.user, project.code, code, Action.WRITE)
     try:
         if (day := _date(request.POST.get("date"))) is None:
-            raise UserError("Choose the result whose mark is to be dismissed.")
+            raise UserError(gettext("Choose the result whose mark is to be dismissed."))
         marks.dismiss(request.user, job, day)
-        messages.success(request, f"The result of {job.name} for {day} is no longer marked as stale.")
+        messages.success(
+            request,
+            gettext("The result of {name} for {day} is no longer marked as stale.").format(
+                name=job.name, day=day
+            ),
+        )
     except UserError as error:
         messages.error(request, str(error))
     return _to_list(request, project)

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 
 from scheduling.standards.levels import all_standards, set_levels
 from scheduling.standards.standard import Level
@@ -29,7 +30,7 @@ def standards(request: Request, project: Project) -> HttpResponse:
     form = LevelsForm(request.POST or None, project)
     if form.is_valid():
         set_levels(request.user, project, form.cleaned_data)
-        messages.success(request, "The levels are saved. They apply from the next submission.")
+        messages.success(request, gettext("The levels are saved. They apply from the next submission."))
         return redirect(request.path)
     lines = [(each, form[each.code]) for each in all_standards()]
     return render(request, "standards/levels.html", {"lines": lines})

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from django.utils.translation import gettext_noop
+
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from scheduling.submission import (
@@ -20,13 +22,13 @@ from workbench.projects.models import User
 
 # Each may take it that those before it have passed.
 CHECKS: dict[str, Callable[[Submission], Report]] = {
-    "Configuration Check": configuration.check,
-    "Parameter Settings": variables.check,
-    "Syntax Check": syntax.check,
-    "Object Check": objects.check,
-    "Permission Check": permissions.check,
-    "Standard Check": standards.check,
-    "Dependency Check": dependencies.check,
+    gettext_noop("Configuration Check"): configuration.check,
+    gettext_noop("Parameter Settings"): variables.check,
+    gettext_noop("Syntax Check"): syntax.check,
+    gettext_noop("Object Check"): objects.check,
+    gettext_noop("Permission Check"): permissions.check,
+    gettext_noop("Standard Check"): standards.check,
+    gettext_noop("Dependency Check"): dependencies.check,
 }
 
 

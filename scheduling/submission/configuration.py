@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.code import CODE_LENGTH, too_long
@@ -17,18 +18,28 @@ from workbench.engine.errors import Finding, UserError
 
 def check(subject: Submission) -> Report:
     # What is past a limit is not looked into.
-    lines = [*_lengths(subject), Line(["Condition nesting", ""], list(limits.check(subject)))]
+    lines = [*_lengths(subject), Line([gettext("Condition nesting"), ""], list(limits.check(subject)))]
     lines += subject.job.kind.configuration(subject)
     if not any(line.verdict.stops for line in lines):
-        lines.insert(0, Line(["Required properties", ""], [*_properties(subject), *_owner(subject)]))
-        lines.append(Line(["Schedule and alerts", ""], [*_operations(subject), *alerts.check(subject)]))
-    return Report(["Check item", "Found"], lines)
+        lines.insert(0, Line([gettext("Required properties"), ""], [*_properties(subject), *_owner(subject)]))
+        lines.append(
+            Line([gettext("Schedule and alerts"), ""], [*_operations(subject), *alerts.check(subject)])
+        )
+    return Report([gettext("Check item"), gettext("Found")], lines)
 
 
 def _lengths(subject: Submission) -> Iterator[Line]:
     for code in subject.code:
         findings = [Finding(code.place, too_long(code.text))] * (len(code.text) > CODE_LENGTH)
-        yield Line(["Code length", f"{len(code.text):,} of {CODE_LENGTH:,} characters"], findings)
+        yield Line(
+            [
+                gettext("Code length"),
+                gettext("{count:,} of {code_length:,} characters").format(
+                    count=len(code.text), code_length=CODE_LENGTH
+                ),
+            ],
+            findings,
+        )
 
 
 def _properties(subject: Submission) -> list[Finding]:
@@ -47,8 +58,12 @@ def _operations(subject: Submission) -> Iterator[Finding]:
     kind, definition = subject.job.kind, subject.definition
     if not kind.has_runs(definition.dump()):
         for key in definition.dump().keys() & set(OPERATIONS_KEYS):
-            cause = "It never runs" if kind.is_part else "It has its result as soon as what it reads has"
-            yield Finding((key,), f"{cause}: leave this out.")
+            cause = (
+                gettext("It never runs")
+                if kind.is_part
+                else gettext("It has its result as soon as what it reads has")
+            )
+            yield Finding((key,), gettext("{cause}: leave this out.").format(cause=cause))
     yield from check_on_site(definition, senders.defaults(definition))
 
 
@@ -59,5 +74,8 @@ def check_on_site(definition: JobDefinition, received: Mapping[str, str] | None 
         yield from (finding.under("schedule") for finding in findings)
     if (definition.running.timeout or 0) > settings.RUN_SECONDS:
         yield Finding(
-            ("running", "timeout"), f"A run takes at most {settings.RUN_SECONDS:,} seconds on this site."
+            ("running", "timeout"),
+            gettext("A run takes at most {run_seconds:,} seconds on this site.").format(
+                run_seconds=settings.RUN_SECONDS
+            ),
         )

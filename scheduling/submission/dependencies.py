@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+
 from scheduling import jobs
 from scheduling.dependencies import find_upstream, loop_in_words, loop_through, upstreams_for
 from scheduling.lineage import name_for
@@ -13,17 +15,24 @@ from workbench.projects import codes
 
 def check(subject: Submission) -> Report:
     uses = [*subject.outputs, *subject.job.kind.targets(subject.definition)]
-    written = ", ".join(dict.fromkeys(use.reference for use in uses)) or "It writes no table"
-    lines = [upstream_line(subject), Line(["Output configuration", written], list(_outputs(subject)))]
-    return Report(["Check item", "Found"], lines)
+    written = ", ".join(dict.fromkeys(use.reference for use in uses)) or gettext("It writes no table")
+    lines = [
+        upstream_line(subject),
+        Line([gettext("Output configuration"), written], list(_outputs(subject))),
+    ]
+    return Report([gettext("Check item"), gettext("Found")], lines)
 
 
 def upstream_line(subject: Submission) -> Line:
     if (findings := list(_stated(subject))) or subject.missing:
-        return Line(["Dependency configuration", ""], findings)
+        return Line([gettext("Dependency configuration"), ""], findings)
     names = [name_for(subject.user, each.upstream) for each in subject.dependencies if each.enabled]
-    found = f"It waits for {', '.join(names)}" if names else "It waits for no other job"
-    return Line(["Dependency configuration", found], list(_loops(subject)))
+    found = (
+        gettext("It waits for {names}").format(names=", ".join(names))
+        if names
+        else gettext("It waits for no other job")
+    )
+    return Line([gettext("Dependency configuration"), found], list(_loops(subject)))
 
 
 def _outputs(subject: Submission) -> Iterator[Finding]:
@@ -33,7 +42,11 @@ def _outputs(subject: Submission) -> Iterator[Finding]:
         except UserError as error:
             yield use.finding(str(error))
         if use.reference == subject.job.code and use.place != ("code",):
-            yield use.finding(f"“{use.reference}” is the code of this job itself. Choose another.")
+            yield use.finding(
+                gettext("“{reference}” is the code of this job itself. Choose another.").format(
+                    reference=use.reference
+                )
+            )
 
 
 def _stated(subject: Submission) -> Iterator[Finding]:
@@ -41,7 +54,7 @@ def _stated(subject: Submission) -> Iterator[Finding]:
     for at, depends in enumerate(subject.definition.depends):
         try:
             if (upstream := find_upstream(subject.user, subject.job, depends.job)) in seen:
-                raise UserError(f"{upstream} is listed twice.")
+                raise UserError(gettext("{upstream} is listed twice.").format(upstream=upstream))
             seen.add(upstream)
             upstreams_for(subject.user, subject.job, depends)
         except UserError as error:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from django.utils.translation import gettext_noop
+
 from workbench.engine.errors import Finding
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -11,9 +13,9 @@ from workbench.projects.models import Grantable, User
 
 
 class RowStatus(StrEnum):
-    FAILED = "Failed"
-    SUCCESS = "Success"
-    THREAT = "Success with threat"
+    FAILED = gettext_noop("Failed")
+    SUCCESS = gettext_noop("Success")
+    THREAT = gettext_noop("Success with threat")
 
 
 @dataclass

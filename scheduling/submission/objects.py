@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from scheduling.environments.guard import require_same_world
 from scheduling.kinds import Use
@@ -28,7 +29,12 @@ def check(subject: Submission) -> Report:
     if job.project.is_development and not any(line.findings for line in lines):
         lines = list(_in_production(subject, lines))
     more = tuple if any(line.findings for line in lines) else partial(_fields_read, subject)
-    return Report(["Object name", "Object type"], _distinct(lines), "It names no other object.", more=more)
+    return Report(
+        [gettext("Object name"), gettext("Object type")],
+        _distinct(lines),
+        gettext("It names no other object."),
+        more=more,
+    )
 
 
 def _distinct(lines: list[Line]) -> list[Line]:
@@ -38,7 +44,8 @@ def _distinct(lines: list[Line]) -> list[Line]:
 def _used(subject: Submission, use: Use, finding: Finding | None) -> Line:
     pinned = subject.definition.pins.get(use.reference)
     return Line(
-        [subject.shown_name(use), pinned.job.kind.label if pinned else "Job"], [finding] if finding else []
+        [subject.shown_name(use), pinned.job.kind.label if pinned else gettext("Job")],
+        [finding] if finding else [],
     )
 
 
@@ -46,25 +53,41 @@ def _part(subject: Submission, part: Job) -> Line:
     """A change to a part reaches its users at once, so one of development would pass the release by."""
     cells = [f"{part.project.home.code}.{part.code}", part.kind.label]
     is_unreleased = part.project.is_development and part.project != subject.job.project
-    cause = f"{part} is in development. Publish it under Releases, and call {cells[0]}."
+    cause = gettext("{part} is in development. Publish it under Releases, and call {cells}.").format(
+        part=part, cells=cells[0]
+    )
     return Line(cells, [Finding((), cause)] * is_unreleased)
 
 
 def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:
     name, project = subject.shown_name(use), subject.job.project
     if finding and project.is_development and copying.uncopied(project).filter(code=use.reference).exists():
-        finding = use.finding(f"{name} is in production alone. Copy it to development.")
+        finding = use.finding(
+            gettext("{name} is in production alone. Copy it to development.").format(name=name)
+        )
         url = reverse("copy_tables", args=[project.code], query={"table": use.reference})
-        return Line([name, "Physical table"], [finding], remedy=Remedy("Copy to development", url))
+        return Line(
+            [name, gettext("Physical table")], [finding], remedy=Remedy(gettext("Copy to development"), url)
+        )
     if finding:
-        return Line([name, "Physical table"], [finding])
+        return Line([name, gettext("Physical table")], [finding])
     table = subject.find_source(use.reference)
-    cells = [name, "Logical table" if table.view_of_id or table.per_date else "Physical table"]
+    cells = [
+        name,
+        gettext("Logical table") if table.view_of_id or table.per_date else gettext("Physical table"),
+    ]
     declarers = Job.objects.filter(links__dataset=table, links__declares=True).select_related("published")
     for job in declarers if table.per_date else ():
         if table in job.kind.abandoned(job):
             return Line(
-                cells, [use.finding(f"The {job.kind.noun} {use.reference} is retired. Choose another.")]
+                cells,
+                [
+                    use.finding(
+                        gettext("The {noun} {reference} is retired. Choose another.").format(
+                            noun=job.kind.noun, reference=use.reference
+                        )
+                    )
+                ],
             )
     try:
         if use.reference in subject.written:
@@ -77,7 +100,7 @@ def _table(subject: Submission, use: Use, finding: Finding | None) -> Line:
 def _made(subject: Submission) -> list[Line]:
     read = set(map(subject.shown_name, subject.inputs))
     made = map(subject.shown_name, subject.job.kind.makes(subject.definition))
-    return [Line([name, "Physical table, which it creates"]) for name in made if name not in read]
+    return [Line([name, gettext("Physical table, which it creates")]) for name in made if name not in read]
 
 
 def _fields_read(subject: Submission) -> Iterator[Line]:
@@ -85,11 +108,11 @@ def _fields_read(subject: Submission) -> Iterator[Line]:
     for use in {use.reference: use for use in subject.inputs}.values():
         fields = (field.name for field in subject.sources[use.reference].fields)
         if names := [name for name in fields if name in read.get(use.reference, ())]:
-            yield Line([f"{subject.shown_name(use)}: {', '.join(names)}", "Field"])
+            yield Line([f"{subject.shown_name(use)}: {', '.join(names)}", gettext("Field")])
 
 
 def _fields(findings: list[Finding], severity: Verdict = Verdict.FAILED) -> list[Line]:
-    return [Line(["Fields and their types", "Field"], findings, severity)] * bool(findings)
+    return [Line([gettext("Fields and their types"), gettext("Field")], findings, severity)] * bool(findings)
 
 
 def _in_production(subject: Submission, lines: list[Line]) -> Iterator[Line]:
@@ -100,12 +123,19 @@ def _in_production(subject: Submission, lines: list[Line]) -> Iterator[Line]:
     released = Submission(subject.user, there, there.pin(subject.definition))
     missing = {subject.shown_name(use): use for use, _ in released.missing}
     for line in lines:
-        if use := missing.get(line.cells[0]):
+        if use := missing.get(str(line.cells[0])):
             table = job.project.datasets.filter(code=use.reference).first()
             is_loaded = table and not table.links.filter(writes=True).exists()
-            advice = "Load it there too." if is_loaded else "Publish it under Releases first."
-            message = f"{line.cells[0]} is in development, but not yet in production. {advice}"
+            advice = (
+                gettext("Load it there too.") if is_loaded else gettext("Publish it under Releases first.")
+            )
+            message = gettext("{name} is in development, but not yet in production. {advice}").format(
+                name=line.cells[0], advice=advice
+            )
             line = Line(line.cells, [use.finding(message)], severity)
         yield line
-    faults = [replace(each, message=f"{each.message} That is in production.") for each in released.faults]
+    faults = [
+        replace(each, message=gettext("{message} That is in production.").format(message=each.message))
+        for each in released.faults
+    ]
     yield from _fields(faults, severity)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.models import GlobalParameter
 from scheduling.submission import functions, table_needs
 from scheduling.submission.needs import Need
@@ -13,14 +16,20 @@ from workbench.projects.access import Action
 from workbench.projects.permissions.requests import accounts_of
 from workbench.projects.permissions.wants import Want, request_url
 
-COLUMNS = ("Object name", "Object type", "Permission", "Row-level permission status")
+COLUMNS = (_("Object name"), _("Object type"), _("Permission"), _("Row-level permission status"))
 
 
 def _parameters(subject: Submission) -> Iterator[Need]:
     accounts = [subject.user, subject.runner, subject.production_runner]
     names = subject.job.kind.global_parameters(subject.definition)
     for parameter in GlobalParameter.objects.filter(name__in=names):
-        need = Need(f"${{{parameter}}}", "Global parameter", "Read", parameter, Action.READ)
+        need = Need(
+            f"${{{parameter}}}",
+            gettext("Global parameter"),
+            pgettext("permission", "Read"),
+            parameter,
+            Action.READ,
+        )
         yield need.asked_of(accounts if parameter.restricted else [], partial(Finding, ()))
 
 
@@ -28,10 +37,10 @@ def _job(subject: Submission) -> Iterator[Need]:
     job = subject.job
     name, own_rules = f"{job.project.home.code}.{job.code}", job.kind.check_rights(subject)
     if job.published and subject.owner != job.owner:
-        need = Need(name, job.kind.label, "Own", job, Action.OWN)
+        need = Need(name, str(job.kind.label), pgettext("permission", "Own"), job, Action.OWN)
         yield need.asked_of([subject.user], partial(Finding, ("owner",)))
     if own_rules:
-        yield Need(name, job.kind.label, "Write", job, Action.WRITE, own_rules)
+        yield Need(name, str(job.kind.label), pgettext("permission", "Write"), job, Action.WRITE, own_rules)
     yield from job.kind.needs(subject)
 
 
@@ -54,7 +63,7 @@ def check(subject: Submission) -> Report:
         )
         for need in needs
     )
-    return Report(COLUMNS[:width], lines, "It needs no permission.", _remedy(subject, needs))
+    return Report(COLUMNS[:width], lines, gettext("It needs no permission."), _remedy(subject, needs))
 
 
 def _remedy(subject: Submission, needs: list[Need]) -> Remedy | None:
@@ -65,4 +74,4 @@ def _remedy(subject: Submission, needs: list[Need]) -> Remedy | None:
         for need in unmet
         if (accounts := allowed.intersection(need.lacking))
     ]
-    return Remedy("Request Permission", request_url(wants)) if wants else None
+    return Remedy(gettext("Request Permission"), request_url(wants)) if wants else None

@@ -1,5 +1,7 @@
 """What must be in order before the checks are even started."""
 
+from django.utils.translation import gettext
+
 from scheduling.submission import dependencies, passing, variables
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
@@ -10,11 +12,11 @@ def check(subject: Submission) -> Report:
     passed = passing.line(subject)
     own = [line.cells[0] for line in values.lines if line.cells[1] != passing.TYPE]
     lines = [
-        Line(["Scheduling Dependencies", upstream.cells[1]], upstream.findings),
+        Line([gettext("Scheduling Dependencies"), upstream.cells[1]], upstream.findings),
         Line(
-            ["Runtime Parameters", ", ".join(own) or "It uses none"],
+            [gettext("Runtime Parameters"), ", ".join(map(str, own)) or gettext("It uses none")],
             [each for each in values.blocking if each not in passed.findings],
         ),
         passed,
     ]
-    return Report(["Pre-check", "Found"], lines)
+    return Report([gettext("Pre-check"), gettext("Found")], lines)

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from django.utils.translation import gettext_noop
+
 from workbench.engine.errors import Finding
+from workbench.ui.words import Words
 
 
 class Verdict(StrEnum):
     """From the best to the worst."""
 
-    SUCCESS = "Success"
-    WARNING = "Warning"
-    WAITING = "Waiting"
-    FAILED = "Failed"
+    SUCCESS = gettext_noop("Success")
+    WARNING = gettext_noop("Warning")
+    WAITING = gettext_noop("Waiting")
+    FAILED = gettext_noop("Failed")
 
     @property
     def stops(self) -> bool:
@@ -30,7 +33,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Line:
-    cells: Sequence[str]
+    cells: Sequence[Words]
     findings: Sequence[Finding] = ()
     """Each says where, and how to mend it."""
     severity: Verdict = Verdict.FAILED
@@ -47,7 +50,7 @@ class Report:
 
     def __init__(
         self,
-        columns: Sequence[str],
+        columns: Sequence[Words],
         lines: Iterable[Line],
         summary: str = "",
         remedy: Remedy | None = None,

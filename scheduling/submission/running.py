@@ -1,13 +1,16 @@
 import logging
 from collections.abc import Callable
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.submission.report import Line, Report
 from scheduling.submission.subject import Submission
 from workbench.engine.errors import Finding, Invalid, UserError
 
 logger = logging.getLogger(__name__)
 
-CRASHED = "This check could not be completed, so it counts as failed. The server's log has the details."
+CRASHED = _("This check could not be completed, so it counts as failed. The server's log has the details.")
 
 
 class CheckFailed(Invalid):
@@ -25,5 +28,5 @@ def report_of(check: Callable[[Submission], Report], subject: Submission) -> Rep
         findings = [Finding((), str(error))]
     except Exception:
         logger.exception("A check of %s failed.", subject.job)
-        findings = [Finding((), CRASHED)]
-    return Report(["Check item"], [Line(["The check itself"], findings)])
+        findings = [Finding((), str(CRASHED))]
+    return Report([gettext("Check item")], [Line([gettext("The check itself")], findings)])

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.code import Code
 from scheduling.kinds import Sources
 from scheduling.standards.levels import all_standards
@@ -16,12 +19,12 @@ if TYPE_CHECKING:
     from scheduling.standards.scans import Scan
 
 _SEVERITY = {Level.WARNING: Verdict.WARNING, Level.BLOCKING: Verdict.FAILED}
-_EFFECT = {Level.WARNING: "Warns", Level.BLOCKING: "Blocks"}
+_EFFECT = {Level.WARNING: _("Warns"), Level.BLOCKING: _("Blocks")}
 
 
 def check(subject: Submission) -> Report:
     if not subject.code:
-        return Report([], [], "It has no SQL.")
+        return Report([], [], gettext("It has no SQL."))
     return report_on(subject.code, subject.sources, subject.job.project)
 
 
@@ -37,7 +40,11 @@ def report_on(codes: Sequence[Code], sources: Sources, project: Project) -> Repo
         for each in all_standards()
         if (level := each.level_in(project)) != Level.OFF
     ]
-    return Report(["Standard", "If it is broken"], lines, "The project has turned all standards off.")
+    return Report(
+        [gettext("Standard"), gettext("If it is broken")],
+        lines,
+        gettext("The project has turned all standards off."),
+    )
 
 
 def _findings(standard: Standard, code: Code, offset: int, scan: "Scan") -> Iterator[Finding]:

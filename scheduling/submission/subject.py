@@ -2,6 +2,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from django.utils.translation import gettext
+
 from scheduling import dependencies
 from scheduling.code import Code
 from scheduling.definitions import JobDefinition
@@ -57,7 +59,7 @@ class Submission:
     def _find_used(self, reference: str) -> None:
         used = access.find(Job.objects.all(), self.user, *split_reference(reference, self.job.project))
         if used.published is None:
-            raise UserError(f"{used} has only a draft. Publish it first.")
+            raise UserError(gettext("{used} has only a draft. Publish it first.").format(used=used))
 
     def find_source(self, reference: str) -> Dataset:
         if reference not in self._found:
@@ -114,7 +116,11 @@ class Submission:
             return self.job.owner
         if owner := possible_owners(self.job.project).filter(username=self.definition.owner).first():
             return owner
-        raise UserError(f"“{self.definition.owner}” is not a developer or admin of {self.job.project.code}.")
+        raise UserError(
+            gettext("“{owner}” is not a developer or admin of {code}.").format(
+                owner=self.definition.owner, code=self.job.project.code
+            )
+        )
 
     @cached_property
     def dependencies(self) -> list[Dependency]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from scheduling.submission.needs import Need, RowStatus
 from scheduling.submission.subject import Submission
@@ -13,6 +15,7 @@ from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.limits import WHOLE, Limits
 from workbench.projects.models import User
+from workbench.ui.words import term
 
 
 def needs(subject: Submission) -> Iterator[Need]:
@@ -40,7 +43,11 @@ def needs(subject: Submission) -> Iterator[Need]:
 def _need(subject: Submission, reference: str, table: Dataset, action: Action) -> Need:
     name = reference if "." in reference else f"{subject.job.project.home.code}.{reference}"
     return Need(
-        name, "Logical table" if table.view_of_id else "Physical table", action.title(), table, action
+        name,
+        gettext("Logical table") if table.view_of_id else gettext("Physical table"),
+        term(action).title(),
+        table,
+        action,
     )
 
 
@@ -103,7 +110,10 @@ class _Reads:
         if any(limits != WHOLE for limits in held.values()):
             referenced = self._referenced(table)
             if 0 < len(referenced) < len(table.fields):
-                need.columns, need.permission = referenced, f"Read the fields {', '.join(referenced)}"
+                need.columns, need.permission = (
+                    referenced,
+                    gettext("Read the fields {referenced}").format(referenced=", ".join(referenced)),
+                )
         if table in self._have_row_limits:
             self._judge_rows(need, use, held, people, runners)
         return need
@@ -118,10 +128,10 @@ class _Reads:
         except access.Forbidden as error:
             return f"{account}: {error}"
         if hidden := limits.hidden(self._referenced(table)):
-            return (
-                f"{account} may not read {', '.join(f'“{name}”' for name in hidden)} of {table}. Request "
-                "permission, or name the fields that you need: `*`, DISTINCT and a sort take all there are."
-            )
+            return gettext(
+                "{account} may not read {names} of {table}. Request permission, or name the fields that you "
+                "need: `*`, DISTINCT and a sort take all there are."
+            ).format(account=account, names=", ".join(f"“{name}”" for name in hidden), table=table)
         return ""
 
     def _judge_rows(
@@ -135,12 +145,21 @@ class _Reads:
             if wider or (own and own.rows and table in self.targets):
                 need.rows = RowStatus.FAILED
             if wider and person not in need.lacking:
-                cause = f"{person} may read only some rows of {table}, and {wider[0]}, who runs this, others."
-                need.refuse(person, use.finding(f"{cause} Request permission for those rows."))
+                cause = gettext(
+                    "{person} may read only some rows of {table}, and {wider}, who runs this, others."
+                ).format(person=person, table=table, wider=wider[0])
+                need.refuse(
+                    person,
+                    use.finding(gettext("{cause} Request permission for those rows.").format(cause=cause)),
+                )
         own, served = held[subject.user], held.get(subject.production_runner, WHOLE)
         gets_fewer = own and not (served and served.covers_rows(own))
         if need.rows is RowStatus.SUCCESS and subject.job.project.twin and gets_fewer:
             need.rows, account = RowStatus.THREAT, subject.production_runner
-            cause = f"{account} may not read all the rows of {table} that you may."
-            need.threats.append(use.finding(f"{cause} Runs in production will get fewer."))
+            cause = gettext("{account} may not read all the rows of {table} that you may.").format(
+                account=account, table=table
+            )
+            need.threats.append(
+                use.finding(gettext("{cause} Runs in production will get fewer.").format(cause=cause))
+            )
             need.lacking.append(account)

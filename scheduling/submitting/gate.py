@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.utils.translation import gettext, gettext_noop
 
 from scheduling import jobs, publishing, submission
 from scheduling.definitions import JobDefinition
@@ -21,7 +22,7 @@ from workbench.projects import access
 from workbench.projects.models import Project, User
 
 Way = Proposal.Way
-EXECUTION = "Operation Execution"
+EXECUTION = gettext_noop("Operation Execution")
 STEPS = (*submission.CHECKS, reviews.CHECK, EXECUTION)
 # What the others find, an editor shows beside its field.
 _TOLD_IN_THE_LOG = ("Permission Check", "Standard Check", reviews.CHECK)
@@ -56,7 +57,7 @@ def resume(user: User, review: Proposal) -> Proposal:
     if job := review.job:
         access.require(user, access.Action.WRITE, job)
     if job is None or review.state != Proposal.State.APPROVED or review.way == Way.FILE:
-        raise UserError("This change cannot be submitted from here.")
+        raise UserError(gettext("This change cannot be submitted from here."))
     proposal = proposals.propose(user, review.project, review.definition, Way(review.way), job.stamp)
     proposal.comment = review.comment
     return _keep(proposal)
@@ -107,7 +108,7 @@ def _put_through(proposal: Proposal, settled: bool) -> tuple[Publication, Impact
 @transaction.atomic
 def _execute(proposal: Proposal, settled: bool = False) -> Publication:
     if (job := proposal.job) and proposals.digest_of(job, proposal.definition) != proposal.digest:
-        raise UserError("Something that it uses has changed since it was checked. Submit it again.")
+        raise UserError(gettext("Something that it uses has changed since it was checked. Submit it again."))
     publication, impact = _put_through(proposal, settled)
     if impact.breakages:
         raise Invalid(Finding((), str(breakage)) for breakage in impact.breakages)
@@ -164,8 +165,13 @@ def take_step(proposal: Proposal, name: str) -> Step:
 
     def execute(_: Submission) -> Report:
         done.append(publication := _execute(proposal))
-        summary = str(publication.job.published) if publication.changed else "Nothing had changed"
-        return Report(["Result"], [Line([each]) for each in (summary, *publication.notes)])
+        revision = publication.job.published
+        summary = (
+            gettext("Revision {number} of {job}").format(number=revision.number, job=publication.job)
+            if revision and publication.changed
+            else gettext("Nothing had changed")
+        )
+        return Report([gettext("Result")], [Line([each]) for each in (summary, *publication.notes)])
 
     steps: dict[str, Callable[[Submission], Report]] = {reviews.CHECK: review, EXECUTION: execute}
     report = report_of(lambda subject: (submission.CHECKS | steps)[name](subject).in_full(), subject)

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
+from django.utils.translation import gettext
 
 from scheduling.publishing import Publication
 from scheduling.submitting.models import Proposal
@@ -18,7 +19,12 @@ def lead_on(request: Request, outcome: Publication | Proposal, view: str = "") -
         return go_to(request, f"{url}?submission={outcome.pk}")
     if outcome.changed:
         job.kind.after_publishing(job, request.user)
-    messages.success(request, f"{job.name} is {'published' if outcome.changed else 'as it was'}.")
+    messages.success(
+        request,
+        (gettext("{name} is published.") if outcome.changed else gettext("{name} is as it was.")).format(
+            name=job.name
+        ),
+    )
     for note in outcome.notes:
         messages.info(request, note)
     return go_to(request, url)

@@ -7,6 +7,8 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling.submitting import gate
@@ -23,10 +25,13 @@ from workbench.ui.forms import Form
 
 class CommentForm(Form):
     comment = forms.CharField(
-        label="Submission comments",
+        label=_("Submission comments"),
         max_length=COMMENT_LENGTH,
         required=False,
-        help_text=f"Up to {COMMENT_LENGTH} characters. It is kept with the revision, and shown to reviewers.",
+        help_text=format_lazy(
+            _("Up to {comment_length} characters. It is kept with the revision, and shown to reviewers."),
+            comment_length=COMMENT_LENGTH,
+        ),
     )
 
 

@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import registry
 from scheduling.fields import OrderedJSONField
@@ -23,12 +25,12 @@ class Proposal(models.Model):
         FILE = "file"
 
     class State(models.TextChoices):
-        CHECKING = "checking"
-        IN_REVIEW = "in_review", "In review"
-        APPROVED = "approved"
-        REJECTED = "rejected"
-        VOID = "void"
-        SUBMITTED = "submitted"
+        CHECKING = "checking", _("Checking")
+        IN_REVIEW = "in_review", _("In review")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        VOID = "void", _("Void")
+        SUBMITTED = "submitted", _("Submitted")
 
     LIVE = (State.IN_REVIEW, State.APPROVED)
 
@@ -94,7 +96,11 @@ class Approval(models.Model):
         constraints = [models.UniqueConstraint(fields=["proposal", "parameter"], name="one_task_per_cause")]
 
     def __str__(self) -> str:
-        return f"The global parameter ${{{self.parameter}}}" if self.parameter else "The project"
+        return (
+            gettext("The global parameter ${{{parameter}}}").format(parameter=self.parameter)
+            if self.parameter
+            else gettext("The project")
+        )
 
 
 class Edit(models.Model):

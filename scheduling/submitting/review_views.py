@@ -5,6 +5,8 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling.submitting import gate, reviews
@@ -22,11 +24,11 @@ from workbench.ui.lists import listing
 
 
 class ReviewTable(tables.Table):
-    code = tables.Column("Object", linkify=True)
-    state = tables.TemplateColumn(template_name="submitting/_state.html")
-    author = tables.Column("Submitted by", order_by="author__username")
-    comment = tables.Column()
-    created_at = tables.DateTimeColumn(verbose_name="When")
+    code = tables.Column(_("Object"), linkify=True)
+    state = tables.TemplateColumn(verbose_name=_("State"), template_name="submitting/_state.html")
+    author = tables.Column(_("Submitted by"), order_by="author__username")
+    comment = tables.Column(verbose_name=pgettext_lazy("remark", "Comment"))
+    created_at = tables.DateTimeColumn(verbose_name=_("When"))
 
 
 @project_page(Role.VISITOR)
@@ -38,7 +40,12 @@ def review_list(request: Request, project: Project) -> HttpResponse:
 
 
 class DecisionForm(Form):
-    comment = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
+    comment = forms.CharField(
+        label=pgettext_lazy("remark", "Comment"),
+        max_length=DESCRIPTION_LENGTH,
+        required=False,
+        widget=TextArea,
+    )
 
 
 @project_page(None)
@@ -51,7 +58,12 @@ def review(request: Request, project: Project, review_id: int) -> HttpResponse:
         with form.catching():
             approved = "approve" in request.POST
             reviews.decide(request.user, found, approved, form.cleaned_data["comment"])
-            messages.success(request, f"You have {'approved' if approved else 'rejected'} this change.")
+            messages.success(
+                request,
+                gettext("You have approved this change.")
+                if approved
+                else gettext("You have rejected this change."),
+            )
             return redirect(found)
     job = found.job
     context: dict[str, Any] = {
@@ -83,15 +95,18 @@ def resume(request: Request, project: Project, review_id: int) -> HttpResponse:
 
 class SettingsForm(Form):
     needs_review = forms.BooleanField(
-        label="Every submission needs a code review",
+        label=_("Every submission needs a code review"),
         required=False,
-        help_text="Even with this off, a job needs one if it uses a global parameter that asks for it.",
+        help_text=_("Even with this off, a job needs one if it uses a global parameter that asks for it."),
     )
     reviewers = forms.ModelMultipleChoiceField(
         access.people(),
+        label=_("Reviewers"),
         required=False,
         widget=forms.SelectMultiple({"data-picker": True}),
-        help_text="One of them must approve. With none named, any developer may. Nobody approves their own.",
+        help_text=_(
+            "One of them must approve. With none named, any developer may. Nobody approves their own."
+        ),
     )
 
 
@@ -102,6 +117,6 @@ def review_settings(request: Request, project: Project) -> HttpResponse:
     form.offer_objects("reviewers", possible_owners(project))
     if form.is_valid():
         reviews.configure(request.user, project, **form.cleaned_data)
-        messages.success(request, "The code review settings are saved.")
+        messages.success(request, gettext("The code review settings are saved."))
         return redirect(request.path)
     return render(request, "submitting/settings.html", {"form": form})

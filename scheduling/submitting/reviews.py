@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from scheduling.models import GlobalParameter
 from scheduling.parts import PartKind
@@ -16,7 +17,7 @@ from workbench.projects import access, audit, inbox
 from workbench.projects.models import Project, Role, User
 from workbench.projects.services import possible_owners
 
-CHECK = "Code Review"
+CHECK = gettext_noop("Code Review")
 State = Proposal.State
 
 
@@ -69,7 +70,7 @@ def ask(proposal: Proposal, wanted: list[str], along: Sequence[Proposal] = ()) -
     if review is None:
         # A review that has ended keeps its approvals, so it never opens again.
         if proposal.pk and not Proposal.objects.filter(pk=proposal.pk, state=State.CHECKING).exists():
-            raise UserError("The review of this change has ended. Submit it again.")
+            raise UserError(gettext("The review of this change has ended. Submit it again."))
         others = proposals.live(proposal.project, proposal.code)
         others.exclude(digest__in=[each.digest for each in along]).update(state=State.VOID)
         review = proposal
@@ -109,14 +110,14 @@ def decide(user: User, review: Proposal, approved: bool, comment: str) -> None:
     """Decides each of its open tasks that is the user's to decide."""
     review = Proposal.objects.get(pk=review.pk)
     if review.editors.filter(pk=user.pk).exists():
-        raise access.Forbidden("You had a hand in this change, so someone else must review it.")
+        raise access.Forbidden(gettext("You had a hand in this change, so someone else must review it."))
     if review.state != State.IN_REVIEW:
-        raise UserError("This review is no longer open: it was decided, or the job was edited.")
+        raise UserError(gettext("This review is no longer open: it was decided, or the job was edited."))
     undecided = review.approvals.filter(approved=None)
     if not (theirs := [task.pk for task in undecided if user in reviewers_of(task)]):
-        raise access.Forbidden("Nothing in this review is left for you to decide.")
+        raise access.Forbidden(gettext("Nothing in this review is left for you to decide."))
     if not (approved or comment):
-        raise Invalid([Finding(("comment",), "Say what has to change.")])
+        raise Invalid([Finding(("comment",), gettext("Say what has to change."))])
     undecided.filter(pk__in=theirs).update(
         approved=approved, reviewer=user, comment=comment, decided_at=timezone.now()
     )
@@ -154,7 +155,7 @@ def report(proposal: Proposal) -> Report:
     tasks = {task.parameter: task for task in review.approvals.all()} if review else {}
     wanted = tasks if proposal == review and review.way == Proposal.Way.FILE else causes(proposal)
     lines = (_line(tasks.get(cause) or Approval(parameter=cause)) for cause in wanted)
-    return Report(["Asked for by", "Reviewer"], lines, "It needs no review.")
+    return Report([gettext("Asked for by"), gettext("Reviewer")], lines, gettext("It needs no review."))
 
 
 def status(proposal: Proposal) -> str:
@@ -165,13 +166,17 @@ def _line(task: Approval) -> Line:
     if task.approved:
         return Line([str(task), str(task.reviewer)])
     if task.pk is None:
-        message = f"{task} asks for a code review, which this change has not had."
+        message = gettext("{task} asks for a code review, which this change has not had.").format(task=task)
         return Line([str(task), ""], [Finding((), message)], Verdict.WAITING)
     names = ", ".join(map(str, reviewers_of(task)[:8]))
     message = (
-        f"{task} asks for a code review. It waits for an approval by one of: {names}."
+        gettext("{task} asks for a code review. It waits for an approval by one of: {names}.").format(
+            task=task, names=names
+        )
         if names
-        else f"{task} asks for a code review, and nobody else can give one. Add a developer to the project."
+        else gettext(
+            "{task} asks for a code review, and nobody else can give one. Add a developer to the project."
+        ).format(task=task)
     )
     return Line([str(task), names], [Finding((), message)], Verdict.WAITING)
 

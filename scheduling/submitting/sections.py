@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from scheduling.yaml_text import difference
 
-CODE = "Compute Code"
+CODE = gettext_noop("Compute Code")
 SECTIONS = {
-    "Basic Information": ("kind", "code", "name", "description", "owner"),
+    gettext_noop("Basic Information"): ("kind", "code", "name", "description", "owner"),
     CODE: (),
-    "Runtime Parameters": ("parameters", "passes"),
-    "Scheduling Configuration": ("schedule",),
-    "Scheduling Dependencies": ("depends",),
-    "Runtime Configuration": ("running", "data"),
-    "Alerts": ("alerts",),
+    gettext_noop("Runtime Parameters"): ("parameters", "passes"),
+    gettext_noop("Scheduling Configuration"): ("schedule",),
+    gettext_noop("Scheduling Dependencies"): ("depends",),
+    gettext_noop("Runtime Configuration"): ("running", "data"),
+    gettext_noop("Alerts"): ("alerts",),
 }
 CONTEXT_LINES = 3
 
@@ -39,7 +41,13 @@ def sections(old: dict[str, Any] | None, new: dict[str, Any]) -> list[Section]:
 
 
 def change_type(old: dict[str, Any] | None, new: dict[str, Any]) -> str:
-    return "New" if old is None else "Unchanged" if repr(old) == repr(new) else "Modified"
+    return (
+        gettext_noop("New")
+        if old is None
+        else gettext_noop("Unchanged")
+        if repr(old) == repr(new)
+        else gettext_noop("Modified")
+    )
 
 
 def _part(data: dict[str, Any], title: str) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 from django import template
+from django.utils.translation import gettext
 
 from scheduling.models import Run
 from scheduling.operations.statuses import STATUSES, Status, status_of
@@ -20,4 +21,8 @@ def status(subject: Run | str) -> Status:
 
 @register.simple_tag
 def late_data_label(user: User, project: Project) -> str:
-    return f"Late data ({count:,})" if (count := marks_in(user, project).count()) else "Late data"
+    return (
+        gettext("Late data ({count:,})").format(count=count)
+        if (count := marks_in(user, project).count())
+        else gettext("Late data")
+    )

@@ -5,6 +5,8 @@ import django_tables2 as tables
 from django.db.models import Min, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import HTMX_STOP_POLLING
 
@@ -26,13 +28,15 @@ SUGGESTED_DATES = 7
 
 
 class BackfillTable(tables.Table):
-    id = tables.Column("Backfill", linkify=True, attrs=ONE_LINE)
-    job = tables.Column(accessor="job__name", verbose_name="Job")
-    first = tables.DateColumn(attrs=ONE_LINE)
-    last = tables.DateColumn(attrs=ONE_LINE)
-    progress = tables.TemplateColumn(template_name="scheduling/_backfill_progress.html", orderable=False)
-    requested_by = tables.Column("Started by", default="Tagloom", order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name="When", attrs=ONE_LINE)
+    id = tables.Column(_("Backfill"), linkify=True, attrs=ONE_LINE)
+    job = tables.Column(accessor="job__name", verbose_name=_("Job"))
+    first = tables.DateColumn(verbose_name=pgettext_lazy("date", "First"), attrs=ONE_LINE)
+    last = tables.DateColumn(verbose_name=pgettext_lazy("date", "Last"), attrs=ONE_LINE)
+    progress = tables.TemplateColumn(
+        verbose_name=_("Progress"), template_name="scheduling/_backfill_progress.html", orderable=False
+    )
+    requested_by = tables.Column(_("Started by"), default="Tagloom", order_by="requested_by__username")
+    created_at = tables.DateTimeColumn(verbose_name=_("When"), attrs=ONE_LINE)
 
     def render_id(self, record: Backfill) -> str:
         return f"{record.get_purpose_display()} {record.pk}"

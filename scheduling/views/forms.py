@@ -4,6 +4,8 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.forms import ParametersForm
 from scheduling.models import Job
@@ -28,17 +30,20 @@ class ViewForm(Form):
     """What a page of Operations is asked to show. A value that is refused leaves its default in force."""
 
     date = forms.DateField(
-        required=False, widget=DateInput, validators=[MinValueValidator(EARLIEST), MaxValueValidator(LATEST)]
+        label=_("Date"),
+        required=False,
+        widget=DateInput,
+        validators=[MinValueValidator(EARLIEST), MaxValueValidator(LATEST)],
     )
     q = forms.CharField(required=False)
-    state = forms.ChoiceField(required=False)
-    job = JobField(required=False, empty_label="The whole project")
+    state = forms.ChoiceField(label=_("State"), required=False)
+    job = JobField(label=_("Job"), required=False, empty_label=_("The whole project"))
 
     def __init__(
         self, query: Any, day: Any, states: tuple[Status, ...] = (), jobs: QuerySet[Job] | None = None
     ) -> None:
         super().__init__(query.dict() | {"date": query.get("date") or str(day)}, auto_id="view_%s")
-        self.offer("state", [("", "Any state"), *((state.name, state.label) for state in states)])
+        self.offer("state", [("", gettext("Any state")), *((state.name, state.label) for state in states)])
         if jobs is not None:
             self.offer_objects("job", jobs)
         self.is_valid()
@@ -48,8 +53,8 @@ class ViewForm(Form):
 
 
 class BackfillForm(ParametersForm):
-    job = JobField(empty_label="")
-    first = forms.DateField(label="First business date", widget=DateInput)
-    last = forms.DateField(label="Last business date", widget=DateInput)
-    downstream = forms.BooleanField(label="Also run every job downstream", required=False)
-    insist = forms.BooleanField(label="Write even over the rows of a later business date", required=False)
+    job = JobField(label=_("Job"), empty_label="")
+    first = forms.DateField(label=_("First business date"), widget=DateInput)
+    last = forms.DateField(label=_("Last business date"), widget=DateInput)
+    downstream = forms.BooleanField(label=_("Also run every job downstream"), required=False)
+    insist = forms.BooleanField(label=_("Write even over the rows of a later business date"), required=False)

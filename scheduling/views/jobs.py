@@ -8,7 +8,8 @@ from django.contrib import messages
 from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling import deleting, jobs, runs
@@ -47,12 +48,18 @@ def job_header(request: Request, job: Job) -> dict[str, Any]:
 
 
 class JobTable(tables.Table):
-    name = NameColumn()
-    status = tables.TemplateColumn(template_name="scheduling/_status.html", order_by="published")
-    update = tables.TemplateColumn(template_name="scheduling/_update.html", order_by="scheduled_until")
-    last_state = tables.TemplateColumn(verbose_name="Last run", template_name="scheduling/_last_run.html")
-    owner = tables.Column(order_by="owner__username")
-    updated_at = tables.DateTimeColumn(verbose_name="Changed")
+    name = NameColumn(verbose_name=_("Name"))
+    status = tables.TemplateColumn(
+        verbose_name=_("Status"), template_name="scheduling/_status.html", order_by="published"
+    )
+    update = tables.TemplateColumn(
+        verbose_name=pgettext_lazy("method", "Update"),
+        template_name="scheduling/_update.html",
+        order_by="scheduled_until",
+    )
+    last_state = tables.TemplateColumn(verbose_name=_("Last run"), template_name="scheduling/_last_run.html")
+    owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
+    updated_at = tables.DateTimeColumn(verbose_name=_("Changed"))
 
 
 def listed(found: QuerySet) -> QuerySet:
@@ -66,10 +73,10 @@ def listed(found: QuerySet) -> QuerySet:
 
 
 class RevisionTable(tables.Table):
-    number = tables.Column("Revision", linkify=lambda record: f"?number={record.number}")
-    author = tables.Column("Published by", order_by="author__username")
-    saved_at = tables.DateTimeColumn(verbose_name="When")
-    comment = tables.Column()
+    number = tables.Column(_("Revision"), linkify=lambda record: f"?number={record.number}")
+    author = tables.Column(_("Published by"), order_by="author__username")
+    saved_at = tables.DateTimeColumn(verbose_name=_("When"))
+    comment = tables.Column(verbose_name=pgettext_lazy("remark", "Comment"))
 
 
 @project_page(None)
@@ -153,7 +160,9 @@ def _confirm_deletion(
     if request.method == "POST":
         try:
             notes = delete(request.user, asset)
-            messages.success(request, " ".join([_("%(name)s is in the bin.") % {"name": asset.name}, *notes]))
+            messages.success(
+                request, " ".join([gettext("%(name)s is in the bin.") % {"name": asset.name}, *notes])
+            )
             return go_to(request, list_view, request.project.code)
         except UserError as error:
             context["error"] = str(error)

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import global_parameters
 from scheduling.models import GlobalParameter
@@ -25,13 +26,13 @@ from workbench.ui.lists import listing
 
 
 class ParameterTable(tables.Table):
-    name = tables.Column(attrs={"td": {"class": "font-monospace"}})
-    shown = tables.Column("Value", empty_values=(None,), default="Hidden")
-    yesterday = tables.Column("For yesterday", accessor="shown", orderable=False)
-    description = tables.Column()
-    restricted = tables.Column("Rules", empty_values=())
+    name = tables.Column(verbose_name=_("Name"), attrs={"td": {"class": "font-monospace"}})
+    shown = tables.Column(_("Value"), empty_values=(None,), default=_("Hidden"))
+    yesterday = tables.Column(_("For yesterday"), accessor="shown", orderable=False)
+    description = tables.Column(verbose_name=_("Description"))
+    restricted = tables.Column(_("Rules"), empty_values=())
     change = tables.TemplateColumn(
-        verbose_name="Change", template_name="parameters/_buttons.html", orderable=False
+        verbose_name=_("Change"), template_name="parameters/_buttons.html", orderable=False
     )
 
     def render_name(self, value: str) -> str:
@@ -46,20 +47,27 @@ class ParameterTable(tables.Table):
 
 
 class ParameterForm(Form):
-    name = forms.CharField(max_length=NAME_LENGTH, help_text="Jobs write it as ${name}.")
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH, help_text=_("Jobs write it as ${name}."))
     value = forms.CharField(
-        required=False, strip=False, help_text="It may hold time macros, such as ${yyyy-MM-dd-6}."
-    )
-    description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
-    restricted = forms.BooleanField(
+        label=_("Value"),
         required=False,
-        help_text="Only accounts with a grant can use it or see its value. Other runs that use it fail.",
+        strip=False,
+        help_text=_("It may hold time macros, such as ${yyyy-MM-dd-6}."),
     )
-    needs_review = forms.BooleanField(label="A job that uses it needs a code review", required=False)
+    description = forms.CharField(
+        label=_("Description"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    )
+    restricted = forms.BooleanField(
+        label=_("Restricted"),
+        required=False,
+        help_text=_("Only accounts with a grant can use it or see its value. Other runs that use it fail."),
+    )
+    needs_review = forms.BooleanField(label=_("A job that uses it needs a code review"), required=False)
     reviewers = forms.ModelMultipleChoiceField(
         access.people(),
+        label=_("Reviewers"),
         required=False,
-        widget=forms.SelectMultiple({"data-picker": True, "data-placeholder": "Site administrators"}),
+        widget=forms.SelectMultiple({"data-picker": True, "data-placeholder": _("Site administrators")}),
     )
 
 

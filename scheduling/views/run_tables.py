@@ -2,6 +2,8 @@ from datetime import timedelta
 
 import django_tables2 as tables
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from scheduling.models import Run
 from workbench.projects.pages import Request
@@ -12,16 +14,16 @@ ONE_LINE = {"td": {"class": "text-nowrap"}}
 
 
 class RunTable(tables.Table):
-    id = tables.Column("Run", linkify=True)
+    id = tables.Column(pgettext_lazy("noun", "Run"), linkify=True)
     job = tables.Column(
-        accessor="job__name", verbose_name="Job", linkify=lambda record: record.job.get_absolute_url()
+        accessor="job__name", verbose_name=_("Job"), linkify=lambda record: record.job.get_absolute_url()
     )
-    business_date = tables.DateColumn()
-    state = tables.TemplateColumn(template_name="scheduling/_run_state.html")
-    trigger = tables.Column()
-    requested_by = tables.Column("Started by", empty_values=(), order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name="When", attrs=ONE_LINE)
-    duration = tables.Column("Took", orderable=False)
+    business_date = tables.DateColumn(verbose_name=_("Business date"))
+    state = tables.TemplateColumn(verbose_name=_("State"), template_name="scheduling/_run_state.html")
+    trigger = tables.Column(verbose_name=_("Trigger"))
+    requested_by = tables.Column(_("Started by"), empty_values=(), order_by="requested_by__username")
+    created_at = tables.DateTimeColumn(verbose_name=_("When"), attrs=ONE_LINE)
+    duration = tables.Column(_("Took"), orderable=False)
 
     def render_trigger(self, record: Run) -> str:
         return record.backfill.get_purpose_display() if record.backfill else record.get_trigger_display()

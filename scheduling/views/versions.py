@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
 
 from scheduling import runs, undoing
 from workbench.catalog import reading, writing
@@ -29,7 +30,10 @@ def restore(
         try:
             restored = undoing.restore(request.user, version, int(seen) if seen.isdecimal() else 0)
             messages.success(
-                request, f"The rows of version {version.number} are back, as version {restored.number}."
+                request,
+                gettext(
+                    "The rows of version {version_number} are back, as version {restored_number}."
+                ).format(version_number=version.number, restored_number=restored.number),
             )
             return go_to(request, dataset.url("dataset_versions"))
         except UserError as refusal:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling import registry
 from scheduling.drawn import drawing
@@ -33,12 +34,13 @@ def operators() -> dict[str, Any]:
             "key": name if name in NODE_KINDS else ANY_JOB,
             "help": NODE_KINDS.get(name, NODE_KINDS[ANY_JOB]).help,
             "group": "Nodes",
+            "groupLabel": gettext("Nodes"),
             "offered": name != ANY_JOB,
-            "ports": ["After"],
+            "ports": [gettext("After")],
             "takesMore": True,
             "onePort": True,
         }
-        for name, label, icon in [*described, (ANY_JOB, "Job", "box")]
+        for name, label, icon in [*described, (ANY_JOB, gettext("Job"), "box")]
     }
 
 
@@ -90,13 +92,20 @@ def status(sight: Sight, editing: bool) -> dict[str, Any]:
 
 
 def _summary(node: Node, work: str) -> str:
-    return "Execution is prohibited" if node.settings.get("flag") == "prohibit" else node.description or work
+    return (
+        gettext("Execution is prohibited")
+        if node.settings.get("flag") == "prohibit"
+        else node.description or work
+    )
 
 
 def _frozen(code: str, readers: list[str]) -> Finding:
-    advice = "Point that elsewhere first, or accept frozen data in the output's settings."
+    advice = gettext("Point that elsewhere first, or accept frozen data in the output's settings.")
     return Finding(
-        ("outputs",), f"{code} would no longer be written, but is read by {', '.join(readers)}. {advice}"
+        ("outputs",),
+        gettext("{code} would no longer be written, but is read by {readers}. {advice}").format(
+            code=code, readers=", ".join(readers), advice=advice
+        ),
     )
 
 
@@ -108,7 +117,7 @@ def _readers(sight: Sight, step: Step[Any] | None) -> dict[str, list[str]]:
         dataset.code: [
             reader.name
             if access.can(sight.user, access.Action.VIEW, reader)
-            else "a job that you may not see"
+            else gettext("a job that you may not see")
             for reader in readers_of([dataset])
             if sight.workflow not in (reader, reader.follows) and reader.code not in sight.definition.pins
         ]
@@ -132,7 +141,7 @@ def choices(sight: Sight, op: str) -> list[dict[str, Any]]:
 
     def refusal(job: Job) -> str:
         if job.published_id is None:
-            return "It has only a draft. Publish it first."
+            return gettext("It has only a draft. Publish it first.")
         return rights.refusal(user, workflow, owner, job, node_kind.leads)
 
     return [

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling.models import Job, Link
 from scheduling.workflows.definition import Node, WorkflowDefinition
@@ -60,7 +61,7 @@ def _key(dataset: Dataset) -> tuple[str, str]:
 
 def findings_of(definition: WorkflowDefinition, examined: dict[str, Examination]) -> list[Finding]:
     if not definition.nodes:
-        return [Finding(("nodes",), "The workflow has no node. Add one.")]
+        return [Finding(("nodes",), gettext("The workflow has no node. Add one."))]
     return [
         in_node(node.id, finding).under("nodes", at)
         for at, node in enumerate(definition.nodes)
@@ -69,13 +70,13 @@ def findings_of(definition: WorkflowDefinition, examined: dict[str, Examination]
 
 
 def in_node(id: str, finding: Finding) -> Finding:
-    return replace(finding, message=f"Node “{id}”: {finding.message}")
+    return replace(finding, message=gettext("Node “{id}”: {message}").format(id=id, message=finding.message))
 
 
 def _unfinished(definition: WorkflowDefinition, node: Node) -> Iterator[Finding]:
     key = node.kind.key
     if not (code := node.settings[key]):
-        yield Finding((key,), f"Choose the {node.kind.noun} that it runs.")
+        yield Finding((key,), gettext("Choose the {noun} that it runs.").format(noun=node.kind.noun))
         return
     try:
         node.parsed()
@@ -83,20 +84,32 @@ def _unfinished(definition: WorkflowDefinition, node: Node) -> Iterator[Finding]
         yield from invalid.findings
         return
     if (pinned := definition.pins.get(code)) is None:
-        yield Finding((key,), f"There is no published {node.kind.noun} “{code}”. Choose another.")
+        yield Finding(
+            (key,),
+            gettext("There is no published {noun} “{code}”. Choose another.").format(
+                noun=node.kind.noun, code=code
+            ),
+        )
     elif cause := node.kind.refusal(pinned.job):
         yield Finding((key,), cause)
 
 
 def _beyond_limits(step: Step[Any]) -> Iterator[Finding]:
     if (step.settings.timeout or 0) > settings.RUN_SECONDS:
-        yield Finding(("timeout",), f"A run takes at most {settings.RUN_SECONDS:,} seconds on this site.")
+        yield Finding(
+            ("timeout",),
+            gettext("A run takes at most {run_seconds:,} seconds on this site.").format(
+                run_seconds=settings.RUN_SECONDS
+            ),
+        )
 
 
 def _passed_twice(definition: WorkflowDefinition, step: Step[Any]) -> Iterator[Finding]:
     for name in definition.left_open(step) if step.pinned and step.settings.flag == "normal" else ():
         if len(ids := [f"“{each.id}”" for each in definition.passed_to(step.id).get(name, ())]) > 1:
-            message = f"${{{name}}} is passed by {' and '.join(ids)}. Rename it in one, or remove an edge."
+            message = gettext(
+                "${{{name}}} is passed by {nodes}. Rename it in one, or remove an edge."
+            ).format(name=name, nodes=gettext(" and ").join(ids))
             yield Finding(("after",), message)
 
 
@@ -104,9 +117,17 @@ def _wrong_edges(definition: WorkflowDefinition) -> Iterator[tuple[str, Finding]
     ids = {node.id for node in definition.nodes}
     for node in definition.nodes:
         for missing in node.after.keys() - ids:
-            yield node.id, Finding(("after", missing), f"There is no node “{missing[:80]}” to come after.")
+            yield (
+                node.id,
+                Finding(
+                    ("after", missing),
+                    gettext("There is no node “{missing}” to come after.").format(missing=missing[:80]),
+                ),
+            )
     try:
         definition.sorter().prepare()
     except CycleError as error:
-        message = f"The edges form a cycle: {' → '.join(error.args[1])}. Remove one of them."
+        message = gettext("The edges form a cycle: {names}. Remove one of them.").format(
+            names=" → ".join(error.args[1])
+        )
         yield from ((id, Finding(("after",), message)) for id in error.args[1][1:])

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, Result, Sources, Use
 from scheduling.models import Job
@@ -18,16 +21,20 @@ class JobSettings(NodeSettings):
 
 class JobNode(NodeKind[JobSettings]):
     key = noun = "job"
-    help = "Runs a published job as it is. The job keeps its own schedule."
+    help = _("Runs a published job as it is. The job keeps its own schedule.")
     settings = JobSettings
 
     def refusal(self, job: Job) -> str:
         if job.kind.has_nodes:
-            return f"{job} is a workflow, which cannot be a node. Make one depend on the other."
+            return gettext(
+                "{job} is a workflow, which cannot be a node. Make one depend on the other."
+            ).format(job=job)
         if not job.kind.computes:
-            return f"{job} has no runs, so it cannot be a node."
+            return gettext("{job} has no runs, so it cannot be a node.").format(job=job)
         if job.kind_name in NODE_KINDS:
-            return f"{job} is a {job.kind.label}. Name it with the key “{job.kind_name}”."
+            return gettext("{job} is a {label}. Name it with the key “{kind_name}”.").format(
+                job=job, label=job.kind.label, kind_name=job.kind_name
+            )
         return ""
 
     def reads(self, step: Step[JobSettings]) -> list[Use]:
@@ -45,7 +52,7 @@ class JobNode(NodeKind[JobSettings]):
     def examine(self, step: Step[JobSettings], tables: Tables) -> Examination:
         names = {"reads": self.reads(step), "writes": self.writes(step)}
         details = {key: sorted({use.reference for use in uses}) for key, uses in names.items()}
-        return Examination(summary=step.job.kind.label, details=details)
+        return Examination(summary=str(step.job.kind.label), details=details)
 
     def lineage(self, step: Step[JobSettings], sources: Sources) -> Iterable[Flow]:
         kind = step.job.kind

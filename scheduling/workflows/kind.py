@@ -2,6 +2,9 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling import parameters
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Result, Sources, Use
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
 
 class WorkflowKind(JobKind[WorkflowDefinition]):
     name = "workflow"
-    label = "Workflow"
+    label = _("Workflow")
     icon = "git-fork"
     definition = WorkflowDefinition
     list_view = "workflows"
@@ -107,7 +110,11 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
         for use in _placed(definition.steps(), lambda step: step.kind.targets(step)):
             if (table := subject.sources.get(use.reference)) and not access.can(job.owner, Action.OWN, table):
                 access.grant(subject.user, table, job.owner, Action.OWN)
-                notes.append(f"{job.owner} gets a grant to own {table}, without which this cannot run.")
+                notes.append(
+                    gettext("{owner} gets a grant to own {table}, without which this cannot run.").format(
+                        owner=job.owner, table=table
+                    )
+                )
         return notes + list(_orphaned_rows(definition, job))
 
     def run(self, definition: WorkflowDefinition, context: RunContext) -> Sequence[Result]:
@@ -180,8 +187,10 @@ def _orphaned_rows(definition: WorkflowDefinition, job: Job) -> Iterator[str]:
                 each.reference for step in definition.steps() for each in step.kind.targets(step)
             }:
                 yield (
-                    f"The node “{old.id}” is gone, so no rerun replaces its rows in {use.reference}. "
-                    "Without a key or a cleaning rule, running their dates again adds them twice."
+                    gettext(
+                        "The node “{id}” is gone, so no rerun replaces its rows in {reference}. "
+                        "Without a key or a cleaning rule, running their dates again adds them twice."
+                    ).format(id=old.id, reference=use.reference)
                 )
 
 
@@ -205,7 +214,11 @@ def _outside_reads(definition: WorkflowDefinition) -> list[tuple[Step[Any], Use]
 def _examined(definition: WorkflowDefinition, project: Project, sources: Sources) -> dict[str, Examination]:
     def find(reference: str) -> Dataset:
         if reference not in sources:
-            raise UserError(f"There is no dataset {reference} yet. Put the node that registers it first.")
+            raise UserError(
+                gettext("There is no dataset {reference} yet. Put the node that registers it first.").format(
+                    reference=reference
+                )
+            )
         return sources[reference]
 
     return examine(definition, project, find)

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling import parameters
 from scheduling.definitions import JobDefinition
 from scheduling.models import GlobalParameter, Job
@@ -13,15 +16,15 @@ from workbench.engine.macros import Macros
 from workbench.projects.models import User
 
 TIME_MACROS = {
-    "${bizdate}": "The business date",
-    "${yyyy-MM-dd}": "The business date, with hyphens",
-    "${yyyy-MM-dd-1}": "The day before it",
-    "${yyyy-MM-dd-6}": "The first of the 7 days that end on it",
-    "${yyyy-MM-dd-29}": "The first of the 30 days that end on it",
-    "${yyyy-MM}-01": "The first of its month",
-    "${yyyyMM-1}": "The month before",
-    "$[yyyy-MM-dd HH:mi:ss]": "The planned run time",
-    "$[yyyy-MM-dd HH:mi:ss-1/24]": "An hour before that",
+    "${bizdate}": _("The business date"),
+    "${yyyy-MM-dd}": _("The business date, with hyphens"),
+    "${yyyy-MM-dd-1}": _("The day before it"),
+    "${yyyy-MM-dd-6}": _("The first of the 7 days that end on it"),
+    "${yyyy-MM-dd-29}": _("The first of the 30 days that end on it"),
+    "${yyyy-MM}-01": _("The first of its month"),
+    "${yyyyMM-1}": _("The month before"),
+    "$[yyyy-MM-dd HH:mi:ss]": _("The planned run time"),
+    "$[yyyy-MM-dd HH:mi:ss-1/24]": _("An hour before that"),
 }
 
 
@@ -29,8 +32,8 @@ def offers(sight: Sight, day: date, node_id: str, typed: str) -> dict[str, Any]:
     definition = sight.definition
     step = next((step for step in definition.steps() if step.id == node_id), None)
     own = {
-        "Node parameters": step.settings.parameters if step else (),
-        "Workflow parameters": definition.parameters,
+        gettext("Node parameters"): step.settings.parameters if step else (),
+        gettext("Workflow parameters"): definition.parameters,
     }
     macros = macros_on(day, sight.workflow, definition, definition.declared(step), sight.user)
     return offers_of(macros, own, typed)
@@ -47,11 +50,11 @@ def macros_on(
 def offers_of(macros: Macros, own: Mapping[str, Iterable[str]], typed: str) -> dict[str, Any]:
     """`own` has the names of the job's parameters, under their headings."""
     groups = {title: dict.fromkeys(names, "") for title, names in own.items()}
-    groups["Global parameters"] = dict(GlobalParameter.objects.values_list("name", "description"))
+    groups[gettext("Global parameters")] = dict(GlobalParameter.objects.values_list("name", "description"))
     offered = {
         title: [offer(macros, f"${{{name}}}", each[name]) for name in each] for title, each in groups.items()
     }
-    offered["Time macros"] = [offer(macros, text, about) for text, about in TIME_MACROS.items()]
+    offered[gettext("Time macros")] = [offer(macros, text, str(about)) for text, about in TIME_MACROS.items()]
     return {"groups": offered, "typed": offer(macros, typed)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
+from django.utils.translation import gettext
 from pydantic import BeforeValidator, Field
 
 from scheduling.context import RunContext
@@ -19,11 +20,16 @@ from workbench.engine.errors import Finding, Place, UserError
 from workbench.engine.lineage import Flow
 from workbench.engine.macros import Macros
 from workbench.projects.models import Project
+from workbench.ui.words import Words
 
 
 def _seconds(value: object) -> object:
     if value is not None and not (type(value) is int and value >= 1):
-        raise UserError(f"A timeout is a whole number of seconds, 1 or more, not “{str(value)[:80]}”.")
+        raise UserError(
+            gettext("A timeout is a whole number of seconds, 1 or more, not “{value}”.").format(
+                value=str(value)[:80]
+            )
+        )
     return value
 
 
@@ -80,7 +86,11 @@ class Registration:
             merging.check_stored_key(table, writing.current_version(table))
             table.save(update_fields=["primary_key"])
             key = ", ".join(table.primary_key)
-            return f"The primary key of {table} becomes {key}." if key else f"{table} loses its primary key."
+            return (
+                gettext("The primary key of {table} becomes {key}.").format(table=table, key=key)
+                if key
+                else gettext("{table} loses its primary key.").format(table=table)
+            )
         datasets.register(
             table.project,
             workflow.owner,
@@ -93,7 +103,7 @@ class Registration:
             table.primary_key,
             f"Registered by {workflow.code}",
         )
-        return Receipt(f"{table} is registered, with no rows yet.")
+        return Receipt(gettext("{table} is registered, with no rows yet.").format(table=table))
 
 
 @dataclass(frozen=True)
@@ -126,8 +136,8 @@ class Examination:
 class NodeKind(ABC, Generic[S]):
     key: str
     """The setting that names its job, and by which a node is known to be of this kind."""
-    noun: str
-    help: str
+    noun: Words
+    help: Words
     settings: type[S]
     leads = False
     """Whether the job then follows the workflow: it has the same owner, and no schedule or other workflow."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling.models import Run
 from scheduling.operations.statuses import STATUSES, Status, status_of
 from scheduling.usage import Usage, engine_of
@@ -41,10 +43,16 @@ def progress_of(run: Run) -> list[NodeProgress]:
             )
         elif run.is_open:
             awaited = [f"“{id}”" for id in node.after if id not in runs or runs[id].is_open]
-            note = f"It waits for {', '.join(awaited)}." if awaited and run.delegated else ""
+            note = (
+                gettext("It waits for {awaited}.").format(awaited=", ".join(awaited))
+                if awaited and run.delegated
+                else ""
+            )
             found.append(NodeProgress(step.id, title, STATUSES["waiting"], None, note))
         else:
-            found.append(NodeProgress(step.id, title, STATUSES["skipped"], None, "It was not started."))
+            found.append(
+                NodeProgress(step.id, title, STATUSES["skipped"], None, gettext("It was not started."))
+            )
     return found
 
 

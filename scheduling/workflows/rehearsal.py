@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling.committing import overtaker_of, rule_for
 from scheduling.context import RunContext
 from scheduling.kinds import Output, Result, Rewrite, Update
@@ -101,7 +103,9 @@ class Rehearsal(RunContext):
             project=job.project, code=output.code
         )
         if table.pk and (overtaker := overtaker_of(self, [output])):
-            note = f"{table} would be left as it is: it holds a later write, for {overtaker.business_date}."
+            note = gettext(
+                "{table} would be left as it is: it holds a later write, for {business_date}."
+            ).format(table=table, business_date=overtaker.business_date)
             unchanged = _described(table, self._stored(table), asdict(merging.Counts()), {})
             return unchanged | {"mode": "full", "notes": [note], "gives_way": True}
         counts: dict[str, int | None] = {"deleted": None, "replaced": 0, "added": _size(output.content)}

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling import following
 from scheduling.models import Job
 from scheduling.runs import require_runnable
@@ -28,7 +30,9 @@ def refusal(user: User, workflow: Job, owner: User, job: Job, leads: bool) -> st
         if leads:
             access.require(user, Action.WRITE, job)
             if sees_too_little(user, job):
-                return f"{job} reads a dataset that {user.username} may not see."
+                return gettext("{job} reads a dataset that {username} may not see.").format(
+                    job=job, username=user.username
+                )
             return following.refusal(user, workflow, owner, job)
         for person in (user, owner):
             require_runnable(person, job)
@@ -47,15 +51,18 @@ def lacking(user: User, workflow: Job, owner: User, step: Step[Any]) -> Iterator
         except access.NotFound:
             if access.role_in(user, workflow.project) not in Role.DEVELOPER.and_above():
                 yield Finding(
-                    use.place, f"Only a developer of {workflow.project.code} can register a dataset."
+                    use.place,
+                    gettext("Only a developer of {code} can register a dataset.").format(
+                        code=workflow.project.code
+                    ),
                 )
             continue
         # When it changes hands, whoever owns the table can let the new owner in.
         is_handed_over = owner != workflow.owner and target in workflow.outputs()
         if not any(access.can(each, Action.OWN, target) for each in (owner, *[user] * is_handed_over)):
-            message = (
-                f"The workflow's owner, {owner.username}, does not own {target}. Choose one that they do."
-            )
+            message = gettext(
+                "The workflow's owner, {username}, does not own {target}. Choose one that they do."
+            ).format(username=owner.username, target=target)
             yield Finding(use.place, message)
         elif not is_handed_over:
             try:

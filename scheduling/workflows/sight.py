@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from functools import cached_property
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.finding import find_calendar
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
@@ -45,5 +47,7 @@ class Sight:
         examined = examine(self.definition, self.workflow.project, self.find, self._has_draft)
         for step in self.definition.steps():
             if step.pinned and rights.sees_too_little(self.user, step.job):
-                examined[step.id] = Examination([Finding((), "It reads a dataset that you may not see.")])
+                examined[step.id] = Examination(
+                    [Finding((), gettext("It reads a dataset that you may not see."))]
+                )
         return examined

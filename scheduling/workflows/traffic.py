@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from scheduling.workflows.definition import Edge, WorkflowDefinition
 from scheduling.workflows.nodes import Step
@@ -50,9 +52,16 @@ def races(definition: WorkflowDefinition, project: Project) -> Iterator[tuple[st
         for step, use, writers in _meetings(definition, project, partial(_uses, verb)):
             for other in sorted(other for other in writers if not are_apart(step.id, other)):
                 message = (
-                    f"It {verb} {use.reference}, which the node “{other}” writes at the same time. "
-                    "Connect them, so that one comes first."
-                )
+                    gettext(
+                        "It reads {dataset}, which the node “{other}” writes at the same time. "
+                        "Connect them, so that one comes first."
+                    )
+                    if verb == "reads"
+                    else gettext(
+                        "It replaces {dataset}, which the node “{other}” writes at the same time. "
+                        "Connect them, so that one comes first."
+                    )
+                ).format(dataset=use.reference, other=other)
                 yield step.id, Finding(("after",), message)
 
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from scheduling import actions, jobs, runs
@@ -101,7 +102,7 @@ def choices(request: Request, workflow: Job, posted: object) -> dict[str, Any]:
 def macros(request: Request, workflow: Job, posted: object) -> dict[str, Any]:
     asked = Choosing.parse(posted)
     if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
-        raise UserError("Choose a business date.")
+        raise UserError(gettext("Choose a business date."))
     sight = asked.seen_by(request.user, workflow)
     return macro_picker.offers(sight, asked.business_date, asked.node, asked.typed)
 
@@ -145,7 +146,7 @@ def _step(node: NodeProgress, may_read: bool) -> dict[str, Any]:
     took = duration(run.duration) if run and run.duration else ""
     return {
         "state": node.status.name,
-        "figures": " · ".join(filter(None, [node.status.label, took])),
+        "figures": " · ".join(filter(None, [str(node.status.label), took])),
         "note": node.note,
         "error": (run and may_read and run.error) or None,
         "url": run and run.get_absolute_url(),

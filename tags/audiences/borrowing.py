@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling.kinds import Use
 from scheduling.models import Job
@@ -21,9 +22,13 @@ def check_rules(definition: AudienceDefinition, project: Project) -> Iterator[Fi
     for use, home in _ignored(definition, project):
         type_code = entity_type_of(definition, project)
         yield use.finding(
-            f"{use.reference} draws on the project {home.code}, whose suppression rule for {type_code} would "
-            f"not hold here. Make this audience in {home.code}, or add that rule to the one for {type_code} "
-            f"in {project.code}."
+            gettext(
+                "{reference} draws on the project {home_code}, whose suppression rule for {type_code} would "
+                "not hold here. Make this audience in {home_code}, or add that rule to the one for "
+                "{type_code} in {project_code}."
+            ).format(
+                reference=use.reference, home_code=home.code, type_code=type_code, project_code=project.code
+            )
         )
 
 

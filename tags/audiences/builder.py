@@ -7,6 +7,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from tags.audiences import id_lists
 from tags.audiences.definition import AudienceDefinition, HoldBack, IdSet
@@ -19,9 +21,10 @@ from workbench.projects import access
 from workbench.projects.models import Project, User
 from workbench.ui.conditions import ConditionField, condition_json
 from workbench.ui.forms import DateInput, Form
+from workbench.ui.words import Words
 
 Values = dict[str, Any]
-NEEDS_POPULATION = "An ID with no row at all would meet this, so a population is required."
+NEEDS_POPULATION = _("An ID with no row at all would meet this, so a population is required.")
 _LISTS = ("include", "exclude", "group_name", "group_percent")
 
 
@@ -42,8 +45,8 @@ def _read(spelled: str) -> dict[str, str]:
 class SetsField(forms.MultipleChoiceField):
     """The definition's checks judge what is chosen."""
 
-    def __init__(self, label: str, help_text: str) -> None:
-        attrs = {"data-picker": True, "data-placeholder": "Choose audiences or lists…"}
+    def __init__(self, label: Words, help_text: Words) -> None:
+        attrs = {"data-picker": True, "data-placeholder": gettext("Choose audiences or lists…")}
         super().__init__(label=label, help_text=help_text, required=False, widget=forms.SelectMultiple(attrs))
 
     def valid_value(self, value: str) -> bool:
@@ -51,18 +54,18 @@ class SetsField(forms.MultipleChoiceField):
 
 
 class AudienceForm(Form):
-    entity = forms.ChoiceField(label="Entity type")
-    when = ConditionField(label="Conditions")
-    include = SetsField("Also include", "They are members whether or not they meet the conditions.")
-    exclude = SetsField("Exclude", "They are never members.")
-    holdout = forms.FloatField(label="Hold-out (%)", required=False, min_value=0, max_value=99.99)
+    entity = forms.ChoiceField(label=_("Entity type"))
+    when = ConditionField(label=_("Conditions"))
+    include = SetsField(_("Also include"), _("They are members whether or not they meet the conditions."))
+    exclude = SetsField(_("Exclude"), _("They are never members."))
+    holdout = forms.FloatField(label=_("Hold-out (%)"), required=False, min_value=0, max_value=99.99)
     split = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
     """It holds the seed, and the errors of the whole split."""
-    hold_back_enabled = forms.BooleanField(label="Hold back a result whose size jumps", required=False)
-    hold_back_min_size = forms.IntegerField(label="From this many members", required=False)
-    hold_back_shrink = forms.IntegerField(label="If it shrinks by (%)", required=False)
-    hold_back_grow = forms.IntegerField(label="Or grows by (%)", required=False)
-    business_date = forms.DateField(required=False, widget=DateInput)
+    hold_back_enabled = forms.BooleanField(label=_("Hold back a result whose size jumps"), required=False)
+    hold_back_min_size = forms.IntegerField(label=_("From this many members"), required=False)
+    hold_back_shrink = forms.IntegerField(label=_("If it shrinks by (%)"), required=False)
+    hold_back_grow = forms.IntegerField(label=_("Or grows by (%)"), required=False)
+    business_date = forms.DateField(label=_("Business date"), required=False, widget=DateInput)
 
     def __init__(self, user: User, project: Project, values: Values, validate: bool) -> None:
         super().__init__(values if validate else None, initial=values)
@@ -118,14 +121,14 @@ class AudienceForm(Form):
         found = access.restrict(
             found.exclude(code=self.values.get("code", "")), self.user, access.Action.VIEW
         )
-        yield "Audiences", [(f"audience:{each.code}", each.name) for each in found.order_by("name")]
+        yield gettext("Audiences"), [(f"audience:{each.code}", each.name) for each in found.order_by("name")]
         lists = id_lists.offered(self.user, self.project, self.tags)
-        yield "Lists: a table and its ID field", [(spell(each), name) for each, name in lists]
+        yield gettext("Lists: a table and its ID field"), [(spell(each), name) for each, name in lists]
 
     def clean(self) -> None:
         data = self.cleaned_data
         if not (data.get("when") or data.get("include") or self.has_error("when")):
-            self.add_error("when", "Add a condition, or include an audience or a list.")
+            self.add_error("when", gettext("Add a condition, or include an audience or a list."))
         data["groups"] = []
         for name, percent in self.groups:
             share = 0.0
@@ -134,7 +137,9 @@ class AudienceForm(Form):
             if name.strip() and 0 < share <= 100:
                 data["groups"].append({"name": name.strip(), "percent": share})
             elif (name or percent) and not self.has_error("split"):
-                self.add_error("split", "Give each group a name, and a percentage above 0 and up to 100.")
+                self.add_error(
+                    "split", gettext("Give each group a name, and a percentage above 0 and up to 100.")
+                )
 
     def definition(self, header: Values) -> AudienceDefinition:
         """Of a valid form. Raises `Invalid`."""
@@ -154,7 +159,7 @@ class AudienceForm(Form):
 
     def show(self, finding: Finding) -> None:
         if isinstance(finding, PopulationRequired):
-            self.needs_population, finding = True, Finding(finding.place, NEEDS_POPULATION)
+            self.needs_population, finding = True, Finding(finding.place, str(NEEDS_POPULATION))
         super().show(finding)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from tags.entities.definition import Population
 from tags.entities.frames import Frame
 from tags.entities.inputs import Reader
@@ -29,7 +31,9 @@ class Share:
         return self.count / self.total if self.total else 0
 
     def __str__(self) -> str:
-        return "under 0.1%" if 0 < self.ratio < 0.001 else f"{self.ratio:.1%}"
+        return (
+            gettext("under {share}").format(share="0.1%") if 0 < self.ratio < 0.001 else f"{self.ratio:.1%}"
+        )
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def compare(
     # Under a limited grant, the rows that are hidden would look like entities with no value.
     access.require(reader.user, access.Action.READ, tag.dataset)
     frame = Frame(reader, population_plan(population, reader))
-    is_member = frame.among("the audience", members.plan, ranges=True)
+    is_member = frame.among(gettext("the audience"), members.plan, ranges=True)
     if reader.has_several(tag.reference):
         frame.test(Test(field=tag.reference, op=Op.NOT_EMPTY))
         entities, id = frame.build()
@@ -69,7 +73,9 @@ def compare(
     [totals], counts = _counts(entities, [And(())], is_member, budget), _counts(plan, tests, member, budget)
     return [
         Line(label, Share(ours, totals[0]), Share(anyone, totals[1]))
-        for label, (ours, anyone) in zip([*labels, "Other values", "No value"], counts, strict=True)
+        for label, (ours, anyone) in zip(
+            [*labels, gettext("Other values"), gettext("No value")], counts, strict=True
+        )
         if anyone
     ]
 

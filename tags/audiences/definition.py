@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Self
 
+from django.utils.translation import gettext
 from pydantic import Field, model_validator
 
 from scheduling.definitions import JobDefinition
@@ -31,7 +32,7 @@ class IdSet(Definition):
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if bool(self.audience) == bool(self.list) or bool(self.list) != bool(self.field):
-            raise UserError("Give either an audience, or a list and its ID field.")
+            raise UserError(gettext("Give either an audience, or a list and its ID field."))
         return self
 
     @property
@@ -56,11 +57,19 @@ class Split(Definition):
     def _adds_up(self) -> Self:
         names = [group.name for group in self.groups]
         if not (self.holdout or names):
-            raise UserError("Give a hold-out, groups, or both.")
+            raise UserError(gettext("Give a hold-out, groups, or both."))
         if len({*names, HELD_OUT}) <= len(names):
-            raise UserError(f"Each group needs a name of its own, other than “{HELD_OUT}”.")
+            raise UserError(
+                gettext("Each group needs a name of its own, other than “{held_out}”.").format(
+                    held_out=HELD_OUT
+                )
+            )
         if names and (total := sum(Decimal(str(group.percent)) for group in self.groups)) != 100:
-            raise UserError(f"The groups' percentages add up to {float(total):g}. Make them add up to 100.")
+            raise UserError(
+                gettext("The groups' percentages add up to {total:g}. Make them add up to 100.").format(
+                    total=float(total)
+                )
+            )
         return self
 
 
@@ -79,11 +88,11 @@ class HoldBack(Definition):
 
     def __str__(self) -> str:
         if not self.enabled:
-            return "No result is held back, whatever its size."
-        return (
-            f"From {self.min_size:,} members up, a result that shrinks by {self.shrink}% or grows by "
-            f"{self.grow:,}% is held back until the owner confirms it."
-        )
+            return gettext("No result is held back, whatever its size.")
+        return gettext(
+            "From {size:,} members up, a result that shrinks by {shrink} or grows by {grow} is held back "
+            "until the owner confirms it."
+        ).format(size=self.min_size, shrink=f"{self.shrink}%", grow=f"{self.grow:,}%")
 
 
 class AudienceDefinition(JobDefinition):
@@ -98,7 +107,11 @@ class AudienceDefinition(JobDefinition):
     @model_validator(mode="after")
     def _has_members(self) -> Self:
         if not (self.when or self.include):
-            raise UserError("Give a condition (when), or an audience or a list to include.")
+            raise UserError(gettext("Give a condition (when), or an audience or a list to include."))
         if self.split and len(groups_code(self.code)) > NAME_LENGTH:
-            raise UserError(f"With a split, the code has at most {NAME_LENGTH - len(_GROUPS)} characters.")
+            raise UserError(
+                gettext("With a split, the code has at most {count} characters.").format(
+                    count=NAME_LENGTH - len(_GROUPS)
+                )
+            )
         return self

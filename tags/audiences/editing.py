@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from scheduling import jobs, unsaved
 from scheduling.definitions import OPERATIONS_KEYS
@@ -94,7 +95,7 @@ def _save(request: Request, job: Job | None, values: Values, publish: bool) -> H
             answer = lead_on(request, gate.submit(user, project, definition, stamp))
         else:
             answer = go_to(request, jobs.save_draft(user, project, definition, stamp).url("audience_edit"))
-            messages.success(request, "The draft is saved. Runs use it once it is published.")
+            messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
         unsaved.forget(request)
         return answer
     except jobs.Conflict as conflict:
@@ -117,7 +118,9 @@ def _show(
     **extra: Any,
 ) -> HttpResponse:
     basics = basics or JobForm(None, request.project, job, values, noun=AudienceKind.label)
-    basics.offer("update", [("manual", "When its tags are ready"), ("periodic", "Periodic Update")])
+    basics.offer(
+        "update", [("manual", gettext("When its tags are ready")), ("periodic", gettext("Periodic Update"))]
+    )
     form = form or AudienceForm(request.user, request.project, values, validate=False)
     inputs = [use.reference for use in job.kind.awaited(job.latest.definition)] if job else []
     basics.draw_for(request.user, AudienceKind.name, inputs, dated=False)
@@ -138,5 +141,5 @@ def upload_list(request: Request, project: Project) -> HttpResponse:
         except UserError as error:
             context["error"] = error
     elif request.method == "POST":
-        context["error"] = "Choose a file."
+        context["error"] = gettext("Choose a file.")
     return render(request, "audiences/_upload.html", context)

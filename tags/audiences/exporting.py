@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
+from django.utils.translation import gettext
+
 from tags.audiences import sizes
 from tags.audiences.columns import with_tags
 from tags.audiences.definition import HELD_OUT, groups_code
@@ -27,7 +29,11 @@ def groups_of(user: User, members: Snapshot) -> Snapshot:
     code, version = groups_code(members.dataset.code), members.version
     run = (version.original or version).runs.first()
     if (written := run.written.filter(dataset__code=code).first() if run else None) is None:
-        raise UserError(f"{members.dataset} had no groups on {version.business_date}.")
+        raise UserError(
+            gettext("{dataset} had no groups on {business_date}.").format(
+                dataset=members.dataset, business_date=version.business_date
+            )
+        )
     return reading.read_version(user, written.dataset, written.pk).for_plans()
 
 
@@ -36,9 +42,17 @@ def shaped(user: User, members: Snapshot, tags: Sequence[str], names: bool, grou
     project, version, relation = members.dataset.project, copy(members.version), members.relation
     traits = traits_of(project, members.dataset.code)
     if traits is None or traits.job.kind_name != "audience" or version.business_date is None:
-        raise UserError(f"{members.dataset} is not an audience, so it has no groups and takes no tags.")
+        raise UserError(
+            gettext("{dataset} is not an audience, so it has no groups and takes no tags.").format(
+                dataset=members.dataset
+            )
+        )
     if version.withdrawn:
-        raise UserError(f"{version} is withdrawn, since the suppression rule has changed. Compute it again.")
+        raise UserError(
+            gettext(
+                "{version} is withdrawn, since the suppression rule has changed. Compute it again."
+            ).format(version=version)
+        )
     if group:
         groups = groups_of(user, members).relation
         counts = dict(sizes.of_groups(groups, work_budget()))
@@ -48,12 +62,20 @@ def shaped(user: User, members: Snapshot, tags: Sequence[str], names: bool, grou
         elif group in counts:
             relation, version.rows = groups.where(Compare("eq", groups.column("group"), group)), counts[group]
         else:
-            raise UserError(f"Nobody is in a group “{group}”. The groups are {', '.join(counts) or 'empty'}.")
+            raise UserError(
+                gettext("Nobody is in a group “{group}”. The groups are {groups}.").format(
+                    group=group, groups=", ".join(counts) or gettext("empty")
+                )
+            )
     reader, labels, tags = Reader(user, project, version.business_date), {}, list(dict.fromkeys(tags))
     for tag in tags:
         dataset, own = reading.find_dataset(user, project, tag), traits_of(project, tag)
         if own is None or own.job.kind_name != "tag" or str(own.entity_type) != str(traits.entity_type):
-            raise UserError(f"{tag} is not a tag of the entity type {traits.entity_type}.")
+            raise UserError(
+                gettext("{tag} is not a tag of the entity type {entity_type}.").format(
+                    tag=tag, entity_type=traits.entity_type
+                )
+            )
         # Under a limited grant, the rows that are hidden would look like entities with no value.
         access.require(user, access.Action.READ, dataset)
         labels[tag] = datasets.headings(dataset)[1].labels if names else {}

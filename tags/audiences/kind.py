@@ -2,6 +2,8 @@ from collections.abc import Iterable
 from datetime import date
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
@@ -29,7 +31,7 @@ from workbench.projects.models import Project, User
 
 class AudienceKind(JobKind[AudienceDefinition]):
     name = "audience"
-    label = "Audience"
+    label = _("Audience")
     icon = "users"
     definition = AudienceDefinition
     list_view = "audiences"
@@ -127,8 +129,19 @@ def check_references(definition: AudienceDefinition, project: Project) -> list[F
     if not findings and not (tags or references.named_audiences(definition)):
         known = list(project.entity_types.values_list("code", flat=True))
         if type_code not in known:
-            choices = f"one of {', '.join(known)}" if known else "make one first"
-            findings.append(Finding(("entity",), f"Say which entity type the lists' IDs are of: {choices}."))
+            choices = (
+                gettext("one of {known}").format(known=", ".join(known))
+                if known
+                else gettext("make one first")
+            )
+            findings.append(
+                Finding(
+                    ("entity",),
+                    gettext("Say which entity type the lists' IDs are of: {choices}.").format(
+                        choices=choices
+                    ),
+                )
+            )
     return findings or [
         *check_pinned(definition, project, type_code),
         *borrowing.check_rules(definition, project),

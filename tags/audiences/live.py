@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from django.utils.translation import gettext
+
 from tags.audiences import id_lists, services, sizes
 from tags.audiences.builder import AudienceForm, spell
 from tags.audiences.columns import with_tags
@@ -75,9 +77,17 @@ def count(form: AudienceForm, budget: Budget) -> dict[str, Any]:
 
 def _effect(place: Place, effect: Effect) -> str:
     if place[-2:-1] == ("any",):
-        return f"Matches {effect.matches:,} · adds {effect.adds:,} whom the others miss"
-    unknown = f" · leaves out {effect.unknown:,} of them for having no value" if effect.unknown else ""
-    return f"Matches {effect.matches:,} · removes {effect.removes:,}{unknown}"
+        return gettext("Matches {matches:,} · adds {adds:,} whom the others miss").format(
+            matches=effect.matches, adds=effect.adds
+        )
+    unknown = (
+        " · " + gettext("leaves out {unknown:,} of them for having no value").format(unknown=effect.unknown)
+        if effect.unknown
+        else ""
+    )
+    return gettext("Matches {matches:,} · removes {removes:,}{unknown}").format(
+        matches=effect.matches, removes=effect.removes, unknown=unknown
+    )
 
 
 def _sets(
@@ -86,13 +96,26 @@ def _sets(
     for place, each in id_sets(definition):
         name, effect = form.set_names.get(spell(each), each.reference), effects[place]
         if place[0] == "include":
-            yield f"Including {name}", f"adds {effect.adds:,}"
+            yield (
+                gettext("Including {name}").format(name=name),
+                gettext("adds {adds:,}").format(adds=effect.adds),
+            )
         else:
-            yield f"Excluding {name}", f"removes {effect.removes:,}"
+            yield (
+                gettext("Excluding {name}").format(name=name),
+                gettext("removes {removes:,}").format(removes=effect.removes),
+            )
     if rule := governing(definition).suppress:
         effect = effects[SUPPRESS]
-        unknown = f", {effect.unknown:,} of them for having no value" if effect.unknown else ""
-        yield f"Suppression ({tags_in_words(rule, form.tags)})", f"removes {effect.removes:,}{unknown}"
+        unknown = (
+            gettext(", {unknown:,} of them for having no value").format(unknown=effect.unknown)
+            if effect.unknown
+            else ""
+        )
+        yield (
+            gettext("Suppression ({rule})").format(rule=tags_in_words(rule, form.tags)),
+            gettext("removes {removes:,}{unknown}").format(removes=effect.removes, unknown=unknown),
+        )
 
 
 def closer_look(form: AudienceForm, budget: Budget) -> dict[str, Any]:

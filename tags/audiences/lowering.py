@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from tags.audiences import splits
 from tags.audiences.definition import HELD_OUT, AudienceDefinition, IdSet, groups_code
@@ -118,5 +120,9 @@ def _rows(id_set: IdSet, inputs: Inputs, with_held_out: bool) -> Relation:
     everyone = inputs.rows(groups_code(reference))
     read = (inputs.snapshots.get(each) for each in (reference, groups_code(reference)))
     if len({snapshot.version.business_date for snapshot in read if snapshot}) > 1:
-        raise NoRows(f"The result of {reference} was made before it had its split. Run it again.")
+        raise NoRows(
+            gettext("The result of {reference} was made before it had its split. Run it again.").format(
+                reference=reference
+            )
+        )
     return everyone

@@ -5,6 +5,8 @@ from itertools import chain
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from tags.audiences import comparing, crossing, exporting, sizes
 from tags.audiences.definition import HELD_OUT
@@ -19,6 +21,7 @@ from workbench.projects.pages import Request
 from workbench.ui.budgets import preview_budget
 from workbench.ui.cells import Heading
 from workbench.ui.grid import build_grid
+from workbench.ui.words import Words
 
 Context = dict[str, Any]
 DATES_AT_ONCE = 10
@@ -87,10 +90,10 @@ def _groups(request: Request, page: Context) -> Context:
     }
 
 
-SECTIONS: dict[str, tuple[str, Callable[[Request, Context], Context]]] = {
-    "members": ("Members", with_grid),
-    "changes": ("Entered and left", _changes),
-    "overlap": ("Overlap", _overlap),
-    "compare": ("Compare", _compare),
-    "groups": ("Groups", _groups),
+SECTIONS: dict[str, tuple[Words, Callable[[Request, Context], Context]]] = {
+    "members": (_("Members"), with_grid),
+    "changes": (_("Entered and left"), _changes),
+    "overlap": (_("Overlap"), _overlap),
+    "compare": (_("Compare"), _compare),
+    "groups": (pgettext_lazy("audience", "Groups"), _groups),
 }

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from django.utils.translation import gettext
+
 from scheduling.publishing import Publication
 from scheduling.submitting.models import Proposal
 from tags.audiences import counting
@@ -49,7 +51,13 @@ def adopt_population(user: User, project: Project, definition: AudienceDefinitio
     """Gives its entity type every ID seen in the source of its tags, unless that has a population by now."""
     type_code = entity_type_of(definition, project)
     if any(job.shown.definition.population for job in entity_jobs(project, type_code)):
-        raise UserError(f"The entity type {type_code} has been given a population meanwhile.")
+        raise UserError(
+            gettext("The entity type {type_code} has been given a population meanwhile.").format(
+                type_code=type_code
+            )
+        )
     if (offered := populations.offer(project, tags_in(definition.when))) is None:
-        raise UserError(f"Choose a population for {type_code} under Entity types.")
+        raise UserError(
+            gettext("Choose a population for {type_code} under Entity types.").format(type_code=type_code)
+        )
     return give_population(user, project, type_code, offered)

@@ -7,6 +7,7 @@ from datetime import date
 
 from django.db.models import F, Window
 from django.db.models.functions import DenseRank
+from django.utils.translation import gettext
 
 from workbench.catalog import reading
 from workbench.catalog.models import Version
@@ -36,7 +37,7 @@ class Trend:
     def change(self) -> str:
         """Since the result before."""
         *before, last = self.sizes.values()
-        return "" if not before else f"{last - before[-1]:+,}" if last != before[-1] else "no change"
+        return "" if not before else f"{last - before[-1]:+,}" if last != before[-1] else gettext("no change")
 
     @property
     def points(self) -> str:

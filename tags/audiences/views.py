@@ -6,6 +6,8 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -34,10 +36,12 @@ _NUMBER = {"th": {"class": "number"}, "td": {"class": "number"}}
 
 class AudienceTable(JobTable):
     size = tables.TemplateColumn(
-        verbose_name="Members", template_name="audiences/_size.html", orderable=False, attrs=_NUMBER
+        verbose_name=_("Members"), template_name="audiences/_size.html", orderable=False, attrs=_NUMBER
     )
-    day = tables.Column("Business date", accessor="trend__day", orderable=False)
-    trend = tables.TemplateColumn(template_name="audiences/_sparkline.html", orderable=False)
+    day = tables.Column(_("Business date"), accessor="trend__day", orderable=False)
+    trend = tables.TemplateColumn(
+        verbose_name=_("Trend"), template_name="audiences/_sparkline.html", orderable=False
+    )
 
     class Meta:
         exclude = ("update", "updated_at")
@@ -87,7 +91,7 @@ def _trend(request: Request, audience: Audience) -> dict[str, Any]:
     trend = sizes.trends(request.user, audience.project, [audience.code], DATES_IN_CHART).get(audience.code)
     if trend is None or len(trend.sizes) < 2:
         return {}
-    series = {"Members": list(trend.sizes.values())}
+    series = {gettext("Members"): list(trend.sizes.values())}
     return {"trend": json.dumps({"labels": list(map(str, trend.sizes)), "series": series, "unit": "rows"})}
 
 
@@ -115,7 +119,9 @@ def compute(request: Request, project: Project, code: str) -> HttpResponse:
         day = forms.DateField().clean(request.POST.get("date"))
         computing.compute(request.user, audience, day)
     except (forms.ValidationError, UserError) as error:
-        messages.error(request, str(error) if isinstance(error, UserError) else "Choose a business date.")
+        messages.error(
+            request, str(error) if isinstance(error, UserError) else gettext("Choose a business date.")
+        )
         return redirect(audience)
     return redirect(f"{audience.get_absolute_url()}?date={day}")
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from django.utils.translation import gettext, pgettext
+
 from tags.audiences.definition import AudienceDefinition, IdSet
 from tags.entities.definition import governing
 from tags.entities.tag_conditions import TagChoice, tags_in_words
@@ -18,19 +20,24 @@ def rule_in_words(
 
     def sets(listed: list[IdSet]) -> str:
         return ", ".join(
-            f"the {'audience' if each.audience else 'list'} {names.get(each.reference, each.reference)}"
+            (gettext("the audience {name}") if each.audience else gettext("the list {name}")).format(
+                name=names.get(each.reference, each.reference)
+            )
             for each in listed
         )
 
     if definition.when:
-        yield "Where", tags_in_words(definition.when, tags)
+        yield pgettext("rule", "Where"), tags_in_words(definition.when, tags)
     if definition.include:
-        yield "And those in" if definition.when else "Those in", sets(definition.include)
+        yield gettext("And those in") if definition.when else gettext("Those in"), sets(definition.include)
     if definition.exclude:
-        yield "Except those in", sets(definition.exclude)
+        yield gettext("Except those in"), sets(definition.exclude)
     if rule := governing(definition).suppress:
-        yield "Suppressed where", tags_in_words(rule, tags)
+        yield gettext("Suppressed where"), tags_in_words(rule, tags)
     if (split := definition.split) and split.holdout:
-        yield "Held out", f"{split.holdout:g}%, at random"
+        yield gettext("Held out"), gettext("{share}, at random").format(share=f"{split.holdout:g}%")
     if split and split.groups:
-        yield "Groups", ", ".join(f"{group.name} {group.percent:g}%" for group in split.groups)
+        yield (
+            pgettext("audience", "Groups"),
+            ", ".join(f"{group.name} {group.percent:g}%" for group in split.groups),
+        )

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling import errands
 from scheduling.definitions import JobDefinition
 from scheduling.models import Job
@@ -89,9 +91,11 @@ def _difference(job: Job, before: World, after: World) -> dict[str, Any]:
         return {"error": str(error)}
     if (was_zero := before.traits(job).counts) != after.traits(job).counts:
         old, new = ("0", "NULL") if was_zero else ("NULL", "0")
-        found["note"] = f"In rules, an entity with no value would have {new}, and no longer {old}."
+        found["note"] = gettext(
+            "In rules, an entity with no value would have {new}, and no longer {old}."
+        ).format(new=new, old=old)
     if job.kind_name == "audience" and _is_held(job, before, after, found):
-        found["note"] = "A change of this size is held back until the audience's owner confirms it."
+        found["note"] = gettext("A change of this size is held back until the audience's owner confirms it.")
     return found | {"differs": bool(found["examples"] or "note" in found)}
 
 

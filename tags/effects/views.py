@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from scheduling import errands
@@ -34,7 +35,9 @@ def long_effect(request: Request, project: Project, effect_id: UUID) -> HttpResp
     wanted = LongEffect.objects.filter(pk=effect_id, job__project=project, user=request.user).first()
     if wanted is None:
         access.require_role(request.user, project, Role.VISITOR)
-        return _show(request, {"error": "You have asked for another effect since. Open this one again."})
+        return _show(
+            request, {"error": gettext("You have asked for another effect since. Open this one again.")}
+        )
     is_done = wanted.state == LongEffect.State.DONE
     return _show(request, errands.collect(wanted, [request.user]) if is_done else wanted)
 

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 import pyarrow as pa
+from django.utils.translation import gettext
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.definitions import JobDefinition
@@ -107,7 +108,7 @@ class World:
         if isinstance(found := self._results[job], UserError):
             raise found
         if (code or job.code) not in found:
-            raise UserError(f"{code} would no longer be written.")
+            raise UserError(gettext("{code} would no longer be written.").format(code=code))
         return found[code or job.code]
 
     @property
@@ -127,7 +128,7 @@ class World:
     def _compute(self, job: Job) -> dict[str, Relation]:
         ground, definition = self.ground, self.definitions[job]
         if not may_read(ground.user, job):
-            raise UserError("It is made from something that you may not read.")
+            raise UserError(gettext("It is made from something that you may not read."))
         if isinstance(definition, FormDefinition):
             definition = job.pin_revisions(definition)
         inputs = _Supposed(self, job)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from django.utils.translation import gettext
+
 from scheduling.definitions import JobDefinition
 from scheduling.kinds import Use
 from tags.entities.references import entity_jobs, traits_of, traits_of_each
@@ -20,15 +22,27 @@ def check_named(
     for use in uses:
         traits = known[use.reference]
         if split_reference(use.reference, project) == (project.code, definition.code):
-            yield use.finding(f"{use.reference} cannot be made from itself.")
+            yield use.finding(
+                gettext("{reference} cannot be made from itself.").format(reference=use.reference)
+            )
         elif traits is None or traits.job.kind_name != kind:
-            yield use.finding(f"{use.reference} is not {'a tag' if kind == 'tag' else 'an audience'}.")
+            yield use.finding(
+                (
+                    gettext("{name} is not a tag.")
+                    if kind == "tag"
+                    else gettext("{name} is not an audience.")
+                ).format(name=use.reference)
+            )
         elif traits.retired:
-            yield use.finding(f"The tag {use.reference} is retired. Choose another.")
+            yield use.finding(
+                gettext("The tag {reference} is retired. Choose another.").format(reference=use.reference)
+            )
         elif str(traits.entity_type) != type_code:
             yield use.finding(
-                f"{use.reference} is of the entity type {traits.entity_type}, and this is of {type_code}. "
-                "Entity types cannot be mixed."
+                gettext(
+                    "{reference} is of the entity type {entity_type}, and this is of {type_code}. "
+                    "Entity types cannot be mixed."
+                ).format(reference=use.reference, entity_type=traits.entity_type, type_code=type_code)
             )
 
 
@@ -38,7 +52,12 @@ def check_pinned(definition: JobDefinition, project: Project, type_code: str) ->
     before = traits.entity_type if traits else None
     current = entity_jobs(project, type_code).values_list("code", flat=True)
     if before and before.code != type_code and set(definition.pins) != set(current):
-        yield Finding((), f"Its entity type would change from {before} to {type_code}.")
+        yield Finding(
+            (),
+            gettext("Its entity type would change from {before} to {type_code}.").format(
+                before=before, type_code=type_code
+            ),
+        )
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import date
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from scheduling.lineage import name_for, writers_of
 from scheduling.readiness import result_is_owed
@@ -20,7 +22,11 @@ def read_for(batch: reading.Batch, dataset: Dataset, day: date | None) -> readin
         for writer in writers_of([dataset]):
             if result_is_owed(writer, day):
                 name = name_for(batch.user, writer)
-                raise reading.NoRows(f"{name} has no result for {day}, though one is planned. Run it first.")
+                raise reading.NoRows(
+                    gettext("{name} has no result for {day}, though one is planned. Run it first.").format(
+                        name=name, day=day
+                    )
+                )
     return snapshot
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, field_serializer
 
 from scheduling.definitions import JobDefinition
@@ -21,7 +22,11 @@ def job_code(type_code: str) -> str:
 
 def _as_job_code(code: str) -> str:
     if len(prefixed := job_code(code.removeprefix(_PREFIX))) > NAME_LENGTH:
-        raise UserError(f"The code of an entity type has at most {NAME_LENGTH - len(_PREFIX)} characters.")
+        raise UserError(
+            gettext("The code of an entity type has at most {count} characters.").format(
+                count=NAME_LENGTH - len(_PREFIX)
+            )
+        )
     return prefixed
 
 

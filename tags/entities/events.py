@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.finding import find_calendar
 from scheduling.kinds import DatedInput
 from tags.offline.logic import DateField
@@ -19,7 +21,7 @@ from workbench.engine.relation import Relation
 def rows_within(source: Relation, dated: DateField | None, window: Window, day: date) -> Plan:
     if dated is None:
         if window != "all":
-            message = "A window needs a date field. Choose one, or use all history."
+            message = gettext("A window needs a date field. Choose one, or use all history.")
             raise Invalid([Finding(("window",), message)])
         return source.plan
     if findings := list(check_date(dated, source)):
@@ -37,8 +39,10 @@ def refuse_bad_dates(source: Relation, dated: DateField | None, engine: Engine, 
     bad = Filter(plan, And((Not(is_empty(spelled)), IsNull(row_day))))
     for (value,) in rows(Limit(Project(bad, ((spelled, spelled),)), 1), engine, budget):
         raise UserError(
-            f"“{str(value)[:80]}” in the field “{dated.field}” is not a date in the format {dated.format}. "
-            "Choose the format that fits."
+            gettext(
+                "“{value}” in the field “{field}” is not a date in the format {format}. "
+                "Choose the format that fits."
+            ).format(value=str(value)[:80], field=dated.field, format=dated.format)
         )
 
 

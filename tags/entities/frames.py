@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from tags.entities.inputs import Inputs
 from workbench.engine.budget import Budget
 from workbench.engine.conditions import Node, Op, Test
@@ -29,7 +31,11 @@ class _Part:
 
 def id_column(relation: Relation, name: str) -> Column:
     if (column := relation.column(name)).type not in (TEXT, INTEGER):
-        raise UserError(f"“{name}” is {column.type}. Choose a text or integer field for the entity ID.")
+        raise UserError(
+            gettext("“{name}” is {type}. Choose a text or integer field for the entity ID.").format(
+                name=name, type=column.type
+            )
+        )
     return column
 
 
@@ -63,12 +69,16 @@ class Frame:
         self.zeros: dict[Column, Value] = {}
         """The values of an ID with no row at all, where they are not NULL."""
         if population:
-            self._part(population, "the population", population, population.columns[0], ranges=True)
+            self._part(population, gettext("the population"), population, population.columns[0], ranges=True)
 
     def value(self, tag: str, ranges: bool = True) -> Column:
         """A count or a sum is 0 where the tag has none."""
         if self._inputs.has_several(tag):
-            raise UserError(f"{tag} gives each entity several values. Only a condition can test it.")
+            raise UserError(
+                gettext("{tag} gives each entity several values. Only a condition can test it.").format(
+                    tag=tag
+                )
+            )
         if tag not in self._values:
             self._homes[tag], source = self._home(tag)
             self._values[tag] = column = Column.new(source.type)
@@ -157,8 +167,10 @@ class Frame:
         first, known = self._first = self._first or (name, id)
         if known.type != id.type:
             raise UserError(
-                f"The IDs of {name} are {id.type}, but those of {first} are {known.type}. "
-                "Load or cast one of them with the other's type."
+                gettext(
+                    "The IDs of {name} are {id_type}, but those of {first} are {known_type}. "
+                    "Load or cast one of them with the other's type."
+                ).format(name=name, id_type=id.type, first=first, known_type=known.type)
             )
         return self._parts.setdefault(key, _Part(plan, id, {}, ranges))
 

@@ -3,6 +3,8 @@
 from collections.abc import Container
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Output, Sources, Use
@@ -24,7 +26,7 @@ from workbench.projects.models import Project
 
 class EntityKind(JobKind[EntityDefinition]):
     name = "entity"
-    label = "Entity type"
+    label = _("Entity type")
     icon = "users"
     definition = EntityDefinition
     list_view = "entity_types"
@@ -57,7 +59,7 @@ class EntityKind(JobKind[EntityDefinition]):
     def check(self, definition: EntityDefinition, project: Project, sources: Sources) -> list[Finding]:
         inputs, population = Structures(project, sources), definition.population
         if population and traits_of(project, population.dataset):
-            message = "A population is a table or an offline dataset, not a tag or an audience."
+            message = gettext("A population is a table or an offline dataset, not a tag or an audience.")
             return [Finding(("population", "dataset"), message)]
         if findings := findings_of(lambda: population_plan(population, inputs)):
             return [finding.under("population") for finding in findings]
@@ -77,13 +79,21 @@ class EntityKind(JobKind[EntityDefinition]):
         before = [(job, governing(job.shown.definition)) for job in stale.exclude(published__pins=rules)]
         now, notes = subject.job.shown.definition, []
         if any(job.kind_name == "audience" and old.suppress != now.suppress for job, old in before):
-            meanwhile = " Until then, they are neither served nor delivered." * bool(now.suppress)
-            notes.append(f"Each audience's latest date is computed again at once.{meanwhile}")
+            meanwhile = (" " + gettext("Until then, they are neither served nor delivered.")) * bool(
+                now.suppress
+            )
+            notes.append(
+                gettext("Each audience's latest date is computed again at once.{meanwhile}").format(
+                    meanwhile=meanwhile
+                )
+            )
         if any(old.population != now.population for _, old in before):
-            notes.append("The population holds from the next run of its tags and audiences.")
+            notes.append(gettext("The population holds from the next run of its tags and audiences."))
         if now.suppress and (borrowers := borrowing.ignoring(subject.job)):
             suppression.withdraw_borrowed(borrowers)
-            notes.append("Other projects' audiences that use its tags stop until they have this rule too.")
+            notes.append(
+                gettext("Other projects' audiences that use its tags stop until they have this rule too.")
+            )
         return notes
 
     def effect_view(self, definition: EntityDefinition, project: Project) -> str:
@@ -93,4 +103,4 @@ class EntityKind(JobKind[EntityDefinition]):
         return definition.dump().get("suppress")
 
     def run(self, definition: EntityDefinition, context: RunContext) -> list[Output]:
-        raise UserError("An entity type has no runs. Run its tags and audiences.")
+        raise UserError(gettext("An entity type has no runs. Run its tags and audiences."))

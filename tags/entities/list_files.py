@@ -8,6 +8,8 @@ from tempfile import NamedTemporaryFile
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog.loading import Load
 from workbench.catalog.models import Dataset
@@ -23,7 +25,7 @@ from workbench.ui.budgets import Gate, preview_budget
 
 MEGABYTES = 20
 _LOADS = Gate(2, "lists")
-_ELSEWHERE = "Upload it under Data, and then choose its table here."
+_ELSEWHERE = _("Upload it under Data, and then choose its table here.")
 
 
 def load_list(
@@ -31,7 +33,11 @@ def load_list(
 ) -> tuple[Dataset, str]:
     """The new table, and its field that most likely holds the IDs. `id_types` is empty if none is known."""
     if (file.size or 0) > MEGABYTES * 2**20:
-        raise UserError(f"This file is over {MEGABYTES} MiB. {_ELSEWHERE}")
+        raise UserError(
+            gettext("This file is over {megabytes} MiB. {elsewhere}").format(
+                megabytes=MEGABYTES, elsewhere=_ELSEWHERE
+            )
+        )
     name = Path(file.name or "").name.partition(".")[0][:NAME_LENGTH]
     code = codes.first_free(f"{suggest_code(name, 'imported')[:50]}_list", codes.taken_codes(project))
     order = LoadOrder(code=code, name=name, mode="new")
@@ -45,8 +51,10 @@ def load_list(
             if id_types and id.type not in id_types:
                 if TEXT not in id_types:
                     raise UserError(
-                        f"The IDs of {type_code} are whole numbers, but “{id.name}” has other values, such "
-                        "as letters or a leading zero. Mend or remove those, and choose the file again."
+                        gettext(
+                            "The IDs of {type_code} are whole numbers, but “{name}” has other values, such "
+                            "as letters or a leading zero. Mend or remove those, and choose the file again."
+                        ).format(type_code=type_code, name=id.name)
                     )
                 # A list's IDs may all be digits, though those of its entity type are text.
                 options = ReadOptions(types={id.name: str(TEXT)})
@@ -61,5 +69,9 @@ def _id_field(fields: Sequence[Field], type_code: str) -> Field:
     patterns = (rf"^({noun})?[ _-]?(id|no|number)$", rf"^{noun}$", r"(\b|_)id\b|(?-i:[a-z]I[dD])\b", "")
     id = next(each for pattern in patterns for each in fields if re.search(pattern, each.name, re.I))
     if is_value(id.name) or re.search(r"[0-9]{2}|^[0-9]|@", id.name):
-        raise UserError(f"The first line, “{id.name[:80]}”, looks like an ID. Add a heading above it: id.")
+        raise UserError(
+            gettext("The first line, “{name}”, looks like an ID. Add a heading above it: id.").format(
+                name=id.name[:80]
+            )
+        )
     return id

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from scheduling.lineage import writers_of
 from tags.entities.definition import Population
@@ -30,7 +32,11 @@ def population_plan(population: Population | None, inputs: Inputs) -> Plan | Non
         return distinct_ids(rows_within(source, population.date, "all", inputs.macros.business_date), id)
     except UserError as error:
         cause = error.findings[0].message if isinstance(error, Invalid) else error
-        raise UserError(f"The population {population.dataset} does not fit. {cause}") from None
+        raise UserError(
+            gettext("The population {dataset} does not fit. {cause}").format(
+                dataset=population.dataset, cause=cause
+            )
+        ) from None
 
 
 def offer(project: Project, tags: Iterable[Use]) -> Population | None:
@@ -64,7 +70,7 @@ def required(project: Project, type_code: str, tags: Iterable[Use], place: Place
             f", such as every ID seen in {offered.dataset}: {{kind: entity, code: {type_code}, "
             f"population: {{dataset: {offered.dataset}, field: {offered.field}{dated}}}}}"
         )
-    cause = "An ID with no row at all would meet this, so a population is required."
+    cause = gettext("An ID with no row at all would meet this, so a population is required.")
     return PopulationRequired(place, f"{cause} {advice}.")
 
 

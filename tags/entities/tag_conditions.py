@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from django import forms
 from django.db.models import F, Q
+from django.utils.translation import gettext
 
 from tags.models import Tag
 from workbench.catalog import datasets
@@ -73,7 +74,7 @@ def offer_tags(field: forms.Field, choices: Sequence[TagChoice]) -> None:
     field.widget.details = {
         tag.reference: {
             "label": tag.name if names[tag.name] == 1 else f"{tag.name} ({tag.reference})",
-            "group": tag.category or ("Other tags" if is_grouped else ""),
+            "group": tag.category or (gettext("Other tags") if is_grouped else ""),
             "valuesUrl": f"{tag.dataset.url('dataset_values')}?field=value",
             "labels": tag.heading.labels,
         }

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import jobs
 from scheduling.models import Job, Link
@@ -20,14 +22,16 @@ from workbench.ui.forms import Form, OpenChoiceField, Picker, TextArea
 
 
 class TypeForm(Form):
-    description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
-    population = forms.ChoiceField(label="Table", required=False, widget=Picker)
-    population_field = forms.ChoiceField(label="ID Field", required=False)
-    population_date = forms.ChoiceField(label="Counted from the date in", required=False)
-    date_format = OpenChoiceField(
-        label="Date Format", required=False, choices=[("", ""), *((each, each) for each in COMMON_FORMATS)]
+    description = forms.CharField(
+        label=_("Description"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
     )
-    suppress = ConditionField(label="Suppression rule")
+    population = forms.ChoiceField(label=_("Table"), required=False, widget=Picker)
+    population_field = forms.ChoiceField(label=_("ID Field"), required=False)
+    population_date = forms.ChoiceField(label=_("Counted from the date in"), required=False)
+    date_format = OpenChoiceField(
+        label=_("Date Format"), required=False, choices=[("", ""), *((each, each) for each in COMMON_FORMATS)]
+    )
+    suppress = ConditionField(label=_("Suppression rule"))
     stamp = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
 
     def __init__(
@@ -42,14 +46,14 @@ class TypeForm(Form):
         choices = {name: each.name if each.project == project else str(each) for name, each in tables.items()}
         if chosen := values.get("population", ""):
             choices.setdefault(chosen, chosen)
-        self.offer("population", [("", "None"), *choices.items()])
+        self.offer("population", [("", gettext("None")), *choices.items()])
         fields = tables[chosen].fields if chosen in tables else ()
         ids = [field for field in fields if field.type in (TEXT, INTEGER)]
         self.offer("population_field", field_choices(ids, values.get("population_field")))
         dates = field_choices(
             [field for field in fields if field.type.is_temporal] + ids, values.get("population_date")
         )
-        self.offer("population_date", [("", "None: every row counts"), *dates[1:]])
+        self.offer("population_date", [("", gettext("None: every row counts")), *dates[1:]])
         self.needs_format = any(field.name == values.get("population_date") for field in ids)
         offer_tags(self.fields["suppress"], tag_choices(user, project, code))
 
@@ -67,7 +71,7 @@ class TypeForm(Form):
 
     def clean(self) -> None:
         if self.cleaned_data.get("population") and self.cleaned_data.get("population_field") == "":
-            self.add_error("population_field", "Choose the field that holds the ID.")
+            self.add_error("population_field", gettext("Choose the field that holds the ID."))
 
     def definition(self) -> EntityDefinition:
         data, population = self.cleaned_data, None

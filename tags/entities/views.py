@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
 
 from scheduling.submitting import gate
 from scheduling.submitting.leading import lead_on
@@ -55,11 +56,11 @@ def entity_type(request: Request, project: Project, code: str) -> HttpResponse:
     of_type = list(visible.filter(traits__entity_type__code=type_code))
     makers = visible.filter(pk__in=OfflineDataset.objects.values("pk"))
     members = {
-        "Tags": [each for each in of_type if each.kind_name == "tag"],
-        "Offline datasets": [
+        gettext("Tags"): [each for each in of_type if each.kind_name == "tag"],
+        gettext("Offline datasets"): [
             each for each in makers if each.shown.data.get("entity", {}).get("type") == type_code
         ],
-        "Audiences": [each for each in of_type if each.kind_name == "audience"],
+        gettext("Audiences"): [each for each in of_type if each.kind_name == "audience"],
     }
     context = {"type_code": type_code, "definition": definition, "members": members}
     if definition and definition.suppress:
@@ -94,6 +95,8 @@ def entity_type_edit(request: Request, project: Project, code: str) -> HttpRespo
                 request, gate.submit(request.user, project, form.definition(), form.cleaned_data["stamp"])
             )
     if action == "count":
-        return render(request, "tagging/_census.html", {"complaints": ["Finish the form to see the count."]})
+        return render(
+            request, "tagging/_census.html", {"complaints": [gettext("Finish the form to see the count.")]}
+        )
     context = {"job": job, "type_code": type_code, "form": form}
     return page_or_part(request, "tagging/entity_type_edit.html", "tagging/_entity_type_form.html", context)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Sources, Use
 from tags.entities.inputs import Inputs
 from tags.entities.truth import holds
@@ -44,8 +46,8 @@ def shows_all_rows_of(id: Value, dataset: Dataset, limits: Limits) -> bool:
 
 
 def _in_part(use: Use) -> Invalid:
-    said = (
-        f"A grant lets only some rows of {use.reference} be read, so the IDs in its other rows would be "
+    said = gettext(
+        "A grant lets only some rows of {reference} be read, so the IDs in its other rows would be "
         "misjudged. Request permission for all its rows."
-    )
+    ).format(reference=use.reference)
     return Invalid([use.finding(said)])

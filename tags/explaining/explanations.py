@@ -5,6 +5,7 @@ from datetime import date
 from enum import StrEnum
 
 from django.core.paginator import Page
+from django.utils.translation import gettext, gettext_noop
 
 from scheduling.models import Run
 from workbench.ui.grid import Rows
@@ -13,8 +14,8 @@ from workbench.ui.grid import Rows
 class Truth(StrEnum):
     YES = "Yes"
     NO = "No"
-    UNKNOWN = "No value"
-    HIDDEN = "Not shown"
+    UNKNOWN = gettext_noop("No value")
+    HIDDEN = gettext_noop("Not shown")
     """It rests on something that the viewer may not read, or that is no longer kept."""
 
     @classmethod
@@ -49,6 +50,8 @@ class Explanation:
 
     def disagree(self) -> None:
         self.warnings.append(
-            "These reasons do not give the stored result, which stands. "
-            "A global parameter or a calendar may have changed since it was made."
+            gettext(
+                "These reasons do not give the stored result, which stands. "
+                "A global parameter or a calendar may have changed since it was made."
+            )
         )

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from tags.entities.definition import Population
 from tags.entities.evaluation import parse_id
 from tags.entities.events import rows_within
@@ -51,7 +53,9 @@ class Judge:
         if len(reasons) == 1:
             return reasons[0]
         text, decisive = (
-            ("All of these", Truth.NO) if isinstance(node, AllOf) else ("Any of these", Truth.YES)
+            (gettext("All of these"), Truth.NO)
+            if isinstance(node, AllOf)
+            else (gettext("Any of these"), Truth.YES)
         )
         return Reason(text, settled((each.truth for each in reasons), decisive), reasons=reasons)
 
@@ -82,13 +86,13 @@ class Judge:
             )
             name, heading = (choice.name, choice.heading) if choice else (tag, Heading(tag, type))
             if values:
-                fact = f"{name} is {said(values, heading)}"
+                fact = gettext("{name} is {value}").format(name=name, value=said(values, heading))
             elif (traits := self.inputs.traits(tag)) and traits.counts:
-                fact = f"{name} is 0, since there is nothing to count"
+                fact = gettext("{name} is 0, since there is nothing to count").format(name=name)
             else:
-                fact = f"{name} has no value"
+                fact = gettext("{name} has no value").format(name=name)
             if (day := snapshot.version.business_date) != self.inputs.run.business_date:
-                fact += f", as of {day}"
+                fact += gettext(", as of {day}").format(day=day)
             self._readings[tag] = Reading(values, fact)
         return self._readings[tag]
 
@@ -111,7 +115,9 @@ class Judge:
             return Reason(text, Truth.HIDDEN, str(error))
 
     def population(self, population: Population) -> Reason:
-        text = f"In the population, which is every ID in {self.inputs.name(population.dataset)}"
+        text = gettext("In the population, which is every ID in {name}").format(
+            name=self.inputs.name(population.dataset)
+        )
         try:
             source = self.inquiry.only(self.inputs.rows(population.dataset), population.field)
             id = source.column(population.field)
@@ -125,6 +131,8 @@ class Judge:
         snapshot = self.inputs.result(reference).snapshot
         if snapshot.limits.rows and not found:
             raise UserError(
-                f"Your grant is for some rows of {snapshot.dataset}, and this ID is not among them."
+                gettext("Your grant is for some rows of {dataset}, and this ID is not among them.").format(
+                    dataset=snapshot.dataset
+                )
             )
         return Truth.of(bool(found))

@@ -3,6 +3,8 @@
 from copy import copy
 from dataclasses import dataclass, replace
 
+from django.utils.translation import gettext
+
 from scheduling import parameters, runs
 from scheduling.models import Job, Revision, Run, RunInput
 from tags.entities.inputs import Inputs
@@ -37,9 +39,9 @@ class Result:
 def run_behind(user: User, version: Version) -> Run:
     made = (version.original or version).runs.select_related("job__project", "revision").first()
     if made is None:
-        raise UserError("The run that made this result is no longer kept.")
+        raise UserError(gettext("The run that made this result is no longer kept."))
     if not access.can(user, access.Action.VIEW, made.job):
-        raise access.Forbidden("You may not see the definition that made this result.")
+        raise access.Forbidden(gettext("You may not see the definition that made this result."))
     return made
 
 
@@ -78,7 +80,11 @@ class AsRun(Inputs):
         if reference not in self._results:
             read = self._read.get(self.full_name(reference))
             if not (read and read.dataset and read.version):
-                raise reading.NoRows(f"The rows of {reference} that were read are no longer kept.")
+                raise reading.NoRows(
+                    gettext("The rows of {reference} that were read are no longer kept.").format(
+                        reference=reference
+                    )
+                )
             self._results[reference] = self._result(read, read.dataset, read.version)
         return self._results[reference]
 

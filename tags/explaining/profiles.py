@@ -7,6 +7,7 @@ from datetime import date
 from itertools import groupby
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext, pgettext
 
 from tags.entities.dates import read_for
 from tags.explaining.stored import Inquiry, said
@@ -88,8 +89,16 @@ def _entry(
         snapshot = read_for(batch, dataset, day)
         if heading:
             text = said(values := inquiry.values_in(snapshot), heading)
-            return Entry(dataset, category, snapshot.version.business_date, bool(values), text or "No value")
+            return Entry(
+                dataset, category, snapshot.version.business_date, bool(values), text or gettext("No value")
+            )
         is_in = bool(inquiry.rows_in(snapshot))
-        return Entry(dataset, category, snapshot.version.business_date, is_in, "In" if is_in else "Not in")
+        return Entry(
+            dataset,
+            category,
+            snapshot.version.business_date,
+            is_in,
+            pgettext("membership", "In") if is_in else pgettext("membership", "Not in"),
+        )
     except UserError as error:
         return Entry(dataset, category, day, problem=str(error))

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from django.utils.translation import gettext
+
 from scheduling.models import Run
 from tags.audiences.definition import AudienceDefinition
 from tags.entities.references import traits_of
@@ -22,7 +24,11 @@ def find(inquiry: Inquiry, reference: str) -> Dataset:
     dataset = reading.find_dataset(inquiry.user, inquiry.project, reference)
     traits = traits_of(inquiry.project, reference)
     if traits is None or str(traits.entity_type) != inquiry.type_code:
-        raise access.NotFound(f"{dataset} is no tag or audience of the entity type {inquiry.type_code}.")
+        raise access.NotFound(
+            gettext("{dataset} is no tag or audience of the entity type {type_code}.").format(
+                dataset=dataset, type_code=inquiry.type_code
+            )
+        )
     return dataset
 
 
@@ -55,10 +61,16 @@ def explain(
         return why
     if run.revision_id != run.job.published_id:
         why.warnings.append(
-            f"{run.job.name} has changed since. This is how revision {run.revision.number} made the result."
+            gettext("{name} has changed since. This is how revision {number} made the result.").format(
+                name=run.job.name, number=run.revision.number
+            )
         )
     if result.metric and snapshot.dataset != dataset:
-        why.warnings.append(f"{dataset.name} has changed since. This is the metric that it showed then.")
+        why.warnings.append(
+            gettext("{name} has changed since. This is the metric that it showed then.").format(
+                name=dataset.name
+            )
+        )
     if isinstance(definition, AudienceDefinition):
         memberships.explain(why, definition, judge)
     elif isinstance(definition, OfflineDefinition):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.paginator import Paginator
+from django.utils.translation import gettext, ngettext
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.logical.joining import Star
@@ -36,18 +37,28 @@ Filtered = FormDefinition | MappingDefinition | PreferenceTag
 def of_metric(
     why: Explanation, definition: OfflineDefinition, name: str, values: list[Value], judge: Judge, page: str
 ) -> None:
-    why.how = f"It is {name} of the offline dataset {definition.title}."
+    why.how = gettext("It is {name} of the offline dataset {title}.").format(
+        name=name, title=definition.title
+    )
     if isinstance(definition, QueryDefinition):
         return _of_query(why, definition, judge, page)
     assert isinstance(definition, FormDefinition | MappingDefinition)
     source = judge.inputs.name(definition.source)
     if isinstance(definition, MappingDefinition):
         field = next((each.field for each in definition.fields if each.name == name), name)
-        why.reasons.append(Reason(f"The field {field} of {source}"))
+        why.reasons.append(
+            Reason(gettext("The field {field} of {source}").format(field=field, source=source))
+        )
         _of_window(why, definition, 1 if definition.date else "all", judge, page)
         return None
     metric = next(each for each in definition.metrics if each.name == name)
-    why.reasons.append(Reason(f"{FUNCTIONS[metric.function]} of {metric.field} in {source}"))
+    why.reasons.append(
+        Reason(
+            gettext("{function} of {field} in {source}").format(
+                function=FUNCTIONS[metric.function], field=metric.field, source=source
+            )
+        )
+    )
     counted = _of_window(why, definition, metric.window, judge, page)
     if counted and not any(judge.inputs.snapshots[each].limits.rows for each in definition.star.references):
         with _noting(why):
@@ -67,9 +78,17 @@ def _agrees(again: Value | None, stored: list[Value]) -> bool:
 
 
 def of_preference(why: Explanation, definition: PreferenceTag, judge: Judge, page: str) -> None:
-    weight = f"the sum of {definition.sum}" if definition.sum else "number of rows"
-    top = f"top {definition.top} values" if definition.top > 1 else "top value"
-    why.how = f"It is the {top} of {definition.field} in {judge.inputs.name(definition.source)}, by {weight}."
+    weight = (
+        gettext("the sum of {sum}").format(sum=definition.sum)
+        if definition.sum
+        else gettext("number of rows")
+    )
+    top = (
+        gettext("top {top} values").format(top=definition.top) if definition.top > 1 else gettext("top value")
+    )
+    why.how = gettext("It is the {top} of {field} in {name}, by {weight}.").format(
+        top=top, field=definition.field, name=judge.inputs.name(definition.source), weight=weight
+    )
     _of_window(why, definition, definition.window, judge, page)
 
 
@@ -79,14 +98,18 @@ def of_table(why: Explanation, reference: str, id_field: str, judge: Judge, page
 
 
 def _of_query(why: Explanation, definition: QueryDefinition, judge: Judge, page: str) -> None:
-    why.how, why.code = f"{why.how} This query made it.", definition.sql
+    why.how, why.code = gettext("{how} This query made it.").format(how=why.how), definition.sql
     with _noting(why):
         for use in OfflineKind().inputs(definition):
             if definition.entity.field in judge.inputs.rows(use.reference).names:
                 of_table(why, use.reference, definition.entity.field, judge, page)
-                why.rows_are += ". They have this ID: the query may leave some out, and read others"
+                why.rows_are += gettext(". They have this ID: the query may leave some out, and read others")
                 return
-        raise UserError(f"None of its tables has the field {definition.entity.field}, so no rows are shown.")
+        raise UserError(
+            gettext("None of its tables has the field {field}, so no rows are shown.").format(
+                field=definition.entity.field
+            )
+        )
 
 
 def _of_window(
@@ -99,14 +122,26 @@ def _of_window(
             spans = [_span(each) for each in windows.days_of(window, day, find_calendar)]
             if len(spans) > RANGES_NAMED:
                 spans = [*spans[:2], "…", *spans[-2:]]
-            why.reasons.append(Reason(f"{windows.describe(window)}, by {dated.field}: {', '.join(spans)}"))
+            why.reasons.append(
+                Reason(
+                    gettext("{window}, by {field}: {spans}").format(
+                        window=windows.describe(window), field=dated.field, spans=", ".join(spans)
+                    )
+                )
+            )
         if definition.filter:
-            why.reasons.append(where := Reason(f"Only where {in_words(definition.filter, {})}"))
+            why.reasons.append(
+                where := Reason(
+                    gettext("Only where {condition}").format(condition=in_words(definition.filter, {}))
+                )
+            )
         star = definition.star if isinstance(definition, FormDefinition) else Star(definition.source)
         joined = star.joined({reference: inputs.rows(reference) for reference in star.references})
         source = judge.inquiry.only(joined, definition.entity.field)
         if definition.filter:
-            where.text = f"Only where {in_words(definition.filter, {f.name: f.type for f in source.fields})}"
+            where.text = gettext("Only where {condition}").format(
+                condition=in_words(definition.filter, {f.name: f.type for f in source.fields})
+            )
             source = source.where(bind(definition.filter, source, inputs.macros))
         within = Project(rows_within(source, dated, window, day), tuple((c, c) for c in source.plan.columns))
         counted = Relation(within, source.names)
@@ -117,16 +152,24 @@ def _of_window(
 
 def _span(days: windows.Days) -> str:
     if days.first is None:
-        return f"up to {days.last}"
-    return str(days.last) if days.first == days.last else f"{days.first} to {days.last}"
+        return gettext("up to {last}").format(last=days.last)
+    return (
+        str(days.last)
+        if days.first == days.last
+        else gettext("{first} to {last}").format(first=days.first, last=days.last)
+    )
 
 
 def _show(why: Explanation, reference: str, found: Relation, judge: Judge, page: str, by: str = "") -> None:
     snapshot, budget, shown = judge.inputs.snapshots[reference], judge.inquiry.budget, readable_part(found)
     if snapshot.limits.rows:
-        why.warnings.append(f"Your grant is for some rows of {snapshot.dataset}, so others may have counted.")
+        why.warnings.append(
+            gettext("Your grant is for some rows of {dataset}, so others may have counted.").format(
+                dataset=snapshot.dataset
+            )
+        )
     if hidden := snapshot.limits.hidden(found.names):
-        why.warnings.append(f"Your grant leaves out {', '.join(hidden)}.")
+        why.warnings.append(gettext("Your grant leaves out {hidden}.").format(hidden=", ".join(hidden)))
     [(total,)] = rows(Aggregate(found.plan, (), (Measure.of(Function.COUNT, None),)), budget=budget)
     chosen = Paginator(range(total), PAGE_SIZE).get_page(page)
     ordered = shown.sort(by, descending=True) if by else shown
@@ -134,8 +177,10 @@ def _show(why: Explanation, reference: str, found: Relation, judge: Judge, page:
         rows(ordered.limit(PAGE_SIZE, (chosen.number - 1) * PAGE_SIZE).plan, budget=budget) if total else []
     )
     why.rows, why.page = Rows(datasets.headings(snapshot.dataset, shown.fields), values), chosen
-    why.rows_are = f"{total:,} row{'s' * (total != 1)} of {snapshot.dataset.name}"
-    why.rows_are += f", as it was when read (version {snapshot.version.number})"
+    why.rows_are = ngettext("{total:,} row of {name}", "{total:,} rows of {name}", total).format(
+        total=total, name=snapshot.dataset.name
+    )
+    why.rows_are += gettext(", as it was when read (version {number})").format(number=snapshot.version.number)
 
 
 @contextmanager

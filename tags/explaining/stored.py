@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.utils.translation import gettext
+
 from tags.entities.evaluation import parse_id
 from tags.entities.tag_conditions import TagChoice, tag_choices
 from workbench.catalog.reading import Snapshot, side_by_side
@@ -55,7 +57,9 @@ class Inquiry:
         found = rows(self.only(snapshot.for_plans().relation).plan, budget=self.budget)
         if snapshot.limits.rows and not found:
             raise Forbidden(
-                f"Your grant is for some rows of {snapshot.dataset}, and this ID is not among them."
+                gettext("Your grant is for some rows of {dataset}, and this ID is not among them.").format(
+                    dataset=snapshot.dataset
+                )
             )
         return found
 
@@ -66,4 +70,4 @@ class Inquiry:
 def said(values: list[Value], heading: Heading) -> str:
     """With their lookup names. Empty if there are none."""
     cells = map(heading.cell, values)
-    return ", ".join(f"{c.label} ({c.text})" if c.label else c.text or "(empty text)" for c in cells)
+    return ", ".join(f"{c.label} ({c.text})" if c.label else c.text or gettext("(empty text)") for c in cells)

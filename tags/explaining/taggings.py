@@ -1,5 +1,7 @@
 """Why a tag has its value: the layer, the band, the formula or the rows."""
 
+from django.utils.translation import gettext
+
 from tags.explaining import sources
 from tags.explaining.explanations import Explanation, Reason, Truth
 from tags.explaining.judging import Judge
@@ -17,7 +19,9 @@ def explain(
         case PreferenceTag():
             return sources.of_preference(why, definition, judge, page)
         case ListTag():
-            why.how = f"It comes from the list {judge.inputs.name(definition.source)}."
+            why.how = gettext("It comes from the list {name}.").format(
+                name=judge.inputs.name(definition.source)
+            )
             return sources.of_table(why, definition.source, definition.entity.field, judge, page)
     population = population_of(definition)
     if population and not values and (known := judge.population(population)).truth is not Truth.YES:
@@ -30,18 +34,24 @@ def explain(
         case BandsTag():
             _band(why, definition, values, judge)
         case FormulaTag():
-            why.how, why.code = "It is this formula over other tags.", definition.formula
+            why.how, why.code = gettext("It is this formula over other tags."), definition.formula
             why.reasons += [judge.value(use.reference) for use in named_tags(definition)]
     return None
 
 
 def _layers(why: Explanation, definition: RulesTag, values: list[Value], judge: Judge) -> None:
-    why.how = "Layers are tried in order, and the first that matches gives the value."
+    why.how = gettext("Layers are tried in order, and the first that matches gives the value.")
     *given, default = literals([*(layer.value for layer in definition.layers), definition.default])
     expected = default.value
     for number, (layer, value) in enumerate(zip(definition.layers, given, strict=True), 1):
         rule = judge.condition(layer.when)
-        why.reasons.append(Reason(f"Layer {number}: {value_text(layer.value)}", rule.truth, reasons=[rule]))
+        why.reasons.append(
+            Reason(
+                gettext("Layer {number}: {layer}").format(number=number, layer=value_text(layer.value)),
+                rule.truth,
+                reasons=[rule],
+            )
+        )
         if rule.truth is Truth.YES:
             expected = value.value
             break
@@ -49,12 +59,14 @@ def _layers(why: Explanation, definition: RulesTag, values: list[Value], judge: 
         return
     if why.reasons[-1].truth is not Truth.YES:
         if not (judge.has_row or population_of(definition)):
-            why.reasons.append(Reason("It has any of the tags that the layers name", Truth.NO))
+            why.reasons.append(Reason(gettext("It has any of the tags that the layers name"), Truth.NO))
             expected = None
         elif expected is None:
-            why.reasons.append(Reason("No layer matches, and there is no default"))
+            why.reasons.append(Reason(gettext("No layer matches, and there is no default")))
         else:
-            why.reasons.append(Reason(f"Everyone else: {value_text(expected)}", Truth.YES))
+            why.reasons.append(
+                Reason(gettext("Everyone else: {expected}").format(expected=value_text(expected)), Truth.YES)
+            )
     if values != ([] if expected is None else [expected]):
         why.disagree()
 
@@ -63,15 +75,19 @@ def _band(why: Explanation, definition: BandsTag, values: list[Value], judge: Ju
     labels = [each.value for each in literals(definition.values)]
     if definition.quantiles:
         count = definition.count
-        why.how = f"Entities are ranked into {count} bands of equal size. Equal values share a band."
+        why.how = gettext(
+            "Entities are ranked into {count} bands of equal size. Equal values share a band."
+        ).format(count=count)
         if values and labels.count(values[0]) == 1:
             at = labels.index(values[0])
-            why.how += (
-                f" This is band {at + 1}: {at / count:.0%} to {(at + 1) / count:.0%} of them lie below."
-            )
+            why.how += " " + gettext(
+                "This is band {number}: {low:.0%} to {high:.0%} of them lie below."
+            ).format(number=at + 1, low=at / count, high=(at + 1) / count)
         why.reasons.append(judge.value(definition.tag))
         return
-    why.how = f"The bands have the edges {', '.join(map(value_text, definition.edges))}."
+    why.how = gettext("The bands have the edges {names}.").format(
+        names=", ".join(map(value_text, definition.edges))
+    )
     lower: list[Reason] = []
     for edge in definition.edges if values else ():
         reached = judge.test(Test(field=definition.tag, op=Op.GE, value=edge))

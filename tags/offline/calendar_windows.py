@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from itertools import count, islice
 from typing import Annotated
 
+from django.utils.translation import gettext, ngettext
 from pydantic import Field, StringConstraints
 
 from scheduling.calendars.days import LABEL_LENGTH, Calendar, Day
@@ -27,7 +28,7 @@ class Workdays(Definition):
 
     @property
     def dates_in_words(self) -> str:
-        return "1 workday" if self.workdays == 1 else f"{self.workdays} workdays"
+        return ngettext("{count} workday", "{count} workdays", self.workdays).format(count=self.workdays)
 
     def counts(self, day: Day) -> bool:
         return day.workday
@@ -45,9 +46,12 @@ class Labelled(Definition):
 
     @property
     def dates_in_words(self) -> str:
-        dates = "date" if self.labelled == 1 else "dates"
-        return f"{self.labelled} " + (
-            f"{dates} labelled “{self.label}”" if self.label else f"labelled {dates}"
+        if self.label:
+            return ngettext(
+                "{count} date labelled “{label}”", "{count} dates labelled “{label}”", self.labelled
+            ).format(count=self.labelled, label=self.label)
+        return ngettext("{count} labelled date", "{count} labelled dates", self.labelled).format(
+            count=self.labelled
         )
 
     def counts(self, day: Day) -> bool:
@@ -66,7 +70,9 @@ def dates_of(window: CalendarWindow, business_date: date, calendar: Calendar) ->
         return list(islice(_going_back(window, business_date, calendar), window.length))
     except UserError as error:
         raise UserError(
-            f"The last {window.dates_in_words} up to {business_date} cannot be found. {error}"
+            gettext("The last {dates} up to {day} cannot be found. {error}").format(
+                dates=window.dates_in_words, day=business_date, error=error
+            )
         ) from None
 
 

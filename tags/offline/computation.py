@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import pyarrow as pa
+from django.utils.translation import gettext, ngettext
 
 from scheduling.calendars.days import FindCalendar
 from scheduling.calendars.national import find_national
@@ -42,14 +43,30 @@ class Computed:
         notes = []
         if self.window_days:
             notes.append(
-                f"{self.days_with_data:,} of the window's {counted(self.window_days, 'day')} had data."
+                ngettext(
+                    "{filled:,} of the window's {count:,} day had data.",
+                    "{filled:,} of the window's {count:,} days had data.",
+                    self.window_days,
+                ).format(count=self.window_days, filled=self.days_with_data)
             )
         elif self.window_days == 0:
-            notes.append("No day up to the business date had data.")
+            notes.append(gettext("No day up to the business date had data."))
         if self.no_entity:
-            notes.append(f"Left out {counted(self.no_entity, 'row')} with no entity ID.")
+            notes.append(
+                ngettext(
+                    "Left out {count:,} row with no entity ID.",
+                    "Left out {count:,} rows with no entity ID.",
+                    self.no_entity,
+                ).format(count=self.no_entity)
+            )
         if self.no_date:
-            notes.append(f"Left out {counted(self.no_date, 'row')} with no date.")
+            notes.append(
+                ngettext(
+                    "Left out {count:,} row with no date.",
+                    "Left out {count:,} rows with no date.",
+                    self.no_date,
+                ).format(count=self.no_date)
+            )
         return notes
 
 
@@ -61,10 +78,6 @@ class Partials:
     job: int
     last_date: date | None = None
     """Of the backfill that the run is part of."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def compute(
@@ -167,8 +180,10 @@ def _refuse_bad_dates(
         return
     for (value,) in rows(plans.first_bad_date(dated), engine, budget):
         raise UserError(
-            f"“{str(value)[:80]}” in the field “{dated.field}” is not a date in the format {dated.format}. "
-            "Choose the format that fits, or leave such rows out with a filter."
+            gettext(
+                "“{value}” in the field “{field}” is not a date in the format {format}. "
+                "Choose the format that fits, or leave such rows out with a filter."
+            ).format(value=str(value)[:80], field=dated.field, format=dated.format)
         )
 
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 
+from django.utils.translation import gettext
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from scheduling.definitions import JobDefinition
@@ -98,7 +99,7 @@ class QueryDefinition(OfflineDefinition):
     @classmethod
     def _leave_the_catalog(cls, parameters: Parameters) -> Parameters:
         if "catalog" in parameters:
-            raise UserError("${catalog} stands for the project. Give the parameter another name.")
+            raise UserError(gettext("${catalog} stands for the project. Give the parameter another name."))
         return parameters
 
     @property

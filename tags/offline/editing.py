@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from scheduling import jobs, unsaved
 from scheduling.drawn.views import draws_canvas
@@ -94,7 +95,7 @@ def _save(request: Request, job: Job | None, values: dict[str, Any], publish: bo
             answer = lead_on(request, gate.submit(request.user, request.project, definition, stamp))
         else:
             saved = jobs.save_draft(request.user, request.project, definition, stamp)
-            messages.success(request, "The draft is saved. Runs use it once it is published.")
+            messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
             answer = go_to(request, saved.url("offline_edit"))
         unsaved.forget(request)
         return answer

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from tags.offline.definitions import Chosen
 from workbench.catalog import lookups
@@ -19,10 +21,10 @@ Said = dict[str, Any]
 
 class FieldForm(Form):
     field = forms.CharField(widget=forms.HiddenInput, strip=False)
-    use = forms.BooleanField(required=False)
-    name = forms.CharField(label="Name in the result", max_length=NAME_LENGTH, required=False)
-    description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False)
-    lookup = forms.ChoiceField(label="Lookup table", required=False)
+    use = forms.BooleanField(label=pgettext_lazy("field", "Use"), required=False)
+    name = forms.CharField(label=_("Name in the result"), max_length=NAME_LENGTH, required=False)
+    description = forms.CharField(label=_("Description"), max_length=DESCRIPTION_LENGTH, required=False)
+    lookup = forms.ChoiceField(label=_("Lookup table"), required=False)
 
     def __init__(
         self, at: int, said: Said, type: Type | None, tables: Sequence[LookupTable], validate: bool
@@ -34,7 +36,7 @@ class FieldForm(Form):
         self.lookups = {table.code: table.name for table in fitting}
         if said.get("lookup"):
             self.lookups.setdefault(said["lookup"], said["lookup"])
-        self.offer("lookup", [("", "As in its source"), *self.lookups.items()])
+        self.offer("lookup", [("", gettext("As in its source")), *self.lookups.items()])
 
     def chosen(self) -> Said:
         keys = ("name", "description", "lookup")

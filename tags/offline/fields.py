@@ -1,5 +1,7 @@
 """What an offline dataset's fields take from the catalog: lookup tables, and notes."""
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.finding import find_calendar
 from tags.offline import lowering
 from tags.offline.logic import Logic
@@ -28,7 +30,11 @@ def check_lookup(code: str | None, type: Type, project: Project) -> list[Finding
         if code:
             lookup = project.lookup_tables.filter(code=code).first()
             if lookup is None:
-                raise UserError(f"There is no lookup table “{code}” in {project.code}.")
+                raise UserError(
+                    gettext("There is no lookup table “{code}” in {project_code}.").format(
+                        code=code, project_code=project.code
+                    )
+                )
             lookups.check_fits(lookup, type)
     except UserError as error:
         return [Finding(("lookup",), str(error))]

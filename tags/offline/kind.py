@@ -2,6 +2,8 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.functions import calling
@@ -23,7 +25,7 @@ METHODS: dict[str, Method[Any]] = {"form": FormMethod(), "mapping": MappingMetho
 
 class OfflineKind(JobKind[OfflineDefinition]):
     name = "dataset"
-    label = "Offline dataset"
+    label = _("Offline dataset")
     icon = "sum"
     definition = OfflineDefinition
     list_view = "offline_datasets"

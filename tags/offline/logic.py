@@ -3,6 +3,7 @@
 import re
 from typing import Annotated
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from tags.offline.windows import Window
@@ -18,13 +19,21 @@ METRIC_DESCRIPTION_LENGTH = 128
 
 def _check_metric_name(name: str) -> str:
     if not re.fullmatch(r"\w+", name):
-        raise UserError(f"“{name}” is not a metric name. Use letters, Chinese, digits and underscores.")
+        raise UserError(
+            gettext("“{name}” is not a metric name. Use letters, Chinese, digits and underscores.").format(
+                name=name
+            )
+        )
     return name
 
 
 def _check_function(function: object) -> object:
     if function not in BASIC_FUNCTIONS:
-        raise UserError(f"“{function}” is not a function. Choose one of {', '.join(BASIC_FUNCTIONS)}.")
+        raise UserError(
+            gettext("“{function}” is not a function. Choose one of {basic_functions}.").format(
+                function=function, basic_functions=", ".join(BASIC_FUNCTIONS)
+            )
+        )
     return function
 
 

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.logical import picking
 from tags.offline import previews
@@ -24,25 +26,25 @@ DATE_PARTITION_NAMES = ("ds", "dt", "pt", "date", "day", "bizdate")
 
 
 class LogicForm(ResultForm):
-    no_date = "None: metrics cover the whole table"
+    no_date = _("None: metrics cover the whole table")
     has_associations = True
 
-    source_project = forms.ChoiceField(label="Project", widget=Picker, required=False)
-    source_section = forms.ChoiceField(label="Data Section", widget=Picker, required=False)
-    source_type = forms.ChoiceField(label="Logical Table Type", required=False)
-    source_area = forms.ChoiceField(label="Subject Area", widget=Picker, required=False)
+    source_project = forms.ChoiceField(label=_("Project"), widget=Picker, required=False)
+    source_section = forms.ChoiceField(label=_("Data Section"), widget=Picker, required=False)
+    source_type = forms.ChoiceField(label=_("Logical Table Type"), required=False)
+    source_area = forms.ChoiceField(label=_("Subject Area"), widget=Picker, required=False)
     took_all_associations = forms.CharField(widget=forms.HiddenInput, required=False)
     source = forms.ChoiceField(
-        label="Source Table", widget=Picker, error_messages={"required": "Choose a table."}
+        label=_("Source Table"), widget=Picker, error_messages={"required": _("Choose a table.")}
     )
-    date_field = forms.ChoiceField(label="Date Partition", required=False)
+    date_field = forms.ChoiceField(label=_("Date Partition"), required=False)
     date_format = OpenChoiceField(
-        label="Partition Field Format",
+        label=_("Partition Field Format"),
         required=False,
         choices=[("", ""), *((spelled, spelled) for spelled in COMMON_FORMATS)],
-        help_text="Choose one, or type your own.",
+        help_text=_("Choose one, or type your own."),
     )
-    filter = ConditionField(label="Filter Condition")
+    filter = ConditionField(label=_("Filter Condition"))
     suggested_date = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
@@ -62,11 +64,12 @@ class LogicForm(ResultForm):
             self.offer(step, choices)
         self.has_sections = len(steps["source_section"]) > 1
         if self.initial["source_section"]:
-            self.fields["source"].label = "Logical Table"
+            self.fields["source"].label = gettext("Logical Table")
         self.table = self.tables.get(source)
         projects = {home.code: home.name for home in homes}
         titles = {"": ""} | {
-            code: _title(table) + " · locked" * (table in locked) for code, table in self.tables.items()
+            code: _title(table) + (" · " + gettext("locked")) * (table in locked)
+            for code, table in self.tables.items()
         }
         is_locked = self.table in locked
         self.request_url = (
@@ -76,7 +79,7 @@ class LogicForm(ResultForm):
         self.closed_source = f"{home}.{source}" if source and not self.table else ""
         if self.closed_source:
             projects.setdefault(home, home)
-            titles[source] = f"{source} · you may not read it"
+            titles[source] = gettext("{source} · you may not read it").format(source=source)
         self.offer("source_project", projects.items())
         self.offer("source", titles.items())
         joins = self.has_associations and self.table and self.table.logical_type
@@ -174,7 +177,9 @@ class LogicForm(ResultForm):
     def clean_source(self) -> str:
         if self.closed_source:
             raise forms.ValidationError(
-                f"You may not read {self.closed_source}, so nothing was saved or previewed."
+                gettext("You may not read {closed_source}, so nothing was saved or previewed.").format(
+                    closed_source=self.closed_source
+                )
             )
         return self.cleaned_data["source"]
 

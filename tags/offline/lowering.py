@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache
 
+from django.utils.translation import gettext
+
 from scheduling.calendars.days import FindCalendar
 from tags.offline.calendar_windows import CalendarWindow
 from tags.offline.logic import DateField, Logic, Metric
@@ -71,10 +73,18 @@ def check_date(dated: DateField, source: Relation) -> Iterator[Finding]:
     if name not in source.names:
         yield from _check_known(name, source)
     elif (type := source.column(name).type) not in (DATE, TIMESTAMP, TEXT, INTEGER):
-        yield Finding(("field",), f"“{name}” is {type}. Choose a date, timestamp, text or integer field.")
+        yield Finding(
+            ("field",),
+            gettext("“{name}” is {type}. Choose a date, timestamp, text or integer field.").format(
+                name=name, type=type
+            ),
+        )
     elif not type.is_temporal and not dated.format:
         yield Finding(
-            ("format",), f"“{name}” is {type}, so choose the format of its dates, such as yyyymmdd."
+            ("format",),
+            gettext("“{name}” is {type}, so choose the format of its dates, such as yyyymmdd.").format(
+                name=name, type=type
+            ),
         )
 
 
@@ -82,15 +92,30 @@ def check_entity(name: str, source: Relation) -> Iterator[Finding]:
     if name not in source.names:
         yield from _check_known(name, source)
     elif (type := source.column(name).type) not in (TEXT, INTEGER):
-        yield Finding(("field",), f"“{name}” is {type}. Choose a text or integer field for the entity ID.")
+        yield Finding(
+            ("field",),
+            gettext("“{name}” is {type}. Choose a text or integer field for the entity ID.").format(
+                name=name, type=type
+            ),
+        )
 
 
 def _check_name(metric: Metric, earlier: list[Metric], logic: Logic) -> Iterator[Finding]:
     folded = metric.name.casefold()
     if folded == logic.entity.field.casefold():
-        yield Finding(("name",), f"“{metric.name}” is the name of the entity ID field. Choose another name.")
+        yield Finding(
+            ("name",),
+            gettext("“{name}” is the name of the entity ID field. Choose another name.").format(
+                name=metric.name
+            ),
+        )
     elif any(other.name.casefold() == folded for other in earlier):
-        yield Finding(("name",), f"Another metric is already named “{metric.name}”. Choose another name.")
+        yield Finding(
+            ("name",),
+            gettext("Another metric is already named “{name}”. Choose another name.").format(
+                name=metric.name
+            ),
+        )
 
 
 def _check_metric(metric: Metric, logic: Logic, source: Relation) -> Iterator[Finding]:
@@ -100,10 +125,12 @@ def _check_metric(metric: Metric, logic: Logic, source: Relation) -> Iterator[Fi
         fitting = ", ".join(function for function in BASIC_FUNCTIONS if function.accepts(type))
         yield Finding(
             ("function",),
-            f"{metric.function} needs a number, and “{metric.field}” is {type}. Choose one of {fitting}.",
+            gettext("{function} needs a number, and “{field}” is {type}. Choose one of {fitting}.").format(
+                function=metric.function, field=metric.field, type=type, fitting=fitting
+            ),
         )
     if metric.window != "all" and not logic.date:
-        yield Finding(("window",), "A window needs a date field. Choose one, or use all history.")
+        yield Finding(("window",), gettext("A window needs a date field. Choose one, or use all history."))
 
 
 def output_fields(logic: Logic, source: Relation) -> tuple[Field, ...]:

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.utils.functional import lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.calendars.days import LABEL_LENGTH
 from tags.offline import windows
@@ -14,33 +17,32 @@ from workbench.engine.names import NAME_LENGTH
 from workbench.engine.plan import Function
 from workbench.engine.types import Field
 from workbench.ui.forms import Form, OpenChoiceField
+from workbench.ui.words import Words
 
 FUNCTIONS = {
-    Function.COUNT: "Count",
-    Function.COUNT_DISTINCT: "Distinct count",
-    Function.SUM: "Sum",
-    Function.AVG: "Average",
-    Function.MAX: "Max",
-    Function.MIN: "Min",
+    Function.COUNT: _("Count"),
+    Function.COUNT_DISTINCT: _("Distinct count"),
+    Function.SUM: _("Sum"),
+    Function.AVG: _("Average"),
+    Function.MAX: _("Max"),
+    Function.MIN: _("Min"),
 }
-USUAL_WINDOWS = [(str(days), windows.describe(days)) for days in (1, 7, 15, 30)]
-PERIODS = ("week", "month", "quarter", "year")
+USUAL_WINDOWS = [(str(days), lazy(windows.describe, str)(days)) for days in (1, 7, 15, 30)]
 CUSTOM_WINDOWS = [
-    ("days", "Previous N days…"),
-    ("back", "From A to B days back…"),
-    *(
-        (f"{which}_{period}", f"{which.title()} {period}")
-        for which in ("this", "previous")
-        for period in PERIODS
-    ),
-    ("workdays", "Last N workdays…"),
-    ("labelled", "Last N labelled dates…"),
-    ("all", "All history"),
+    ("days", _("Previous N days…")),
+    ("back", _("From A to B days back…")),
+    *windows.CALENDAR_PERIODS.items(),
+    ("workdays", _("Last N workdays…")),
+    ("labelled", _("Last N labelled dates…")),
+    ("all", _("All history")),
 ]
 # For each window that has them, its own fields and what to say if one is left empty.
-_DAYS = "Enter a number of days."
-_ON_CALENDAR = {"count": "Enter how many dates count.", "window_calendar": "Choose a calendar."}
-WINDOW_FIELDS: dict[str, dict[str, str]] = {
+_DAYS = _("Enter a number of days.")
+_ON_CALENDAR: dict[str, Words] = {
+    "count": _("Enter how many dates count."),
+    "window_calendar": _("Choose a calendar."),
+}
+WINDOW_FIELDS: dict[str, dict[str, Words]] = {
     "days": {"days": _DAYS},
     "back": {"start": _DAYS, "end": _DAYS},
     "workdays": _ON_CALENDAR,
@@ -60,35 +62,37 @@ def value_types(fields: Sequence[Field]) -> dict[str, dict[str, Any]]:
 
 def field_choices(fields: Sequence[Field], chosen: str | None = None) -> list[tuple[str, str]]:
     """Keeps a choice that the table lacks, so that changing the table loses nothing."""
-    choices = [("", "Choose…"), *((field.name, f"{field.name} · {field.type}") for field in fields)]
+    choices = [("", gettext("Choose…")), *((field.name, f"{field.name} · {field.type}") for field in fields)]
     return (
         choices
         if not chosen or chosen in dict(choices)
-        else [*choices, (chosen, f"{chosen} · not usable here")]
+        else [*choices, (chosen, gettext("{chosen} · not usable here").format(chosen=chosen))]
     )
 
 
 class MetricForm(Form):
-    field = forms.ChoiceField(label="Statistical Field", error_messages={"required": "Choose a field."})
-    function = forms.ChoiceField(label="Statistical Function", choices=FUNCTIONS.items())
+    field = forms.ChoiceField(label=_("Statistical Field"), error_messages={"required": _("Choose a field.")})
+    function = forms.ChoiceField(label=_("Statistical Function"), choices=FUNCTIONS.items())
     window = forms.ChoiceField(
-        label="Time Window", choices=[*USUAL_WINDOWS, ("Custom", CUSTOM_WINDOWS)], initial="7"
+        label=_("Time Window"), choices=[*USUAL_WINDOWS, (_("Custom"), CUSTOM_WINDOWS)], initial="7"
     )
-    days = forms.IntegerField(label="Days", required=False, min_value=1, max_value=windows.MAX_DAYS)
+    days = forms.IntegerField(label=_("Days"), required=False, min_value=1, max_value=windows.MAX_DAYS)
     start = forms.IntegerField(
-        label="From days back", required=False, min_value=0, max_value=windows.MAX_DAYS
+        label=_("From days back"), required=False, min_value=0, max_value=windows.MAX_DAYS
     )
-    end = forms.IntegerField(label="To days back", required=False, min_value=0, max_value=windows.MAX_DAYS)
-    count = forms.IntegerField(label="Number of dates", required=False, min_value=1, max_value=MAX_DATES)
-    window_label = forms.CharField(label="Date label", required=False, max_length=LABEL_LENGTH)
+    end = forms.IntegerField(label=_("To days back"), required=False, min_value=0, max_value=windows.MAX_DAYS)
+    count = forms.IntegerField(label=_("Number of dates"), required=False, min_value=1, max_value=MAX_DATES)
+    window_label = forms.CharField(label=_("Date label"), required=False, max_length=LABEL_LENGTH)
     # The page fetches the choices, and the logic's own check refuses a calendar that there is not.
     window_calendar = OpenChoiceField(
-        label="Calendar", required=False, choices=[("", "")], widget=forms.Select
+        label=_("Calendar"), required=False, choices=[("", "")], widget=forms.Select
     )
     name = forms.CharField(
-        label="Metric Name", max_length=NAME_LENGTH, error_messages={"required": "Name it."}
+        label=_("Metric Name"), max_length=NAME_LENGTH, error_messages={"required": _("Name it.")}
     )
-    description = forms.CharField(max_length=METRIC_DESCRIPTION_LENGTH, required=False)
+    description = forms.CharField(
+        label=_("Description"), max_length=METRIC_DESCRIPTION_LENGTH, required=False
+    )
     lookup = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(

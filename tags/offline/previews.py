@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from scheduling.calendars.finding import find_calendar
 from scheduling.functions.rights import require_usable
@@ -67,7 +68,7 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     if not computed.rows and (
         latest := _latest_day(user, project, logic.source, logic.date, project.today())
     ):
-        remarks.append(f"The latest day with data is {latest}.")
+        remarks.append(gettext("The latest day with data is {latest}.").format(latest=latest))
     return Preview(day, Rows(headings, values), len(values), computed.rows, remarks)
 
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.runs import check_business_date
 from tags.offline.metric_form import field_choices
@@ -16,11 +17,14 @@ from workbench.ui.forms import DateInput, Form, OpenChoiceField
 
 
 class ResultForm(Form):
-    entity_type = OpenChoiceField(label="Entity Type", help_text="What an ID stands for. Type to add one.")
-    entity_field = forms.ChoiceField(
-        label="Entity ID - Value Type", error_messages={"required": "Choose the field that holds the ID."}
+    entity_type = OpenChoiceField(
+        label=_("Entity Type"), help_text=_("What an ID stands for. Type to add one.")
     )
-    business_date = forms.DateField(widget=DateInput, required=False)
+    entity_field = forms.ChoiceField(
+        label=_("Entity ID - Value Type"),
+        error_messages={"required": _("Choose the field that holds the ID.")},
+    )
+    business_date = forms.DateField(label=_("Business date"), widget=DateInput, required=False)
 
     def __init__(self, user: User, project: Project, values: dict[str, Any], validate: bool) -> None:
         values = dict(values)

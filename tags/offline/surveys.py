@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import pyarrow as pa
+from django.utils.translation import gettext, ngettext
 
-from tags.offline.computation import counted
 from tags.offline.methods.keyed import Lowered
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
@@ -40,8 +40,10 @@ def survey(lowered: Lowered, engine: Engine, budget: Budget) -> Survey:
     if lowered.misdated:
         for (value,) in rows(lowered.misdated.limit(1).plan, engine, budget):
             raise UserError(
-                f"{quoted(str(value))} in the field “{lowered.misdated.names[0]}” does not fit the date's "
-                "format. Choose the format that fits, or leave such rows out with a filter."
+                gettext(
+                    "{value} in the field “{field}” does not fit the date's format. "
+                    "Choose the format that fits, or leave such rows out with a filter."
+                ).format(value=quoted(str(value)), field=lowered.misdated.names[0])
             )
     found = _computed_once(lowered.relation, engine, budget)
     name, id = found.names[0], found.plan.columns[0]
@@ -52,10 +54,20 @@ def survey(lowered: Lowered, engine: Engine, budget: Budget) -> Survey:
         Measure.of(Function.COUNT_DISTINCT, id, has_id),
     )
     [(total, count, distinct)] = rows(Aggregate(found.plan, (), measures), engine, budget)
-    left_out = {"entity ID": total - count}
+    notes = [
+        ngettext(
+            "Left out {count:,} row with no entity ID.",
+            "Left out {count:,} rows with no entity ID.",
+            total - count,
+        ).format(count=total - count)
+    ] * (total > count)
     if lowered.undated:
-        [(left_out["date"],)] = rows(Aggregate(lowered.undated.plan, (), measures[:1]), engine, budget)
-    notes = [f"Left out {counted(n, 'row')} with no {what}." for what, n in left_out.items() if n]
+        [(undated,)] = rows(Aggregate(lowered.undated.plan, (), measures[:1]), engine, budget)
+        notes += [
+            ngettext(
+                "Left out {count:,} row with no date.", "Left out {count:,} rows with no date.", undated
+            ).format(count=undated)
+        ] * bool(undated)
     kept = found.where(has_id)
     repeats = _repeats(kept, count - distinct, engine, budget) if distinct < count else ""
     return Survey(kept.sort(name), count, notes, repeats, engine, budget)
@@ -73,8 +85,8 @@ def _repeats(kept: Relation, surplus: int, engine: Engine, budget: Budget) -> st
     id, times = kept.plan.columns[0], Measure.of(Function.COUNT, None)
     repeated = Filter(Aggregate(kept.plan, (id,), (times,)), Compare("gt", times.output, 1))
     [(value, count)] = rows(Limit(Sort(repeated, (SortKey(times.output, True),)), 1), engine, budget)
-    others = " Other IDs are repeated too." * (surplus > count - 1)
-    return (
-        f"The ID {quoted(str(value))} in “{kept.names[0]}” is repeated: it has {count:,} rows.{others} "
-        "An offline dataset has one row for each ID. Filter or group the rows, or choose another ID field."
-    )
+    others = (" " + gettext("Other IDs are repeated too.")) * (surplus > count - 1)
+    return gettext(
+        "The ID {id} in “{field}” is repeated: it has {count:,} rows.{others} An offline dataset has one row "
+        "for each ID. Filter or group the rows, or choose another ID field."
+    ).format(id=quoted(str(value)), field=kept.names[0], count=count, others=others)

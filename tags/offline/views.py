@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from scheduling.views.jobs import JobTable, job_header, listed
 from tags.models import OfflineDataset, Tag
@@ -83,7 +84,7 @@ def _lines(definition: OfflineDefinition, result: Dataset | None) -> list[FieldL
     if isinstance(definition, FormDefinition):
         return [_metric_line(metric, bool(definition.date)) for metric in definition.metrics]
     assert isinstance(definition, MappingDefinition | QueryDefinition)
-    renamed = {each.name: f", from {each.field}" for each in definition.fields}
+    renamed = {each.name: gettext(", from {field}").format(field=each.field) for each in definition.fields}
     return [
         FieldLine(each.name, each.comment, f"{each.type}{renamed.get(each.name, '')}")
         for each in (datasets.headings(result)[1:] if result else [])
@@ -91,8 +92,10 @@ def _lines(definition: OfflineDefinition, result: Dataset | None) -> list[FieldL
 
 
 def _metric_line(metric: Metric, dated: bool) -> FieldLine:
-    window = f", {windows.describe_in_sentence(metric.window)}" if dated else ""
-    what = f"{FUNCTIONS[metric.function]} of {metric.field}{window}"
+    window = gettext(", {window}").format(window=windows.describe_in_sentence(metric.window)) if dated else ""
+    what = gettext("{function} of {field}{window}").format(
+        function=FUNCTIONS[metric.function], field=metric.field, window=window
+    )
     return FieldLine(metric.name, metric.description, what, metric.function)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Literal, Self
 
+from django.utils.translation import gettext, ngettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from scheduling.calendars.days import FindCalendar
@@ -25,7 +27,11 @@ class DaysBack(Definition):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.start < self.end:
-            raise UserError(f"Give the earlier day first: from {self.end} to {self.start} days back.")
+            raise UserError(
+                gettext("Give the earlier day first: from {end} to {start} days back.").format(
+                    end=self.end, start=self.start
+                )
+            )
         return self
 
 
@@ -115,6 +121,18 @@ def _period_start(period: Period, day: date) -> date:
     return date(day.year, day.month - (day.month - 1) % months, 1)
 
 
+CALENDAR_PERIODS = {
+    "this_week": _("This week"),
+    "this_month": _("This month"),
+    "this_quarter": _("This quarter"),
+    "this_year": _("This year"),
+    "previous_week": pgettext_lazy("window", "Previous week"),
+    "previous_month": pgettext_lazy("window", "Previous month"),
+    "previous_quarter": pgettext_lazy("window", "Previous quarter"),
+    "previous_year": pgettext_lazy("window", "Previous year"),
+}
+
+
 def describe_in_sentence(window: Window) -> str:
     """Labels and calendar codes keep their case."""
     words = describe(window)
@@ -124,14 +142,16 @@ def describe_in_sentence(window: Window) -> str:
 def describe(window: Window) -> str:
     match window:
         case Workdays() | Labelled():
-            return f"Last {window.dates_in_words} of the calendar {window.calendar}"
+            return gettext("Last {dates} of the calendar {calendar}").format(
+                dates=window.dates_in_words, calendar=window.calendar
+            )
         case int():
-            return "Previous 1 day" if window == 1 else f"Previous {window} days"
+            return ngettext("Previous {count} day", "Previous {count} days", window).format(count=window)
         case DaysBack():
-            return f"From {window.start} to {window.end} days back"
+            return gettext("From {start} to {end} days back").format(start=window.start, end=window.end)
         case ThisPeriod():
-            return f"This {window.this}"
+            return str(CALENDAR_PERIODS[f"this_{window.this}"])
         case PreviousPeriod():
-            return f"Previous {window.previous}"
+            return str(CALENDAR_PERIODS[f"previous_{window.previous}"])
         case _:
-            return "All history"
+            return gettext("All history")

@@ -11,6 +11,7 @@ from pydantic import Field
 from tags.serving import errors, keys, lookups, members, running, schemas
 from tags.serving.models import Key
 from workbench.engine.errors import UserError
+from workbench.ui.words import in_english
 
 PAGE, LONGEST_PAGE = 1000, 10_000
 Name = PathEx[str, P(max_length=1000, pattern=r"^[^\x00]*$")]
@@ -35,6 +36,7 @@ api = NinjaAPI(
     auth=ApiKey(),
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": -1}),
 )
+api.add_decorator(in_english(), mode="view")
 
 
 def _gives(schema: type, status: int = 200) -> dict[int, type]:

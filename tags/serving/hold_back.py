@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext
 
 from scheduling.models import Job, Run
 from tags.serving import suppression
@@ -85,7 +86,7 @@ def confirm(user: User, job: Job, version_id: int) -> Version:
     access.require(user, Action.OWN, Job.objects.get(pk=job.pk))
     held = _current(job).exclude(held="").filter(withdrawn="")
     if (result := held.filter(pk=version_id, dataset__code=job.code).first()) is None:
-        raise UserError("That result has been confirmed or replaced meanwhile. Look at it again.")
+        raise UserError(gettext("That result has been confirmed or replaced meanwhile. Look at it again."))
     access.require(user, Action.READ, result.dataset)
     for version in list(held.filter(business_date=result.business_date)):
         writing.release(user, version)

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.models import Job
 from workbench.engine.names import NAME_LENGTH
@@ -10,10 +11,10 @@ class Key(models.Model):
     """It acts as its maker, so it never gives more than they may have at that moment."""
 
     class Ability(models.TextChoices):
-        TAGS = "tags", "Read an entity's tags"
-        MEMBERSHIP = "membership", "Ask whether an entity is in an audience"
-        MEMBERS = "members", "List an audience's members and its changes"
-        RUNS = "runs", "Start runs and read their state"
+        TAGS = "tags", _("Read an entity's tags")
+        MEMBERSHIP = "membership", _("Ask whether an entity is in an audience")
+        MEMBERS = "members", _("List an audience's members and its changes")
+        RUNS = "runs", _("Start runs and read their state")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="api_keys")
     maker = models.ForeignKey(User, models.CASCADE, related_name="+")

@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -22,24 +24,29 @@ from workbench.ui.lists import CountColumn, listing
 
 class KeyTable(tables.Table):
     name = tables.TemplateColumn(
-        '<span class="fw-medium">{{ value }}</span> <span class="code">{{ record.prefix }}…</span>'
+        '<span class="fw-medium">{{ value }}</span> <span class="code">{{ record.prefix }}…</span>',
+        verbose_name=_("Name"),
     )
-    maker = tables.Column("Acts as", order_by="maker__username")
-    abilities = tables.Column("Scope", orderable=False)
-    per_minute = CountColumn("Limit a minute")
-    minute = tables.Column("Last used")
-    expires_at = tables.DateColumn(verbose_name="Expires")
-    state = tables.TemplateColumn(template_name="serving/_state.html", orderable=False)
+    maker = tables.Column(_("Acts as"), order_by="maker__username")
+    abilities = tables.Column(_("Scope"), orderable=False)
+    per_minute = CountColumn(_("Limit a minute"))
+    minute = tables.Column(_("Last used"))
+    expires_at = tables.DateColumn(verbose_name=_("Expires"))
+    state = tables.TemplateColumn(
+        verbose_name=_("State"), template_name="serving/_state.html", orderable=False
+    )
 
     def render_abilities(self, record: Key) -> str:
-        named = ", ".join(job.code for job in record.jobs.all()) or "what has been deleted"
-        return ", ".join(record.abilities).capitalize() + (f"; only {named}" if record.is_limited else "")
+        named = ", ".join(job.code for job in record.jobs.all()) or gettext("what has been deleted")
+        return ", ".join(record.abilities).capitalize() + (
+            gettext("; only {named}").format(named=named) if record.is_limited else ""
+        )
 
     def render_minute(self, value: int) -> str:
         return (
             f"{timezone.localtime(datetime.fromtimestamp(value * 60, UTC)):%Y-%m-%d %H:%M}"
             if value
-            else "Never"
+            else gettext("Never")
         )
 
 
@@ -65,7 +72,7 @@ def key_new(request: Request, project: Project) -> HttpResponse:
 @project_page(Role.VISITOR)
 def key_revoke(request: Request, project: Project, key_id: int) -> HttpResponse:
     keys.revoke(request.user, key := get_object_or_404(keys.managed_by(request.user, project), pk=key_id))
-    messages.success(request, f"The key {key} is revoked.")
+    messages.success(request, gettext("The key {key} is revoked.").format(key=key))
     return redirect("api_keys", project.code)
 
 
@@ -76,7 +83,10 @@ def confirm(request: Request, project: Project, code: str) -> HttpResponse:
     given = request.POST.get("version", "")
     try:
         result = hold_back.confirm(request.user, audience, int(given[:18]) if given.isdecimal() else 0)
-        messages.success(request, f"The result for {result.business_date} is released.")
+        messages.success(
+            request,
+            gettext("The result for {business_date} is released.").format(business_date=result.business_date),
+        )
     except UserError as error:
         messages.error(request, str(error))
     return redirect(audience)

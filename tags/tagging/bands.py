@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import Any
 
+from django.utils.translation import gettext
+
 from tags.entities.checks import placed
 from tags.entities.frames import Frame
 from tags.entities.inputs import Inputs
@@ -39,7 +41,14 @@ def by_edges(definition: BandsTag, frame: Frame, inputs: Inputs) -> Expression:
     for at, (low, high) in enumerate(pairwise(points), 1):
         if low >= high:
             raise Invalid(
-                [Finding(("edges", at), f"Edges ascend, and {texts[at]} is not above {texts[at - 1]}.")]
+                [
+                    Finding(
+                        ("edges", at),
+                        gettext("Edges ascend, and {edge} is not above {before}.").format(
+                            edge=texts[at], before=texts[at - 1]
+                        ),
+                    )
+                ]
             )
     labels = literals(definition.values)
     cases: list[tuple[Expression, Expression]] = list(
@@ -73,5 +82,9 @@ def _banded(definition: BandsTag, frame: Frame, inputs: Inputs) -> Column:
         # Quantiles need only an order, which dates that are kept as text have too.
         is_ranked_text = definition.quantiles and value.type == TEXT
         if not (value.type.is_number or value.type.is_temporal or is_ranked_text):
-            raise UserError(f"Bands need numbers or dates, and {definition.tag} is {value.type}.")
+            raise UserError(
+                gettext("Bands need numbers or dates, and {tag} is {type}.").format(
+                    tag=definition.tag, type=value.type
+                )
+            )
     return value

@@ -7,6 +7,8 @@ from django.db.models import BigIntegerField, Count, OuterRef, Q, QuerySet, Subq
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.views.jobs import listed
 from tags.models import Tag, Traits
@@ -32,23 +34,29 @@ def _cell(name: str, **options: Any) -> tables.TemplateColumn:
 class FreshnessColumn(tables.TemplateColumn):
     def render(self, record: Any, table: Any, value: Any, bound_column: Any, **kwargs: Any) -> str:
         days = (record.project.today() - record.as_of).days if record.as_of else 0
-        record.age = {0: "Today", 1: "Yesterday"}.get(days, f"{days:,} days ago")
+        record.age = {0: gettext("Today"), 1: gettext("Yesterday")}.get(
+            days, gettext("{days:,} days ago").format(days=days)
+        )
         return super().render(record, table, value, bound_column, **kwargs)
 
 
 class TagTable(tables.Table):
     name = _cell("name")
-    category = tables.Column(accessor="shown__data__category", order_by="traits__category")
-    method = tables.Column("Method", accessor="shown__data__method", order_by="traits__method")
-    status = tables.TemplateColumn(
-        template_name="tagging/_status.html", order_by=("traits__retired", "published")
+    category = tables.Column(
+        verbose_name=_("Category"), accessor="shown__data__category", order_by="traits__category"
     )
-    as_of = FreshnessColumn(template_name="tagging/_freshness_cell.html", verbose_name="Data as of")
+    method = tables.Column(_("Method"), accessor="shown__data__method", order_by="traits__method")
+    status = tables.TemplateColumn(
+        verbose_name=_("Status"),
+        template_name="tagging/_status.html",
+        order_by=("traits__retired", "published"),
+    )
+    as_of = FreshnessColumn(template_name="tagging/_freshness_cell.html", verbose_name=_("Data as of"))
     coverage = _cell("coverage", orderable=False, attrs=CountColumn.attrs)
-    owner = tables.Column(order_by="owner__username")
+    owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
 
     def render_method(self, value: str) -> str:
-        return FORMS[value].title
+        return str(FORMS[value].title)
 
 
 def with_latest_date(tags: QuerySet, user: User) -> QuerySet:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from scheduling import backfills, runs
 from scheduling.lineage import name_for, writers_of
@@ -80,7 +81,11 @@ def compute(user: User, tag: Job, day: date | None = None) -> None:
         return
     for job in jobs:
         if not runs.may_run(user, job):
-            raise access.Forbidden(f"{user.username} may not run {name_for(user, job)}.")
+            raise access.Forbidden(
+                gettext("{username} may not run {name_for}.").format(
+                    username=user.username, name_for=name_for(user, job)
+                )
+            )
         runs.require_runnable(user, job)
     runs.check_business_date(tag.project, day := day or usual_date(user, jobs))
     if len(jobs) == 1:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Sources
 from tags.entities.checks import placed, record_traits
 from tags.entities.inputs import Structures
@@ -23,7 +25,11 @@ def check_lookup(definition: TagDefinition, project: Project, type: Type) -> Non
     if definition.lookup:
         with placed("lookup"):
             if (lookup := project.lookup_tables.filter(code=definition.lookup).first()) is None:
-                raise UserError(f"There is no lookup table “{definition.lookup}” in {project.code}.")
+                raise UserError(
+                    gettext("There is no lookup table “{lookup}” in {code}.").format(
+                        lookup=definition.lookup, code=project.code
+                    )
+                )
             lookups.check_fits(lookup, type)
 
 

@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
+from django.utils.translation import gettext
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
@@ -24,15 +25,19 @@ def _constant(value: object) -> object:
     if isinstance(value, date | Decimal):
         value = value_text(value) if isinstance(value, date) else float(value)
     if not isinstance(value, int | float | str) or value == "":
-        raise UserError("Enter a value: a text, a number, or true or false.")
+        raise UserError(gettext("Enter a value: a text, a number, or true or false."))
     if not isinstance(value, str) and not (abs(value) < 2**63 and math.isfinite(value)):
-        raise UserError(f"{value} is too large for a number. Put it in quotes to make it a text.")
+        raise UserError(
+            gettext("{value} is too large for a number. Put it in quotes to make it a text.").format(
+                value=value
+            )
+        )
     if (
         isinstance(value, str)
         and not value.isprintable()
         and value != value.encode(errors="replace").decode()
     ):
-        raise UserError("The value is not valid text: it has a broken character. Type it again.")
+        raise UserError(gettext("The value is not valid text: it has a broken character. Type it again."))
     return value
 
 
@@ -87,10 +92,12 @@ class BandsTag(TagDefinition):
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if bool(self.edges) == bool(self.quantiles):
-            raise UserError("Give either edges or a number of quantiles.")
+            raise UserError(gettext("Give either edges or a number of quantiles."))
         if self.labels and len(self.labels) != self.count:
             raise UserError(
-                f"There are {self.count} bands, so give {self.count} labels, not {len(self.labels)}."
+                gettext("There are {count} bands, so give {count} labels, not {given}.").format(
+                    count=self.count, given=len(self.labels)
+                )
             )
         return self
 
@@ -128,7 +135,9 @@ class ListTag(TagDefinition):
     @model_validator(mode="after")
     def _one_value(self) -> Self:
         if (self.field is None) == (self.value is None):
-            raise UserError("Give either the field that holds the values, or one value for every ID.")
+            raise UserError(
+                gettext("Give either the field that holds the values, or one value for every ID.")
+            )
         return self
 
 

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from scheduling import jobs, unsaved
 from scheduling.drawn.views import draws_canvas
@@ -80,12 +81,19 @@ class _Page:
         return self.method(self.request.user, self.request.project, self.job, values, validate)
 
     def basics(self, values: Values, validate: bool = False) -> JobForm:
-        form = JobForm(values if validate else None, self.request.project, self.job, values, noun="Tag")
-        form.offer("update", [("manual", "When its data is ready"), ("periodic", "Periodic Update")])
+        form = JobForm(
+            values if validate else None, self.request.project, self.job, values, noun=gettext("Tag")
+        )
+        form.offer(
+            "update",
+            [("manual", gettext("When its data is ready")), ("periodic", gettext("Periodic Update"))],
+        )
         if self.method.method == "rfm":
-            form.offer("update", [("manual", "Manual Update"), ("periodic", "Periodic Update")])
-            form.fields["name"].label, form.fields["code"].label = "Name", "Code"
-        form.fields["update"].label = "Update Method"
+            form.offer(
+                "update", [("manual", gettext("Manual Update")), ("periodic", gettext("Periodic Update"))]
+            )
+            form.fields["name"].label, form.fields["code"].label = gettext("Name"), gettext("Code")
+        form.fields["update"].label = gettext("Update Method")
         return form
 
     def open(self) -> HttpResponse:
@@ -102,7 +110,9 @@ class _Page:
                 try:
                     day = forms.DateField(required=False).clean(values.get("preview_date"))
                 except forms.ValidationError:
-                    raise UserError("Enter the preview's date like 2024-03-10, or clear it.") from None
+                    raise UserError(
+                        gettext("Enter the preview's date like 2024-03-10, or clear it.")
+                    ) from None
                 preview = form.preview(day, preview_budget(self.request))
         told = {"marks": form.marks, "shares": [vars(share) for share in preview.shares] if preview else []}
         return render(self.request, "tagging/_preview.html", {"form": form, "preview": preview, "told": told})
@@ -124,7 +134,9 @@ class _Page:
                     answer = self._published(form, stamp)
                 else:
                     saved = jobs.save_draft(request.user, request.project, definition, stamp)
-                    messages.success(request, "The draft is saved. Runs use it once it is published.")
+                    messages.success(
+                        request, gettext("The draft is saved. Runs use it once it is published.")
+                    )
                     answer = go_to(request, saved.url("tag_edit"))
                 unsaved.forget(request)
                 return answer
@@ -137,7 +149,10 @@ class _Page:
         outcome = form.publish(stamp)
         if isinstance(outcome, Job):
             computing.catch_up(self.request.user, outcome)
-            messages.success(self.request, f"{outcome.name} is published, with its dataset and its scores.")
+            messages.success(
+                self.request,
+                gettext("{name} is published, with its dataset and its scores.").format(name=outcome.name),
+            )
             return go_to(self.request, outcome)
         return lead_on(self.request, outcome)
 
@@ -147,7 +162,11 @@ class _Page:
             with form.catching():
                 type_code, offered = form.population_offer
                 if offered is None:
-                    raise UserError(f"Choose the population on the page of the entity type {type_code}.")
+                    raise UserError(
+                        gettext("Choose the population on the page of the entity type {type_code}.").format(
+                            type_code=type_code
+                        )
+                    )
                 outcome = give_population(request.user, request.project, type_code, offered)
                 if isinstance(outcome, Proposal):
                     return go_to(request, f"{request.path}?submission={outcome.pk}")

@@ -25,9 +25,10 @@ def edge_of(typed: str) -> str:
     return f"${{yyyy-MM-dd-{int(found[1])}}}" if found else typed
 
 
-def edge_in_words(edge: Any) -> str:
+def edge_in_words(edge: Any, ago: str = "{days} days ago") -> str:
+    """By default as it is typed, which is in English."""
     found = re.fullmatch(r"\$\{yyyy-MM-dd-([0-9]+)\}", text := value_text(edge))
-    return f"{found[1]} days ago" if found else text
+    return ago.format(days=found[1]) if found else text
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
@@ -28,7 +30,7 @@ from workbench.projects.models import Project, User
 
 class TagKind(JobKind[TagDefinition]):
     name = "tag"
-    label = "Tag"
+    label = _("Tag")
     icon = "tag"
     definition = TagDefinition
     list_view = "tags"
@@ -83,7 +85,7 @@ class TagKind(JobKind[TagDefinition]):
 
     def run(self, definition: TagDefinition, context: RunContext) -> list[Output]:
         if definition.is_retired:
-            raise UserError("It is retired, so it no longer runs.")
+            raise UserError(gettext("It is retired, so it no longer runs."))
         if isinstance(definition, MetricTag):
             return _confirm(definition, context)
         inputs, notes = OfRun(context), []
@@ -137,10 +139,13 @@ def _check_plan(definition: TagDefinition, project: Project, sources: Sources) -
 
 def _check_metric(definition: MetricTag, project: Project, source: Dataset) -> Iterator[Finding]:
     if references.maker_of(definition, project) is None:
-        yield Finding(("dataset",), f"{source} is not an offline dataset.")
+        yield Finding(("dataset",), gettext("{source} is not an offline dataset.").format(source=source))
     elif definition.metric not in (metrics := [field.name for field in source.fields[1:]]):
         yield Finding(
-            ("metric",), f"{source} has no metric “{definition.metric}”, only {', '.join(metrics)}."
+            ("metric",),
+            gettext("{source} has no metric “{metric}”, only {metrics}.").format(
+                source=source, metric=definition.metric, metrics=", ".join(metrics)
+            ),
         )
 
 
@@ -148,7 +153,9 @@ def _confirm(definition: MetricTag, context: RunContext) -> list[Output]:
     snapshot = context.read(definition.dataset, or_earlier=False)
     if definition.metric not in snapshot.relation.names:
         raise UserError(
-            f"{snapshot.version} was made before it had “{definition.metric}”. Run that date again."
+            gettext("{version} was made before it had “{metric}”. Run that date again.").format(
+                version=snapshot.version, metric=definition.metric
+            )
         )
     context.log("A metric tag shows its dataset's result, so there is nothing to write.")
     return []

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from django.utils.translation import gettext, ngettext
+
 from scheduling.context import RunContext
 from tags.entities.checks import placed
 from tags.entities.frames import distinct_ids, id_column, unknown_to
@@ -59,8 +61,12 @@ def _check_id_type(definition: ListTag, id: Column, inputs: Inputs) -> None:
     types = [population.columns[0].type] if population else types
     if types and id.type not in types:
         raise UserError(
-            f"“{definition.entity.field}” is {id.type}, but the IDs of {definition.entity.type} "
-            f"are {types[0]}. Load the list again with that type."
+            gettext(
+                "“{field}” is {type}, but the IDs of {entity} are {known}. "
+                "Load the list again with that type."
+            ).format(
+                field=definition.entity.field, type=id.type, entity=definition.entity.type, known=types[0]
+            )
         )
 
 
@@ -101,17 +107,24 @@ def _examine(
     repeated = Filter(Aggregate(listed, (id,), (values,)), Compare("gt", values.output, 1))
     if count := _count(repeated, fetch):
         raise UserError(
-            f"{definition.source} gives differing values to {_named(repeated, count, fetch)}. "
-            "Keep one row for each ID."
+            gettext("{source} gives differing values to {named}. Keep one row for each ID.").format(
+                source=definition.source, named=_named(repeated, count, fetch)
+            )
         )
     if blank := _count(Filter(inputs.rows(definition.source).plan, is_empty(id)), fetch):
-        yield f"Left out {blank:,} row{'s' * (blank > 1)} with no entity ID."
+        yield ngettext(
+            "Left out {count:,} row with no entity ID.", "Left out {count:,} rows with no entity ID.", blank
+        ).format(count=blank)
     unknown = unknown_to(_known(definition, inputs, opened), distinct_ids(listed, id))
     type_code = definition.entity.type
     if unknown is None:
-        yield f"The IDs are not checked, since {type_code} has no population and no results for this date."
+        yield gettext(
+            "The IDs are not checked, since {type_code} has no population and no results for this date."
+        ).format(type_code=type_code)
     elif count := _count(unknown, fetch):
-        yield f"The entity type {type_code} does not know {_named(unknown, count, fetch)}. They are kept."
+        yield gettext("The entity type {type_code} does not know {named}. They are kept.").format(
+            type_code=type_code, named=_named(unknown, count, fetch)
+        )
 
 
 def _known(definition: ListTag, inputs: Inputs, opened: Callable[[Dataset], Plan]) -> Iterator[Plan]:
@@ -135,5 +148,5 @@ def _count(plan: Plan, fetch: Fetch) -> int:
 
 def _named(plan: Plan, count: int, fetch: Fetch) -> str:
     first = fetch(Limit(Sort(plan, (SortKey(plan.columns[0]),)), IDS_NAMED))
-    more = f" and {count - IDS_NAMED:,} more" if count > IDS_NAMED else ""
+    more = " " + gettext("and {more:,} more").format(more=count - IDS_NAMED) if count > IDS_NAMED else ""
     return f"{count:,} ID{'s' * (count > 1)}: {', '.join(str(id)[:80] for id in first)}{more}"

@@ -1,5 +1,7 @@
 """Turns a tag's definition into the relation `id, value`."""
 
+from django.utils.translation import gettext
+
 from scheduling.kinds import Use
 from tags.entities import populations
 from tags.entities.checks import placed
@@ -96,5 +98,5 @@ def _formula(definition: FormulaTag, frame: Frame, inputs: Inputs) -> Expression
         fields = Scan((), tuple((frame.value(name), name) for name in names))
         value = compile_formula(definition.formula, Relation(fields, names), inputs.macros)
         if not names:
-            raise UserError("Name at least one tag, by its code.")
+            raise UserError(gettext("Name at least one tag, by its code."))
     return value

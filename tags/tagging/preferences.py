@@ -1,5 +1,7 @@
 """An entity's top values of a field: one row for each, best first."""
 
+from django.utils.translation import gettext
+
 from tags.entities.checks import placed
 from tags.entities.events import rows_within
 from tags.entities.frames import id_column
@@ -31,7 +33,7 @@ def lower(definition: PreferenceTag, inputs: Inputs) -> Plan:
         id = id_column(source, definition.entity.field)
     with placed("field"):
         if (value := source.column(definition.field)) == id:
-            raise UserError("This is the entity ID. Choose the field whose values are preferred.")
+            raise UserError(gettext("This is the entity ID. Choose the field whose values are preferred."))
     with placed("filter"):
         wanted = bind(definition.filter, source, inputs.macros) if definition.filter else And(())
     rows = rows_within(source, definition.date, definition.window, inputs.macros.business_date)
@@ -55,5 +57,9 @@ def _weight(definition: PreferenceTag, source: Relation) -> Measure:
         return Measure.of(Function.COUNT, None)
     with placed("sum"):
         if not (summed := source.column(definition.sum)).type.is_number:
-            raise UserError(f"A sum needs a number, and “{definition.sum}” is {summed.type}.")
+            raise UserError(
+                gettext("A sum needs a number, and “{sum}” is {type}.").format(
+                    sum=definition.sum, type=summed.type
+                )
+            )
     return Measure.of(Function.SUM, summed)

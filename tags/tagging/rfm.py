@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from django.db import transaction
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field, model_validator
 
 from scheduling import registry
@@ -55,7 +56,9 @@ class Rfm(Definition):
     def _dates_sort(self) -> Self:
         units = DateFormat.parse(self.date.format).units if self.date.format else ("year", "month", "day")
         if tuple(units[:3]) != ("year", "month", "day"):
-            raise UserError("Recency needs dates that begin with the year. Cast the field to a date first.")
+            raise UserError(
+                gettext("Recency needs dates that begin with the year. Cast the field to a date first.")
+            )
         return self
 
 
@@ -128,6 +131,8 @@ def publish(user: User, project: Project, rfm: Rfm, details: Mapping[str, Any] |
     except Unreviewed as unreviewed:
         with transaction.atomic():
             asked = [reviews.ask(each, causes) for each, causes in unreviewed.waiting]
-        advice = "Nothing is published yet. Submit this again once it is approved, under Code Reviews."
+        advice = gettext(
+            "Nothing is published yet. Submit this again once it is approved, under Code Reviews."
+        )
         raise UserError("\n".join([*map(reviews.status, asked), advice])) from None
     return [project.jobs.get(code=definition.code) for definition in made]

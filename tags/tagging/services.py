@@ -3,6 +3,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
+from django.utils.translation import gettext
+
 from scheduling import jobs, publishing
 from scheduling.lineage import name_for, readers_of
 from scheduling.submitting import gate
@@ -44,10 +46,12 @@ def set_retired(
 ) -> publishing.Publication | Proposal:
     """Retiring a tag that is in use is refused, naming its users."""
     if tag.published is None:
-        raise UserError(f"{tag} has only a draft. Delete it instead.")
+        raise UserError(gettext("{tag} has only a draft. Delete it instead.").format(tag=tag))
     if retired and (users := readers_of(tag.own_outputs())):
         names = ", ".join(dict.fromkeys(name_for(user, each) for each in users))
-        raise UserError(f"{tag} is used by {names}. Change or retire that first.")
+        raise UserError(
+            gettext("{tag} is used by {names}. Change or retire that first.").format(tag=tag, names=names)
+        )
     changes: dict[str, object] = {"status": "retired" if retired else "active"}
     return gate.amend(user, tag, changes, tag.stamp if stamp is None else stamp)
 

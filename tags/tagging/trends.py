@@ -7,6 +7,8 @@ from datetime import date
 from itertools import accumulate, pairwise
 from typing import Any
 
+from django.utils.translation import gettext
+
 from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
@@ -63,7 +65,7 @@ def trend(user: User, tag: Dataset, until: date | None, budget: Budget) -> Trend
 def _groups(found: Profile, heading: Heading, value: Column) -> list[tuple[str, Expression]]:
     is_ordered = (heading.type.is_number or heading.type.is_temporal) and not heading.labels
     if not found.bars:
-        return [("With a value", Not(IsNull(value)))]
+        return [(gettext("With a value"), Not(IsNull(value)))]
     if found.shape == "histogram" or (is_ordered and len(found.bars) > LINES):
         return _ranges(found, heading, value)
     bars = sorted(found.bars, key=lambda bar: -bar.count)
@@ -71,7 +73,7 @@ def _groups(found: Profile, heading: Heading, value: Column) -> list[tuple[str, 
     groups: list[tuple[str, Expression]] = [
         (heading.cell(each).label or heading.text(each), Compare("eq", value, each)) for each in top
     ]
-    return [*groups, ("Other values", Not(In(value, tuple(top))))]
+    return [*groups, (gettext("Other values"), Not(In(value, tuple(top))))]
 
 
 def _ranges(found: Profile, heading: Heading, value: Column) -> list[tuple[str, Expression]]:
@@ -84,16 +86,16 @@ def _ranges(found: Profile, heading: Heading, value: Column) -> list[tuple[str, 
         if (edge := below[gaps.index(min(gaps))][1].low) not in edges:
             edges.append(edge)
     if not edges:
-        return [("With a value", Not(IsNull(value)))]
+        return [(gettext("With a value"), Not(IsNull(value)))]
     said = heading.text
     return [
-        (f"Under {said(edges[0])}", Compare("lt", value, edges[0])),
+        (gettext("Under {edge}").format(edge=said(edges[0])), Compare("lt", value, edges[0])),
         *(
             (
-                f"{said(low)} to under {said(high)}",
+                gettext("{low} to under {high}").format(low=said(low), high=said(high)),
                 And((Compare("ge", value, low), Compare("lt", value, high))),
             )
             for low, high in pairwise(edges)
         ),
-        (f"From {said(edges[-1])}", Compare("ge", value, edges[-1])),
+        (gettext("From {edge}").format(edge=said(edges[-1])), Compare("ge", value, edges[-1])),
     ]

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -124,7 +125,7 @@ def compute(request: Request, project: Project, code: str) -> HttpResponse:
         day = forms.DateField(required=False).clean(request.POST.get("date"))
         computing.compute(request.user, tag, day)
     except forms.ValidationError:
-        messages.error(request, "Enter a business date like 2024-03-10.")
+        messages.error(request, gettext("Enter a business date like 2024-03-10."))
     except UserError as error:
         messages.error(request, str(error))
     return redirect(tag)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from workbench.catalog import datasets, reading, writing
 from workbench.catalog.checks.rules import copy_rules
@@ -32,7 +33,7 @@ def copy_table(user: User, table: Dataset, with_rows: bool) -> Dataset:
     development = table.project.development
     access.require_role(user, development, Role.DEVELOPER)
     if table.derived:
-        raise UserError(f"{table} is made by a job. Run that job in development.")
+        raise UserError(gettext("{table} is made by a job. Run that job in development.").format(table=table))
     with_rows = with_rows and not closed_sources(development, [table])
     if copy := development.datasets.filter(code=table.code, derived=False).first():
         if with_rows:
@@ -49,7 +50,9 @@ def copy_table(user: User, table: Dataset, with_rows: bool) -> Dataset:
 def _copy_rows(user: User, table: Dataset, copy: Dataset) -> None:
     version = reading.read(user, table).version
     if copy.primary_key not in ([], table.primary_key):
-        raise UserError(f"{copy} has a primary key that {table} does not have.")
+        raise UserError(
+            gettext("{copy} has a primary key that {table} does not have.").format(copy=copy, table=table)
+        )
     access.require(user, access.Action.WRITE, copy)
     with writing.staging(work_budget()) as stage:
         stage.files += map(_linked, reading.data_files(version))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from workbench.catalog import lookups, writing
 from workbench.catalog.models import Dataset, FieldNote, LookupTable
@@ -135,7 +136,9 @@ def heading(field: Field, note: Note, is_partition: bool = False) -> Heading:
 def require_jobless(user: User, dataset: Dataset, action: Action) -> None:
     access.require(user, action, dataset)
     if dataset.has_job:
-        raise UserError(f"{dataset} is made by a job. Change or delete that job instead.")
+        raise UserError(
+            gettext("{dataset} is made by a job. Change or delete that job instead.").format(dataset=dataset)
+        )
 
 
 @transaction.atomic

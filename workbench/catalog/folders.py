@@ -3,6 +3,7 @@
 from itertools import accumulate
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from workbench.engine.errors import UserError
 from workbench.engine.names import NAME_LENGTH
@@ -15,7 +16,9 @@ def check_path(path: str) -> str:
     names = [name.strip() for name in path.split("/") if name.strip()]
     if len(names) > MAX_DEPTH or any(len(name) > NAME_LENGTH for name in names):
         raise UserError(
-            f"Folders nest {MAX_DEPTH} deep at most, and a name has at most {NAME_LENGTH} characters."
+            gettext(
+                "Folders nest {max_depth} deep at most, and a name has at most {name_length} characters."
+            ).format(max_depth=MAX_DEPTH, name_length=NAME_LENGTH)
         )
     return "/".join(names)
 

@@ -1,6 +1,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog import folders, lookups
 from workbench.catalog.models import Dataset, LookupTable
@@ -13,17 +15,23 @@ from workbench.ui.forms import Form, OpenChoiceField, Picker, TextArea, as_valid
 
 
 class DetailsForm(Form):
-    name = forms.CharField(max_length=NAME_LENGTH)
-    owner = forms.ModelChoiceField(User.objects.none(), widget=Picker, empty_label=None)
-    folder = OpenChoiceField(required=False, help_text="Type a new one, such as Sales/Raw.")
-    description = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
+    name = forms.CharField(label=_("Name"), max_length=NAME_LENGTH)
+    owner = forms.ModelChoiceField(User.objects.none(), label=_("Owner"), widget=Picker, empty_label=None)
+    folder = OpenChoiceField(
+        label=_("Folder"), required=False, help_text=_("Type a new one, such as Sales/Raw.")
+    )
+    description = forms.CharField(
+        label=_("Description"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    )
 
     def __init__(self, data: Any, dataset: Dataset) -> None:
         super().__init__(data, initial={**vars(dataset), "owner": dataset.owner_id})
         self.offer_objects(
             "owner", possible_owners(dataset.project) | access.people().filter(pk=dataset.owner_id)
         )
-        self.offer("folder", [("", "None"), *((path, path) for path in folders.folders_of(dataset.project))])
+        self.offer(
+            "folder", [("", gettext("None")), *((path, path) for path in folders.folders_of(dataset.project))]
+        )
 
     def clean_folder(self) -> str:
         with as_validation_error():
@@ -31,10 +39,12 @@ class DetailsForm(Form):
 
 
 class NoteForm(Form):
-    comment = forms.CharField(max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea)
-    is_identifier = forms.BooleanField(label="An ID or code: do not group its digits", required=False)
+    comment = forms.CharField(
+        label=_("Comment"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    )
+    is_identifier = forms.BooleanField(label=_("An ID or code: do not group its digits"), required=False)
     lookup = forms.ModelChoiceField(
-        LookupTable.objects.none(), label="Lookup table", required=False, empty_label="None"
+        LookupTable.objects.none(), label=_("Lookup table"), required=False, empty_label=_("None")
     )
 
     def __init__(self, data: Any, dataset: Dataset, heading: Heading) -> None:

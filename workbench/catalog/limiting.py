@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
+from django.utils.translation import gettext
+
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Invalid
 from workbench.engine.expressions import Column
@@ -22,7 +24,9 @@ ANY_DAY = Macros(date(2000, 1, 1))
 def check_fit(limits: Limits, dataset: Dataset) -> None:
     names = {field.name for field in dataset.fields}
     if gone := sorted((limits.columns or names) - names):
-        raise _misfit(dataset, f"It names the field “{gone[0]}”, which is no longer there.")
+        raise _misfit(
+            dataset, gettext("It names the field “{gone}”, which is no longer there.").format(gone=gone[0])
+        )
     limited(dataset, [(field, "") for field in dataset.fields], (), Limits(rows=limits.rows))
 
 
@@ -44,20 +48,24 @@ def limited(
         try:
             plan = Filter(plan, bind(condition, real, ANY_DAY))
         except Invalid:
-            raise _misfit(dataset, "Its row condition tests a field that is gone, or has changed.") from None
+            raise _misfit(
+                dataset, gettext("Its row condition tests a field that is gone, or has changed.")
+            ) from None
     columns = (stand_ins.get(name, column) for name, (column, _) in zip(names, reads, strict=True))
     return Relation(Project(plan, tuple((column, column) for column in columns)), names)
 
 
 def _refusal(dataset: Dataset, name: str) -> str:
-    return (
-        f"This needs the field “{name}” of {dataset}, which a grant leaves out. "
+    return gettext(
+        "This needs the field “{name}” of {dataset}, which a grant leaves out. "
         "Choose the fields that you need first, or request this one."
-    )
+    ).format(name=name, dataset=dataset)
 
 
 def _misfit(dataset: Dataset, cause: str) -> Forbidden:
     return Forbidden(
-        f"The grant to read {dataset} no longer fits it, so nothing is read. {cause} "
-        f"Its owner, {dataset.owner}, can grant it anew."
+        gettext(
+            "The grant to read {dataset} no longer fits it, so nothing is read. "
+            "{cause} Its owner, {owner}, can grant it anew."
+        ).format(dataset=dataset, cause=cause, owner=dataset.owner)
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext, ngettext
 
 from workbench.catalog import intakes, writing
 from workbench.catalog.checks.verdicts import Occasion
@@ -183,8 +183,12 @@ def _taken(reading: Reading) -> list[intakes.Taken]:
 def outcome(user: User, version: Version) -> str:
     """Someone who may only write a table does not learn its size."""
     size = (
-        f" The table has {version.rows:,} row{pluralize(version.rows)}."
+        ngettext(" The table has {rows:,} row.", " The table has {rows:,} rows.", version.rows).format(
+            rows=version.rows
+        )
         if access.can(user, Action.READ, version.dataset)
         else ""
     )
-    return f"{version.cause} as version {version.number} of {version.dataset}.{size}"
+    return gettext("{cause} as version {number} of {dataset}.{size}").format(
+        cause=version.cause, number=version.number, dataset=version.dataset, size=size
+    )

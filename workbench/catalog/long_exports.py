@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext
 
 from workbench.catalog import reading
 from workbench.catalog.heartbeat import cause_of, heartbeat, silent_since
@@ -44,7 +45,9 @@ def request_export(
 def snapshot_of(export: Export) -> reading.Snapshot:
     snapshot = reading.read_version(export.user, export.dataset, export.version_id)
     if snapshot.limits != Limits.parse(export.limits):
-        raise access.Forbidden(f"Your grants on {export.dataset} have changed. Export it again.")
+        raise access.Forbidden(
+            gettext("Your grants on {dataset} have changed. Export it again.").format(dataset=export.dataset)
+        )
     if export.shape:
         return import_string(export.shape["by"])(export.user, snapshot, **export.shape["order"])
     return snapshot

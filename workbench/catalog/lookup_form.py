@@ -6,6 +6,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog import lookups
 from workbench.catalog.models import LookupTable
@@ -27,20 +29,22 @@ class Row:
 
 
 class LookupForm(Form):
-    source = forms.ChoiceField(label="Lookup Table Source", choices=[("manual", "Manual Configuration")])
-    name = forms.CharField(label="Lookup Table Name", max_length=lookups.NAME_LENGTH)
-    description = forms.CharField(
-        label="Lookup Table Description", max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    source = forms.ChoiceField(
+        label=_("Lookup Table Source"), choices=[("manual", _("Manual Configuration"))]
     )
-    type = forms.ChoiceField(label="Value Type")
+    name = forms.CharField(label=_("Lookup Table Name"), max_length=lookups.NAME_LENGTH)
+    description = forms.CharField(
+        label=_("Lookup Table Description"), max_length=DESCRIPTION_LENGTH, required=False, widget=TextArea
+    )
+    type = forms.ChoiceField(label=_("Value Type"))
     batch = forms.CharField(
-        label="Batch Input Code Information",
+        label=_("Batch Input Code Information"),
         required=False,
         widget=TextArea({"rows": 5, "placeholder": "1:Bronze\n2:Silver"}),
-        help_text="One pair a line, with a colon between the code value and its name.",
+        help_text=_("One pair a line, with a colon between the code value and its name."),
     )
     stamp = forms.IntegerField(widget=forms.HiddenInput)
-    codes = forms.Field(label="Code Information", required=False)
+    codes = forms.Field(label=_("Code Information"), required=False)
 
     def __init__(self, data: QueryDict | None, lookup: LookupTable | None, type: Type | None = None) -> None:
         """With `type`, the codes must be values of it. Only the OK button's data is validated."""
@@ -73,9 +77,9 @@ class LookupForm(Form):
             added = [Row(("", ""), focus=0)] if verb == "add" else list(map(Row, lookups.split_batch(batch)))
             rows = (self.rows if verb == "add" else filled) + added
             if len(rows) > lookups.MAX_PAIRS:
-                self.notice = (
-                    f"A lookup table has at most {lookups.MAX_PAIRS} codes; this would make {len(rows):,}."
-                )
+                self.notice = gettext(
+                    "A lookup table has at most {max_pairs} codes; this would make {count:,}."
+                ).format(max_pairs=lookups.MAX_PAIRS, count=len(rows))
             else:
                 self.rows = rows
                 self.initial["batch"] = "" if verb == "detect" else batch
@@ -84,7 +88,9 @@ class LookupForm(Form):
         match finding.place:
             case ("codes", int(row), int(side)):
                 if not self.has_error("codes"):
-                    self.add_error("codes", f"Row {row + 1} is the first that needs mending.")
+                    self.add_error(
+                        "codes", gettext("Row {row} is the first that needs mending.").format(row=row + 1)
+                    )
                     self.rows[row].focus = side
                 self.rows[row].errors[side] = finding.message
             case _:
@@ -95,7 +101,7 @@ class LookupForm(Form):
             return None
         data = self.cleaned_data
         if data["batch"]:
-            self.add_error("batch", "Choose Click To Detect to add these lines, or clear them.")
+            self.add_error("batch", gettext("Choose Click To Detect to add these lines, or clear them."))
             return None
         taken = project.lookup_tables.values_list("code", flat=True)
         with self.catching():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from django.db import transaction
+from django.utils.translation import gettext, ngettext
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, StringConstraints
 
 from workbench.catalog.bin import entries
@@ -32,7 +33,11 @@ def _is_whole(type: Type) -> bool:
 
 def _check_type(spelled: str) -> str:
     if not takes_lookup(type := Type.parse(spelled)):
-        raise UserError(f"A lookup table names integer, decimal(M,0), boolean or text values, not {type}.")
+        raise UserError(
+            gettext("A lookup table names integer, decimal(M,0), boolean or text values, not {type}.").format(
+                type=type
+            )
+        )
     return str(type)
 
 
@@ -62,17 +67,28 @@ def checked_pairs(pairs: Sequence[Pair], type: Type) -> list[Pair]:
     """The pairs with each code in its plain spelling. Findings are placed at (codes, row, 0 or 1)."""
     if not 1 <= len(pairs) <= MAX_PAIRS:
         raise Invalid(
-            [Finding(("codes",), f"A lookup table has 1 to {MAX_PAIRS} codes; this has {len(pairs):,}.")]
+            [
+                Finding(
+                    ("codes",),
+                    gettext("A lookup table has 1 to {max_pairs} codes; this has {count:,}.").format(
+                        max_pairs=MAX_PAIRS, count=len(pairs)
+                    ),
+                )
+            ]
         )
     findings: list[Finding] = []
     seen: tuple[dict[str, int], ...] = ({}, {})
     for row, pair in enumerate(pairs):
-        for side, what in enumerate(("code value", "code name")):
+        for side, what in enumerate((gettext("code value"), gettext("code name"))):
             try:
                 text = _checked_text(pair[side], what)
                 text = text if side else value_text(parse_value(text, type))
                 if (first := seen[side].setdefault(text, row)) != row:
-                    raise UserError(f"The {what} “{text}” is also in row {first + 1}.")
+                    raise UserError(
+                        gettext("The {what} “{text}” is also in row {first}.").format(
+                            what=what, text=text, first=first + 1
+                        )
+                    )
             except UserError as error:
                 findings.append(Finding(("codes", row, side), str(error)))
     if findings:
@@ -82,9 +98,13 @@ def checked_pairs(pairs: Sequence[Pair], type: Type) -> list[Pair]:
 
 def _checked_text(text: str, what: str) -> str:
     if not text.strip():
-        raise UserError(f"Enter a {what}.")
+        raise UserError(gettext("Enter a {what}.").format(what=what))
     if len(text) > NAME_LENGTH:
-        raise UserError(f"A {what} has at most {NAME_LENGTH} characters.")
+        raise UserError(
+            gettext("A {what} has at most {name_length} characters.").format(
+                what=what, name_length=NAME_LENGTH
+            )
+        )
     return text.strip()
 
 
@@ -95,7 +115,11 @@ def fits(lookup: LookupTable, type: Type) -> bool:
 
 def check_fits(lookup: LookupTable, type: Type) -> None:
     if not fits(lookup, type):
-        raise UserError(f"The lookup table “{lookup}” names {lookup.type} values, and these are {type}.")
+        raise UserError(
+            gettext("The lookup table “{lookup}” names {lookup_type} values, and these are {type}.").format(
+                lookup=lookup, lookup_type=lookup.type, type=type
+            )
+        )
 
 
 @transaction.atomic
@@ -109,10 +133,19 @@ def save_lookup(
     lookup = lookup or LookupTable(project=project, code=definition.code, type=definition.type)
     if stamp not in (None, lookup.stamp):
         raise UserError(
-            "Someone else saved this lookup table after you opened it. Open it again to see theirs."
+            gettext("Someone else saved this lookup table after you opened it. Open it again to see theirs.")
         )
     if lookup.pk and not fits(lookup, Type.parse(definition.type)) and (note := lookup.notes.first()):
-        raise Invalid([Finding(("type",), f"The type stays {lookup.type} while {note} uses this table.")])
+        raise Invalid(
+            [
+                Finding(
+                    ("type",),
+                    gettext(
+                        "The type stays {type} while the field {field} of {dataset} uses this table."
+                    ).format(type=lookup.type, field=note.name, dataset=note.dataset),
+                )
+            ]
+        )
     if lookup.pk and lookup_definition(lookup) == definition:
         return lookup
     lookup.name, lookup.description = definition.name or definition.code, definition.description
@@ -138,7 +171,11 @@ def delete_lookup(user: User, lookup: LookupTable) -> None:
     access.require_role(user, lookup.project, Role.DEVELOPER)
     if uses := lookup.notes.count():
         raise UserError(
-            f"“{lookup}” cannot be deleted while {uses} field{'s use' if uses > 1 else ' uses'} it."
+            ngettext(
+                "“{lookup}” cannot be deleted while {count} field uses it.",
+                "“{lookup}” cannot be deleted while {count} fields use it.",
+                uses,
+            ).format(count=uses, lookup=lookup)
         )
     audit.record(user, lookup.project, f"Deleted the lookup table {lookup.code}")
     entry = BinEntry(project=lookup.project, kind=BinEntry.LOOKUP, code=lookup.code, codes=[lookup.code])

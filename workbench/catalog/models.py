@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.names import NAME_LENGTH
 from workbench.engine.types import Field, Type
@@ -142,8 +144,8 @@ class Write(models.Model):
     """A full or incremental write. It leaves the rows that there were, less `deleted`, plus `added`."""
 
     class Mode(models.TextChoices):
-        FULL = "full"
-        INCREMENTAL = "incremental"
+        FULL = "full", _("Full")
+        INCREMENTAL = "incremental", _("Incremental")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="writes")
@@ -227,8 +229,11 @@ class Version(Structured):
     def refusal(self) -> str:
         if not (why := self.withdrawn or self.held):
             return ""
-        state = "withdrawn" if self.withdrawn else "held back"
-        return f"The result of {self.dataset} for {self.business_date} is {state}. {why}"
+        return (
+            gettext("The result of {dataset} for {day} is withdrawn. {why}")
+            if self.withdrawn
+            else gettext("The result of {dataset} for {day} is held back. {why}")
+        ).format(dataset=self.dataset, day=self.business_date, why=why)
 
     @property
     def counts(self) -> tuple[int, int, int]:
@@ -303,10 +308,10 @@ class Upload(models.Model):
     is_passing = True
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        WORKING = "working"
-        READY = "ready"
-        LOADED = "loaded"
+        QUEUED = "queued", _("Queued")
+        WORKING = "working", _("Working")
+        READY = "ready", _("Ready")
+        LOADED = "loaded", _("Loaded")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
@@ -355,10 +360,10 @@ class Export(models.Model):
     is_passing = True
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        WORKING = "working"
-        READY = "ready"
-        FAILED = "failed"
+        QUEUED = "queued", _("Queued")
+        WORKING = "working", _("Working")
+        READY = "ready", _("Ready")
+        FAILED = "failed", _("Failed")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")

@@ -10,6 +10,7 @@ from datetime import date
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext
 
 from workbench.catalog import discovery, limiting
 from workbench.catalog.models import Dataset, Version
@@ -50,8 +51,14 @@ def find_dataset(user: User, project: Project, reference: str) -> Dataset:
         return dataset
     others = discovery.known(user).filter(project__code=home).values_list("code", flat=True)
     close = difflib.get_close_matches(code, others, n=1, cutoff=0.75)
-    hint = f" Did you mean “{reference.removesuffix(code)}{close[0]}”?" if close else ""
-    raise access.NotFound(f"There is no dataset {home}.{code}.{hint}")
+    hint = (
+        " " + gettext("Did you mean “{name}”?").format(name=reference.removesuffix(code) + close[0])
+        if close
+        else ""
+    )
+    raise access.NotFound(
+        gettext("There is no dataset {home}.{code}.{hint}").format(home=home, code=code, hint=hint)
+    )
 
 
 def find_datasets(user: User, project: Project, references: Iterable[str]) -> dict[str, Dataset]:
@@ -148,7 +155,12 @@ def read(user: User, dataset: Dataset, business_date: date | None = None) -> Sna
     limits, found = limits_for(user, dataset), _versions(dataset)
     if business_date and dataset.per_date:
         found = found.filter(business_date=business_date)
-    return _open(dataset, found, f" for {business_date}" if business_date else "", limits)
+    return _open(
+        dataset,
+        found,
+        gettext(" for {business_date}").format(business_date=business_date) if business_date else "",
+        limits,
+    )
 
 
 def read_as_of(user: User, dataset: Dataset, business_date: date, within: Limits = WHOLE) -> Snapshot:
@@ -156,12 +168,14 @@ def read_as_of(user: User, dataset: Dataset, business_date: date, within: Limits
     limits, found = limits_for(user, dataset) & within, _versions(dataset)
     if dataset.per_date:
         found = found.filter(business_date__lte=business_date)
-    return _open(dataset, found, f" for {business_date} or earlier", limits)
+    return _open(
+        dataset, found, gettext(" for {business_date} or earlier").format(business_date=business_date), limits
+    )
 
 
 def read_version(user: User, dataset: Dataset, version_id: int, within: Limits = WHOLE) -> Snapshot:
     limits = limits_for(user, dataset) & within
-    return _open(dataset, _versions(dataset).filter(pk=version_id), " with that version", limits)
+    return _open(dataset, _versions(dataset).filter(pk=version_id), gettext(" with that version"), limits)
 
 
 class Batch:
@@ -183,7 +197,7 @@ class Batch:
             found, wanted = _versions(dataset), ""
             if business_date and dataset.per_date:
                 found = found.filter(business_date__lte=business_date)
-                wanted = f" for {business_date} or earlier"
+                wanted = gettext(" for {business_date} or earlier").format(business_date=business_date)
             self._found[key] = (version := _first(dataset, found, wanted)), data_files(version)
         version, files = self._found[key]
         return _snapshot(dataset, copy(version), files, limits)
@@ -230,7 +244,9 @@ def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str, limits: 
 def _first(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Version:
     if (version := candidates.first()) is None:
         raise NoRows(
-            f"{dataset} has no result{wanted if dataset.per_date else ''}. Run {dataset.stored} first."
+            gettext("{dataset} has no result{wanted}. Run {stored} first.").format(
+                dataset=dataset, wanted=wanted if dataset.per_date else "", stored=dataset.stored
+            )
         )
     return version
 
@@ -239,8 +255,16 @@ def _snapshot(dataset: Dataset, version: Version, files: list[DataFile], limits:
     relation = Relation.scan(version.fields, files)
     if missing := [name for name in dataset.view_fields if dataset.view_of_id and name not in relation.names]:
         if not dataset.per_date:
-            raise NoRows(f"{dataset} shows “{missing[0]}”, which {version} lacks. Edit the logical table.")
-        raise NoRows(f"{version} was made before it had “{missing[0]}”. Run that date again.")
+            raise NoRows(
+                gettext("{dataset} shows “{missing}”, which {version} lacks. Edit the logical table.").format(
+                    dataset=dataset, missing=missing[0], version=version
+                )
+            )
+        raise NoRows(
+            gettext("{version} was made before it had “{missing}”. Run that date again.").format(
+                version=version, missing=missing[0]
+            )
+        )
     if dataset.logical_type:
         version.report = []  # It can quote the fields that the table leaves out.
     shown = as_shown(dataset, relation)
@@ -256,7 +280,7 @@ def _in_part(dataset: Dataset, version: Version, full_width: Relation, limits: L
 
     hidden = limits.hidden(full_width.names)
     if not (names := {name: name for name in full_width.names if name not in hidden}):
-        raise NoRows(f"{version} has none of the fields that are granted.")
+        raise NoRows(gettext("{version} has none of the fields that are granted.").format(version=version))
     relation = full_width.select(names)
     version.report, version.size = [], 0
     if limits.rows:

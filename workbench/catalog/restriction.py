@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.utils.translation import gettext
+
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.projects import access, audit
@@ -26,8 +28,15 @@ def check_keeper(owner: User, table: Dataset, sources: Iterable[Dataset]) -> Non
     """A table that closes stays open to its owner alone, who must then be the owner of the job."""
     if table.owner != owner and (closed := closed_sources(table.project, sources)):
         raise UserError(
-            f"Not every developer can read {closed[0]}, so its rows go only into a table whose owner is "
-            f"{owner.username}. That of {table} is {table.owner.username}."
+            gettext(
+                "Not every developer can read {closed}, so its rows go only into a table whose owner is "
+                "{owner_username}. That of {table} is {other_owner_username}."
+            ).format(
+                closed=closed[0],
+                owner_username=owner.username,
+                table=table,
+                other_owner_username=table.owner.username,
+            )
         )
 
 

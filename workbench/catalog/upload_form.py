@@ -7,6 +7,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog import datasets, intakes, uploads, writing
 from workbench.catalog.models import Upload
@@ -19,6 +21,7 @@ from workbench.projects import access, codes
 from workbench.projects.access import Action
 from workbench.ui.forms import CodeField, Form, OpenChoiceField, Picker
 from workbench.ui.grid import Rows
+from workbench.ui.words import Words
 
 TYPES = (
     "text",
@@ -31,7 +34,7 @@ TYPES = (
     "date",
     "timestamp",
 )
-DETECT = ("", "Detect")
+DETECT = ("", _("Detect"))
 OPTIONS = (
     "separator",
     "encoding",
@@ -47,12 +50,12 @@ MATCHES = {"upsert": "key", "partitions": "by"}
 """The picker that goes with a mode."""
 _MANY = forms.SelectMultiple({"data-picker": True})
 _MARKS = {"\t": "tab", "": "none", ",": "comma", ";": "semicolon", ".": "point", "|": "bar"}
-_EDGE = [("", "Ask"), ("skip", "Leave it out"), ("keep", "Load it as a row")]
+_EDGE = [("", _("Ask")), ("skip", _("Leave it out")), ("keep", _("Load it as a row"))]
 _ASKED = re.compile(r" \(--(totals|units|again|by|sheet)\b[^)]*\)")
 _FLAG = re.compile(r"\(--(type|null|encoding|decimal|date-format|header-row)\b[^)]*\)")
 
 
-def _offered(*values: str) -> list[tuple[str, str]]:
+def _offered(*values: str) -> list[tuple[str, Words]]:
     return [DETECT, *((value, value) for value in values)]
 
 
@@ -68,39 +71,45 @@ class UploadForm(Form):
     """Checks the destination only when `loading`: a file can be inspected before that is settled."""
 
     merging_modes = tuple(MATCHES)
-    destination = forms.ChoiceField(choices=[("new", "A new table"), ("existing", "An existing table")])
-    name = forms.CharField(label="Table name", max_length=NAME_LENGTH, required=False)
-    code = CodeField(label="Table code", required=False)
-    table = forms.ChoiceField(required=False, widget=Picker)
+    destination = forms.ChoiceField(
+        label=_("Destination"), choices=[("new", _("A new table")), ("existing", _("An existing table"))]
+    )
+    name = forms.CharField(label=_("Table name"), max_length=NAME_LENGTH, required=False)
+    code = CodeField(label=_("Table code"), required=False)
+    table = forms.ChoiceField(label=_("Table"), required=False, widget=Picker)
     mode = forms.ChoiceField(
-        label="Its present rows",
+        label=_("Its present rows"),
         required=False,
         choices=[
-            ("replace", "Replace them with the file's"),
-            ("append", "Keep them, and append the file's"),
-            ("upsert", "Update those with the same key, and add the rest"),
-            ("partitions", "Replace only the dates or partitions that the file has"),
+            ("replace", _("Replace them with the file's")),
+            ("append", _("Keep them, and append the file's")),
+            ("upsert", _("Update those with the same key, and add the rest")),
+            ("partitions", _("Replace only the dates or partitions that the file has")),
         ],
     )
-    key = forms.MultipleChoiceField(label="Key fields", required=False, widget=_MANY)
-    by = forms.MultipleChoiceField(label="Date or partition fields", required=False, widget=_MANY)
+    key = forms.MultipleChoiceField(label=_("Key fields"), required=False, widget=_MANY)
+    by = forms.MultipleChoiceField(label=_("Date or partition fields"), required=False, widget=_MANY)
     again = forms.BooleanField(required=False, widget=forms.HiddenInput)
-    sheet = OpenChoiceField(required=False, widget=forms.Select)
-    totals = forms.ChoiceField(label="Totals and subtotals", required=False, choices=_EDGE)
-    units = forms.ChoiceField(label="A first row of units", required=False, choices=_EDGE)
-    separator = OpenChoiceField(required=False, choices=_offered(",", ";", "tab", "|"))
+    sheet = OpenChoiceField(label=_("Sheet"), required=False, widget=forms.Select)
+    totals = forms.ChoiceField(label=_("Totals and subtotals"), required=False, choices=_EDGE)
+    units = forms.ChoiceField(label=_("A first row of units"), required=False, choices=_EDGE)
+    separator = OpenChoiceField(label=_("Separator"), required=False, choices=_offered(",", ";", "tab", "|"))
     encoding = OpenChoiceField(
-        required=False, choices=_offered("utf-8", "utf-16", "gb18030", "cp1252", "cp1251", "cp1250")
+        label=_("Encoding"),
+        required=False,
+        choices=_offered("utf-8", "utf-16", "gb18030", "cp1252", "cp1251", "cp1250"),
     )
     decimal = forms.ChoiceField(
-        label="Decimal mark", required=False, choices=[DETECT, (".", "1234.5"), (",", "1234,5")]
+        label=_("Decimal mark"), required=False, choices=[DETECT, (".", "1234.5"), (",", "1234,5")]
     )
-    date_format = OpenChoiceField(required=False, choices=_offered("yyyy-mm-dd", "dd/mm/yyyy", "mm/dd/yyyy"))
-    header_row = forms.IntegerField(label="Header line", required=False, min_value=1)
+    date_format = OpenChoiceField(
+        label=_("Date format"), required=False, choices=_offered("yyyy-mm-dd", "dd/mm/yyyy", "mm/dd/yyyy")
+    )
+    header_row = forms.IntegerField(label=_("Header line"), required=False, min_value=1)
     nulls = forms.CharField(
-        label="Texts that mean NULL", required=False, help_text="Separate them with commas."
+        label=_("Texts that mean NULL"), required=False, help_text=_("Separate them with commas.")
     )
-    trim = forms.BooleanField(label="Trim spaces around cells", required=False)
+    trim = forms.BooleanField(label=_("Trim spaces around cells"), required=False)
 
     def __init__(self, data: QueryDict | None, upload: Upload, loading: bool = False) -> None:
         self.upload, self.loading = upload, loading
@@ -124,9 +133,15 @@ class UploadForm(Form):
             if getattr(self.order.options, name) is None:
                 shown, field = _MARKS.get(value, value), self.fields[name]
                 if isinstance(field, forms.ChoiceField):
-                    self.offer(name, [("", f"Detected: {shown}"), *list(field.widget.choices)[1:]])
+                    self.offer(
+                        name,
+                        [
+                            ("", gettext("Detected: {shown}").format(shown=shown)),
+                            *list(field.widget.choices)[1:],
+                        ],
+                    )
                 else:
-                    field.widget.attrs["placeholder"] = f"Detected: {shown}"
+                    field.widget.attrs["placeholder"] = gettext("Detected: {shown}").format(shown=shown)
 
     def _initial_matches(self) -> dict[str, list[str]]:
         if not self.meant:
@@ -170,7 +185,7 @@ class UploadForm(Form):
             self.fields[f"partition_{at}"] = forms.BooleanField(required=False, initial=name in partition_by)
 
     def columns(self) -> Iterator[ColumnControls]:
-        for at, (name, _) in enumerate(self.schema):
+        for at, (name, _type) in enumerate(self.schema):
             examples = dict.fromkeys(row[at] for row in self.upload.inspection["sample"] if row[at])
             yield ColumnControls(name, self[f"type_{at}"], self[f"partition_{at}"], list(examples))
 
@@ -200,9 +215,9 @@ class UploadForm(Form):
 
     def _control_for(self, flag: str) -> str:
         if flag == "type":
-            return "“Type”, beside the field"
+            return gettext("“Type”, beside the field")
         name = "nulls" if flag == "null" else flag.replace("-", "_")
-        return f"“{self[name].label}”, under Reading options"
+        return gettext("“{label}”, under Reading options").format(label=self[name].label)
 
     @property
     def has_options(self) -> bool:
@@ -239,13 +254,13 @@ class UploadForm(Form):
             for key in ("separator", "header_row", "encoding", "sheet")
         ):
             options["types"] = {
-                name: type for at, (name, _) in enumerate(self.schema) if (type := data[f"type_{at}"])
+                name: type for at, (name, _type) in enumerate(self.schema) if (type := data[f"type_{at}"])
             }
         return ReadOptions.parse(options)
 
     def _destination(self) -> dict[str, Any]:
         data = self.cleaned_data
-        marked = [name for at, (name, _) in enumerate(self.schema) if data[f"partition_{at}"]]
+        marked = [name for at, (name, _type) in enumerate(self.schema) if data[f"partition_{at}"]]
         if data["destination"] == "new":
             return {"mode": "new", "code": data["code"], "name": data["name"], "partition_by": marked}
         code, mode = data["table"], data["mode"] or None
@@ -264,16 +279,16 @@ class UploadForm(Form):
         try:
             codes.check_free(self.upload.project, code)
         except UserError as error:
-            self.add_error("code", str(error) if code else "Enter a code.")
+            self.add_error("code", str(error) if code else gettext("Enter a code."))
 
     def _check_existing(self) -> None:
         if self.cleaned_data.get("table") == "":
-            self.add_error("table", "Choose the table.")
+            self.add_error("table", gettext("Choose the table."))
         if self.cleaned_data.get("mode") == "":
-            self.add_error("mode", "Choose what happens to its present rows.")
+            self.add_error("mode", gettext("Choose what happens to its present rows."))
         picker = MATCHES.get(self.cleaned_data.get("mode", ""))
         if picker and self.cleaned_data.get(picker) == []:
-            self.add_error(picker, "Choose at least one field.")
+            self.add_error(picker, gettext("Choose at least one field."))
 
 
 def _rows(shown: dict[str, Any]) -> Rows:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
 from django.http import HttpRequest
+from django.utils.translation import gettext
 
 from workbench.engine.errors import UserError
 
@@ -24,7 +25,7 @@ class Handler(TemporaryFileUploadHandler):
             self.file.flush()
 
     def upload_interrupted(self) -> None:
-        self.failure = "The upload was cut off before its end, and nothing was changed. Try again."
+        self.failure = gettext("The upload was cut off before its end, and nothing was changed. Try again.")
         super().upload_interrupted()
 
     @contextmanager
@@ -32,8 +33,8 @@ class Handler(TemporaryFileUploadHandler):
         try:
             yield
         except OSError as error:
-            self.failure = (
-                f"The file could not be stored: {os.strerror(error.errno or 0)}. Nothing was changed."
+            self.failure = gettext("The file could not be stored: {strerror}. Nothing was changed.").format(
+                strerror=os.strerror(error.errno or 0)
             )
             # Closing tries the same write again.
             with suppress(OSError, AttributeError):

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from workbench.catalog import intakes
 from workbench.catalog.heartbeat import silent_since
@@ -95,7 +96,7 @@ def request_work(upload: Upload, order: LoadOrder, *, load: bool) -> None:
         error="",
         question={},
     ):
-        raise UserError("This file is being loaded already.")
+        raise UserError(gettext("This file is being loaded already."))
     upload.refresh_from_db()
     wake(TASK, str(upload.pk))
 

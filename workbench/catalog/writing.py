@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from workbench.catalog.checks.evaluating import Subject
 from workbench.catalog.checks.verdicts import Blocked, Occasion, Verdict
@@ -194,9 +195,9 @@ def restore(user: User, version: Version) -> Version:
     """
     dataset = _locked(user, version.dataset)
     if version == current_version(dataset, version.business_date):
-        raise UserError(f"Version {version.number} is already the current one.")
+        raise UserError(gettext("Version {number} is already the current one.").format(number=version.number))
     if dataset.versions.filter(pk=version.pk, expired=True).exists():
-        raise UserError(f"The rows of {version} are no longer kept.")
+        raise UserError(gettext("The rows of {version} are no longer kept.").format(version=version))
     restored = _copy(user, dataset, version, f"Restored version {version.number}", version.held)
     chain, kept = _chain(restored), _in_effect(restored)
     before = set(chain.filter(undone=False).values_list("number", flat=True))

@@ -11,6 +11,7 @@ from workbench.engine.definitions import Definition, natural
 from workbench.engine.errors import UserError
 from workbench.engine.types import Kind, Type
 from workbench.engine.values import value_text
+from workbench.engine.words import gettext, gettext_noop
 
 
 class Op(StrEnum):
@@ -44,7 +45,7 @@ class Op(StrEnum):
         )
 
     def label(self, type: Type) -> str:
-        return (_TEMPORAL_LABELS.get(self) if type.is_temporal else None) or _LABELS[self]
+        return gettext((_TEMPORAL_LABELS.get(self) if type.is_temporal else None) or _LABELS[self])
 
 
 _SHAPES = {
@@ -56,28 +57,28 @@ _SHAPES = {
     Op.NOT_IN: "list",
 }
 _LABELS = {
-    Op.EQ: "Equal to",
-    Op.NE: "Not equal to",
-    Op.GT: "Greater than",
-    Op.GE: "Greater than or equal to",
-    Op.LT: "Less than",
-    Op.LE: "Less than or equal to",
-    Op.BETWEEN: "In range",
-    Op.NOT_BETWEEN: "Not in range",
-    Op.IN: "One of",
-    Op.NOT_IN: "None of",
-    Op.CONTAINS: "Contains",
-    Op.NOT_CONTAINS: "Does not contain",
-    Op.STARTS_WITH: "Starts with",
-    Op.ENDS_WITH: "Ends with",
-    Op.EMPTY: "Empty",
-    Op.NOT_EMPTY: "Not empty",
+    Op.EQ: gettext_noop("Equal to"),
+    Op.NE: gettext_noop("Not equal to"),
+    Op.GT: gettext_noop("Greater than"),
+    Op.GE: gettext_noop("Greater than or equal to"),
+    Op.LT: gettext_noop("Less than"),
+    Op.LE: gettext_noop("Less than or equal to"),
+    Op.BETWEEN: gettext_noop("In range"),
+    Op.NOT_BETWEEN: gettext_noop("Not in range"),
+    Op.IN: gettext_noop("One of"),
+    Op.NOT_IN: gettext_noop("None of"),
+    Op.CONTAINS: gettext_noop("Contains"),
+    Op.NOT_CONTAINS: gettext_noop("Does not contain"),
+    Op.STARTS_WITH: gettext_noop("Starts with"),
+    Op.ENDS_WITH: gettext_noop("Ends with"),
+    Op.EMPTY: gettext_noop("Empty"),
+    Op.NOT_EMPTY: gettext_noop("Not empty"),
 }
 _TEMPORAL_LABELS = {
-    Op.GT: "Later than",
-    Op.GE: "Later than or equal to",
-    Op.LT: "Earlier than",
-    Op.LE: "Earlier than or equal to",
+    Op.GT: gettext_noop("Later than"),
+    Op.GE: gettext_noop("Later than or equal to"),
+    Op.LT: gettext_noop("Earlier than"),
+    Op.LE: gettext_noop("Earlier than or equal to"),
 }
 
 
@@ -85,12 +86,12 @@ def _plain(value: object) -> object:
     """Keeps values in forms that JSON holds exactly, and alike whether a form or a file gave them."""
     if isinstance(value, list | tuple):
         if any(item is None or isinstance(item, list | tuple) for item in value):
-            raise UserError("A list holds plain values only. To match NULL, use the op “empty”.")
+            raise UserError(gettext("A list holds plain values only. To match NULL, use the op “empty”."))
         return [_plain(item) for item in value]
     if isinstance(value, str | Decimal | date):
         return natural(value_text(value))
     if not (value is None or isinstance(value, bool | int | float)):
-        raise UserError("A value is a number, a text, a date, true or false, or a list of those.")
+        raise UserError(gettext("A value is a number, a text, a date, true or false, or a list of those."))
     return value
 
 
@@ -104,15 +105,15 @@ class Test(Definition):
         is_list = isinstance(self.value, list)
         match self.op.takes:
             case "none" if self.value is not None:
-                raise UserError(f"“{self.op}” takes no value.")
+                raise UserError(gettext("“{op}” takes no value.").format(op=self.op))
             case "one" if self.value is None:
-                raise UserError("Enter a value, or test for Empty.")
+                raise UserError(gettext("Enter a value, or test for Empty."))
             case "one" if is_list:
-                raise UserError(f"“{self.op}” takes one value, not a list.")
+                raise UserError(gettext("“{op}” takes one value, not a list.").format(op=self.op))
             case "range" if not is_list or len(self.value) != 2:
-                raise UserError("A range needs both its ends: [low, high].")
+                raise UserError(gettext("A range needs both its ends: [low, high]."))
             case "list" if not is_list or not self.value:
-                raise UserError("Give a list of one or more values.")
+                raise UserError(gettext("Give a list of one or more values."))
         return self
 
     @property
@@ -158,7 +159,11 @@ def _depth(data: object) -> int:
 def check_depth(data: object, limit: int) -> None:
     """Of a condition as JSON holds it."""
     if (depth := _depth(data)) > limit:
-        raise UserError(f"Conditions nest at most {limit} levels deep; this has {depth}.")
+        raise UserError(
+            gettext("Conditions nest at most {limit} levels deep; this has {depth}.").format(
+                limit=limit, depth=depth
+            )
+        )
 
 
 Condition = Node

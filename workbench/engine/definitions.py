@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, V
 
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH, check_code, check_reference
+from workbench.engine.words import gettext
 
 Code = Annotated[str, AfterValidator(check_code)]
 Reference = Annotated[str, AfterValidator(check_reference)]
@@ -53,15 +54,19 @@ def _finding(detail: Mapping[str, Any], model: type[BaseModel]) -> Finding:
             close = difflib.get_close_matches(
                 str(place[-1]), model.model_fields if len(place) == 1 else [], 1
             )
-            message = f"The key “{place[-1]}” is unknown." + (f" Did you mean “{close[0]}”?" if close else "")
+            message = gettext("The key “{place}” is unknown.").format(place=place[-1]) + (
+                " " + gettext("Did you mean “{name}”?").format(name=close[0]) if close else ""
+            )
         case "missing":
-            message = "This is required."
+            message = gettext("This is required.")
         case "value_error":
             message = str(detail["ctx"]["error"])
         case "string_too_long":
-            message = f"Use at most {detail['ctx']['max_length']:,} characters; this has {len(str(given)):,}."
+            message = gettext("Use at most {max_length:,} characters; this has {count:,}.").format(
+                max_length=detail["ctx"]["max_length"], count=len(str(given))
+            )
         case "model_type":
-            message = "This should be a mapping of keys to values."
+            message = gettext("This should be a mapping of keys to values.")
         case _:
             shown = "" if isinstance(given, dict | list) else f", not “{str(given)[:80]}”"
             message = f"{detail['msg']}{shown}."

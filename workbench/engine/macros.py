@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 
 from workbench.engine.dateformats import Part, split_format
 from workbench.engine.errors import UserError
+from workbench.engine.words import gettext
 
 MACRO = re.compile(r"\$\{([^{}]*)\}|\$\[([^\[\]]*)\]")
 DOLLAR = "$"
@@ -60,8 +61,16 @@ class Macros:
         if self.parameters is None or macro[1] in self.pending:
             raise ParameterPending
         if macro[1] in self.withheld:
-            raise UserError(f"{macro[0]} is a restricted global parameter. Request permission to use it.")
-        raise UserError(f"The parameter {macro[0]} has no value. Give it one in the run, or a default.")
+            raise UserError(
+                gettext("{macro} is a restricted global parameter. Request permission to use it.").format(
+                    macro=macro[0]
+                )
+            )
+        raise UserError(
+            gettext("The parameter {macro} has no value. Give it one in the run, or a default.").format(
+                macro=macro[0]
+            )
+        )
 
 
 class ParameterPending(Exception):
@@ -97,7 +106,11 @@ def _stamp(body: str, base: datetime) -> str:
     parts = split_format(spelled["format"])
     units = {part.unit for part in parts} - {None}
     if not units:
-        raise UserError(f"“{body}” is not a time macro. Write it like ${{yyyy-MM-dd}} or ${{yyyyMMdd-7}}.")
+        raise UserError(
+            gettext("“{body}” is not a time macro. Write it like ${{yyyy-MM-dd}} or ${{yyyyMMdd-7}}.").format(
+                body=body
+            )
+        )
     count = int(spelled["count"] or 0)
     try:
         if units <= {"year", "month"} and not spelled["divisors"]:
@@ -108,7 +121,9 @@ def _stamp(body: str, base: datetime) -> str:
                 shift /= int(divisor)
             moment = base + shift
     except (OverflowError, ValueError):
-        raise UserError(f"The macro “{body}” reaches outside the years 1 to 9999.") from None
+        raise UserError(
+            gettext("The macro “{body}” reaches outside the years 1 to 9999.").format(body=body)
+        ) from None
     return "".join(_spell(part, moment) for part in parts)
 
 

@@ -3,6 +3,7 @@
 import re
 
 from workbench.engine.errors import UserError
+from workbench.engine.words import gettext
 
 NAME_LENGTH = 64
 DESCRIPTION_LENGTH = 1000
@@ -10,11 +11,17 @@ DESCRIPTION_LENGTH = 1000
 
 def check_code(code: str) -> str:
     if len(code) > NAME_LENGTH:
-        raise UserError(f"A code has at most {NAME_LENGTH} characters; “{code[:80]}” has {len(code)}.")
+        raise UserError(
+            gettext("A code has at most {name_length} characters; “{code}” has {count}.").format(
+                name_length=NAME_LENGTH, code=code[:80], count=len(code)
+            )
+        )
     if not re.fullmatch(r"[a-z][a-z0-9_]*", code):
         raise UserError(
-            f"“{code}” is not a code. Start with a lowercase letter, "
-            "and use only lowercase letters, digits and underscores."
+            gettext(
+                "“{code}” is not a code. Start with a lowercase letter, and use only lowercase letters, "
+                "digits and underscores."
+            ).format(code=code)
         )
     return code
 

@@ -23,6 +23,7 @@ from workbench.engine.macros import Macros, ParameterPending
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, Kind
 from workbench.engine.values import Value, bounds, parse_number, parse_value, round_to
+from workbench.engine.words import gettext
 
 _NEGATED = {Op.NE: Op.EQ, Op.NOT_IN: Op.IN, Op.NOT_BETWEEN: Op.BETWEEN}
 _NEGATED |= {Op.NOT_EMPTY: Op.EMPTY, Op.NOT_CONTAINS: Op.CONTAINS}
@@ -60,11 +61,13 @@ def is_empty(column: Column) -> Expression:
 def _bind_test(test: Test, column: Column, macros: Macros) -> Expression:
     if not test.op.accepts(column.type):
         raise UserError(
-            f"“{test.op.label(column.type)}” does not apply to {test.field}, a {column.type} field."
+            gettext("“{label}” does not apply to {field}, a {type} field.").format(
+                label=test.op.label(column.type), field=test.field, type=column.type
+            )
         )
     texts = [macros.expand(text) for text in test.texts]
     if re.search(r"[\ud800-\udfff]", "".join(texts)):
-        raise UserError("The value is not valid text: it has a broken character. Type it again.")
+        raise UserError(gettext("The value is not valid text: it has a broken character. Type it again."))
     if test.op.takes == "range" and texts == test.texts:
         _check_range(column, *texts)
     try:
@@ -72,7 +75,11 @@ def _bind_test(test: Test, column: Column, macros: Macros) -> Expression:
     except UserError as error:
         if texts == test.texts:
             raise
-        raise UserError(f"{test.field} is compared with {', '.join(test.texts)}. {error}") from None
+        raise UserError(
+            gettext("{field} is compared with {texts}. {error}").format(
+                field=test.field, texts=", ".join(test.texts), error=error
+            )
+        ) from None
     return Not(affirmed) if test.op in _NEGATED else affirmed
 
 
@@ -80,7 +87,9 @@ def _check_range(column: Column, start: str, end: str) -> None:
     low: Any = parse_number(start) if column.type.is_number else _span(column, start)[0]
     high: Any = parse_number(end) if column.type.is_number else _span(column, end)[1]
     if low > high:
-        raise UserError(f"The range starts at {start}, which is past its end, {end}.")
+        raise UserError(
+            gettext("The range starts at {start}, which is past its end, {end}.").format(start=start, end=end)
+        )
 
 
 def _affirm(op: Op, column: Column, texts: list[str]) -> Expression:

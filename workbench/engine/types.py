@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from workbench.engine.errors import UserError
+from workbench.engine.words import gettext
 
 MAX_PRECISION = 38
 
@@ -33,7 +34,9 @@ class Type:
         if spelled in set(Kind) - {Kind.DECIMAL}:
             return cls(Kind(spelled))
         raise UserError(
-            f"“{text}” is not a type. Use integer, decimal(p,s), float, text, boolean, date or timestamp."
+            gettext(
+                "“{text}” is not a type. Use integer, decimal(p,s), float, text, boolean, date or timestamp."
+            ).format(text=text)
         )
 
     @property
@@ -51,8 +54,10 @@ class Type:
 def decimal(precision: int, scale: int) -> Type:
     if not (1 <= precision <= MAX_PRECISION and 0 <= scale <= precision):
         raise UserError(
-            f"decimal({precision},{scale}) is not a type: it takes 1 to {MAX_PRECISION} digits, "
-            "and no more than those after the point."
+            gettext(
+                "decimal({precision},{scale}) is not a type: it takes 1 to {max_precision} digits, and no "
+                "more than those after the point."
+            ).format(precision=precision, scale=scale, max_precision=MAX_PRECISION)
         )
     return Type(Kind.DECIMAL, precision, scale)
 

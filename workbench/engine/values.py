@@ -6,6 +6,7 @@ from decimal import Context, Decimal, InvalidOperation
 
 from workbench.engine.errors import UserError
 from workbench.engine.types import Kind, Type
+from workbench.engine.words import gettext
 
 Value = bool | int | Decimal | float | str | datetime | date
 
@@ -19,7 +20,9 @@ def parse_number(text: str) -> Decimal:
     except InvalidOperation:
         number = Decimal("NaN")
     if not number.is_finite():
-        raise UserError(f"“{text}” is not a number. Write it like 1234.5, without grouping.")
+        raise UserError(
+            gettext("“{text}” is not a number. Write it like 1234.5, without grouping.").format(text=text)
+        )
     return number
 
 
@@ -44,29 +47,37 @@ def parse_value(text: str, type: Type) -> Value:
             return text
         case Kind.BOOLEAN:
             if (word := text.strip().lower()) not in ("true", "false"):
-                raise UserError(f"“{text}” is not true or false.")
+                raise UserError(gettext("“{text}” is not true or false.").format(text=text))
             return word == "true"
         case Kind.FLOAT:
             if not math.isfinite(approximate := float(parse_number(text))):
-                raise UserError(f"{text} is too large for a float.")
+                raise UserError(gettext("{text} is too large for a float.").format(text=text))
             return approximate
         case Kind.INTEGER | Kind.DECIMAL:
             number, (least, greatest) = parse_number(text), bounds(type)
             if not least <= number <= greatest or round_to(number, type) != number:
-                raise UserError(f"{text} does not fit the type {type}.")
+                raise UserError(gettext("{text} does not fit the type {type}.").format(text=text, type=type))
             return round_to(number, type)
         case Kind.DATE:
             try:
                 return date.fromisoformat(text.strip())
             except ValueError:
-                raise UserError(f"“{text}” is not a date. Write it like 2024-03-10.") from None
+                raise UserError(
+                    gettext("“{text}” is not a date. Write it like 2024-03-10.").format(text=text)
+                ) from None
         case Kind.TIMESTAMP:
             try:
                 moment = datetime.fromisoformat(text.strip())
             except ValueError:
-                raise UserError(f"“{text}” is not a time. Write it like 2024-03-10 14:30:00.") from None
+                raise UserError(
+                    gettext("“{text}” is not a time. Write it like 2024-03-10 14:30:00.").format(text=text)
+                ) from None
             if moment.tzinfo:
-                raise UserError(f"Write “{text}” without an offset: times are in the project's time zone.")
+                raise UserError(
+                    gettext("Write “{text}” without an offset: times are in the project's time zone.").format(
+                        text=text
+                    )
+                )
             return moment
 
 

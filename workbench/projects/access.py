@@ -13,6 +13,7 @@ from django.db.models import BigIntegerField, Q, QuerySet
 from django.db.models.functions import Cast
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext
 from guardian import shortcuts
 from guardian.models import UserObjectPermission
 
@@ -20,6 +21,7 @@ from workbench.engine.errors import UserError
 from workbench.projects import audit
 from workbench.projects.limits import WHOLE, Limits
 from workbench.projects.models import Asset, Grantable, GrantTerms, Membership, Project, Role, User
+from workbench.ui.words import term
 
 A = TypeVar("A", bound=Asset)
 G = TypeVar("G", bound=Grantable)
@@ -89,14 +91,22 @@ def role_in(user: User, project: Project) -> Role | None:
 def require_role(user: User, project: Project, role: Role) -> None:
     held = role_in(user, project)
     if held is None:
-        raise NotFound(f"There is no project “{project.code}” of which {user.username} is a member.")
+        raise NotFound(
+            gettext("There is no project “{code}” of which {username} is a member.").format(
+                code=project.code, username=user.username
+            )
+        )
     if held not in role.and_above():
-        raise Forbidden(f"{user.username} needs the role {role} in the project {project.code} for this.")
+        raise Forbidden(
+            gettext("{username} needs the role {role} in the project {code} for this.").format(
+                username=user.username, role=term(role), code=project.code
+            )
+        )
 
 
 def require_administrator(user: User) -> None:
     if not user.is_superuser:
-        raise Forbidden("Only a site administrator may do this.")
+        raise Forbidden(gettext("Only a site administrator may do this."))
 
 
 def restrict(assets: QuerySet[G], user: User, action: Action, *, in_part: bool = False) -> QuerySet[G]:
@@ -144,14 +154,25 @@ def require(user: User, action: Action, asset: Grantable) -> None:
 
 
 def refusal(user: User, action: Action, asset: Grantable) -> Forbidden:
-    who = user.known_as
-    what = f"the {asset._meta.verbose_name} {asset}"
-    granter = f"Its owner, {asset.owner}," if isinstance(asset, Asset) else "A site administrator"
-    if held := grant_to(user, asset, action):
-        if held.has_expired:
-            return Forbidden(f"The grant of {who} to {action} {what} has expired. {granter} can renew it.")
-        return Forbidden(f"{who} may read only part of {what}, and this needs all. {granter} can grant it.")
-    return Forbidden(f"{who} has no “{action}” permission on {what}. {granter} can grant it.")
+    if not (held := grant_to(user, asset, action)):
+        said = gettext("{who} has no “{action}” permission on the {noun} {asset}. {granter} can grant it.")
+    elif held.has_expired:
+        said = gettext(
+            "The grant of {who} to {action} the {noun} {asset} has expired. {granter} can renew it."
+        )
+    else:
+        said = gettext(
+            "{who} may read only part of the {noun} {asset}, and this needs all. {granter} can grant it."
+        )
+    granter = (
+        gettext("Its owner, {owner},").format(owner=asset.owner)
+        if isinstance(asset, Asset)
+        else gettext("A site administrator")
+    )
+    noun = term(asset._meta.verbose_name)
+    return Forbidden(
+        said.format(who=user.known_as, action=term(action), noun=noun, asset=asset, granter=granter)
+    )
 
 
 def limits_on(user: User, asset: Grantable) -> Limits | None:
@@ -187,7 +208,11 @@ def find(assets: QuerySet[A], user: User, project_code: str, code: str, action: 
     visible = restrict(assets.select_related("project", "owner"), user, Action.VIEW)
     asset = visible.filter(project__code=project_code, code=code).first()
     if asset is None:
-        raise NotFound(f"There is no {assets.model._meta.verbose_name} {project_code}.{code}.")
+        raise NotFound(
+            gettext("There is no {noun} {project_code}.{code}.").format(
+                noun=term(assets.model._meta.verbose_name), project_code=project_code, code=code
+            )
+        )
     if action is not Action.VIEW:
         require(user, action, asset)
     return asset

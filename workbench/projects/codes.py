@@ -3,6 +3,8 @@
 from collections.abc import Container
 from itertools import count
 
+from django.utils.translation import gettext
+
 from workbench.engine.errors import UserError
 from workbench.engine.names import check_code
 from workbench.projects.models import Project, TakenCode
@@ -13,7 +15,11 @@ LOADED_TABLE = "a loaded table"
 def check_free(project: Project, code: str, holder: str | None = None) -> None:
     taken = TakenCode.objects.filter(project=project, code=check_code(code)).first()
     if taken and taken.holder != holder:
-        raise UserError(f"The code {project.code}.{code} is taken by {taken.holder}. Choose another.")
+        raise UserError(
+            gettext("The code {project_code}.{code} is taken by {holder}. Choose another.").format(
+                project_code=project.code, code=code, holder=taken.holder
+            )
+        )
 
 
 def take(project: Project, code: str, holder: str) -> None:

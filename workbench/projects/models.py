@@ -8,6 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.names import NAME_LENGTH
 from workbench.engine.types import Field
@@ -90,9 +91,9 @@ class Project(models.Model):
 
 
 class Role(models.TextChoices):
-    ADMIN = "admin"
-    DEVELOPER = "developer"
-    VISITOR = "visitor"
+    ADMIN = "admin", _("Admin")
+    DEVELOPER = "developer", _("Developer")
+    VISITOR = "visitor", _("Visitor")
 
     def and_above(self) -> list["Role"]:
         roles = list(Role)
@@ -205,10 +206,10 @@ class GrantTerms(models.Model):
 
 class AccessRequest(models.Model):
     class State(models.TextChoices):
-        WAITING = "waiting"
-        APPROVED = "approved"
-        REJECTED = "rejected"
-        WITHDRAWN = "withdrawn"
+        WAITING = "waiting", _("Waiting")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
 
     requester = models.ForeignKey(User, models.CASCADE, related_name="+")
     content_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+")

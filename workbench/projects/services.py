@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.names import NAME_LENGTH, check_code
@@ -22,7 +22,16 @@ def timezones() -> list[str]:
 
 def _check_timezone(timezone: str) -> None:
     if timezone not in timezones():
-        raise Invalid([Finding(("timezone",), f"“{timezone}” is not a time zone, such as Europe/London.")])
+        raise Invalid(
+            [
+                Finding(
+                    ("timezone",),
+                    gettext("“{timezone}” is not a time zone, such as Europe/London.").format(
+                        timezone=timezone
+                    ),
+                )
+            ]
+        )
 
 
 @transaction.atomic
@@ -31,7 +40,14 @@ def create_project(
 ) -> Project:
     _check_timezone(timezone)
     if Project.objects.filter(code=check_code(code)).exists():
-        raise Invalid([Finding(("code",), f"Another project has the code “{code}”. Choose another.")])
+        raise Invalid(
+            [
+                Finding(
+                    ("code",),
+                    gettext("Another project has the code “{code}”. Choose another.").format(code=code),
+                )
+            ]
+        )
     # No person's username can hold a colon.
     account = User.objects.create_user(
         f"service:{code}", first_name=f"Service account of {code}", is_service=True
@@ -50,9 +66,13 @@ def create_twin(user: User, project: Project) -> Project:
     access.require_role(user, project, Role.ADMIN)
     code = f"{project.code}_dev"
     if project.twin:
-        raise UserError(f"{project.home.code} is a Dev-Prod project already.")
+        raise UserError(gettext("{code} is a Dev-Prod project already.").format(code=project.home.code))
     if len(code) > NAME_LENGTH or Project.objects.filter(code=code).exists():
-        raise UserError(f"Its development environment needs the code “{code}”, which is taken or too long.")
+        raise UserError(
+            gettext(
+                "Its development environment needs the code “{code}”, which is taken or too long."
+            ).format(code=code)
+        )
     twin = create_project(
         user, code, name=project.name, timezone=project.timezone, description=project.description
     )
@@ -96,7 +116,9 @@ def change_project(user: User, project: Project, **values: str) -> None:
     if "timezone" in changed:
         _check_timezone(changed["timezone"])
         if both(project).filter(timezone_fixed=True).exists():
-            message = f"The time zone stays {project.timezone}: loaded times were converted to it."
+            message = gettext("The time zone stays {timezone}: loaded times were converted to it.").format(
+                timezone=project.timezone
+            )
             raise Invalid([Finding(("timezone",), message)])
     both(project).update(**changed)
     project.refresh_from_db()
@@ -115,7 +137,7 @@ def set_role(actor: User, project: Project, user: User, role: Role | None, by_gr
     access.require_role(actor, project, Role.ADMIN)
     if role is None and not by_group and (role := role_by_groups(project, user)):
         if project.memberships.filter(user=user, by_group=True).exists():
-            said = _("%(name)s is a member through a group. A site administrator can change that.")
+            said = gettext("%(name)s is a member through a group. A site administrator can change that.")
             raise UserError(said % {"name": user})
         by_group = True
     for each in both(project):
@@ -124,7 +146,7 @@ def set_role(actor: User, project: Project, user: User, role: Role | None, by_gr
         else:
             each.memberships.update_or_create(user=user, defaults={"role": role, "by_group": by_group})
     if not project.memberships.filter(role=Role.ADMIN).exists():
-        raise UserError("A project needs an admin. Make someone else an admin first.")
+        raise UserError(gettext("A project needs an admin. Make someone else an admin first."))
     said = f"Made {user.username} {role}" if role else f"Removed {user.username}"
     audit.record(actor, project, f"{said}, as their groups say" if by_group else said)
 

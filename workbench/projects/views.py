@@ -6,6 +6,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from workbench.engine.errors import UserError
@@ -14,16 +16,17 @@ from workbench.projects.forms import MemberForm, NewProjectForm, ProjectForm
 from workbench.projects.models import AuditEntry, Message, Project, Role, SiteSettings, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import NameColumn, listing
+from workbench.ui.words import term
 
 
 class ProjectTable(tables.Table):
-    name = NameColumn()
-    mode = tables.Column(accessor="is_released_to", orderable=False)
-    timezone = tables.Column("Time zone")
-    description = tables.Column(orderable=False)
+    name = NameColumn(verbose_name=_("Name"))
+    mode = tables.Column(verbose_name=_("Mode"), accessor="is_released_to", orderable=False)
+    timezone = tables.Column(_("Time zone"))
+    description = tables.Column(verbose_name=_("Description"), orderable=False)
 
     def render_mode(self, value: bool) -> str:
-        return "Dev-Prod" if value else "Basic"
+        return gettext("Dev-Prod") if value else gettext("Basic")
 
 
 def project_list(request: Request) -> HttpResponse:
@@ -49,7 +52,7 @@ def project_settings(request: Request, project: Project) -> HttpResponse:
     if form.is_valid():
         with form.catching():
             services.change_project(request.user, project, **form.cleaned_data)
-            messages.success(request, "The project's settings are saved.")
+            messages.success(request, gettext("The project's settings are saved."))
             return redirect(request.path)
     return render(request, "projects/settings.html", {"form": form})
 
@@ -58,15 +61,17 @@ def advanced_settings(request: Request) -> HttpResponse:
     access.require_administrator(request.user)
     if request.method == "POST":
         services.set_preview_as_owner(request.user, "preview_as_owner" in request.POST)
-        messages.success(request, "The settings are saved.")
+        messages.success(request, gettext("The settings are saved."))
         return redirect(request.path)
     return render(request, "projects/advanced.html", {"site": SiteSettings.current()})
 
 
 class MemberTable(tables.Table):
-    user = tables.Column("Person", order_by="user__username")
-    username = tables.Column(accessor="user__username")
-    role = tables.TemplateColumn(template_name="projects/_role.html", extra_context={"roles": Role})
+    user = tables.Column(_("Person"), order_by="user__username")
+    username = tables.Column(verbose_name=_("Username"), accessor="user__username")
+    role = tables.TemplateColumn(
+        verbose_name=_("Role"), template_name="projects/_role.html", extra_context={"roles": Role}
+    )
 
 
 @project_page(Role.VISITOR)
@@ -89,10 +94,17 @@ def member_role(request: Request, project: Project, user_id: int) -> HttpRespons
     try:
         if "remove" in request.POST:
             services.set_role(request.user, project, member, None)
-            messages.success(request, f"{member} is no longer a member. Grants made to them by name remain.")
+            messages.success(
+                request,
+                gettext("{member} is no longer a member. Grants made to them by name remain.").format(
+                    member=member
+                ),
+            )
         elif role in Role.values:
             services.set_role(request.user, project, member, Role(role))
-            messages.success(request, f"{member} now has the role {role}.")
+            messages.success(
+                request, gettext("{member} now has the role {role}.").format(member=member, role=term(role))
+            )
     except UserError as error:
         messages.error(request, str(error))
     still_member = access.role_in(request.user, project)
@@ -100,9 +112,9 @@ def member_role(request: Request, project: Project, user_id: int) -> HttpRespons
 
 
 class AuditTable(tables.Table):
-    at = tables.DateTimeColumn(verbose_name="When")
-    actor = tables.Column("Who")
-    action = tables.Column("What")
+    at = tables.DateTimeColumn(verbose_name=_("When"))
+    actor = tables.Column(_("Who"))
+    action = tables.Column(_("What"))
 
 
 @project_page(Role.ADMIN)
@@ -114,8 +126,8 @@ def audit_trail(request: Request, project: Project) -> HttpResponse:
 
 
 class MessageTable(tables.Table):
-    text = tables.TemplateColumn(verbose_name="Message", template_name="projects/_message.html")
-    at = tables.DateTimeColumn(verbose_name="When")
+    text = tables.TemplateColumn(verbose_name=_("Message"), template_name="projects/_message.html")
+    at = tables.DateTimeColumn(verbose_name=_("When"))
 
 
 def inbox_page(request: Request) -> HttpResponse:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.translation import gettext
 
 from workbench.engine.budget import Budget
 from workbench.engine.daily.cache import Cache
 from workbench.engine.errors import UserError
 from workbench.engine.machine import address_limit, total_memory
+from workbench.ui.words import term
 
 GATE_SECONDS = 1
 
@@ -60,7 +62,11 @@ class Gate:
 
     def __enter__(self) -> None:
         if not self._places.acquire(timeout=GATE_SECONDS):
-            raise Busy(f"Tagloom is busy with other {self._work}. Try again in a moment.")
+            raise Busy(
+                gettext("Tagloom is busy with other {work}. Try again in a moment.").format(
+                    work=term(self._work)
+                )
+            )
 
     def __exit__(self, *error: object) -> None:
         self._places.release()

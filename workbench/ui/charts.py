@@ -4,6 +4,8 @@ import json
 import re
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from workbench.engine.profiles import Bar, Profile
 from workbench.engine.types import Kind
 from workbench.engine.values import Value
@@ -33,7 +35,11 @@ class Chart:
         ranges = [self._range(bar) for bar in bars]
         fit = all(len(text) <= RANGE_LENGTH for text in ranges if text)
         return [
-            self._label(bar) if text is None else text if fit else f"from {self._edge(bar.low)}"
+            self._label(bar)
+            if text is None
+            else text
+            if fit
+            else gettext("from {edge}").format(edge=self._edge(bar.low))
             for bar, text in zip(bars, ranges, strict=True)
         ]
 
@@ -72,13 +78,23 @@ class Chart:
         low, high = self._edge(bar.low), self._edge(bar.high)
         if low is None or high is None or bar.low == bar.high:
             return None
-        return f"{low} to {high}" if "-" in low + high else f"{low}\N{EN DASH}{high}"
+        return (
+            gettext("{low} to {high}").format(low=low, high=high)
+            if "-" in low + high
+            else f"{low}\N{EN DASH}{high}"
+        )
 
     def _label(self, bar: Bar) -> str:
         low, high = self._edge(bar.low), self._edge(bar.high)
         if bar.low == bar.high:
             cell = self.heading.cell(bar.low)
-            return cell.label or cell.text or "(empty text)"
+            return cell.label or cell.text or gettext("(empty text)")
         if self.heading.type.kind not in (Kind.INTEGER, Kind.DATE) and high is not None:
-            return f"< {high}" if low is None else f"{low} to < {high}"
-        return f"≤ {high}" if low is None else f"≥ {low}" if high is None else f"{low} to {high}"
+            return f"< {high}" if low is None else gettext("{low} to < {high}").format(low=low, high=high)
+        return (
+            f"≤ {high}"
+            if low is None
+            else f"≥ {low}"
+            if high is None
+            else gettext("{low} to {high}").format(low=low, high=high)
+        )

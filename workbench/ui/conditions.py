@@ -9,6 +9,8 @@ from django import forms
 from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext, ngettext, pgettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.conditions import AllOf, Node, Op, Test, check_depth, members, parse_condition
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -19,7 +21,11 @@ from workbench.ui.cells import Heading
 
 _VERBS = (Op.CONTAINS, Op.NOT_CONTAINS, Op.STARTS_WITH, Op.ENDS_WITH)
 _DAYS_AGO = re.compile(r"\$\{yyyy-MM-dd-([0-9]{1,6})\}")
-_RELATIVE = {Op.LT: "more than {} ago", Op.LE: "at least {} ago", Op.GT: "within the last {}"}
+_RELATIVE = {
+    Op.LT: _("{field} is more than {days} ago"),
+    Op.LE: _("{field} is at least {days} ago"),
+    Op.GT: _("{field} is within the last {days}"),
+}
 
 
 class ConditionWidget(forms.Widget):
@@ -76,7 +82,7 @@ class ConditionField(forms.Field):
     def mark(self, finding: Finding) -> str:
         """Shows a finding beside its test, and returns what to say of the whole field."""
         self.widget.findings += (Finding(finding.place[1:], finding.message),)
-        return "Mend the marked conditions."
+        return gettext("Mend the marked conditions.")
 
     def to_python(self, value: Any) -> Node | None:
         if not value:
@@ -89,7 +95,9 @@ class ConditionField(forms.Field):
         except UserError as error:
             raise forms.ValidationError(str(error)) from None
         except (ValueError, RecursionError):
-            raise forms.ValidationError("This condition could not be read. Build it again.") from None
+            raise forms.ValidationError(
+                gettext("This condition could not be read. Build it again.")
+            ) from None
 
 
 def suggestions(heading: Heading, counted: Iterable[tuple[Value, int]]) -> list[dict[str, Any]]:
@@ -120,18 +128,33 @@ def condition_json(condition: Node | None) -> str:
 
 def _days_back(text: str) -> str:
     found = _DAYS_AGO.fullmatch(text)
-    return f"{int(found[1]):,} day{'s' * (int(found[1]) != 1)}" if found else ""
+    return (
+        ngettext("{count:,} day", "{count:,} days", int(found[1])).format(count=int(found[1]))
+        if found
+        else ""
+    )
 
 
 def in_words(condition: Node, types: dict[str, Type], nested: bool = False) -> str:
     if isinstance(condition, Test):
-        if condition.op in _RELATIVE and (days := _days_back(condition.texts[0])):
-            return f"{condition.field} is {_RELATIVE[condition.op].format(days)}"
-        said = [f"{days} ago" if (days := _days_back(text)) else text for text in condition.texts]
-        values = (" to " if condition.op.takes == "range" else ", ").join(said)
-        label = condition.op.label(types.get(condition.field, TEXT)).lower()
-        verb = "" if condition.op in _VERBS else "is "
-        return f"{condition.field} {verb}{label} {values}".strip()
+        return _test_in_words(condition, types.get(condition.field, TEXT))
     parts = [in_words(child, types, nested=True) for child in members(condition)[1]]
-    joined = (" and " if isinstance(condition, AllOf) else " or ").join(parts)
+    joined = (
+        pgettext("between conditions", " and ")
+        if isinstance(condition, AllOf)
+        else pgettext("between conditions", " or ")
+    ).join(parts)
     return f"({joined})" if nested and len(parts) > 1 else joined
+
+
+def _test_in_words(test: Test, type: Type) -> str:
+    if test.op in _RELATIVE and (days := _days_back(test.texts[0])):
+        return _RELATIVE[test.op].format(field=test.field, days=days)
+    said = [
+        gettext("{days} ago").format(days=days) if (days := _days_back(text)) else text for text in test.texts
+    ]
+    values = (pgettext("between the ends of a range", " to ") if test.op.takes == "range" else ", ").join(
+        said
+    )
+    sentence = "{field} {test} {values}" if test.op in _VERBS else gettext("{field} is {test} {values}")
+    return sentence.format(field=test.field, test=test.op.label(type).lower(), values=values).strip()

@@ -7,15 +7,17 @@ from typing import Any
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.names import NAME_LENGTH, check_code
 from workbench.ui.conditions import ConditionField
 
 LIMIT_WORDS = {
-    "min_value": "Enter %(limit_value)s or more.",
-    "max_value": "Enter %(limit_value)s or less.",
-    "max_length": "Use at most %(limit_value)s characters; this has %(show_value)s.",
+    "min_value": _("Enter %(limit_value)s or more."),
+    "max_value": _("Enter %(limit_value)s or less."),
+    "max_length": _("Use at most %(limit_value)s characters; this has %(show_value)s."),
 }
 
 
@@ -28,7 +30,9 @@ class Form(forms.Form):
             field.error_messages = LIMIT_WORDS | field.error_messages
             if field.error_messages["required"] == forms.Field.default_error_messages["required"]:
                 is_choice = isinstance(field, forms.ChoiceField)
-                field.error_messages["required"] = "Choose one." if is_choice else "Fill this in."
+                field.error_messages["required"] = (
+                    gettext("Choose one.") if is_choice else gettext("Fill this in.")
+                )
         super().full_clean()
 
     def offer(self, name: str, choices: Iterable[tuple[str, Any]]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django import forms
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.execution import rows
@@ -45,7 +46,7 @@ class Rows:
 
 
 class GridForm(Form):
-    filter = ConditionField()
+    filter = ConditionField(label=_("Filter"))
     sort = forms.CharField(required=False, strip=False)
     descending = forms.BooleanField(required=False)
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
+from django.utils.translation import gettext
+
 from etl.connections.models import Connection
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
@@ -24,7 +26,7 @@ def connect(connection: Connection, budget: Budget) -> Iterator["Session"]:
         from etl.connections.drivers.mysql import MySQL
 
         driver = MySQL
-    outcome = "could not be reached"
+    outcome = gettext("could not be reached")
     try:
         with closing(driver(connection, budget)) as session:
             outcome = ""
@@ -32,6 +34,10 @@ def connect(connection: Connection, budget: Budget) -> Iterator["Session"]:
     except driver.errors as error:
         budget.check()
         cause, is_lost = driver.explain(error)
-        outcome = outcome or ("was lost" if is_lost else "answered with an error")
+        outcome = outcome or (gettext("was lost") if is_lost else gettext("answered with an error"))
         # The driver's own exception holds the password in its frames.
-        raise UserError(f"The connection {connection.code} {outcome}: {cause.rstrip('.')}.") from None
+        raise UserError(
+            gettext("The connection {code} {outcome}: {cause}.").format(
+                code=connection.code, outcome=outcome, cause=cause.rstrip(".")
+            )
+        ) from None

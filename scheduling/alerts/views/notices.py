@@ -2,6 +2,8 @@ import django_tables2 as tables
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -12,10 +14,12 @@ from workbench.ui.lists import listing
 
 
 class NoticeTable(tables.Table):
-    alert = tables.Column(orderable=False)
-    when = tables.Column("When", accessor="alert__created_at")
-    email = tables.Column(empty_values=(), orderable=False)
-    read = tables.TemplateColumn(template_name="alerts/_read.html", verbose_name="Read")
+    alert = tables.Column(verbose_name=_("Alert"), orderable=False)
+    when = tables.Column(_("When"), accessor="alert__created_at")
+    email = tables.Column(verbose_name=_("Email"), empty_values=(), orderable=False)
+    read = tables.TemplateColumn(
+        template_name="alerts/_read.html", verbose_name=pgettext_lazy("notice", "Read")
+    )
 
     def render_alert(self, record: Notice) -> str:
         story = wording.story_of(record)

@@ -4,6 +4,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling.alerts import webhooks
@@ -18,19 +20,23 @@ RECENT = 8
 
 
 class WebhookTable(tables.Table):
-    name = NameColumn()
-    projects = tables.ManyToManyColumn(verbose_name="Projects that may use it")
+    name = NameColumn(verbose_name=_("Name"))
+    projects = tables.ManyToManyColumn(verbose_name=_("Projects that may use it"))
 
 
 class DeliveryTable(tables.Table):
-    due_at = tables.TemplateColumn('{% include "alerts/_when.html" with at=value %}', verbose_name="When")
-    to = tables.Column(empty_values=(), orderable=False)
-    alert = tables.Column(default="A test", orderable=False)
-    attempts = CountColumn()
-    state = tables.TemplateColumn(template_name="alerts/_delivery.html")
+    due_at = tables.TemplateColumn('{% include "alerts/_when.html" with at=value %}', verbose_name=_("When"))
+    to = tables.Column(verbose_name=pgettext_lazy("receiver", "To"), empty_values=(), orderable=False)
+    alert = tables.Column(verbose_name=_("Alert"), default=_("A test"), orderable=False)
+    attempts = CountColumn(verbose_name=_("Attempts"))
+    state = tables.TemplateColumn(verbose_name=_("State"), template_name="alerts/_delivery.html")
 
     def render_to(self, record: Delivery) -> str:
-        return f"Webhook {record.webhook}" if record.webhook else f"Email to {record.user}"
+        return (
+            gettext("Webhook {webhook}").format(webhook=record.webhook)
+            if record.webhook
+            else gettext("Email to {user}").format(user=record.user)
+        )
 
 
 def _open(request: Request, code: str) -> Webhook:
@@ -67,7 +73,7 @@ def webhook_page(request: Request, code: str) -> HttpResponse:
     if form.is_valid():
         with form.catching():
             webhooks.save(request.user, webhook, **form.cleaned_data)
-            messages.success(request, "The webhook is saved.")
+            messages.success(request, gettext("The webhook is saved."))
             return redirect(webhook)
     recent = list(webhook.deliveries.select_related("alert__run__job__project").order_by("-pk")[:RECENT])
     under_way = any(each.state in (Delivery.State.PENDING, Delivery.State.SENDING) for each in recent)

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from sqlglot import exp
 
 from scheduling.standards.predicates import COMPARISONS
@@ -9,28 +11,35 @@ from workbench.engine.macros import MACRO
 
 
 @standard(
-    "No condition that decides nothing",
+    _("No condition that decides nothing"),
     Level.WARNING,
-    why="A field compared with itself, x = 1 AND x = 2, or x <> 1 OR x <> 2 is a slip of the pen.",
-    mend="Check the names and the operators. IN and NOT IN test a field against several values.",
+    why=_("A field compared with itself, x = 1 AND x = 2, or x <> 1 OR x <> 2 is a slip of the pen."),
+    mend=_("Check the names and the operators. IN and NOT IN test a field against several values."),
 )
 def futile_condition(scan: Scan) -> Iterator[Breach]:
     for test in scan.all(*COMPARISONS):
         if isinstance(test.this, exp.Column) and _key(test.this) == _key(test.expression):
-            yield f"{scan.quote(test)} compares a field with itself.", scan.span(test)
+            yield (
+                gettext("{quote} compares a field with itself.").format(quote=scan.quote(test)),
+                scan.span(test),
+            )
     for chain in scan.all(exp.And, exp.Or):
         if type(chain.parent) is not type(chain):
             yield from _clashes(scan, chain)
 
 
 def _clashes(scan: Scan, chain: exp.Connector) -> Iterator[Breach]:
-    operator, outcome = (exp.EQ, "no row") if isinstance(chain, exp.And) else (exp.NEQ, "every value")
+    operator, outcome = (
+        (exp.EQ, gettext("{earlier} with {test} lets no row pass."))
+        if isinstance(chain, exp.And)
+        else (exp.NEQ, gettext("{earlier} with {test} lets every value pass."))
+    )
     first: dict[tuple[str, ...] | None, exp.Expr] = {}
     for test in chain.flatten():
         if type(test) is operator and (key := _key(test.this)) and _is_fixed(test.expression):
             earlier = first.setdefault(key, test)
             if earlier.expression.name != test.expression.name:
-                yield f"{scan.quote(earlier)} with {scan.quote(test)} lets {outcome} pass.", scan.span(test)
+                yield outcome.format(earlier=scan.quote(earlier), test=scan.quote(test)), scan.span(test)
 
 
 def _key(node: exp.Expr) -> tuple[str, ...] | None:
@@ -42,14 +51,14 @@ def _is_fixed(node: exp.Expr) -> bool:
 
 
 @standard(
-    "Brackets where AND and OR are mixed",
+    _("Brackets where AND and OR are mixed"),
     Level.WARNING,
-    why="AND binds more tightly than OR, so in a AND b OR c, whatever meets c passes without a.",
-    mend="Put brackets around the tests that belong together.",
+    why=_("AND binds more tightly than OR, so in a AND b OR c, whatever meets c passes without a."),
+    mend=_("Put brackets around the tests that belong together."),
 )
 def mixed_and_or(scan: Scan) -> Iterator[Breach]:
     for chain in scan.all(exp.Or):
         if not isinstance(chain.parent, exp.Or):
             parts = list(chain.flatten(unnest=False))
             if any(isinstance(part, exp.And) for part in parts):
-                yield "AND and OR are mixed without brackets.", scan.keyword("OR", before=parts[1])
+                yield gettext("AND and OR are mixed without brackets."), scan.keyword("OR", before=parts[1])

@@ -1,6 +1,8 @@
 import re
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from sqlglot import exp
 
 from scheduling.standards.scans import Scan
@@ -13,10 +15,10 @@ _RECENT_DAY = re.compile(r"20[0-8][0-9]([-/.]?)(0[1-9]|1[0-2])\1(0[1-9]|[12][0-9
 
 
 @standard(
-    "No bare date as the end of a timestamp's range",
+    _("No bare date as the end of a timestamp's range"),
     Level.WARNING,
-    why="In SQL a date stands for its midnight, so =, <= and BETWEEN miss the rest of that day.",
-    mend="Compare CAST(field AS DATE) with the date.",
+    why=_("In SQL a date stands for its midnight, so =, <= and BETWEEN miss the rest of that day."),
+    mend=_("Compare CAST(field AS DATE) with the date."),
 )
 def date_on_timestamp(scan: Scan) -> Iterator[Breach]:
     ends: list[tuple[exp.Expr, exp.Expr, exp.Expr]] = [
@@ -27,7 +29,9 @@ def date_on_timestamp(scan: Scan) -> Iterator[Breach]:
     for test, moment, end in ends:
         if _is_day(scan, end) and (origin := scan.origin(moment)) and origin[1].type == TIMESTAMP:
             yield (
-                f"{scan.quote(moment)} is a timestamp, and the date stands for midnight alone.",
+                gettext("{quote} is a timestamp, and the date stands for midnight alone.").format(
+                    quote=scan.quote(moment)
+                ),
                 scan.span(test),
             )
 
@@ -41,10 +45,10 @@ def _is_day(scan: Scan, node: exp.Expr) -> bool:
 
 
 @standard(
-    "No fixed date in a write",
+    _("No fixed date in a write"),
     Level.WARNING,
-    why="A date that is left over from trying the query makes every run write the same day's rows.",
-    mend="Write ${bizdate} for the business date, or give the date to a parameter.",
+    why=_("A date that is left over from trying the query makes every run write the same day's rows."),
+    mend=_("Write ${bizdate} for the business date, or give the date to a parameter."),
 )
 def fixed_date(scan: Scan) -> Iterator[Breach]:
     for test in scan.all(exp.EQ) if scan.writes else ():
@@ -55,7 +59,10 @@ def fixed_date(scan: Scan) -> Iterator[Breach]:
         for field, value in ((test.left, test.right), (test.right, test.left)):
             day = value.this if isinstance(value, exp.Cast) else value
             if isinstance(day, exp.Literal) and _RECENT_DAY.fullmatch(day.name) and _is_dated(scan, field):
-                yield f"Every run reads {day.name}, whatever its business date.", scan.span(value)
+                yield (
+                    gettext("Every run reads {name}, whatever its business date.").format(name=day.name),
+                    scan.span(value),
+                )
 
 
 def _is_dated(scan: Scan, node: exp.Expr) -> bool:

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from sqlglot import exp
 
 from scheduling.standards.predicates import conjuncts, refuses_null
@@ -10,10 +12,10 @@ from workbench.engine.language.scopes import Source, cte_of
 
 
 @standard(
-    "Every join has a condition",
+    _("Every join has a condition"),
     Level.WARNING,
-    why="Without one, each row is paired with every row of the other table, and sums are multiplied.",
-    mend="Join it ON a field of each side, or write CROSS JOIN if every pair is meant.",
+    why=_("Without one, each row is paired with every row of the other table, and sums are multiplied."),
+    mend=_("Join it ON a field of each side, or write CROSS JOIN if every pair is meant."),
 )
 def join_without_condition(scan: Scan) -> Iterator[Breach]:
     for select in scan.all(exp.Select):
@@ -26,7 +28,9 @@ def join_without_condition(scan: Scan) -> Iterator[Breach]:
             if _needs_condition(source.join) and not any(_links(scan, t, source, others) for t in tests):
                 name = source.node.alias_or_name
                 yield (
-                    f"Nothing ties {f'“{name}”' if name else 'this'} to the other tables.",
+                    gettext("Nothing ties “{name}” to the other tables.").format(name=name)
+                    if name
+                    else gettext("Nothing ties this to the other tables."),
                     _at(scan, source),
                 )
 
@@ -75,10 +79,12 @@ def _at(scan: Scan, source: Source) -> tuple[int, int]:
 
 
 @standard(
-    "No WHERE that undoes a LEFT JOIN",
+    _("No WHERE that undoes a LEFT JOIN"),
     Level.WARNING,
-    why="Rows with no match have NULL in the joined table's fields, so a test on one drops them after all.",
-    mend="Move the test into the join's ON, or write an inner JOIN if those rows are not wanted.",
+    why=_(
+        "Rows with no match have NULL in the joined table's fields, so a test on one drops them after all."
+    ),
+    mend=_("Move the test into the join's ON, or write an inner JOIN if those rows are not wanted."),
 )
 def outer_join_undone(scan: Scan) -> Iterator[Breach]:
     for select in scan.all(exp.Select):
@@ -97,5 +103,10 @@ def _undoing(scan: Scan, select: exp.Select, source: Source, join: exp.Join) -> 
     for test in conjuncts(select.args.get("where")):
         if refuses_null(test, is_joined):
             name = source.node.alias_or_name
-            yield f"{scan.quote(test)} drops the rows that have no match in “{name}”.", scan.span(test)
+            yield (
+                gettext("{quote} drops the rows that have no match in “{name}”.").format(
+                    quote=scan.quote(test), name=name
+                ),
+                scan.span(test),
+            )
             return

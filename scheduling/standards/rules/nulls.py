@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from sqlglot import exp
 
 from scheduling.standards.predicates import COMPARISONS, conjuncts, refuses_null
@@ -10,28 +12,28 @@ from workbench.engine.language.scopes import cte_of
 
 
 @standard(
-    "No comparison with NULL",
+    _("No comparison with NULL"),
     Level.WARNING,
-    why="Nothing equals NULL or differs from it, so = NULL and <> NULL are never true.",
-    mend="Write IS NULL or IS NOT NULL.",
+    why=_("Nothing equals NULL or differs from it, so = NULL and <> NULL are never true."),
+    mend=_("Write IS NULL or IS NOT NULL."),
 )
 def null_comparison(scan: Scan) -> Iterator[Breach]:
     for test in scan.all(*COMPARISONS):
         if any(isinstance(side.unnest(), exp.Null) for side in test.iter_expressions()):
-            yield f"{scan.quote(test)} is never true.", scan.span(test)
+            yield gettext("{quote} is never true.").format(quote=scan.quote(test)), scan.span(test)
     for null in scan.all(exp.Null):
         match null.parent:
             case exp.In() if null.arg_key == "expressions":
-                yield "NULL in a list matches nothing, and lets no row pass NOT IN.", scan.span(null)
+                yield gettext("NULL in a list matches nothing, and lets no row pass NOT IN."), scan.span(null)
             case exp.If(parent=exp.Case() as case) if case.this and null.arg_key == "this":
-                yield "WHEN NULL never matches.", scan.span(null)
+                yield gettext("WHEN NULL never matches."), scan.span(null)
 
 
 @standard(
-    "No NOT IN over a subquery that may give NULL",
+    _("No NOT IN over a subquery that may give NULL"),
     Level.WARNING,
-    why="If the subquery gives a single NULL, no row at all passes NOT IN.",
-    mend="Use NOT EXISTS, or add IS NOT NULL to the subquery.",
+    why=_("If the subquery gives a single NULL, no row at all passes NOT IN."),
+    mend=_("Use NOT EXISTS, or add IS NOT NULL to the subquery."),
 )
 def not_in_nullable(scan: Scan) -> Iterator[Breach]:
     for test in scan.all(exp.In):
@@ -40,7 +42,7 @@ def not_in_nullable(scan: Scan) -> Iterator[Breach]:
             outer = outer.parent
         if isinstance(outer, exp.Not) and (query := test.args.get("query")) and _may_be_null(scan, query, 0):
             spelled = outer if outer is test.parent else test
-            yield "No row passes this NOT IN if its subquery gives a NULL.", scan.span(spelled)
+            yield gettext("No row passes this NOT IN if its subquery gives a NULL."), scan.span(spelled)
 
 
 def _may_be_null(scan: Scan, query: exp.Expr, position: int) -> bool:

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from sqlglot import exp
 
 from scheduling.standards.scans import Scan
@@ -9,15 +11,15 @@ from workbench.engine.language.scopes import cte_of
 
 
 @standard(
-    "No SELECT * in a write",
+    _("No SELECT * in a write"),
     Level.WARNING,
-    why="What is written changes, or no longer fits, as soon as the source gains, loses or moves a field.",
-    mend="List the fields.",
+    why=_("What is written changes, or no longer fits, as soon as the source gains, loses or moves a field."),
+    mend=_("List the fields."),
 )
 def select_star(scan: Scan) -> Iterator[Breach]:
     if scan.writes:
         for star in {id(star): star for star in _open_stars(scan, scan.tree, set())}.values():
-            yield "This * writes whichever fields the source has.", scan.span(star)
+            yield gettext("This * writes whichever fields the source has."), scan.span(star)
 
 
 def _open_stars(scan: Scan, query: exp.Expr, seen: set[int]) -> Iterator[exp.Expr]:
@@ -45,10 +47,10 @@ def _open_stars(scan: Scan, query: exp.Expr, seen: set[int]) -> Iterator[exp.Exp
 
 
 @standard(
-    "No LIMIT without ORDER BY in a write",
+    _("No LIMIT without ORDER BY in a write"),
     Level.WARNING,
-    why="It keeps rows that nobody chose, and is often left over from trying the query.",
-    mend="Delete the LIMIT, or say with ORDER BY which rows come first.",
+    why=_("It keeps rows that nobody chose, and is often left over from trying the query."),
+    mend=_("Delete the LIMIT, or say with ORDER BY which rows come first."),
 )
 def limit_without_order(scan: Scan) -> Iterator[Breach]:
     for limit in scan.all(exp.Limit) if scan.writes else ():
@@ -58,7 +60,7 @@ def limit_without_order(scan: Scan) -> Iterator[Breach]:
         # One row of a subquery is the usual way to fetch a value that all its rows share.
         if not query.find_ancestor(exp.Exists) and (count.name != "1" or query is scan.tree):
             start, _ = scan.keyword("LIMIT", before=limit)
-            yield "This LIMIT has no ORDER BY.", (start, scan.span(limit)[1])
+            yield gettext("This LIMIT has no ORDER BY."), (start, scan.span(limit)[1])
 
 
 def _is_sorted(query: exp.Expr) -> bool:

@@ -3,6 +3,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
+from django.utils.translation import gettext
+
 from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.forms import JobForm
 from scheduling.jobs import Conflict
@@ -33,7 +35,9 @@ class Editor(ABC):
         self.user, self.project, self.job = user, project, job
         self.problems: list[str] = []
         self.conflict: Conflict | None = None
-        self.basics = JobForm(values if validate == "all" else None, project, job, values, noun="Dataset")
+        self.basics = JobForm(
+            values if validate == "all" else None, project, job, values, noun=gettext("Dataset")
+        )
         self.build(values, validate != "nothing")
 
     @classmethod
@@ -70,7 +74,7 @@ class Editor(ABC):
 
     @property
     def label(self) -> str:
-        return METHODS[self.method].label
+        return str(METHODS[self.method].label)
 
     @property
     def template(self) -> str:

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from django.utils.translation import gettext
+
 from scheduling.models import Job
 from tags.offline import metric_form, previews
 from tags.offline.editors.base import Editor, Values
@@ -61,7 +63,7 @@ class FormEditor(Editor):
     def logic(self, check: bool = True) -> Logic | None:
         """None if it has errors, which the forms then show."""
         if not self.metrics:
-            self.problems.append("Add at least one metric.")
+            self.problems.append(gettext("Add at least one metric."))
         if not self.form.widened or not self.metrics:
             return None
         # Every check runs whatever the others found, so that all wrong fields are marked at once.

@@ -1,5 +1,7 @@
 """The Table Mapping page."""
 
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.models import Job
 from tags.offline.definitions import MappingDefinition
 from tags.offline.editors.base import Values
@@ -11,7 +13,7 @@ from workbench.projects.models import Project, User
 
 
 class MappingForm(LogicForm):
-    no_date = "None: the whole table is read"
+    no_date = _("None: the whole table is read")
     has_associations = False
 
     def _usual_date(self, table: Dataset) -> str:

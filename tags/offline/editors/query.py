@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import parameters
 from scheduling.configuring.typed import UNNAMED
@@ -31,7 +33,7 @@ METHOD = QueryMethod()
 
 
 class QueryForm(ResultForm):
-    sql = forms.CharField(label="Query", max_length=DRAFT_LENGTH, strip=False, widget=TextArea)
+    sql = forms.CharField(label=_("Query"), max_length=DRAFT_LENGTH, strip=False, widget=TextArea)
 
     def __init__(self, user: User, project: Project, values: Values, validate: bool) -> None:
         self.text = values.get("sql", "").replace("\r\n", "\n")
@@ -40,9 +42,13 @@ class QueryForm(ResultForm):
         self.names = parameters_in([text for text, _ in macros_in_force(self.text)])
         self.site_wide = parameters.defaults()
         for name in self.names:
-            otherwise = "it has the global value" if name in self.site_wide else "each run must give it"
+            otherwise = (
+                gettext("Left empty, it has the global value.")
+                if name in self.site_wide
+                else gettext("Left empty, each run must give it.")
+            )
             self.fields[f"parameters_{name}"] = forms.CharField(
-                label=f"${{{name}}}", required=False, strip=False, help_text=f"Left empty, {otherwise}."
+                label=f"${{{name}}}", required=False, strip=False, help_text=otherwise
             )
 
     def suggest_id(self) -> None:
@@ -145,7 +151,7 @@ class QueryEditor(KeyedEditor):
     def show(self, finding: Finding) -> None:
         if finding.place == ("sql",):
             self.faults += [finding] * (finding not in self.faults)
-            self.form.show(Finding(("sql",), "Mend the query."))
+            self.form.show(Finding(("sql",), gettext("Mend the query.")))
         elif finding.place[:1] == ("parameters",):
             self.form.show(finding)
         else:

@@ -12,6 +12,7 @@ from workbench.engine.errors import Finding
 from workbench.engine.lineage import Flow
 from workbench.engine.types import Field
 from workbench.projects.models import Project, User
+from workbench.ui.words import Words
 
 D = TypeVar("D", bound=OfflineDefinition)
 
@@ -19,7 +20,7 @@ D = TypeVar("D", bound=OfflineDefinition)
 class Method(ABC, Generic[D]):
     """The part of the job kind that differs by method."""
 
-    label: str
+    label: Words
 
     @abstractmethod
     def inputs(self, definition: D) -> list[Use]: ...

@@ -2,6 +2,9 @@
 
 from datetime import date
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.calendars.finding import find_calendar
 from scheduling.context import RunContext
 from scheduling.kinds import DatedInput, Output, Part, Sources, Use
@@ -26,7 +29,7 @@ from workbench.ui.budgets import partials_cache
 
 
 class FormMethod(Method[FormDefinition]):
-    label = "Form Processing"
+    label = _("Form Processing")
 
     def inputs(self, definition: FormDefinition) -> list[Use]:
         dimensions = (
@@ -43,7 +46,12 @@ class FormMethod(Method[FormDefinition]):
             return [Finding(("associations",), cause) for cause in causes]
         if definition.date and star.origin(definition.date.field)[0] != source:
             return [
-                Finding(("date", "field"), f"Choose a date field of {source} itself, not of a dimension.")
+                Finding(
+                    ("date", "field"),
+                    gettext("Choose a date field of {source} itself, not of a dimension.").format(
+                        source=source
+                    ),
+                )
             ]
         return check_logic(definition, project, star.widened(sources))
 

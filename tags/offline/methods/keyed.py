@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
 
+from django.utils.translation import gettext
+
 from scheduling import parameters
 from scheduling.context import RunContext
 from scheduling.functions.calling import macros_of_run, with_functions
@@ -27,6 +29,7 @@ from workbench.engine.relation import Relation
 from workbench.engine.types import Field
 from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project
+from workbench.ui.words import term
 
 Keyed = MappingDefinition | QueryDefinition
 K = TypeVar("K", bound=Keyed)
@@ -154,10 +157,13 @@ def _check_listed(listed: Sequence[Chosen], chosen: Sequence[Chosen], rows: Rela
         except UserError as error:
             yield Finding(("fields", at, "field"), str(error))
         if each.field in seen:
-            yield Finding(("fields", at, "field"), f"“{each.field}” is listed twice.")
+            yield Finding(
+                ("fields", at, "field"), gettext("“{field}” is listed twice.").format(field=each.field)
+            )
         elif each.name and names.count(each.name.casefold()) > 1:
             yield Finding(
-                ("fields", at, "name"), f"Another field is named “{each.name}”. Choose another name."
+                ("fields", at, "name"),
+                gettext("Another field is named “{name}”. Choose another name.").format(name=each.name),
             )
         seen.add(each.field)
 
@@ -167,4 +173,9 @@ def _lost_tags(project: Project, code: str, result: Relation) -> Iterator[Findin
     for view in Dataset.objects.filter(view_of__project=project, view_of__code=code, retired=False):
         for name in (name for name in view.view_fields if name not in result.names):
             noun = "logical table" if view.logical_type else "tag"
-            yield Finding((), f"There is no field “{name}”, which a {noun} shows.")
+            yield Finding(
+                (),
+                gettext("There is no field “{name}”, which a {noun} shows.").format(
+                    name=name, noun=term(noun)
+                ),
+            )

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import date
 
+from django.utils.translation import gettext_lazy as _
+
 from scheduling.kinds import DatedInput, Use
 from tags.offline.definitions import MappingDefinition
 from tags.offline.lowering import check_date, with_day
@@ -18,7 +20,7 @@ from workbench.projects.models import Project, User
 
 
 class MappingMethod(KeyedMethod[MappingDefinition]):
-    label = "Table Mapping"
+    label = _("Table Mapping")
     keeps_unlisted = False
 
     def inputs(self, definition: MappingDefinition) -> list[Use]:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from scheduling import parameters
 from scheduling.code import Code, Query
 from scheduling.kinds import Sources, Use
@@ -55,7 +58,9 @@ class QueryCode(Code):
         first = dict(reversed(macros_in_force(self.text)))
         return {
             name: self.finding(
-                f"The parameter ${{{name}}} has no value. Give it one under Parameters.",
+                gettext("The parameter ${{{name}}} has no value. Give it one under Parameters.").format(
+                    name=name
+                ),
                 first[f"${{{name}}}"],
             )
             for name in parameters.unset_in(list(first), dict.fromkeys(self.assigned, ""))
@@ -72,7 +77,7 @@ class _Mention(Use):
 
 
 class QueryMethod(KeyedMethod[QueryDefinition]):
-    label = "SQL Processing"
+    label = _("SQL Processing")
     keeps_unlisted = True
 
     def inputs(self, definition: QueryDefinition) -> list[Use]:

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from tags.entities.tag_conditions import tag_choices
 from tags.tagging import histograms
@@ -18,19 +20,25 @@ from workbench.ui.forms import Picker
 
 
 class BandRow(Row):
-    noun = "Band"
+    noun = _("Band")
 
-    edge = forms.CharField(required=False)
-    value = forms.CharField(required=False)
+    edge = forms.CharField(label=pgettext_lazy("band", "Edge"), required=False)
+    value = forms.CharField(label=_("Value"), required=False)
 
 
 class BandsForm(MethodForm):
-    method, title, icon = "bands", "Bands", "chart-histogram"
-    about = "Cuts a number or a date into ranges, by edges that you set or into groups of equal size."
+    method, title, icon = "bands", _("Bands"), "chart-histogram"
+    about = _("Cuts a number or a date into ranges, by edges that you set or into groups of equal size.")
 
-    tag = forms.ChoiceField(label="Tag to cut", widget=Picker, error_messages={"required": "Choose a tag."})
-    way = forms.ChoiceField(label="Cut by", choices=[("edges", "Fixed edges"), ("quantiles", "Equal groups")])
-    quantiles = forms.IntegerField(label="Groups", required=False, min_value=2, max_value=MAX_BANDS)
+    tag = forms.ChoiceField(
+        label=_("Tag to cut"), widget=Picker, error_messages={"required": _("Choose a tag.")}
+    )
+    way = forms.ChoiceField(
+        label=_("Cut by"), choices=[("edges", _("Fixed edges")), ("quantiles", _("Equal groups"))]
+    )
+    quantiles = forms.IntegerField(
+        label=pgettext_lazy("count", "Groups"), required=False, min_value=2, max_value=MAX_BANDS
+    )
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:
@@ -105,13 +113,13 @@ class BandsForm(MethodForm):
         if self.by_edges:
             self.errors.pop("quantiles", None)
         elif self.cleaned_data.get("quantiles", 0) is None:
-            self.add_error("quantiles", "Enter how many groups.")
+            self.add_error("quantiles", gettext("Enter how many groups."))
         is_named = any(row["value"].value() for row in self.parts)
         for at, row in enumerate(self.parts):
             if at and self.by_edges and not (row["edge"].value() or "").strip():
-                row.add_error("edge", "Enter the least value of this band.")
+                row.add_error("edge", gettext("Enter the least value of this band."))
             if is_named and not (row["value"].value() or "").strip():
-                row.add_error("value", "Name every band, or none.")
+                row.add_error("value", gettext("Name every band, or none."))
 
     def stated(self) -> Values:
         saved = self.saved.labels if self.saved else []

@@ -7,6 +7,8 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling import jobs
 from scheduling.configuring.typed import UNNAMED
@@ -28,19 +30,20 @@ from workbench.engine.values import value_text
 from workbench.projects.models import Project, User
 from workbench.ui.conditions import ConditionField
 from workbench.ui.forms import Form, OpenChoiceField
+from workbench.ui.words import Words
 
 Values = dict[str, Any]
 
 
 class MethodForm(Form):
     method: str
-    title: str
-    about: str
+    title: Words
+    about: Words
     icon: str
     initial: Values
 
-    category = OpenChoiceField(required=False, help_text="Type to add one.")
-    lookup = forms.ChoiceField(label="Lookup Table", required=False, help_text="It names the values.")
+    category = OpenChoiceField(label=_("Category"), required=False, help_text=_("Type to add one."))
+    lookup = forms.ChoiceField(label=_("Lookup Table"), required=False, help_text=_("It names the values."))
 
     def __init__(
         self, user: User, project: Project, job: Job | None, values: Values, validate: bool = False
@@ -56,8 +59,8 @@ class MethodForm(Form):
         """The form of its name and schedule, which takes the findings about those."""
         known = Traits.objects.filter(job__project=project).exclude(category="").order_by("category")
         categories = known.values_list("category", "category").distinct()
-        self.offer("category", [("", "None"), *categories])
-        self.offer("lookup", [("", "None"), *project.lookup_tables.values_list("code", "name")])
+        self.offer("category", [("", gettext("None")), *categories])
+        self.offer("lookup", [("", gettext("None")), *project.lookup_tables.values_list("code", "name")])
         self.build(values)
 
     @classmethod
@@ -184,7 +187,7 @@ class MethodForm(Form):
 class Row(Form):
     """A layer or a band. Rows are in the order in which their values were posted."""
 
-    noun: str
+    noun: Words
 
     def __init__(self, key: str, at: int, values: Values, validate: bool) -> None:
         own = {name: values.get(f"{key}-{name}", "") for name in self.base_fields}

@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.models import Job
 from scheduling.publishing import Publication
@@ -23,10 +25,12 @@ from workbench.ui.forms import TextArea
 
 
 class FormulaForm(MethodForm):
-    method, title, icon = "formula", "Formula", "math-function"
-    about = "Works a value out from other tags, such as spend divided by orders."
+    method, title, icon = "formula", _("Formula"), "math-function"
+    about = _("Works a value out from other tags, such as spend divided by orders.")
 
-    formula = forms.CharField(widget=TextArea, error_messages={"required": "Write a formula."})
+    formula = forms.CharField(
+        label=_("Formula"), widget=TextArea, error_messages={"required": _("Write a formula.")}
+    )
 
     @classmethod
     def spell(cls, definition: FormulaTag, project: Project) -> Values:
@@ -70,9 +74,12 @@ class FormulaForm(MethodForm):
         known = [name for tag in tags for name in (tag.reference, str(tag.dataset))]
         for name in tags_in_formula(formula := self.parsed.formula):
             if name not in known:
-                hint = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
+                hint = "".join(
+                    " " + gettext("Did you mean {name}?").format(name=each)
+                    for each in get_close_matches(name, known, 1)
+                )
                 found = re.search(rf"\b{re.escape(name)}\b", formula, re.IGNORECASE)
-                message = f"There is no tag “{name}” to use.{hint}"
+                message = gettext("There is no tag “{name}” to use.{hint}").format(name=name, hint=hint)
                 raise Invalid([Finding(("formula",), message, found.span() if found else None)])
 
     def show(self, finding: Finding) -> None:

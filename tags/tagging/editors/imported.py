@@ -1,5 +1,7 @@
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from tags.entities.list_files import load_list
 from tags.tagging.definition import ListTag
@@ -12,11 +14,11 @@ from workbench.projects.models import Project, User
 
 
 class ListForm(SourcedForm):
-    method, title, icon = "list", "Imported list", "file-upload"
-    about = "IDs from a file or a table, such as those who came to an event or opted out."
+    method, title, icon = "list", _("Imported list"), "file-upload"
+    about = _("IDs from a file or a table, such as those who came to an event or opted out.")
 
-    field = forms.ChoiceField(label="Each ID gets", required=False)
-    value = forms.CharField(required=False)
+    field = forms.ChoiceField(label=_("Each ID gets"), required=False)
+    value = forms.CharField(label=_("Value"), required=False)
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:
@@ -36,7 +38,7 @@ class ListForm(SourcedForm):
 
     def build(self, values: Values) -> None:
         super().build(values)
-        self.offer_fields("field", "One value for all")
+        self.offer_fields("field", gettext("One value for all"))
 
     def after(self, action: str) -> Values:
         first = self.table.ids[0].name if self.table.ids else ""
@@ -51,7 +53,7 @@ class ListForm(SourcedForm):
 
     def clean(self) -> None:
         if not (self.initial.get("field") or self.cleaned_data.get("value")):
-            self.add_error("value", "Enter the value that every ID gets.")
+            self.add_error("value", gettext("Enter the value that every ID gets."))
 
     def stated(self) -> Values:
         keys = {key: value for key, value in self.table.logic().items() if key in ("source", "entity")}

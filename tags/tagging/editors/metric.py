@@ -1,4 +1,5 @@
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from tags.models import OfflineDataset
 from tags.tagging.definition import MetricTag
@@ -9,10 +10,12 @@ from workbench.ui.forms import Picker
 
 
 class MetricForm(MethodForm):
-    method, title, icon = "metric", "From a metric", "sum"
-    about = "A metric or field of an offline dataset as it is, such as spend in the last 30 days."
+    method, title, icon = "metric", _("From a metric"), "sum"
+    about = _("A metric or field of an offline dataset as it is, such as spend in the last 30 days.")
 
-    metric = forms.ChoiceField(widget=Picker, error_messages={"required": "Choose a metric."})
+    metric = forms.ChoiceField(
+        label=_("Metric"), widget=Picker, error_messages={"required": _("Choose a metric.")}
+    )
 
     @classmethod
     def spell(cls, definition: MetricTag, project: Project) -> Values:

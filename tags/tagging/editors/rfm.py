@@ -2,6 +2,8 @@ import re
 from datetime import date
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.models import Job
 from tags.tagging import previews, rfm
@@ -11,7 +13,7 @@ from workbench.engine.budget import Budget
 from workbench.projects import codes
 from workbench.projects.models import Project, User
 
-_SCORES = {"r": "recency", "f": "frequency", "m": "spend"}
+_SCORES = {"r": _("recency"), "f": _("frequency"), "m": _("spend")}
 _USUAL = {
     "order": r"(order|invoice|receipt|订单)[ _-]?(id|no|number|编号|号)?",
     "amount": r"amount|revenue|total|sales|spend|金额",
@@ -20,13 +22,15 @@ _USUAL = {
 
 class RfmForm(WindowedForm):
     method, title, icon = "rfm", "RFM", "grid-dots"
-    about = "Scores how recently, how often and how much each one buys, and names segments such as Champions."
-
-    order = forms.ChoiceField(label="Order Number", required=False)
-    amount = forms.ChoiceField(
-        label="Amount", error_messages={"required": "Choose the field with the amount."}
+    about = _(
+        "Scores how recently, how often and how much each one buys, and names segments such as Champions."
     )
-    bands = forms.IntegerField(label="Scores from 1 to", min_value=2, max_value=10)
+
+    order = forms.ChoiceField(label=_("Order Number"), required=False)
+    amount = forms.ChoiceField(
+        label=_("Amount"), error_messages={"required": _("Choose the field with the amount.")}
+    )
+    bands = forms.IntegerField(label=_("Scores from 1 to"), min_value=2, max_value=10)
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:
@@ -35,7 +39,7 @@ class RfmForm(WindowedForm):
 
     def build(self, values: Values) -> None:
         super().build(values)
-        self.offer_fields("order", "Each row is one order")
+        self.offer_fields("order", gettext("Each row is one order"))
         self.offer_fields("amount", numbers=True)
 
     def after(self, action: str) -> Values:
@@ -47,13 +51,23 @@ class RfmForm(WindowedForm):
 
     @property
     def segments(self) -> list[tuple[str, str]]:
-        said = [(name, f"High {' and '.join(_SCORES[each] for each in high)}") for name, high in rfm.SEGMENTS]
-        return [*said, (rfm.OTHERS, "No high score")]
+        said = [
+            (
+                name,
+                gettext("High {scores}").format(
+                    scores=gettext(" and ").join(str(_SCORES[each]) for each in high)
+                ),
+            )
+            for name, high in rfm.SEGMENTS
+        ]
+        return [*said, (rfm.OTHERS, gettext("No high score"))]
 
     def clean(self) -> None:
         super().clean()
         if self.table.table and not self.initial.get("date_field"):
-            self.table.add_error("date_field", "Recency needs the date of each order. Choose its field.")
+            self.table.add_error(
+                "date_field", gettext("Recency needs the date of each order. Choose its field.")
+            )
 
     def parse(self, header: Values) -> rfm.Rfm:
         data = self.cleaned_data

@@ -1,6 +1,8 @@
 from contextlib import suppress
 
 from django import forms
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from tags.entities.tag_conditions import offer_tags, tag_choices
 from tags.offline.result_form import ResultForm
@@ -15,23 +17,25 @@ from workbench.ui.conditions import ConditionField, condition_json
 
 
 class LayerRow(Row):
-    noun = "Layer"
+    noun = _("Layer")
 
-    value = forms.CharField(error_messages={"required": "Enter the value that it gives."})
-    when = ConditionField()
+    value = forms.CharField(
+        label=_("Value"), error_messages={"required": _("Enter the value that it gives.")}
+    )
+    when = ConditionField(label=pgettext_lazy("condition", "When"))
 
     def clean_when(self) -> object:
         if self.cleaned_data["when"] is None:
-            raise forms.ValidationError("Add a condition.")
+            raise forms.ValidationError(gettext("Add a condition."))
         return self.cleaned_data["when"]
 
 
 class RulesForm(MethodForm):
-    method, title, icon = "rules", "Rule layers", "stack-2"
-    about = "Conditions over other tags, tried from the top: VIP, else loyal, else regular."
+    method, title, icon = "rules", _("Rule layers"), "stack-2"
+    about = _("Conditions over other tags, tried from the top: VIP, else loyal, else regular.")
 
-    entity_type = forms.ChoiceField(label="Entity Type", required=False)
-    default = forms.CharField(label="Everyone else", required=False)
+    entity_type = forms.ChoiceField(label=_("Entity Type"), required=False)
+    default = forms.CharField(label=_("Everyone else"), required=False)
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:

@@ -3,20 +3,23 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from tags.models import Traits
 from tags.offline import windows
 from tags.offline.logic_form import LogicForm
-from tags.offline.metric_form import PERIODS, field_choices
+from tags.offline.metric_form import field_choices
 from tags.tagging.definition import MAX_TOP, PreferenceTag
 from tags.tagging.editors.base import MethodForm, Values
 from workbench.engine.errors import Finding
 from workbench.projects.models import Project, User
+from workbench.ui.words import Words
 
 _WINDOWS = [
-    ("days", "Previous N days"),
-    *((f"{which}_{each}", f"{which.title()} {each}") for which in ("this", "previous") for each in PERIODS),
-    ("all", "All history"),
+    ("days", _("Previous N days")),
+    *windows.CALENDAR_PERIODS.items(),
+    ("all", _("All history")),
 ]
 
 
@@ -33,14 +36,16 @@ class SourcedForm(MethodForm):
         results = set(Traits.objects.filter(job__project__code=home).values_list("job__code", flat=True))
         offered: list[Any] = list(table["source"].field.widget.choices)
         table.offer("source", [each for each in offered if each[0] not in results - {values.get("source")}])
-        table.offer("date_field", [("", "None"), *list(table["date_field"].field.widget.choices)[1:]])
-        table["date_field"].label, table["entity_field"].label = "Date Field", "ID Field"
+        table.offer(
+            "date_field", [("", gettext("None")), *list(table["date_field"].field.widget.choices)[1:]]
+        )
+        table["date_field"].label, table["entity_field"].label = gettext("Date Field"), gettext("ID Field")
 
     @property
     def complaints(self) -> list[str]:
-        return super().complaints if self.initial.get("source") else ["Choose a table."]
+        return super().complaints if self.initial.get("source") else [gettext("Choose a table.")]
 
-    def offer_fields(self, name: str, blank: str = "Choose…", numbers: bool = False) -> None:
+    def offer_fields(self, name: str, blank: Words = _("Choose…"), numbers: bool = False) -> None:
         fields = [field for field in self.table.source_fields if field.type.is_number or not numbers]
         self.offer(name, [("", blank), *field_choices(fields, self.initial.get(name))[1:]])
 
@@ -59,8 +64,8 @@ class SourcedForm(MethodForm):
 
 
 class WindowedForm(SourcedForm):
-    window = forms.ChoiceField(label="Time Window", required=False)
-    days = forms.IntegerField(required=False, min_value=1, max_value=windows.MAX_DAYS)
+    window = forms.ChoiceField(label=_("Time Window"), required=False)
+    days = forms.IntegerField(label=_("Days"), required=False, min_value=1, max_value=windows.MAX_DAYS)
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:
@@ -77,7 +82,7 @@ class WindowedForm(SourcedForm):
         if self.cleaned_data.get("window") != "days" or not self.initial.get("date_field"):
             self.errors.pop("days", None)
         elif self.cleaned_data.get("days", 0) is None:
-            self.add_error("days", "Enter a number of days.")
+            self.add_error("days", gettext("Enter a number of days."))
 
     def stated(self) -> Values:
         return self.table.logic() | {"window": self._window()}
@@ -105,12 +110,12 @@ def _spell_window(window: windows.Window) -> Values:
 
 
 class PreferenceForm(WindowedForm):
-    method, title, icon = "preference", "Preference", "heart"
-    about = "What each one chooses most: their favourite product, channel or shop."
+    method, title, icon = "preference", _("Preference"), "heart"
+    about = _("What each one chooses most: their favourite product, channel or shop.")
 
-    field = forms.ChoiceField(label="Favourite of", error_messages={"required": "Choose a field."})
-    sum = forms.ChoiceField(label="Ranked by the sum of", required=False)
-    top = forms.IntegerField(label="Values to keep", min_value=1, max_value=MAX_TOP)
+    field = forms.ChoiceField(label=_("Favourite of"), error_messages={"required": _("Choose a field.")})
+    sum = forms.ChoiceField(label=_("Ranked by the sum of"), required=False)
+    top = forms.IntegerField(label=_("Values to keep"), min_value=1, max_value=MAX_TOP)
 
     @classmethod
     def begin(cls, user: User, project: Project) -> Values:
@@ -125,7 +130,7 @@ class PreferenceForm(WindowedForm):
     def build(self, values: Values) -> None:
         super().build(values)
         self.offer_fields("field")
-        self.offer_fields("sum", "Number of rows", numbers=True)
+        self.offer_fields("sum", gettext("Number of rows"), numbers=True)
 
     def stated(self) -> Values:
         data = self.cleaned_data

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import date
 
+from django.utils.translation import gettext
+
 from workbench.catalog.checks.definitions import Check, RuleDefinition
 from workbench.engine.conditions import Op, Test
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -22,7 +24,16 @@ def types_for(rule: RuleDefinition, relation: Relation, day: date) -> dict[str, 
         except UserError as error:
             raise Invalid([Finding(place, str(error))]) from None
         if not rule.check.accepts(type):
-            raise Invalid([Finding(place, f"“{rule.check.label}” does not apply to {name}, a {type} field.")])
+            raise Invalid(
+                [
+                    Finding(
+                        place,
+                        gettext("“{label}” does not apply to {name}, a {type} field.").format(
+                            label=rule.check.label, name=name, type=type
+                        ),
+                    )
+                ]
+            )
         types[name] = str(type)
     breach(rule, relation, day)
     return types

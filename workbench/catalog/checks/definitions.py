@@ -5,11 +5,12 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
+from django.utils.translation import gettext, ngettext, pgettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator, Field, model_validator
 
 from workbench.engine.definitions import Code, Definition, Description, Name, natural
 from workbench.engine.errors import UserError
-from workbench.engine.reading.report import counted
 from workbench.engine.types import INTEGER, TEXT, Type
 from workbench.engine.values import value_text
 
@@ -28,7 +29,7 @@ class Check(StrEnum):
 
     @property
     def label(self) -> str:
-        return self.replace("_", " ").capitalize()
+        return str(_LABELS[self])
 
     @property
     def needs(self) -> list[tuple[str, ...]]:
@@ -41,6 +42,14 @@ class Check(StrEnum):
         return type.is_temporal or type in (TEXT, INTEGER) or self is not Check.FRESHNESS
 
 
+_LABELS = {
+    Check.NOT_EMPTY: pgettext_lazy("check", "Not empty"),
+    Check.UNIQUE: _("Unique"),
+    Check.RANGE: _("Range"),
+    Check.ALLOWED_VALUES: _("Allowed values"),
+    Check.ROW_COUNT: _("Row count"),
+    Check.FRESHNESS: _("Freshness"),
+}
 KEYS = {
     Check.NOT_EMPTY: ("field",),
     Check.UNIQUE: ("fields",),
@@ -63,7 +72,7 @@ def _plain(value: object) -> object:
         return value
     if isinstance(value, str | int | float | Decimal | date):
         return natural(value_text(value))
-    raise UserError("A value is a number, a text, a date, true or false. NULL always passes.")
+    raise UserError(gettext("A value is a number, a text, a date, true or false. NULL always passes."))
 
 
 Plain = Annotated[Any, BeforeValidator(_plain)]
@@ -91,7 +100,7 @@ class RuleDefinition(Definition):
             if given.isdisjoint(keys):
                 raise UserError(f"“{self.check}” needs {' or '.join(f'“{key}”' for key in keys)}.")
         if len(set(self.fields)) < len(self.fields):
-            raise UserError("Name each field once.")
+            raise UserError(gettext("Name each field once."))
         return self
 
     @property
@@ -106,22 +115,39 @@ class RuleDefinition(Definition):
     def words(self) -> str:
         match self.check:
             case Check.NOT_EMPTY:
-                return f"{self.field} is not empty" if self.field else "There is at least one row"
+                return (
+                    gettext("{field} is not empty").format(field=self.field)
+                    if self.field
+                    else gettext("There is at least one row")
+                )
             case Check.UNIQUE:
-                return f"{' + '.join(self.fields)} is unique"
+                return gettext("{fields} is unique").format(fields=" + ".join(self.fields))
             case Check.RANGE:
-                ends = (("at least", self.min), ("at most", self.max))
-                return f"{self.field} is " + " and ".join(f"{w} {end}" for w, end in ends if end is not None)
+                ends = ((gettext("at least {end}"), self.min), (gettext("at most {end}"), self.max))
+                within = pgettext("between conditions", " and ").join(
+                    said.format(end=end) for said, end in ends if end is not None
+                )
+                return gettext("{field} is {within}").format(field=self.field, within=within)
             case Check.ALLOWED_VALUES:
                 named, more = self.values[:VALUES_NAMED], len(self.values) - VALUES_NAMED
-                rest = f" and {more:,} more" if more > 0 else ""
-                return f"{self.field} is one of {', '.join(map(value_text, named))}{rest}"
+                values = ", ".join(map(value_text, named))
+                if more > 0:
+                    values = gettext("{names} and {more:,} more").format(names=values, more=more)
+                return gettext("{field} is one of {values}").format(field=self.field, values=values)
             case Check.ROW_COUNT:
-                sides = ((self.below, "below"), (self.above, "above"))
-                shares = " or ".join(f"{share}% {side}" for share, side in sides if share is not None)
-                return f"The row count is at most {shares} the median of the last {self.last}"
+                sides = ((self.below, gettext("{share} below")), (self.above, gettext("{share} above")))
+                shares = pgettext("between conditions", " or ").join(
+                    side.format(share=f"{share}%") for share, side in sides if share is not None
+                )
+                return gettext("The row count is at most {shares} the median of the last {last}").format(
+                    shares=shares, last=self.last
+                )
             case Check.FRESHNESS:
-                return f"The latest {self.field} is at most {counted(self.days or 0, 'day')} old"
+                return ngettext(
+                    "The latest {field} is at most {count:,} day old",
+                    "The latest {field} is at most {count:,} days old",
+                    self.days or 0,
+                ).format(count=self.days or 0, field=self.field)
 
 
 class ChecksDefinition(Definition):

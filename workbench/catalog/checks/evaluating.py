@@ -30,6 +30,7 @@ from workbench.engine.reading.report import counted
 from workbench.engine.relation import Relation
 from workbench.engine.types import DATE, Field
 from workbench.engine.values import value_text
+from workbench.ui.words import in_english
 
 KEPT_ROWS = 100
 LEAST_HISTORY = 3
@@ -48,6 +49,7 @@ class Subject:
     """None for the rows of a write."""
 
 
+@in_english()
 def evaluate(rules: Sequence[Rule], subject: Subject, budget: Budget) -> list[Result]:
     """An unsaved result for each rule."""
     return _Evaluation(subject, budget).run(rules)

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog.checks.definitions import (
     KEYS,
@@ -16,6 +18,7 @@ from workbench.catalog.models import Dataset
 from workbench.engine.errors import Finding
 from workbench.engine.values import value_text
 from workbench.ui.forms import Form, Picker
+from workbench.ui.words import Words
 
 
 class ValuesField(forms.MultipleChoiceField):
@@ -24,36 +27,41 @@ class ValuesField(forms.MultipleChoiceField):
 
 
 def _picker(**attrs: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label="Field", required=False, widget=Picker(attrs))
+    return forms.ChoiceField(label=gettext("Field"), required=False, widget=Picker(attrs))
 
 
-def _number(label: str, least: int, most: int) -> forms.IntegerField:
+def _number(label: Words, least: int, most: int) -> forms.IntegerField:
     return forms.IntegerField(label=label, required=False, min_value=least, max_value=most)
 
 
 class RuleForm(Form):
-    check = forms.ChoiceField(choices=[(each.value, each.label) for each in Check])
+    check = forms.ChoiceField(
+        label=pgettext_lazy("noun", "Check"), choices=[(each.value, each.label) for each in Check]
+    )
     not_empty_field = _picker()
     unique_fields = forms.MultipleChoiceField(
-        label="Fields", required=False, widget=forms.SelectMultiple({"data-picker": True})
+        label=_("Fields"), required=False, widget=forms.SelectMultiple({"data-picker": True})
     )
     range_field = _picker()
-    range_min = forms.CharField(label="At least", required=False)
-    range_max = forms.CharField(label="At most", required=False)
+    range_min = forms.CharField(label=_("At least"), required=False)
+    range_max = forms.CharField(label=_("At most"), required=False)
     allowed_values_field = _picker()
     allowed_values_values = ValuesField(
-        label="Values",
+        label=_("Values"),
         required=False,
         widget=forms.SelectMultiple({"data-picker": True, "data-create": True}),
     )
-    row_count_below = _number("At most this % below", 0, 99)
-    row_count_above = _number("At most this % above", 0, 1_000_000)
-    row_count_last = _number("Median of the last", 1, MAX_RECENT)
+    row_count_below = _number(_("At most this % below"), 0, 99)
+    row_count_above = _number(_("At most this % above"), 0, 1_000_000)
+    row_count_last = _number(_("Median of the last"), 1, MAX_RECENT)
     freshness_field = _picker()
-    freshness_days = _number("At most this many days old", 0, MAX_DAYS)
+    freshness_days = _number(_("At most this many days old"), 0, MAX_DAYS)
     action = forms.ChoiceField(
-        label="When it fails",
-        choices=[("warn", "Warn: write the rows, and tell the owner"), ("block", "Block: write nothing")],
+        label=_("When it fails"),
+        choices=[
+            ("warn", _("Warn: write the rows, and tell the owner")),
+            ("block", _("Block: write nothing")),
+        ],
     )
 
     def __init__(self, data: Any, dataset: Dataset, initial: dict[str, Any]) -> None:
@@ -61,7 +69,7 @@ class RuleForm(Form):
         usual |= {"row_count_last": RECENT, "not_empty_field": dataset.fields[0].name}
         super().__init__(data, initial=usual | initial)
         for check, blank in (
-            (Check.NOT_EMPTY, "None: the dataset has at least one row"),
+            (Check.NOT_EMPTY, gettext("None: the dataset has at least one row")),
             (Check.RANGE, ""),
             (Check.ALLOWED_VALUES, ""),
             (Check.FRESHNESS, ""),
@@ -91,12 +99,12 @@ class RuleForm(Form):
 
     def _missing(self, check: Check) -> list[tuple[str, str]]:
         advice = {
-            ("field",): "Choose one.",
-            ("fields",): "Choose one or more.",
-            ("values",): "Choose or type one or more.",
-            ("days",): "Fill this in.",
-            ("min", "max"): "Fill in one end, or both.",
-            ("below", "above"): "Fill in one share, or both.",
+            ("field",): gettext("Choose one."),
+            ("fields",): gettext("Choose one or more."),
+            ("values",): gettext("Choose or type one or more."),
+            ("days",): gettext("Fill this in."),
+            ("min", "max"): gettext("Fill in one end, or both."),
+            ("below", "above"): gettext("Fill in one share, or both."),
         }
         return [(keys[0], advice[keys]) for keys in check.needs if self.given.keys().isdisjoint(keys)]
 

@@ -1,6 +1,7 @@
 from functools import cached_property
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog.checks.definitions import RuleDefinition
 from workbench.catalog.models import Dataset, Structured, Version
@@ -27,11 +28,11 @@ class Rule(models.Model):
 
 
 class Outcome(models.TextChoices):
-    PASSED = "passed"
-    SKIPPED = "skipped", "No history yet"
-    WARNED = "warned"
-    BLOCKED = "blocked"
-    FAILED = "failed"
+    PASSED = "passed", _("Passed")
+    SKIPPED = "skipped", _("No history yet")
+    WARNED = "warned", _("Warned")
+    BLOCKED = "blocked", _("Blocked")
+    FAILED = "failed", _("Failed")
     """Of rows that were already stored, so that nothing was blocked."""
 
 

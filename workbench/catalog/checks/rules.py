@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from workbench.catalog import reading
 from workbench.catalog.checks import binding, history, volumes
@@ -15,15 +16,21 @@ from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
+from workbench.ui.words import in_english
 
 
 def _fitted(dataset: Dataset, definition: RuleDefinition) -> Rule:
     if dataset.view_of_id:
-        raise UserError(f"{dataset} stores no rows of its own. Put the rule on {dataset.stored}.")
+        raise UserError(
+            gettext("{dataset} stores no rows of its own. Put the rule on {stored}.").format(
+                dataset=dataset, stored=dataset.stored
+            )
+        )
     types = binding.types_for(definition, reading.structure(dataset), dataset.project.today())
     return Rule(dataset=dataset, data=definition.dump(), types=types)
 
 
+@in_english()
 def _described(rule: Rule) -> str:
     return f"the {'blocking' if rule.definition.blocks else 'warning'} check “{rule}”"
 
@@ -34,9 +41,15 @@ def save_rule(user: User, dataset: Dataset, definition: RuleDefinition, old: Rul
     access.require(user, Action.READ, dataset)  # Whether a rule of one's choosing holds tells of the rows.
     rule, others = _fitted(dataset, definition), [each for each in dataset.rules.all() if each != old]
     if len(others) >= MAX_RULES:
-        raise UserError(f"A dataset has at most {MAX_RULES} rules.")
+        raise UserError(gettext("A dataset has at most {max_rules} rules.").format(max_rules=MAX_RULES))
     if any(other.data == rule.data for other in others):
-        raise UserError(f"{dataset} already has {_described(rule)}.")
+        raise UserError(
+            (
+                gettext("{dataset} already has the blocking check “{rule}”.")
+                if rule.definition.blocks
+                else gettext("{dataset} already has the warning check “{rule}”.")
+            ).format(dataset=dataset, rule=rule)
+        )
     if old is None:
         audit.record(user, dataset.project, f"Added {_described(rule)} to {dataset}")
     elif (old.data, old.types) == (rule.data, rule.types):
@@ -115,7 +128,7 @@ def try_rule(user: User, dataset: Dataset, definition: RuleDefinition, budget: B
 
 def check_now(user: User, dataset: Dataset, budget: Budget) -> Examination:
     if not (rules := list(dataset.rules.all())):
-        raise UserError(f"{dataset} has no rules yet.")
+        raise UserError(gettext("{dataset} has no rules yet.").format(dataset=dataset))
     subject = _current(user, dataset)
     examination = Examination(
         dataset=dataset,

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from workbench.catalog import datasets, reading
@@ -98,7 +99,7 @@ def edit_rule(request: Request, project: Project, code: str, rule_id: int | None
                 )
             else:
                 rules.save_rule(request.user, dataset, form.definition(), old)
-                _check_now(request, dataset, "The rule is saved, but could not be checked now.")
+                _check_now(request, dataset, gettext("The rule is saved, but could not be checked now."))
                 return go_to(request, dataset.url("dataset_checks"))
     if name := form["allowed_values_field"].value():
         with suppress(UserError):  # Values can still be typed.
@@ -122,7 +123,9 @@ def delete_rule(request: Request, project: Project, code: str, rule_id: int) -> 
 @project_page(None)
 def check_now(request: Request, project: Project, code: str) -> HttpResponse:
     dataset = open_dataset(request, project, code, Action.READ)
-    return redirect(_check_now(request, dataset, "Nothing was checked.") or dataset.url("dataset_checks"))
+    return redirect(
+        _check_now(request, dataset, gettext("Nothing was checked.")) or dataset.url("dataset_checks")
+    )
 
 
 def _check_now(request: Request, dataset: Dataset, otherwise: str) -> Examination | None:

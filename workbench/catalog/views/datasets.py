@@ -7,6 +7,7 @@ from django.db.models import Case, Exists, OuterRef, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog import datasets, discovery, folders, reading
 from workbench.catalog.forms import DetailsForm, NoteForm
@@ -23,12 +24,12 @@ from workbench.ui.lists import CountColumn, NameColumn, listing
 
 
 class DatasetTable(tables.Table):
-    name = NameColumn()
-    folder = tables.Column()
-    derived = tables.TemplateColumn(verbose_name="Kind", template_name="catalog/_kind.html")
-    row_count = CountColumn("Rows")
-    owner = tables.Column(order_by="owner__username")
-    updated_at = tables.DateTimeColumn(verbose_name="Updated")
+    name = NameColumn(verbose_name=_("Name"))
+    folder = tables.Column(verbose_name=_("Folder"))
+    derived = tables.TemplateColumn(verbose_name=_("Kind"), template_name="catalog/_kind.html")
+    row_count = CountColumn(_("Rows"))
+    owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
+    updated_at = tables.DateTimeColumn(verbose_name=_("Updated"))
 
 
 @project_page(Role.VISITOR)
@@ -76,13 +77,13 @@ def field_note(request: Request, project: Project, code: str) -> HttpResponse:
 
 
 class VersionTable(tables.Table):
-    business_date = tables.DateColumn()
-    number = tables.Column("Version", linkify=lambda record: f"../?version={record.pk}")
-    cause = tables.TemplateColumn(verbose_name="Change", template_name="catalog/_cause.html")
-    rows = CountColumn()
-    author = tables.Column("By", order_by="author__username")
-    created_at = tables.DateTimeColumn(verbose_name="When")
-    outdated = tables.TemplateColumn(verbose_name="State", template_name="catalog/_restore.html")
+    business_date = tables.DateColumn(verbose_name=_("Business date"))
+    number = tables.Column(_("Version"), linkify=lambda record: f"../?version={record.pk}")
+    cause = tables.TemplateColumn(verbose_name=_("Change"), template_name="catalog/_cause.html")
+    rows = CountColumn(verbose_name=_("Rows"))
+    author = tables.Column(_("By"), order_by="author__username")
+    created_at = tables.DateTimeColumn(verbose_name=_("When"))
+    outdated = tables.TemplateColumn(verbose_name=_("State"), template_name="catalog/_restore.html")
 
 
 @project_page(None)

@@ -3,6 +3,7 @@
 import django_tables2 as tables
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
 
 from workbench.catalog import discovery, reading
 from workbench.catalog.models import Dataset
@@ -14,11 +15,11 @@ from workbench.ui.lists import NameColumn, listing
 
 
 class RequestableTable(tables.Table):
-    name = NameColumn()
-    project = tables.Column(order_by="project__name")
-    description = tables.Column(orderable=False)
-    owner = tables.Column(order_by="owner__username")
-    ask = tables.Column("Permission", accessor="pk", orderable=False)
+    name = NameColumn(verbose_name=_("Name"))
+    project = tables.Column(verbose_name=_("Project"), order_by="project__name")
+    description = tables.Column(verbose_name=_("Description"), orderable=False)
+    owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
+    ask = tables.Column(_("Permission"), accessor="pk", orderable=False)
 
     def render_ask(self, record: Dataset) -> str:
         return render_to_string("permissions/_button.html", {"url": request_url([Want(record, Action.READ)])})

@@ -6,7 +6,8 @@ from django.core.exceptions import BadRequest
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from workbench.catalog import lookups
@@ -22,11 +23,11 @@ from workbench.ui.lists import CountColumn, NameColumn, listing
 
 
 class LookupList(tables.Table):
-    name = NameColumn()
-    type = tables.Column("Value type")
-    pairs = CountColumn("Codes", accessor="size", orderable=False)
-    uses = CountColumn("Fields that use it")
-    description = tables.Column(orderable=False)
+    name = NameColumn(verbose_name=_("Name"))
+    type = tables.Column(_("Value type"))
+    pairs = CountColumn(_("Codes"), accessor="size", orderable=False)
+    uses = CountColumn(_("Fields that use it"))
+    description = tables.Column(verbose_name=_("Description"), orderable=False)
 
 
 @project_page(Role.VISITOR)
@@ -54,7 +55,7 @@ def lookup_page(request: Request, project: Project, code: str | None = None) -> 
     lookup = get_object_or_404(project.lookup_tables, code=code) if code else None
     form = LookupForm(request.POST or None, lookup)
     if saved := form.save(request.user, project):
-        messages.success(request, f"The lookup table {saved} is saved.")
+        messages.success(request, gettext("The lookup table {saved} is saved.").format(saved=saved))
         return go_to(request, "lookups", project.code)
     return page_or_part(
         request, "catalog/lookup.html", "catalog/_lookup_page_form.html", _editor(request, form)
@@ -96,5 +97,5 @@ def lookup_delete(request: Request, project: Project, code: str) -> HttpResponse
     except UserError as error:
         messages.error(request, str(error))
         return redirect(lookup)
-    messages.success(request, _("%(name)s is in the bin.") % {"name": lookup})
+    messages.success(request, gettext("%(name)s is in the bin.") % {"name": lookup})
     return redirect("lookups", project.code)

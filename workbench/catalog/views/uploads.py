@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import retarget
 
@@ -36,7 +37,7 @@ def choose_file(request: Request, project: Project) -> HttpResponse:
             files = sorted(request.FILES.getlist("file"), key=lambda file: file.name or "")
             check_whole(request)
             if not files:
-                raise UserError("Choose a file.")
+                raise UserError(gettext("Choose a file."))
             upload = uploads.receive(request.user, project, files[0], LoadOrder(code=code), files[1:])
             return go_to(request, upload)
         except UserError as error:
@@ -72,5 +73,5 @@ def discard(request: Request, project: Project, upload_id: UUID) -> HttpResponse
     upload: Upload = get_object_or_404(project.uploads, pk=upload_id, user=request.user)
     if not uploads.discard(upload):
         return redirect(upload)
-    messages.success(request, f"{upload} was discarded. Nothing was changed.")
+    messages.success(request, gettext("{upload} was discarded. Nothing was changed.").format(upload=upload))
     return redirect("datasets", project.code)

@@ -6,6 +6,8 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from workbench.engine.errors import Invalid
 from workbench.engine.names import DESCRIPTION_LENGTH
@@ -18,20 +20,21 @@ from workbench.projects.permissions.wants import Want
 from workbench.ui.cells import Heading
 from workbench.ui.conditions import ConditionField, condition_json
 from workbench.ui.forms import DateInput, Form, Picker, TextArea
+from workbench.ui.words import term
 
 ACTION_HELP = {
-    "view": "View: see its definition",
-    "read": "Read: see and download its rows",
-    "write": "Write: change it",
-    "own": "Own: everything, and grant it to others",
+    "view": _("View: see its definition"),
+    "read": _("Read: see and download its rows"),
+    "write": _("Write: change it"),
+    "own": _("Own: everything, and grant it to others"),
 }
 USUAL_TERM = timedelta(days=365)
 
 
 class ColumnsField(forms.MultipleChoiceField):
     def __init__(self) -> None:
-        widget = forms.SelectMultiple({"data-picker": True, "data-placeholder": "All fields"})
-        super().__init__(label="Fields", required=False, widget=widget)
+        widget = forms.SelectMultiple({"data-picker": True, "data-placeholder": gettext("All fields")})
+        super().__init__(label=gettext("Fields"), required=False, widget=widget)
 
 
 def _columns(asset: Grantable) -> list[tuple[str, str]]:
@@ -40,8 +43,13 @@ def _columns(asset: Grantable) -> list[tuple[str, str]]:
 
 class TermsForm(Form):
     columns = ColumnsField()
-    rows = ConditionField(label="Rows", help_text="With no condition, all rows. It may test any field.")
-    until = forms.DateField(required=False, widget=DateInput, help_text="Empty for no end.")
+    rows = ConditionField(
+        label=pgettext_lazy("limit", "Rows"),
+        help_text=_("With no condition, all rows. It may test any field."),
+    )
+    until = forms.DateField(
+        label=_("Until"), required=False, widget=DateInput, help_text=_("Empty for no end.")
+    )
 
     def __init__(self, data: Any, asset: Grantable, limitable: bool, **options: Any) -> None:
         super().__init__(data, **options)
@@ -65,8 +73,8 @@ class TermsForm(Form):
 
 
 class GrantForm(TermsForm):
-    user = forms.ModelChoiceField(User.objects.none(), label="Who", widget=Picker, empty_label="")
-    action = forms.ChoiceField(label="Permission")
+    user = forms.ModelChoiceField(User.objects.none(), label=_("Who"), widget=Picker, empty_label="")
+    action = forms.ChoiceField(label=_("Permission"))
 
     def __init__(self, data: Any, asset: Grantable, actor: User) -> None:
         super().__init__(data, asset, True, initial={"action": asset.actions[:2][-1]})
@@ -78,7 +86,9 @@ class GrantForm(TermsForm):
             Q(pk__in=access.people()) | Q(served_project__in=served) | Q(pk__in=holders)
         )
         self.offer_objects("user", everyone.order_by("is_service", "username"))
-        helps = ACTION_HELP if isinstance(asset, Asset) else {"read": "Read: see its value, and use it"}
+        helps = (
+            ACTION_HELP if isinstance(asset, Asset) else {"read": gettext("Read: see its value, and use it")}
+        )
         self.offer("action", [(action, helps[action]) for action in asset.actions])
 
     def limits(self) -> Limits:
@@ -87,11 +97,11 @@ class GrantForm(TermsForm):
 
 class DecisionForm(TermsForm):
     answer = forms.CharField(
-        label="Comment",
+        label=pgettext_lazy("decision", "Comment"),
         max_length=DESCRIPTION_LENGTH,
         required=False,
         widget=TextArea,
-        help_text="To reject it, say why.",
+        help_text=_("To reject it, say why."),
     )
 
     def __init__(self, data: Any, asked: AccessRequest, asset: Grantable) -> None:
@@ -103,15 +113,17 @@ class DecisionForm(TermsForm):
         if "columns" in self.fields and asked.columns:
             # Were all that they asked for gone from the table, an empty choice would mean every field.
             self.fields["columns"].required = True
-            self.fields["columns"].widget.attrs["data-placeholder"] = "Choose…"
+            self.fields["columns"].widget.attrs["data-placeholder"] = gettext("Choose…")
 
 
 class WantForm(Form):
     accounts = forms.ModelMultipleChoiceField(
         User.objects.none(),
-        label="For",
+        label=_("For"),
         required=False,
-        widget=forms.SelectMultiple({"data-picker": True, "data-placeholder": "Nobody: leave this one out"}),
+        widget=forms.SelectMultiple(
+            {"data-picker": True, "data-placeholder": _("Nobody: leave this one out")}
+        ),
     )
     columns = ColumnsField()
 
@@ -122,7 +134,7 @@ class WantForm(Form):
         columns = set(want.columns).union(*(each.columns or () for each in held if each))
         super().__init__(data, initial={"accounts": accounts, "columns": sorted(columns)}, prefix=prefix)
         self.want, self.owners = want, access.owners_of(want.asset)
-        self.noun = want.asset._meta.verbose_name
+        self.noun = term(want.asset._meta.verbose_name)
         self.is_waiting = requests.waiting_for(user, want.asset, want.action).exists()
         self.offer_objects("accounts", requests.accounts_of(user))
         self.offer("columns", _columns(want.asset))
@@ -135,10 +147,13 @@ class WantForm(Form):
 
 
 class RequestForm(Form):
-    reason = forms.CharField(max_length=DESCRIPTION_LENGTH, widget=TextArea({"autofocus": True}))
+    reason = forms.CharField(
+        label=_("Reason"), max_length=DESCRIPTION_LENGTH, widget=TextArea({"autofocus": True})
+    )
     until = forms.DateField(
+        label=_("Until"),
         required=False,
         widget=DateInput,
         initial=lambda: timezone.localdate() + USUAL_TERM,
-        help_text="Runs that need it fail after this day. Empty for no end.",
+        help_text=_("Runs that need it fail after this day. Empty for no end."),
     )

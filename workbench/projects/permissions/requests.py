@@ -6,6 +6,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit, inbox
@@ -14,6 +15,7 @@ from workbench.projects.limits import Limits
 from workbench.projects.models import AccessRequest, Grantable, Role, User
 from workbench.projects.permissions.terms import end_of
 from workbench.projects.permissions.wants import Want
+from workbench.ui.words import term
 
 State = AccessRequest.State
 
@@ -56,7 +58,9 @@ def ask(user: User, want: Want, reason: str, until: date | None) -> AccessReques
     """It takes the place of the user's waiting request for the same."""
     asset, accounts = want.asset, want.accounts or [user]
     if strangers := set(accounts) - set(accounts_of(user)):
-        raise access.Forbidden(f"{user.username} may not ask for {strangers.pop()}.")
+        raise access.Forbidden(
+            gettext("{username} may not ask for {pop}.").format(username=user.username, pop=strangers.pop())
+        )
     end_of(until, asset)
     waiting_for(user, asset, want.action).filter(accounts__in=accounts).update(state=State.WITHDRAWN)
     asked = AccessRequest.objects.create(
@@ -94,20 +98,20 @@ def approve(user: User, asked: AccessRequest, limits: Limits, until: date | None
 def reject(user: User, asked: AccessRequest, answer: str) -> None:
     _asset_of(user, asked)
     if not answer.strip():
-        raise Invalid([Finding(("answer",), "Say why, so that they know what to do next.")])
+        raise Invalid([Finding(("answer",), gettext("Say why, so that they know what to do next."))])
     _close(user, asked, State.REJECTED, answer)
 
 
 @transaction.atomic
 def withdraw(user: User, asked: AccessRequest) -> None:
     if user != asked.requester:
-        raise access.Forbidden("Only the one who made a request can withdraw it.")
+        raise access.Forbidden(gettext("Only the one who made a request can withdraw it."))
     _close(user, asked, State.WITHDRAWN, "")
 
 
 def _asset_of(decider: User, asked: AccessRequest) -> Grantable:
     if not isinstance(asset := asked.target, Grantable):
-        raise access.NotFound(f"{asked.name} has been deleted.")
+        raise access.NotFound(gettext("{name} has been deleted.").format(name=asked.name))
     access.require(decider, Action.OWN, asset)
     return asset
 
@@ -117,7 +121,7 @@ def _close(user: User, asked: AccessRequest, state: State, answer: str, **change
     waiting = AccessRequest.objects.filter(pk=asked.pk, state=State.WAITING)
     if not waiting.update(state=state, decider=user, answer=answer, **changes):
         asked.refresh_from_db()
-        raise UserError(f"This request has been {asked.state} meanwhile.")
+        raise UserError(gettext("This request has been {state} meanwhile.").format(state=term(asked.state)))
     said = f"The request of {asked.requester.username} for {asked} is {state}"
     audit.record(user, asked.target.granted_in if asked.target else None, said)
     told = f"{user} has {state} your request for {asked}."

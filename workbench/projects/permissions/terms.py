@@ -3,6 +3,7 @@
 from datetime import date, datetime, time
 
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from workbench.engine.conditions import Node
 from workbench.engine.errors import Finding, Invalid, UserError
@@ -23,7 +24,9 @@ def end_of(day: date | None, asset: Grantable) -> datetime | None:
         return None
     zone = asset.granted_in.zone if asset.granted_in else timezone.get_default_timezone()
     if not timezone.localdate(timezone=zone) <= day <= LATEST:
-        raise Invalid([Finding(("until",), "Choose today or a later day. For no end, leave it empty.")])
+        raise Invalid(
+            [Finding(("until",), gettext("Choose today or a later day. For no end, leave it empty."))]
+        )
     return datetime.combine(day, time.max, zone)
 
 
@@ -36,7 +39,9 @@ def last_day(held: Grant) -> date | None:
 def check_condition(condition: Node | None, asset: Grantable) -> None:
     if condition:
         if any(macros_in(condition.dump())):
-            raise UserError("A row limit holds plain values. With a macro, a reader could choose the rows.")
+            raise UserError(
+                gettext("A row limit holds plain values. With a macro, a reader could choose the rows.")
+            )
         bind(condition, Relation.scan(asset.grantable_fields), Macros(LATEST))
 
 

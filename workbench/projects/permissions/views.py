@@ -6,6 +6,8 @@ from django.db import transaction
 from django.db.models import Case, When
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from workbench.engine.errors import UserError
@@ -18,34 +20,37 @@ from workbench.projects.permissions.forms import DecisionForm, RequestForm, Want
 from workbench.projects.permissions.wants import Want, request_url, wants_in
 from workbench.ui.htmx import go_to
 from workbench.ui.lists import PAGE_SIZE, Listing, listing
+from workbench.ui.words import Words, term
 
 WAITING = AccessRequest.State.WAITING
 
 
-def _cell(name: str, title: str, **options: Any) -> tables.TemplateColumn:
+def _cell(name: str, title: Words, **options: Any) -> tables.TemplateColumn:
     return tables.TemplateColumn(verbose_name=title, template_name=f"permissions/_{name}.html", **options)
 
 
 class HeldTable(tables.Table):
-    name = tables.Column("Object")
-    noun = tables.Column("Type")
-    holder = tables.Column("Account")
-    action = _cell("limits", "Permission")
-    until = _cell("until", "Until", orderable=False)
-    change = _cell("give_up", "Change", orderable=False)
+    name = tables.Column(_("Object"))
+    noun = tables.Column(_("Type"))
+    holder = tables.Column(_("Account"))
+    action = _cell("limits", _("Permission"))
+    until = _cell("until", _("Until"), orderable=False)
+    change = _cell("give_up", _("Change"), orderable=False)
 
 
 class RequestTable(tables.Table):
-    name = _cell("asked", "Request")
-    requester = tables.Column("By", order_by="requester__username")
-    reason = tables.Column(orderable=False)
-    created_at = tables.DateTimeColumn(verbose_name="Asked")
-    state = _cell("state", "State")
+    name = _cell("asked", pgettext_lazy("noun", "Request"))
+    requester = tables.Column(pgettext_lazy("requester", "By"), order_by="requester__username")
+    reason = tables.Column(verbose_name=_("Reason"), orderable=False)
+    created_at = tables.DateTimeColumn(verbose_name=_("Asked"))
+    state = _cell("state", _("State"))
 
 
 def page(request: Request, template: str, found: Listing) -> HttpResponse:
     waiting = requests.decidable_by(request.user).filter(state=WAITING).count()
-    to_decide = f"To Decide ({waiting:,})" if waiting else "To Decide"
+    to_decide = (
+        gettext("To Decide ({waiting:,})").format(waiting=waiting) if waiting else gettext("To Decide")
+    )
     return render(request, f"permissions/{template}.html", {"listing": found, "to_decide": to_decide})
 
 
@@ -55,12 +60,17 @@ def held(request: Request) -> HttpResponse:
     if request.method == "POST":
         for each in (each for each, told in grants if told["key"] == request.POST.get("give_up")):
             access.give_up(user, each)
-            messages.success(request, f"{each.user} no longer has the grant to {each.action} {each.asset}.")
+            messages.success(
+                request,
+                gettext("{user} no longer has the grant to {action} {asset}.").format(
+                    user=each.user, action=term(each.action), asset=each.asset
+                ),
+            )
         return redirect("my_permissions")
     own = {user.pk, *access.projects_of(user, Role.ADMIN).values_list("service_account", flat=True)}
     lines = [
         told
-        | {"name": str(each.asset), "noun": each.asset._meta.verbose_name.capitalize()}
+        | {"name": str(each.asset), "noun": term(each.asset._meta.verbose_name).capitalize()}
         | {"holder": str(each.user), "may_give_up": each.user.pk in own}
         | {"renewal": each.expires_at and request_url([_again(each)])}
         for each, told in grants
@@ -97,7 +107,7 @@ def ask(request: Request) -> HttpResponse:
     if all([each.is_valid() for each in (form, *parts)]):  # noqa: C419 - each is to have its errors
         with form.catching(), transaction.atomic():
             if not (chosen := [part for part in parts if part.chosen().accounts]):
-                raise UserError("Choose at least one account to ask for.")
+                raise UserError(gettext("Choose at least one account to ask for."))
             for part in chosen:
                 requests.ask(user, part.chosen(), **form.cleaned_data)
             return render(request, "permissions/_sent.html", {"parts": chosen})
@@ -118,7 +128,14 @@ def decide(request: Request, pk: int) -> HttpResponse:
                 requests.reject(request.user, asked, data["answer"])
             else:
                 requests.approve(request.user, asked, form.limits(), data["until"], data["answer"])
-            messages.success(request, f"The request for {asked} is {'rejected' if rejects else 'approved'}.")
+            messages.success(
+                request,
+                (
+                    gettext("The request for {asked} is rejected.")
+                    if rejects
+                    else gettext("The request for {asked} is approved.")
+                ).format(asked=asked),
+            )
             return go_to(request, "permissions_to_decide")
     if rejects:
         form.fields = DecisionForm(None, asked, asked.target).fields

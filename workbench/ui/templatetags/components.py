@@ -10,6 +10,7 @@ from django import forms, template
 from django.conf import settings
 from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext
 
 register = template.Library()
 
@@ -86,6 +87,10 @@ def duration(span: timedelta | None) -> str:
     if span is None:
         return "—"
     if (seconds := span.total_seconds()) < 60:
-        return f"{seconds:.1f} s"
+        return gettext("{seconds:.1f} s").format(seconds=seconds)
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    return (
+        gettext("{minutes} min {rest} s").format(minutes=minutes, rest=rest)
+        if minutes < 60
+        else gettext("{hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
+    )

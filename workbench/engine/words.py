@@ -1,0 +1,31 @@
+"""The engine's text in the reader's language. It is English until the application sets a translator."""
+
+from gettext import NullTranslations
+from typing import Protocol
+
+
+class Translator(Protocol):
+    def gettext(self, message: str, /) -> str: ...
+
+    def ngettext(self, singular: str, plural: str, count: int, /) -> str: ...
+
+
+_translator: Translator = NullTranslations()
+
+
+def translate_with(translator: Translator) -> None:
+    global _translator
+    _translator = translator
+
+
+def gettext(message: str) -> str:
+    return _translator.gettext(message)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _translator.ngettext(singular, plural, count)
+
+
+def gettext_noop(message: str) -> str:
+    """Marks a text that is translated where it is used."""
+    return message
