@@ -2,6 +2,7 @@
 
 import json
 import time
+from typing import Any
 
 from scheduling import jobs, registry, submission
 from scheduling.definitions import JobDefinition
@@ -94,5 +95,12 @@ def _forget_compilations() -> None:
     from etl.sql.parsing import parse_script
     from workbench.engine.language import inference, memory, parsing, tokens
 
-    for cached in (tokens.tokenize, parse_script, parsing.shared_tree, memory._outcome, inference._type_of):
+    caches: list[Any] = [
+        tokens.tokenize,
+        parse_script,
+        parsing.shared_tree,
+        memory._outcome,
+        inference._type_of,
+    ]
+    for cached in caches:
         cached.cache_clear()

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from etl.sql.statements import Fault
 from scheduling.code import CODE_LENGTH
 from workbench.engine.language.tokens import Span, tokenize
+from workbench.engine.words import cache_by_language
 
 MAX_RESOURCES = 100
 MAX_INCLUSIONS = 1_000
@@ -77,7 +78,7 @@ def without_includes(sql: str) -> str:
     return sql
 
 
-@lru_cache(maxsize=64)
+@cache_by_language(maxsize=64)
 def assemble(sql: str, resources: tuple[tuple[str, str], ...]) -> Assembly:
     builder = _Builder(dict(resources))
     text = "".join(builder.texts(sql, (), (0, 0)))

@@ -1,7 +1,6 @@
 """Splits a script into statements. The engine reads each query, and this what stands around it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
@@ -17,6 +16,7 @@ from scheduling.code import CODE_LENGTH, too_long
 from workbench.engine.language.references import bare, reference_of, references_in
 from workbench.engine.language.tokens import Token, tokenize
 from workbench.engine.types import Field
+from workbench.engine.words import cache_by_language
 
 _QUERIES = ("SELECT", "WITH", "FROM", "VALUES", "(", "PIVOT", "UNPIVOT")
 _CHANGES = ("INSERT", "UPDATE", "DELETE", "MERGE")
@@ -45,7 +45,7 @@ class Script:
     faults: tuple[Fault, ...] = ()
 
 
-@lru_cache(maxsize=64)
+@cache_by_language(maxsize=64)
 def parse_script(sql: str) -> Script:
     if len(sql) > CODE_LENGTH:
         return Script((), (Fault(too_long(sql), (CODE_LENGTH, len(sql))),))

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponse, JsonResponse
@@ -17,7 +16,7 @@ from scheduling.drawn.exchange import open_drawn
 from scheduling.drawn.views import draws_canvas
 from scheduling.models import Job, Run
 from scheduling.views.jobs import job_header
-from workbench.engine.language.functions import FUNCTIONS
+from workbench.engine.language.functions import function_help
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
@@ -44,7 +43,7 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
 @project_page(None)
 def edit(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     canvas = open_drawn(request, model, code, Action.WRITE)
-    editing = offers(request.user, canvas) | {"functions": list(map(asdict, FUNCTIONS))}
+    editing = offers(request.user, canvas) | {"functions": function_help()}
     sight = Sight.of(request.user, canvas, published=False)
     context = _drawn(request, canvas, canvas.latest.definition, sight, mode="edit", **editing)
     return render(request, "etl/edit.html", context)

@@ -1,16 +1,15 @@
 """The functions that an editor completes."""
 
-from dataclasses import asdict
 from typing import Any
 
 from scheduling.functions.rights import usable
 from scheduling.models import Job
-from workbench.engine.language.functions import FUNCTIONS
+from workbench.engine.language.functions import function_help
 from workbench.projects.models import Project, User
 
 
 def for_completion(user: User, project: Project) -> list[dict[str, Any]]:
-    return [*(_offer(each, project) for each in usable(user, project)), *map(asdict, FUNCTIONS)]
+    return [*(_offer(each, project) for each in usable(user, project)), *function_help()]
 
 
 def _offer(function: Job, project: Project) -> dict[str, Any]:

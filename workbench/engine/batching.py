@@ -14,6 +14,7 @@ from workbench.engine.relation import Relation
 from workbench.engine.rewriting import Stage
 from workbench.engine.targets import Batch, Target
 from workbench.engine.types import Field
+from workbench.engine.words import gettext
 
 
 def make_batch(
@@ -46,12 +47,22 @@ def _sources(target: Target, fields: Sequence[Field], mapping: Mapping[str, str]
     sources: dict[str, int] = {}
     for source, name in mapping.items():
         if source not in names:
-            raise UserError(f"“{source}” is mapped to {target.name}, but the output has no such field.")
+            raise UserError(
+                gettext("“{source}” is mapped to {name}, but the output has no such field.").format(
+                    source=source, name=target.name
+                )
+            )
         if name not in (field.name for field in target.fields):
-            raise UserError(f"“{source}” is mapped to “{name}”, but {target.name} has no such field.")
+            raise UserError(
+                gettext("“{source}” is mapped to “{name}”, but {target_name} has no such field.").format(
+                    source=source, name=name, target_name=target.name
+                )
+            )
         if name in sources:
             raise UserError(
-                f"Both “{names[sources[name]]}” and “{source}” are mapped to “{name}” of {target.name}."
+                gettext("Both “{first}” and “{source}” are mapped to “{name}” of {table}.").format(
+                    first=names[sources[name]], source=source, name=name, table=target.name
+                )
             )
         sources[name] = names.index(source)
     return sources
@@ -64,6 +75,8 @@ def _column(table: pa.Table, source: int | None, field: Field, target: Target) -
         return fit(table.column(source), field.type)
     except Misfit as misfit:
         raise UserError(
-            f"The field “{field.name}” of {target.name} is {field.type}, and {misfit} does not fit it. "
-            "Convert the values before they are written."
+            gettext(
+                "The field “{field_name}” of {target_name} is {type}, and {misfit} does not fit it. "
+                "Convert the values before they are written."
+            ).format(field_name=field.name, target_name=target.name, type=field.type, misfit=misfit)
         ) from None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.engine.errors import Stopped
 from workbench.engine.metering import Meter
+from workbench.engine.words import gettext, ngettext
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Budget:
     def check(self) -> None:
         """Long work calls this between its batches."""
         if self.cancelled.is_set():
-            raise Stopped("The work was cancelled.")
+            raise Stopped(gettext("The work was cancelled."))
         if time.monotonic() - self.began > self.seconds:
-            unit = "second" if self.seconds == 1 else "seconds"
-            raise Stopped(f"The work was stopped at its limit of {self.seconds:,g} {unit}.")
+            raise Stopped(
+                ngettext(
+                    "The work was stopped at its limit of {seconds:,g} second.",
+                    "The work was stopped at its limit of {seconds:,g} seconds.",
+                    1 if self.seconds == 1 else 2,
+                ).format(seconds=self.seconds)
+            )
         if self.meter:
             self.meter.check()

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from workbench.engine.errors import UserError
+from workbench.engine.words import gettext
 
 COMMON_FORMATS = ("yyyymmdd", "yyyy-mm-dd", "yyyy/mm/dd", "yyyy.mm.dd")
 CENTURY_PIVOT = 69
@@ -33,7 +34,11 @@ def split_format(spelled: str) -> tuple[Part, ...]:
         if unit == "month" and (last_unit == "hour" or token.lower() == "mi"):
             unit = "minute"
         if unit is None and re.fullmatch(r"[A-SU-Za-z%]", token):
-            raise UserError(f"“{spelled}” is not a date format: use yyyy, mm, dd, hh, mi and ss.")
+            raise UserError(
+                gettext("“{spelled}” is not a date format: use yyyy, mm, dd, hh, mi and ss.").format(
+                    spelled=spelled
+                )
+            )
         parts.append(Part(token, unit))
         last_unit = unit or last_unit
     return tuple(parts)
@@ -52,8 +57,10 @@ class DateFormat:
         units = [part.unit for part in parts if part.unit]
         if not {"year", "month", "day"} <= set(units) or len(set(units)) < len(units):
             raise UserError(
-                f"“{spelled}” is not a date format: it needs a year, a month and a day, once each, "
-                "as in yyyy-mm-dd."
+                gettext(
+                    "“{spelled}” is not a date format: it needs a year, a month and a day, once each, as "
+                    "in yyyy-mm-dd."
+                ).format(spelled=spelled)
             )
         return cls(spelled.strip(), parts)
 

@@ -12,6 +12,7 @@ from typing import Literal as OneOf
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.types import FLOAT, INTEGER, MAX_PRECISION, Kind, Type, decimal
+from workbench.engine.words import gettext
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -103,7 +104,11 @@ class Join:
     def __post_init__(self) -> None:
         for left, right in self.keys:
             if left.type.kind is not right.type.kind and not (left.type.is_number and right.type.is_number):
-                raise UserError(f"A {left.type} key cannot be joined to a {right.type} key.")
+                raise UserError(
+                    gettext("A {left_type} key cannot be joined to a {right_type} key.").format(
+                        left_type=left.type, right_type=right.type
+                    )
+                )
         joined = () if self.how in ("semi", "anti") else self.right.columns
         _settle_columns(self, self.left.columns + joined)
 

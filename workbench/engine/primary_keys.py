@@ -21,6 +21,7 @@ from workbench.engine.frames.numbering import ABSENT, Codes, Numbering
 from workbench.engine.plan import DataFile, Scan, stored_name
 from workbench.engine.spelling import column_text
 from workbench.engine.targets import Target
+from workbench.engine.words import ngettext
 
 Mask = NDArray[np.bool_]
 
@@ -86,8 +87,13 @@ def index_keys(target: Target, keys: pa.Table, budget: Budget) -> KeyIndex:
     for name, column in zip(target.key, keys.columns, strict=True):
         if nulls := column.null_count:
             raise UserError(
-                f"“{name}” is in the primary key of {target.name}, but is NULL in {nulls:,} new "
-                f"{'row' if nulls == 1 else 'rows'}. Fill it in, or leave such rows out."
+                ngettext(
+                    "“{name}” is in the primary key of {table}, but is NULL in {count:,} new row. "
+                    "Fill it in, or leave such rows out.",
+                    "“{name}” is in the primary key of {table}, but is NULL in {count:,} new rows. "
+                    "Fill it in, or leave such rows out.",
+                    nulls,
+                ).format(count=nulls, name=name, table=target.name)
             )
     return KeyIndex(target, keys, budget)
 

@@ -8,6 +8,7 @@ from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.plan import DataFile, Filter, Limit, Plan, Project, Scan, Sort, SortKey, stored_name
 from workbench.engine.types import Field
+from workbench.engine.words import gettext
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Relation:
         if name not in self.names:
             folded = {known.casefold(): known for known in self.names}
             close = difflib.get_close_matches(name.casefold(), folded, n=1)
-            hint = f" Did you mean “{folded[close[0]]}”?" if close else ""
-            raise UserError(f"There is no field “{name}”.{hint}")
+            hint = " " + gettext("Did you mean “{name}”?").format(name=folded[close[0]]) if close else ""
+            raise UserError(gettext("There is no field “{name}”.{hint}").format(name=name, hint=hint))
         return self.plan.columns[self.names.index(name)]
 
     def where(self, predicate: Expression) -> "Relation":

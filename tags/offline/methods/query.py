@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +16,7 @@ from workbench.engine.language.references import bare, references_in
 from workbench.engine.language.tokens import Span, macros_in_force
 from workbench.engine.macros import Macros
 from workbench.engine.relation import Relation
+from workbench.engine.words import cache_by_language
 from workbench.projects.models import Project
 
 
@@ -27,7 +27,7 @@ class _Read:
     faults: tuple[Finding, ...] = ()
 
 
-@lru_cache(maxsize=64)
+@cache_by_language(maxsize=64)
 def _read(sql: str) -> _Read:
     try:
         return _Read(text := bare(sql), references_in(text))

@@ -11,6 +11,7 @@ from workbench.engine.arrow import Tables
 from workbench.engine.budget import Budget
 from workbench.engine.failures import BadValue, OutOfMemory, quoted
 from workbench.engine.values import value_text
+from workbench.engine.words import gettext
 
 _VECTOR_ROWS = 2048
 _CALENDARS = {pa.date32(): date, pa.timestamp("us"): datetime}
@@ -39,11 +40,11 @@ def fetched(result: duckdb.DuckDBPyRelation, rows: int, budget: Budget) -> Table
 def checked(values: pa.ChunkedArray, operands: Sequence[pa.Array] = ()) -> pa.ChunkedArray:
     """NaN becomes NULL. An infinity or a day outside the calendar is refused, naming its row's operands."""
     if pa.types.is_floating(values.type) and not pc.all(pc.is_finite(values), min_count=0).as_py():
-        _refuse(pc.is_inf(values), operands, "is too large for a float")
+        _refuse(pc.is_inf(values), operands, gettext("is too large for a float"))
         return pc.if_else(pc.is_nan(values), None, values)
     if calendar := _CALENDARS.get(values.type):
         outside = pc.or_(pc.less(values, calendar.min), pc.greater(values, calendar.max))
-        _refuse(outside, operands, "is outside the years 1 to 9999")
+        _refuse(outside, operands, gettext("is outside the years 1 to 9999"))
     return values
 
 
@@ -51,4 +52,8 @@ def _refuse(wrong: pa.ChunkedArray, operands: Sequence[pa.Array], fault: str) ->
     if (row := pc.index(wrong, True).as_py()) < 0:
         return
     given = [quoted(value_text(array[row].as_py())) for array in operands if array[row].is_valid]
-    raise BadValue(f"The result for {', '.join(given)} {fault}." if given else f"A result {fault}.")
+    raise BadValue(
+        gettext("The result for {given} {fault}.").format(given=", ".join(given), fault=fault)
+        if given
+        else gettext("A result {fault}.").format(fault=fault)
+    )

@@ -11,6 +11,7 @@ from workbench.engine.exporting.csv import write_csv
 from workbench.engine.exporting.parquet import write_parquet
 from workbench.engine.exporting.xlsx import write_xlsx
 from workbench.engine.types import Field
+from workbench.engine.words import gettext
 
 FORMATS = {
     "csv": "text/csv; charset=utf-8",
@@ -42,7 +43,11 @@ def export(
         case "parquet":
             write_parquet(fields, _counted(tables, written), out)
         case _:
-            raise UserError(f"“{format}” is not an export format. Use one of {', '.join(FORMATS)}.")
+            raise UserError(
+                gettext("“{format}” is not an export format. Use one of {formats}.").format(
+                    format=format, formats=", ".join(FORMATS)
+                )
+            )
 
 
 def _counted(tables: Iterable[pa.Table], written: Callable[[int], None]) -> Iterator[pa.Table]:

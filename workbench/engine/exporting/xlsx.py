@@ -15,6 +15,7 @@ from workbench.engine.arrow import stored_schema
 from workbench.engine.errors import UserError
 from workbench.engine.types import Field, Kind, Type
 from workbench.engine.values import Value, value_text
+from workbench.engine.words import gettext, gettext_noop
 
 AUTHOR = "Tagloom"
 """By this a load knows that no value needs tidying."""
@@ -25,7 +26,7 @@ _BATCH_ROWS = 4096
 _DIGITS = 15
 # Excel's calendar has a 29 February 1900, so programs disagree about earlier days.
 _FIRST_DAY = date(1900, 3, 1)
-_INSTEAD = "Export as CSV or Parquet instead."
+_INSTEAD = gettext_noop("Export as CSV or Parquet instead.")
 
 Row = tuple[Value | None, ...]
 
@@ -39,9 +40,17 @@ class _ExactFloat(float):
 
 def check_fit(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
-        raise UserError(f"An Excel sheet holds {MAX_COLUMNS:,} columns; this has {columns:,}. {_INSTEAD}")
+        raise UserError(
+            gettext("An Excel sheet holds {limit:,} columns; this has {columns:,}. {advice}").format(
+                limit=MAX_COLUMNS, columns=columns, advice=gettext(_INSTEAD)
+            )
+        )
     if rows > MAX_ROWS:
-        raise UserError(f"An Excel sheet holds {MAX_ROWS:,} rows under its header; this has more. {_INSTEAD}")
+        raise UserError(
+            gettext("An Excel sheet holds {limit:,} rows under its header; this has more. {advice}").format(
+                limit=MAX_ROWS, advice=gettext(_INSTEAD)
+            )
+        )
 
 
 def write_xlsx(
@@ -79,8 +88,16 @@ def _fill(book: Any, sheet: Any, fields: Sequence[Field], rows: Iterable[Row]) -
         for at, value in enumerate(values):
             if isinstance(value, str) and len(value) > MAX_CELL_LENGTH:
                 raise UserError(
-                    f"An Excel cell holds {MAX_CELL_LENGTH:,} characters; “{fields[at].name}” has "
-                    f"{len(value):,} in row {row:,}. {_INSTEAD}"
+                    gettext(
+                        "An Excel cell holds {limit:,} characters; “{name}” has {count:,} in row {row:,}. "
+                        "{advice}"
+                    ).format(
+                        limit=MAX_CELL_LENGTH,
+                        name=fields[at].name,
+                        count=len(value),
+                        row=row,
+                        advice=gettext(_INSTEAD),
+                    )
                 )
             if value is not None:
                 _write(sheet, row, at, value, styles[at])

@@ -11,6 +11,7 @@ from sqlglot.errors import UnsupportedError
 
 from workbench.engine.budget import Budget
 from workbench.engine.duck.connection import sealed
+from workbench.engine.words import gettext
 
 # Binding works out constant arguments, which may be of any size.
 _MEMORY = 256 << 20
@@ -62,7 +63,7 @@ def describe(sql: str) -> list[tuple[str, str]]:
             statements = cursor.extract_statements(sql)
             # Any other kind of statement would be run at once.
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise Unbound("This is not one SELECT.")
+                raise Unbound(gettext("This is not one SELECT."))
             result = cursor.sql(statements[0])
             return list(zip(result.columns, map(str, result.types), strict=True))
         except duckdb.Error as error:

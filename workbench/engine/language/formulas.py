@@ -22,8 +22,7 @@ from workbench.engine.macros import Macros
 from workbench.engine.plan import sql_table
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field, Type
-
-_ROW_WISE = "A formula works on one row"
+from workbench.engine.words import gettext
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _compile(text: str, fields: tuple[Field, ...], macros: Macros) -> _Compiled:
         duck_type = types.bind(term)
     except Unbound as error:
         raise explain(error, term, types) from None
-    type = result_type(duck_type, "The result", term)
+    type = result_type(duck_type, gettext("The result"), term)
     reads = _number_operands(select, types.scopes)
     return _Compiled(term.pop(), reads, type)
 
@@ -65,13 +64,24 @@ def _check_row_wise(formula: exp.Expr) -> None:
     for node in formula.walk():
         name = called(node)
         if isinstance(node, exp.Window) or name in catalogue().windows:
-            raise refusal(f"{_ROW_WISE}, and cannot look at others. Use the Window operator.", node)
+            raise refusal(
+                gettext("A formula works on one row, and cannot look at others. Use the Window operator."),
+                node,
+            )
         if name in catalogue().aggregates:
-            raise refusal(f"{_ROW_WISE}, and “{name}” combines many. Use the Group operator.", node)
+            raise refusal(
+                gettext(
+                    "A formula works on one row, and “{name}” combines many. Use the Group operator."
+                ).format(name=name),
+                node,
+            )
         if isinstance(node, exp.Query | exp.Table | exp.Values | exp.Unnest) or name == "unnest":
-            raise refusal(f"{_ROW_WISE}, and cannot read or make others. Use the SQL operator.", node)
+            raise refusal(
+                gettext("A formula works on one row, and cannot read or make others. Use the SQL operator."),
+                node,
+            )
         if isinstance(node, exp.Star | exp.Columns | exp.PositionalColumn):
-            raise refusal("Name each field that the formula uses.", node)
+            raise refusal(gettext("Name each field that the formula uses."), node)
 
 
 def _check_fields(select: exp.Select, scopes: Scopes) -> None:

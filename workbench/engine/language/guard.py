@@ -8,11 +8,14 @@ from workbench.engine.language.calls import called, divisor_of
 from workbench.engine.language.catalogue import BARE_CALLS, CHANCE, CLOCK, TABLE_FUNCTIONS, ZONED, catalogue
 from workbench.engine.language.refusals import TOO_DEEP, did_you_mean, refusal
 from workbench.engine.language.scopes import Scopes
+from workbench.engine.words import gettext, gettext_noop
 
 _MAX_REPEATS = 8
-_USE_MACRO = "Use the business date: DATE '${yyyy-MM-dd}', or ${bizdate}."
-_USE_SAMPLE = "Use the Sample operator, or hash() of a field."
-_NO_ZONES = "Times here have no time zone. Use TIMESTAMP, or epoch_ms() to read a number as a time."
+_USE_MACRO = gettext_noop("Use the business date: DATE '${yyyy-MM-dd}', or ${bizdate}.")
+_USE_SAMPLE = gettext_noop("Use the Sample operator, or hash() of a field.")
+_NO_ZONES = gettext_noop(
+    "Times here have no time zone. Use TIMESTAMP, or epoch_ms() to read a number as a time."
+)
 _ZONED_TYPES = (exp.DataType.Type.TIMESTAMPTZ, exp.DataType.Type.TIMETZ, exp.DataType.Type.TIMESTAMPLTZ)
 _FOR_HIVES = {
     "nvl": "coalesce",
@@ -34,7 +37,7 @@ def guard(tree: exp.Expr, scopes: Scopes) -> None:
         if message := _objection(node, scopes):
             raise refusal(message, node)
         if _is_repeated(node) and sum(map(_is_repeated, _outwards(node))) > _MAX_REPEATS:
-            raise refusal(TOO_DEEP, node)
+            raise refusal(gettext(TOO_DEEP), node)
 
 
 def _is_repeated(node: exp.Expr) -> bool:
@@ -56,7 +59,9 @@ def _objection(node: exp.Expr, scopes: Scopes) -> str | None:
     match node:
         case exp.Anonymous() if isinstance(node.parent, exp.Table | exp.Lateral) and node.arg_key == "this":
             if node.name.lower() not in TABLE_FUNCTIONS:
-                return f"“{node.name}” cannot be used: a query reads datasets, and no files or settings."
+                return gettext(
+                    "“{name}” cannot be used: a query reads datasets, and no files or settings."
+                ).format(name=node.name)
         case exp.Anonymous() if node.name.lower() == "age" and len(node.expressions) == 1:
             return _about_function("now", "age")
         case exp.Anonymous() if node.name.lower() not in catalogue().allowed:
@@ -65,20 +70,24 @@ def _objection(node: exp.Expr, scopes: Scopes) -> str | None:
             return _about_function(node.name.lower(), node.name)
         case exp.Dot(expression=exp.Func() as function):
             if isinstance(function, exp.Anonymous) and function.name.lower() not in catalogue().known:
-                return f"There is no published function “{node.this.name}.{function.name}”."
-            return f"Call the function by its name alone, as in {function.name or 'upper'}(field)."
+                return gettext("There is no published function “{name}”.").format(
+                    name=f"{node.this.name}.{function.name}"
+                )
+            return gettext("Call the function by its name alone, as in {name}(field).").format(
+                name=function.name or "upper"
+            )
         case exp.Placeholder() | exp.Parameter():
-            return "Write a parameter as ${name}."
+            return gettext("Write a parameter as ${name}.")
         case exp.TableSample():
-            return "A sample taken here would differ from run to run. Use the Sample operator."
+            return gettext("A sample taken here would differ from run to run. Use the Sample operator.")
         case exp.AtTimeZone():
             return _NO_ZONES
         case exp.DataType() if node.this in _ZONED_TYPES:
             return _NO_ZONES
         case exp.Pivot() if not node.args.get("unpivot") and not _lists_values(node):
-            return "List the values that become fields with IN (…), or use the Pivot operator."
+            return gettext("List the values that become fields with IN (…), or use the Pivot operator.")
         case _ if isinstance(node, _STATEMENTS):
-            return "Only a SELECT can be used here."
+            return gettext("Only a SELECT can be used here.")
     return None
 
 
@@ -93,12 +102,22 @@ def _lists_values(pivot: exp.Pivot) -> bool:
 
 def _about_function(name: str, spelled: str) -> str:
     if CLOCK.fullmatch(name):
-        return f"“{spelled}” reads the clock, so a rerun would give another result. {_USE_MACRO}"
+        return gettext("“{name}” reads the clock, so a rerun would give another result. {advice}").format(
+            name=spelled, advice=gettext(_USE_MACRO)
+        )
     if CHANCE.fullmatch(name):
-        return f"“{spelled}” gives another result on every run. {_USE_SAMPLE}"
+        return gettext("“{name}” gives another result on every run. {advice}").format(
+            name=spelled, advice=gettext(_USE_SAMPLE)
+        )
     if ZONED.fullmatch(name):
-        return f"“{spelled}” cannot be used. {_NO_ZONES}"
+        return gettext("“{name}” cannot be used. {advice}").format(name=spelled, advice=gettext(_NO_ZONES))
     if name in catalogue().known:
-        return f"“{spelled}” cannot be used: it works on the system, and not on your data."
-    hint = f" Use {_FOR_HIVES[name]}." if name in _FOR_HIVES else did_you_mean(name, catalogue().allowed)
-    return f"There is no function “{spelled}”.{hint}"
+        return gettext("“{spelled}” cannot be used: it works on the system, and not on your data.").format(
+            spelled=spelled
+        )
+    hint = (
+        " " + gettext("Use {function}.").format(function=_FOR_HIVES[name])
+        if name in _FOR_HIVES
+        else did_you_mean(name, catalogue().allowed)
+    )
+    return gettext("There is no function “{spelled}”.{hint}").format(spelled=spelled, hint=hint)

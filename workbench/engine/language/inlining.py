@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 
 from sqlglot import exp
@@ -18,6 +17,7 @@ from workbench.engine.language.refusals import INSIDE, TOO_DEEP, did_you_mean, o
 from workbench.engine.language.scopes import Scopes
 from workbench.engine.macros import MACRO, Functions, ProjectFunction
 from workbench.engine.plan import sql_table
+from workbench.engine.words import cache_by_language, gettext, gettext_noop
 
 MAX_NODES = 20_000
 """What the functions of one query may add to it. Calls within calls multiply."""
@@ -73,7 +73,7 @@ def check_function(function: ProjectFunction) -> None:
         )
         guard(select, Scopes({sql_table(0): function.parameters}))
     except RecursionError:
-        raise refusal(TOO_DEEP) from None
+        raise refusal(gettext(TOO_DEEP)) from None
 
 
 def _replace(each: Call, function: ProjectFunction, room: int) -> int:
@@ -85,11 +85,21 @@ def _replace(each: Call, function: ProjectFunction, room: int) -> int:
     sizes = {id(argument): _size(argument) for argument in each.arguments}
     added = _size(body) + sum(sizes[id(argument)] for _, argument in uses) - sum(sizes.values())
     if added > room:
-        raise refusal(f"With its functions written out, this has over {MAX_NODES:,} parts. Split it.", span)
+        raise refusal(
+            gettext("With its functions written out, this has over {max_nodes:,} parts. Split it.").format(
+                max_nodes=MAX_NODES
+            ),
+            span,
+        )
     for node in body.walk():
         line = node.meta_get(_LINE, 1)
         node.meta.clear()
-        node.meta.update({"span": span, INSIDE: f"In the function {each.name}, line {line}: "})
+        node.meta.update(
+            {
+                "span": span,
+                INSIDE: gettext("In the function {name}, line {line}: ").format(name=each.name, line=line),
+            }
+        )
     _rename_variables(body, each.arguments)
     for column, argument in uses:
         column.replace(argument.copy() if isinstance(argument, _ATOMS) else exp.Paren(this=argument.copy()))
@@ -103,12 +113,23 @@ def _replace(each: Call, function: ProjectFunction, room: int) -> int:
 def _check_call(each: Call, function: ProjectFunction) -> None:
     if len(each.arguments) != len(function.parameters):
         signature = f"{each.name}({', '.join(function.parameters)})"
-        raise refusal(f"Call it as {signature}: it is given {len(each.arguments)} here.", each.node)
+        raise refusal(
+            gettext("Call it as {signature}: it is given {count} here.").format(
+                signature=signature, count=len(each.arguments)
+            ),
+            each.node,
+        )
     for argument in each.arguments:
         if isinstance(argument, _NO_VALUES) or argument.is_star or argument.find(exp.Columns):
-            raise refusal(f"Give “{each.name}” plain values, in the order of its parameters.", each.node)
+            raise refusal(
+                gettext("Give “{name}” plain values, in the order of its parameters.").format(name=each.name),
+                each.node,
+            )
     if isinstance(each.node.parent, _MODIFIERS) and each.node.arg_key == "this":
-        raise refusal(f"“{each.name}” is a project function, which takes no OVER or FILTER.", each.node)
+        raise refusal(
+            gettext("“{name}” is a project function, which takes no OVER or FILTER.").format(name=each.name),
+            each.node,
+        )
 
 
 def _size(tree: exp.Expr) -> int:
@@ -128,13 +149,15 @@ def _rename_variables(body: exp.Expr, arguments: list[exp.Expr]) -> None:
                 word.set("this", new[word.name.casefold()])
 
 
-@lru_cache(maxsize=256)
+@cache_by_language(maxsize=256)
 def _body(function: ProjectFunction) -> exp.Expr:
     """In brackets, with its own calls written out. Its only columns are its parameters."""
     text = function.body
     if macro := MACRO.search(text):
-        raise refusal("A function knows only its parameters. Pass a macro as an argument.", macro.span())
-    body = exp.Paren(this=parse_formula(text, "function"))
+        raise refusal(
+            gettext("A function knows only its parameters. Pass a macro as an argument."), macro.span()
+        )
+    body = exp.Paren(this=parse_formula(text, gettext_noop("function")))
     for node in body.walk():
         if message := _objection(node, function.parameters):
             raise refusal(message, node)
@@ -150,16 +173,22 @@ def _objection(node: exp.Expr, parameters: tuple[str, ...]) -> str | None:
     names = set(map(str.casefold, parameters))
     match node:
         case exp.Query() | exp.Table() | exp.Values():
-            return "A function is one expression, and cannot hold a query."
+            return gettext("A function is one expression, and cannot hold a query.")
         case exp.Column() if node.table or node.name.casefold() not in names:
             name = ".".join(part.name for part in node.parts)
-            return f"“{name}” is not one of its parameters.{did_you_mean(name, parameters) or ' Add it.'}"
+            return gettext("“{name}” is not one of its parameters.").format(name=name) + (
+                did_you_mean(name, parameters) or " " + gettext("Add it.")
+            )
         case exp.Star() if not (
             isinstance(node.parent, exp.Anonymous) and node.parent.name.lower() == "count"
         ):
-            return "Name each parameter that the function uses."
+            return gettext("Name each parameter that the function uses.")
         case exp.Columns() | exp.PositionalColumn() | exp.Comprehension():
-            return "This cannot be used in a function. Name its parameters, and use list_transform for lists."
+            return gettext(
+                "This cannot be used in a function. Name its parameters, and use list_transform for lists."
+            )
         case exp.Lambda() if names & {variable.name.casefold() for variable in node.expressions}:
-            return "A lambda's variable cannot be named like a parameter. For JSON, use json_extract."
+            return gettext(
+                "A lambda's variable cannot be named like a parameter. For JSON, use json_extract."
+            )
     return None

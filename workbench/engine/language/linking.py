@@ -7,6 +7,7 @@ from sqlglot import exp
 from workbench.engine.language.refusals import did_you_mean, refusal
 from workbench.engine.language.scopes import cte_of
 from workbench.engine.plan import sql_table
+from workbench.engine.words import gettext
 
 
 def link(tree: exp.Expr, inputs: Mapping[str, Sequence[str]]) -> None:
@@ -52,5 +53,11 @@ def _point(table: exp.Table, target: str, fields: Sequence[str]) -> None:
 
 def _no_such_table(table: exp.Table, inputs: Sequence[str]) -> str:
     name = full_name(table)
-    listed = f"A query reads only its inputs: {', '.join(inputs)}." if inputs else "Connect an input first."
-    return f"There is no input “{name}”.{did_you_mean(name, inputs)} {listed}"
+    listed = (
+        gettext("A query reads only its inputs: {inputs}.").format(inputs=", ".join(inputs))
+        if inputs
+        else gettext("Connect an input first.")
+    )
+    return gettext("There is no input “{name}”.{hint} {listed}").format(
+        name=name, hint=did_you_mean(name, inputs), listed=listed
+    )

@@ -1,12 +1,12 @@
 """Remembers what texts compiled to, since the editor compiles a whole canvas again after each edit."""
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.language.refusals import TOO_DEEP
 from workbench.engine.macros import MACRO, Macros
+from workbench.engine.words import cache_by_language, gettext
 
 Schema = TypeVar("Schema", bound=Hashable)
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ def remembered(
     return result
 
 
-@lru_cache(maxsize=4096)
+@cache_by_language(maxsize=4096)
 def _outcome(
     compile: Callable[..., Any], text: str, schema: Hashable, values: _MacroValues
 ) -> tuple[Any, list[Finding]]:
@@ -47,4 +47,4 @@ def _outcome(
     except Invalid as error:
         return None, error.findings
     except RecursionError:
-        return None, [Finding((), TOO_DEEP)]
+        return None, [Finding((), gettext(TOO_DEEP))]

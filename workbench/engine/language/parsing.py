@@ -16,6 +16,7 @@ from workbench.engine.language.binding import Unbound, syntax_fault
 from workbench.engine.language.explaining import plain
 from workbench.engine.language.refusals import TOO_DEEP, Span, refusal
 from workbench.engine.macros import MACRO
+from workbench.engine.words import gettext, gettext_noop
 
 MAX_LENGTH = 100_000
 # A macro outside quotes is parsed as a string that begins with this, which no user's text holds.
@@ -24,7 +25,7 @@ BARE = "\0"
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.VALUES, TokenType.L_PAREN}
 _NAVIGATION = ("FIRST_VALUE", "LAG", "LAST_VALUE", "LEAD", "NTH_VALUE")
 # DuckDB takes these for letters, so that “SELECT a ，b” would be one field under another name.
-_WIDE_SIGNS = {wide: f"Write “{sign}” in place of the wide “{wide}”." for wide, sign in ("，,", "；;")}
+_WIDE_SIGNS = {"，": ",", "；": ";"}
 _PIECES = re.compile(
     r"""(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(\w*)\$.*?\$\1\$"""
     rf"""|(?P<macro>{MACRO.pattern})|(?P<unclosed>['"]|/\*)|(?P<wide>[，；])""",
@@ -89,13 +90,16 @@ class _Parser(DuckDBParser):
         return [exp.Distinct(expressions=[value]), *rest]
 
 
-def parse_formula(text: str, noun: str = "formula") -> exp.Expr:
+def parse_formula(text: str, noun: str = gettext_noop("formula")) -> exp.Expr:
     masked, tokens = _read(text, noun)
     if select := next((token for token in tokens if token.token_type is TokenType.SELECT), None):
         if noun != "formula":
-            raise refusal(f"A {noun} is one expression, and cannot hold a query.", _at(select))
+            raise refusal(
+                gettext("A {noun} is one expression, and cannot hold a query.").format(noun=gettext(noun)),
+                _at(select),
+            )
         raise refusal(
-            "A formula works on one row, and cannot hold a query. Use the SQL operator.", _at(select)
+            gettext("A formula works on one row, and cannot hold a query. Use the SQL operator."), _at(select)
         )
     _check_syntax(text, masked, tokens, "SELECT ")
     with _syntax_errors(text, tokens):
@@ -106,14 +110,14 @@ def parse_formula(text: str, noun: str = "formula") -> exp.Expr:
 
 
 def parse_query(text: str) -> exp.Expr:
-    masked, tokens = _read(text, "query")
+    masked, tokens = _read(text, gettext_noop("query"))
     if tokens[0].token_type not in _QUERY_STARTS | {TokenType.PIVOT, TokenType.UNPIVOT}:
-        raise refusal("Only a SELECT can be used here.", _at(tokens[0]))
+        raise refusal(gettext("Only a SELECT can be used here."), _at(tokens[0]))
     _check_syntax(text, masked, tokens)
     with _syntax_errors(text, tokens):
         [tree] = _Parser(dialect=_DIALECT).parse(tokens, text)
     if not isinstance(tree, exp.Query | exp.Values | exp.Pivot):
-        raise refusal("Only a SELECT can be used here.", _at(tokens[0]))
+        raise refusal(gettext("Only a SELECT can be used here."), _at(tokens[0]))
     return tree
 
 
@@ -124,22 +128,33 @@ def shared_tree(text: str) -> exp.Expr:
 
 
 def _read(text: str, noun: str) -> tuple[str, list[Token]]:
+    noun = gettext(noun)
     if len(text) > MAX_LENGTH:
-        raise refusal(f"A {noun} has at most {MAX_LENGTH:,} characters; this one has {len(text):,}.")
+        raise refusal(
+            gettext("A {noun} has at most {max_length:,} characters; this one has {count:,}.").format(
+                noun=noun, max_length=MAX_LENGTH, count=len(text)
+            )
+        )
     if broken := re.search("[\0\ud800-\udfff]", text):
-        raise refusal("This character cannot be used. Delete it.", broken.span())
+        raise refusal(gettext("This character cannot be used. Delete it."), broken.span())
     masked = _PIECES.sub(_mask, text)
     try:
         tokens = _DIALECT.tokenize(masked)
     except TokenError:
-        raise refusal(f"The {noun} cannot be read. Check its quotes and comments.", (0, len(text))) from None
+        raise refusal(
+            gettext("The {noun} cannot be read. Check its quotes and comments.").format(noun=noun),
+            (0, len(text)),
+        ) from None
     while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
         tokens.pop()
     if not tokens:
-        raise refusal(f"The {noun} is empty.")
+        raise refusal(gettext("The {noun} is empty.").format(noun=noun))
     for token in tokens:
         if token.token_type is TokenType.SEMICOLON:
-            raise refusal(f"Write only one {noun}: nothing may follow a semicolon.", _at(token))
+            raise refusal(
+                gettext("Write only one {noun}: nothing may follow a semicolon.").format(noun=noun),
+                _at(token),
+            )
         token.comments = []
         if token.token_type is TokenType.STRING and MACRO.fullmatch(spelled := text[slice(*_at(token))]):
             token.text = BARE + spelled
@@ -149,10 +164,19 @@ def _read(text: str, noun: str) -> tuple[str, list[Token]]:
 def _mask(piece: re.Match[str]) -> str:
     """A string of the same length stands for a macro outside quotes, so that offsets stay true."""
     if piece["wide"]:
-        raise refusal(_WIDE_SIGNS[piece[0]], piece.span())
+        raise refusal(
+            gettext("Write “{plain}” in place of the wide “{wide}”.").format(
+                plain=_WIDE_SIGNS[piece[0]], wide=piece[0]
+            ),
+            piece.span(),
+        )
     if piece["unclosed"]:
-        what = "comment" if piece[0] == "/*" else "quote"
-        raise refusal(f"This {what} is never closed.", (piece.start(), len(piece.string)))
+        said = (
+            gettext("This comment is never closed.")
+            if piece[0] == "/*"
+            else gettext("This quote is never closed.")
+        )
+        raise refusal(said, (piece.start(), len(piece.string)))
     return "'" + "_" * (len(piece[0]) - 2) + "'" if piece["macro"] else piece[0]
 
 
@@ -172,7 +196,7 @@ def _syntax_errors(text: str, tokens: list[Token]) -> Iterator[None]:
         yield
     except ParseError as error:
         if isinstance(error.__cause__, RecursionError):
-            raise refusal(TOO_DEEP) from None
+            raise refusal(gettext(TOO_DEEP)) from None
         place = (error.errors[0]["line"], error.errors[0]["col"]) if error.errors else None
         start = next((token.start for token in tokens if (token.line, token.col) == place), 0)
         raise _unexpected(text, tokens, start) from None
@@ -182,10 +206,14 @@ def _unexpected(text: str, tokens: list[Token], offset: int) -> Exception:
     token = next((token for token in tokens if token.end >= offset), None)
     spelled = text[slice(*_at(token or tokens[-1]))][:40]
     if token is None:
-        return refusal(f"Something is missing after “{spelled}”.", _at(tokens[-1]))
+        return refusal(
+            gettext("Something is missing after “{spelled}”.").format(spelled=spelled), _at(tokens[-1])
+        )
     return refusal(
-        f"“{spelled}” is not expected here. Look for a missing comma, bracket or operator, "
-        "or for a field's name that needs double quotes.",
+        gettext(
+            "“{spelled}” is not expected here. Look for a missing comma, bracket or operator, or for a "
+            "field's name that needs double quotes."
+        ).format(spelled=spelled),
         _at(token),
     )
 

@@ -25,6 +25,7 @@ from workbench.engine.macros import Macros
 from workbench.engine.plan import Sql, sql_table
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
+from workbench.engine.words import gettext
 
 _Schemas = tuple[tuple[str, tuple[Field, ...]], ...]
 
@@ -78,7 +79,7 @@ def _compile(text: str, given: tuple[_Schemas, frozenset[str], bool], macros: Ma
     for clause in query.find_all(exp.Limit, exp.Offset):
         # DuckDB would work a function out while the query is only being checked, with no limit on its time.
         if call := clause.expression and clause.expression.find(exp.Anonymous):
-            raise refusal("LIMIT and OFFSET take a number, and no function.", call)
+            raise refusal(gettext("LIMIT and OFFSET take a number, and no function."), call)
     name_terms(query)
     inline(query, macros.functions)
     # The guard asks DuckDB nothing, so that DuckDB sees nothing unguarded.
@@ -117,7 +118,9 @@ def _check_distinct(names: Sequence[str], query: exp.Query) -> None:
     for name in names:
         if name.casefold() in seen:
             raise refusal(
-                f"The result has two fields named “{name}”. Rename one with AS, or EXCLUDE it.",
+                gettext(
+                    "The result has two fields named “{name}”. Rename one with AS, or EXCLUDE it."
+                ).format(name=name),
                 _term_named(name, query) or query.selects[-1],
             )
         seen.add(name.casefold())

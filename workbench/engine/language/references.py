@@ -4,6 +4,7 @@ from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.engine.language.tokens import CATALOG, Span, tokenize
 from workbench.engine.macros import MACRO
 from workbench.engine.names import check_reference
+from workbench.engine.words import gettext
 
 # As long as the macro, so that offsets stay true, and no project's code.
 HERE = "_catalog".ljust(len(CATALOG), "_")
@@ -23,7 +24,9 @@ def bare(sql: str) -> str:
 def reference_of(spelled: str, span: Span) -> str:
     """Of a table's name in bare SQL. Raises `Invalid`."""
     if MACRO.search(spelled):
-        message = f"A macro is a value and cannot name a table. Only {CATALOG}.code can."
+        message = gettext("A macro is a value and cannot name a table. Only {catalog}.code can.").format(
+            catalog=CATALOG
+        )
         raise Invalid([Finding((), message, span)])
     try:
         return check_reference(spelled.lower().removeprefix(f"{HERE}."))
@@ -41,7 +44,7 @@ def references_in(query: str) -> dict[str, tuple[str, Span]]:
     try:
         found = [table for table, cte in tables_in(shared_tree(query)) if not cte]
     except RecursionError:
-        raise refusal(TOO_DEEP) from None
+        raise refusal(gettext(TOO_DEEP)) from None
     tables: dict[str, tuple[str, Span]] = {}
     for table in found:
         spans = [span for part in table.parts if (span := span_of(part))] or [span_of(table) or (0, 0)]
@@ -55,5 +58,7 @@ def references_in(query: str) -> dict[str, tuple[str, Span]]:
 
 def _no_table(spelled: str, span: Span) -> Invalid:
     shown = spelled.replace(HERE, CATALOG)[:80]
-    message = f"“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code."
+    message = gettext(
+        "“{shown}” cannot name a table. SQL reaches datasets alone, by code or project.code."
+    ).format(shown=shown)
     return Invalid([Finding((), message, span)])

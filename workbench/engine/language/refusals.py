@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from workbench.engine.errors import Finding, Invalid
+from workbench.engine.words import gettext, gettext_noop
 
 Span = tuple[int, int]
 
-TOO_DEEP = "This is nested too deeply. Split it into several steps."
+TOO_DEEP = gettext_noop("This is nested too deeply. Split it into several steps.")
 INSIDE = "inside"
 """On the nodes that a project function has put in: the words that say which, and its line."""
 
@@ -35,4 +36,4 @@ def own_span(node: exp.Expr) -> Span | None:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     folded = {candidate.casefold(): candidate for candidate in known}
     close = difflib.get_close_matches(name.casefold(), folded, n=1)
-    return f" Did you mean “{folded[close[0]]}”?" if close else ""
+    return " " + gettext("Did you mean “{name}”?").format(name=folded[close[0]]) if close else ""

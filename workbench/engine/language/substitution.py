@@ -9,6 +9,7 @@ from workbench.engine.language.calls import called
 from workbench.engine.language.parsing import BARE
 from workbench.engine.language.refusals import refusal
 from workbench.engine.macros import MACRO, Macros, ParameterPending
+from workbench.engine.words import gettext
 
 # With a leading zero it is a code, and stays text.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -21,7 +22,9 @@ def substitute(tree: exp.Expr, macros: Macros) -> None:
         if not MACRO.search(node.name):
             continue
         if not isinstance(node, exp.Literal | exp.RawString) or node.arg_key == "alias":
-            raise refusal("A macro stands for a value: write it bare, or inside plain single quotes.", node)
+            raise refusal(
+                gettext("A macro stands for a value: write it bare, or inside plain single quotes."), node
+            )
         node.replace(_literal(node, macros))
 
 
@@ -42,7 +45,10 @@ def _literal(node: exp.Expr, macros: Macros) -> exp.Expr:
     except UserError as error:
         raise refusal(str(error), node) from None
     if re.search("[\0\ud800-\udfff]", text):
-        raise refusal(f"The value of {spelled} has a character that cannot be used.", node)
+        raise refusal(
+            gettext("The value of {spelled} has a character that cannot be used.").format(spelled=spelled),
+            node,
+        )
     literal = number(text) if is_number and spelled != node.name else exp.Literal.string(text)
     literal.meta.update(node.meta, macro=text)
     return literal

@@ -10,18 +10,19 @@ from workbench.engine.language.ducktypes import is_number
 from workbench.engine.language.inference import Types
 from workbench.engine.language.refusals import refusal
 from workbench.engine.language.substitution import macro_text, number
+from workbench.engine.words import gettext, gettext_noop
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
-_ADVICE = "Write a number without quotes and text with them, or change one side with CAST."
+_ADVICE = gettext_noop("Write a number without quotes and text with them, or change one side with CAST.")
 
 
 def check_comparisons(node: exp.Expr, types: Types) -> None:
     if isinstance(node, exp.Select):
         for _, left_key, source, key in types.scopes.shared_keys(node):
             if _clash(types.of_field(left_key), types.of_field(key)):
-                message = (
-                    f"“{key.name}” is text on one side and a number on the other. Join with ON and CAST."
-                )
+                message = gettext(
+                    "“{name}” is text on one side and a number on the other. Join with ON and CAST."
+                ).format(name=key.name)
                 raise refusal(message, source.join)
     for pair in list(_pairs(node)):
         for value, other in (pair, pair[::-1]):
@@ -29,7 +30,10 @@ def check_comparisons(node: exp.Expr, types: Types) -> None:
                 value.replace(_as_type(text, types.of(other)) or value)
     for left, right in _pairs(node):
         if _clash(types.of(left), types.of(right)):
-            raise refusal(f"Text cannot be compared with a number. {_ADVICE}", node)
+            raise refusal(
+                gettext("Text cannot be compared with a number. {advice}").format(advice=gettext(_ADVICE)),
+                node,
+            )
 
 
 def _pairs(node: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Expr]]:
