@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.core.serializers.json import DjangoJSONEncoder
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -89,7 +90,7 @@ class OperationsForm(Form):
             "survey": self.edited.survey(depends),
             "findings": [vars(finding) for finding in self.findings],
         }
-        return json.dumps(config)
+        return json.dumps(config, cls=DjangoJSONEncoder)
 
     def _passed(self, depends: Any) -> dict[str, str]:
         try:

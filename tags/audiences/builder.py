@@ -46,7 +46,7 @@ class SetsField(forms.MultipleChoiceField):
     """The definition's checks judge what is chosen."""
 
     def __init__(self, label: Words, help_text: Words) -> None:
-        attrs = {"data-picker": True, "data-placeholder": gettext("Choose audiences or lists…")}
+        attrs = {"data-picker": True, "data-placeholder": _("Choose audiences or lists…")}
         super().__init__(label=label, help_text=help_text, required=False, widget=forms.SelectMultiple(attrs))
 
     def valid_value(self, value: str) -> bool:

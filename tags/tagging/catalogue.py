@@ -41,7 +41,7 @@ class FreshnessColumn(tables.TemplateColumn):
 
 
 class TagTable(tables.Table):
-    name = _cell("name")
+    name = _cell("name", verbose_name=_("Name"))
     category = tables.Column(
         verbose_name=_("Category"), accessor="shown__data__category", order_by="traits__category"
     )
@@ -52,7 +52,7 @@ class TagTable(tables.Table):
         order_by=("traits__retired", "published"),
     )
     as_of = FreshnessColumn(template_name="tagging/_freshness_cell.html", verbose_name=_("Data as of"))
-    coverage = _cell("coverage", orderable=False, attrs=CountColumn.attrs)
+    coverage = _cell("coverage", verbose_name=_("Coverage"), orderable=False, attrs=CountColumn.attrs)
     owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
 
     def render_method(self, value: str) -> str:

@@ -1,5 +1,4 @@
 import re
-from dataclasses import asdict
 from datetime import date
 from difflib import get_close_matches
 from typing import Any
@@ -18,7 +17,7 @@ from tags.tagging.previews import Preview
 from tags.tagging.references import tags_in_formula
 from workbench.engine.budget import Budget
 from workbench.engine.errors import Finding, Invalid
-from workbench.engine.language.functions import FUNCTIONS
+from workbench.engine.language.functions import function_help
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.ui.forms import TextArea
@@ -47,7 +46,7 @@ class FormulaForm(MethodForm):
             for tag in tag_choices(self.user, self.project)
             if not tag.several and tag.reference != own
         ]
-        return {"tags": tags, "functions": [asdict(each) for each in FUNCTIONS if not each.aggregate]}
+        return {"tags": tags, "functions": [each for each in function_help() if not each["aggregate"]]}
 
     @property
     def inputs(self) -> list[str]:

@@ -13,6 +13,7 @@ from workbench.engine.definitions import Code, Definition, Description, Name, na
 from workbench.engine.errors import UserError
 from workbench.engine.types import INTEGER, TEXT, Type
 from workbench.engine.values import value_text
+from workbench.ui.words import Words
 
 MAX_RULES, MAX_VALUES, MAX_RECENT, MAX_DAYS = 100, 1000, 100, 36_500
 RECENT = 7
@@ -28,8 +29,8 @@ class Check(StrEnum):
     FRESHNESS = "freshness"
 
     @property
-    def label(self) -> str:
-        return str(_LABELS[self])
+    def label(self) -> Words:
+        return _LABELS[self]
 
     @property
     def needs(self) -> list[tuple[str, ...]]:

@@ -27,7 +27,7 @@ class ValuesField(forms.MultipleChoiceField):
 
 
 def _picker(**attrs: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=gettext("Field"), required=False, widget=Picker(attrs))
+    return forms.ChoiceField(label=_("Field"), required=False, widget=Picker(attrs))
 
 
 def _number(label: Words, least: int, most: int) -> forms.IntegerField:

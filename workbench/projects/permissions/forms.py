@@ -33,8 +33,8 @@ USUAL_TERM = timedelta(days=365)
 
 class ColumnsField(forms.MultipleChoiceField):
     def __init__(self) -> None:
-        widget = forms.SelectMultiple({"data-picker": True, "data-placeholder": gettext("All fields")})
-        super().__init__(label=gettext("Fields"), required=False, widget=widget)
+        widget = forms.SelectMultiple({"data-picker": True, "data-placeholder": _("All fields")})
+        super().__init__(label=_("Fields"), required=False, widget=widget)
 
 
 def _columns(asset: Grantable) -> list[tuple[str, str]]:
