@@ -15,7 +15,7 @@ from etl.connections.models import Connection
 from etl.folders import approval
 from etl.folders.models import ApprovedFolder
 from etl.sql import trials as sql_trials
-from scheduling import backfills, errands, global_parameters, jobs, tasks
+from scheduling import backfills, deleting, errands, global_parameters, jobs, tasks
 from scheduling.alerts import deliveries, watching, webhooks
 from scheduling.alerts.models import Delivery, Notice, Webhook
 from scheduling.calendars import editing as calendars
@@ -32,8 +32,10 @@ from workbench.catalog import long_exports, lookups, reading, uploads
 from workbench.catalog import tasks as catalog_tasks
 from workbench.catalog.checks.definitions import RuleDefinition
 from workbench.catalog.checks.rules import save_rule
+from workbench.catalog.models import BinEntry
 from workbench.catalog.orders import LoadOrder
 from workbench.engine.conditions import parse_condition
+from workbench.keeping.erasure import orders
 from workbench.projects import access, groups, services
 from workbench.projects.access import Action
 from workbench.projects.limits import Limits
@@ -214,7 +216,10 @@ class World:
         lookups.save_lookup(shop.user, shop.project, lookups.LookupDefinition.parse(plans))
         rule = RuleDefinition.parse({"check": "allowed_values", "field": "region", "values": [HOSTILE]})
         assert shop.run("sent").state == "succeeded"
+        deleting.delete_table(shop.user, shop.load("n\n1\n", "deleted", name=HOSTILE))
         return {
+            "entry_id": BinEntry.objects.get().pk,
+            "erasure_id": orders.request(self.administrator, shop.project, "customer", "77", HOSTILE).pk,
             "rule_id": save_rule(shop.user, self.table, rule).pk,
             "version_id": self.table.versions.get().pk,
         }

@@ -88,6 +88,7 @@ INSTALLED_APPS = [
     "workbench.signin",
     "workbench.catalog",
     "workbench.catalog.checks",
+    "workbench.catalog.erasing",
     "scheduling",
     "scheduling.alerts",
     "scheduling.calendars",
@@ -324,6 +325,7 @@ CELERY_BEAT_SCHEDULE = {
         "scheduling.tasks.sweep_trials": 10,
         "tags.effects.tasks.sweep": 10,
         "workbench.catalog.tasks.sweep_scratch": 600,
+        "workbench.keeping.tasks.sweep_erasures": 10,
         "workbench.keeping.tasks.sweep_retention": 300,
     }.items()
 }

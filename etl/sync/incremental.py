@@ -19,6 +19,7 @@ from etl.sync.source import Source
 from scheduling.context import RunContext
 from scheduling.models import Run
 from workbench.catalog import reading, writing
+from workbench.catalog.erasing.screening import Screen
 from workbench.catalog.models import Dataset, Version
 from workbench.catalog.writing import Content
 from workbench.engine.engines import Engine
@@ -43,7 +44,9 @@ def mirror(definition: SyncDefinition, context: RunContext, dataset: Dataset, so
             context.log(f"Reading the rows whose {definition.cursor} is {start} or later, there.")
             span = Span(source.table.columns[definition.cursor], start, or_null=True)
             changed = _fetch(definition, context, source, span)
-            if merged := _merge(definition, context, source, reading.data_files(base), changed):
+            if merged := _merge(
+                definition, context, source, reading.data_files(base), changed, Screen.of(dataset)
+            ):
                 return merged
             context.log("Some rows have changed behind the cursor. A longer look-back would catch such rows.")
     context.log("Reading all its rows.")
@@ -102,15 +105,20 @@ def _merge(
     source: Source,
     stored: Sequence[DataFile],
     changed: list[DataFile],
+    screen: Screen,
 ) -> Content | None:
     """None if a row there has a key or a cursor that neither the stored nor the changed rows give it."""
     fields, key, budget = definition.fields, definition.key, context.stage.budget
     target, rewriter = Target(str(definition.table), fields, key), Rewriter(context.stage, fields)
-    stamp = [field for field in fields if field.name in (*key, definition.cursor)]
+    ids = [fields[at].name for at, _ in screen.places(fields)]
+    stamp = [field for field in fields if field.name in (*key, definition.cursor, *ids)]
     uncounted = replace(source, converter=replace(source.converter, emptied=Counter()))
     with closing(uncounted.read(stamp)) as tables:
         stamps = context.stage.write(stamp, tables)
-    present = Relation.scan(stamp, stamps)
+    # The source still has the rows of erased entities, which would pass for ones that the cursor missed.
+    stamps = [kept for file in stamps for kept in screen.passed(context.stage, stamp, file)]
+    changed = [kept for file in changed for kept in screen.passed(context.stage, fields, file)]
+    present = Relation.scan(stamp, stamps).select({name: name for name in (*key, definition.cursor)})
     stored_keys = Relation.scan(fields, stored).select({name: name for name in key})
     gone = KeyIndex(target, collect(_missing(stored_keys, present, key), Engine.DUCKDB, budget), budget)
     fresh, files = index_files(target, changed, budget), list[DataFile]()

@@ -73,6 +73,7 @@ class AudienceKind(JobKind[AudienceDefinition]):
                 rows.fields,
                 notes,
                 per_date=True,
+                id_of=type_code,
             )
             for code, rows in _results(select(definition, Structures(project, sources)))
         ]

@@ -50,7 +50,13 @@ class OfflineKind(JobKind[OfflineDefinition]):
         fields, notes = METHODS[definition.method].structure(definition, project, sources)
         return [
             Declaration(
-                definition.code, definition.title, definition.description, fields, notes, per_date=True
+                definition.code,
+                definition.title,
+                definition.description,
+                fields,
+                notes,
+                per_date=True,
+                id_of=definition.entity.type,
             )
         ]
 

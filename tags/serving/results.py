@@ -57,7 +57,7 @@ def with_served(datasets: QuerySet[Dataset], day: date | None) -> QuerySet[Datas
 def versions_by_id(ids: Iterable[int | None]) -> dict[int, Version]:
     return (
         Version.objects.filter(expired=False)
-        .only("business_date", "created_at", "withdrawn", "dataset")
+        .only("business_date", "created_at", "amended", "withdrawn", "dataset")
         .in_bulk(set(ids) - {None})
     )
 
@@ -84,7 +84,13 @@ class Result:
     def rows_key(self) -> Hashable:
         """Tags that show one dataset have the same rows, unless a grant leaves some out."""
         part = (self.dataset.pk, *self.dataset.view_fields, self.limits.rows) if self.limits.rows else ()
-        return self.version.pk, self.version.created_at, *self.dataset.view_fields[:1], part
+        return (
+            self.version.pk,
+            self.version.created_at,
+            self.version.amended,
+            *self.dataset.view_fields[:1],
+            part,
+        )
 
     def refuse_if_withdrawn(self) -> None:
         if self.version.withdrawn:

@@ -84,7 +84,14 @@ def of_result(user: User, tag: Tag, snapshot: Snapshot, budget: Budget) -> Cover
     population = everyone(stated, reader)
     read = [snapshot, *reader.snapshots.values()]
     versions = [
-        (each.version.pk, each.version.created_at, each.dataset.view_fields, each.limits) for each in read
+        (
+            each.version.pk,
+            each.version.created_at,
+            each.version.amended,
+            each.dataset.view_fields,
+            each.limits,
+        )
+        for each in read
     ]
     key = sha256(repr((user.pk, population and stated, versions)).encode()).hexdigest()
     if not all(each.limits.is_whole for each in read):

@@ -45,7 +45,9 @@ def declare(definition: TagDefinition, project: Project, sources: Sources) -> li
         counts=isinstance(definition, MetricTag) and _counts(definition, project),
         several=isinstance(definition, PreferenceTag) and definition.top > 1,
     )
-    named = Declaration(definition.code, definition.title, definition.description, (), per_date=True)
+    named = Declaration(
+        definition.code, definition.title, definition.description, (), per_date=True, id_of=type_code
+    )
     if definition.is_retired:
         return _as_it_is(named, project)
     if isinstance(definition, MetricTag):

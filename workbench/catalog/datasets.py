@@ -45,6 +45,8 @@ class Declaration:
     view_of: Dataset | None = None
     view_fields: Sequence[str] = ()
     logical_type: str = ""
+    id_of: str = ""
+    """The entity type whose ID is its first field."""
 
 
 def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
@@ -59,7 +61,7 @@ def declare(project: Project, owner: User, declared: Declaration) -> Dataset:
         False,
     )
     dataset.view_of, dataset.view_fields = declared.view_of, list(declared.view_fields)
-    dataset.logical_type = declared.logical_type
+    dataset.logical_type, dataset.id_of = declared.logical_type, declared.id_of
     dataset.save()
     _set_notes(dataset, declared.notes)
     return dataset

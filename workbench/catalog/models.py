@@ -76,6 +76,9 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
     view_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="views")
     view_fields = models.JSONField(default=list, help_text="For each field of a view, the one that it shows.")
     logical_type = models.CharField(max_length=16, blank=True, help_text="Only a logical table has one.")
+    id_of = models.CharField(
+        max_length=NAME_LENGTH, blank=True, help_text="The entity type whose ID its job puts first."
+    )
     bin = models.ForeignKey(BinEntry, models.PROTECT, null=True, related_name="+", db_index=False)
 
     objects = LiveDatasets()
@@ -181,7 +184,7 @@ class Intake(models.Model):
 
 
 class Version(Structured):
-    """Its rows never change. The highest number in a chain is current, so two commits on one base collide."""
+    """Only erasure changes its rows. The highest number in a chain is current: two on one base collide."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     business_date = models.DateField(null=True)
@@ -205,6 +208,7 @@ class Version(Structured):
     intake = models.ForeignKey(Intake, models.RESTRICT, null=True, related_name="+")
     undone = models.BooleanField(default=False, help_text="A restore has dropped its effect.")
     expired = models.BooleanField(default=False, help_text="Retention has removed its rows.")
+    amended = models.PositiveIntegerField(default=0, help_text="Grows when an erasure takes rows out of it.")
     held = models.TextField(blank=True, help_text="Why it waits for a person. No run or API reads it.")
     withdrawn = models.TextField(blank=True, help_text="Why no run or API may read it any longer.")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

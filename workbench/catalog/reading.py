@@ -7,13 +7,14 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext
 
 from workbench.catalog import discovery, limiting
-from workbench.catalog.models import Dataset, Version
+from workbench.catalog.models import Dataset, StoredFile, Version
 from workbench.engine.errors import UserError
 from workbench.engine.plan import Aggregate, Bounds, DataFile, Function, Measure, stored_name
 from workbench.engine.relation import Relation
@@ -224,6 +225,14 @@ def data_files(version: Version) -> list[DataFile]:
     # Not by `expired`, which may have been set since the version was fetched.
     if not parts and version.rows:
         raise NoRows(f"The rows of {version} are no longer kept.")
+    return _described(parts)
+
+
+def files_in(stored: QuerySet[StoredFile]) -> list[DataFile]:
+    return _described(stored.order_by("pk").values_list("name", "rows", "size", "bounds", "marks"))
+
+
+def _described(parts: Iterable[tuple[Any, ...]]) -> list[DataFile]:
     return [
         DataFile(
             f"{settings.DATA_ROOT}{os.sep}{name}",

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from contextvars import ContextVar
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from django.utils.translation import gettext
 from workbench.catalog.checks.evaluating import Subject
 from workbench.catalog.checks.verdicts import Blocked, Occasion, Verdict
 from workbench.catalog.checks.volumes import Volume, brought_by
+from workbench.catalog.erasing import screening
 from workbench.catalog.files import checksum_of
 from workbench.catalog.models import Dataset, Intake, StoredFile, Version, VersionFile, Write
 from workbench.catalog.reading import data_files
@@ -49,6 +51,7 @@ class Content:
     """What the dataset's rules say of it, once it is `examined`."""
     tally: tuple[int, int, int] | None = None
     """The rows deleted, replaced and added, if it keeps stored rows and has no `write` to say so."""
+    screened: screening.Screened = field(default_factory=screening.Screened)
 
 
 class Staging:
@@ -68,16 +71,20 @@ class Staging:
         return [replace(file, checksum=checksum_of(file.path)) for file in written]
 
 
+_stage = ContextVar[Staging | None]("stage", default=None)
+
+
 @contextmanager
 def staging(budget: Budget) -> Iterator[Staging]:
     """Removes, on the way out, the files that were not committed, and records a blocked write."""
-    stage = Staging(budget)
+    outer = _stage.set(stage := Staging(budget))
     try:
         yield stage
     except Blocked as blocked:
         blocked.record()
         raise
     finally:
+        _stage.reset(outer)
         for path in (Path(file.path) for file in stage.files):
             if not (listed := StoredFile.objects.filter(name=path.name)).exists():
                 # This waits for a commit that is still under way although its connection was lost.
@@ -94,11 +101,19 @@ def examined(dataset: Dataset | None, content: Content, budget: Budget, occasion
     """Tests the dataset's rules, which is work on rows: do it before the transaction. `commit` heeds them."""
     if dataset is None:
         return content
+    content = _screened(dataset, content)
     brought = brought_by(content.write) if content.write else occasion.brought
     volume = Volume(sum(file.rows for file in content.files)) if brought is None else Volume(brought, True)
     day = occasion.business_date or dataset.project.today()
     subject = Subject(dataset, content.fields, list(content.files), day, volume)
     return replace(content, verdict=Verdict.on(subject, occasion, budget))
+
+
+def _screened(dataset: Dataset, content: Content) -> Content:
+    """Less the rows of erased entities. Its new files join those of the write."""
+    stage = _stage.get() or Staging(work_budget())
+    files, screened = screening.screen(dataset, stage, content.fields, content.files, content.screened)
+    return replace(content, files=files, screened=screened)
 
 
 @transaction.atomic
@@ -107,6 +122,7 @@ def commit(
 ) -> Version:
     """Raises `Blocked` if a blocking rule fails. Rows that were not examined under today's rules are now."""
     dataset = _locked(user, dataset)
+    content = _screened(dataset, content)  # Again, for an erasure that has come since.
     verdict = content.verdict
     if not (verdict and verdict.covers(dataset, content.fields, list(content.files))):
         day = business_date or (content.write.business_date if content.write else None)
@@ -114,7 +130,7 @@ def commit(
         verdict = examined(dataset, content, work_budget(), occasion).verdict
         assert verdict
     verdict.enforce(user, cause)
-    content = replace(content, report=[*content.report, *verdict.warnings(user)])
+    content = replace(content, report=[*content.report, *content.screened.notes, *verdict.warnings(user)])
     version = _add_version(user, dataset, content, cause, business_date)
     verdict.record(version)
     return version
@@ -154,7 +170,7 @@ def _add_version(
     version.save()
     VersionFile.objects.bulk_create(
         VersionFile(version_id=version.pk, file_id=file, position=position)
-        for position, file in enumerate(_register(dataset, content.files))
+        for position, file in enumerate(register(dataset, content.files))
     )
     if not dataset.derived:
         is_retyped = base and dataset.schema != version.schema
@@ -167,7 +183,7 @@ def _add_version(
     return version
 
 
-def _register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
+def register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
     by_name = {file.path.rpartition(os.sep)[2]: file for file in files}
     known = dict(StoredFile.objects.filter(name__in=by_name, dataset=dataset).values_list("name", "pk"))
     new = StoredFile.objects.bulk_create(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -85,7 +86,10 @@ def differing(now: Ids, earlier: Sequence[Ids], budget: Budget) -> Ids:
 class Cache:
     """Keeps what was used last, up to `room` bytes. Threads that want the same thing build it once."""
 
+    _all: "WeakSet[Cache]" = WeakSet()
+
     def __init__(self, room: int, most: int) -> None:
+        self._all.add(self)
         self._room, self._most, self._size = room, most, 0
         self._kept: OrderedDict[Hashable, Any] = OrderedDict()
         self._lock = threading.Lock()
@@ -98,6 +102,13 @@ class Cache:
                 if (found := self._find(key)) is None:
                     self._keep(key, found := build())
         return found
+
+    @classmethod
+    def clear_all(cls) -> None:
+        for cache in list(cls._all):
+            with cache._lock:
+                cache._kept.clear()
+                cache._size = 0
 
     def _find(self, key: Hashable) -> Any:
         with self._lock:

@@ -1,17 +1,21 @@
 """Makes new files from stored ones, keeping their rows' order and marks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from typing import Protocol
+from typing import Any, Protocol
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from workbench.engine.arrow import Tables
 from workbench.engine.budget import Budget
+from workbench.engine.errors import UserError
 from workbench.engine.execution import stream
 from workbench.engine.marks import marked, marks_of
-from workbench.engine.plan import DataFile
+from workbench.engine.plan import DataFile, stored_name
 from workbench.engine.primary_keys import Mask
 from workbench.engine.relation import Relation
 from workbench.engine.types import Field
@@ -54,6 +58,18 @@ class Rewriter:
             (write, int(kept[end - rows : end].sum())) for (write, rows), end in zip(marks, ends, strict=True)
         ]
         return marked(self.stage.write(self.fields, self.read(file, kept)), left)
+
+    def without(self, file: DataFile, tests: Iterable[tuple[int, Callable[[Any], bool]]]) -> list[DataFile]:
+        """Less the rows for which a test holds of the value at its place. It is asked once for each value."""
+        kept = np.ones(file.rows, dtype=bool)
+        for at, test in tests:
+            try:
+                column = pq.read_table(file.path, columns=[stored_name(at)]).column(0)
+            except pa.ArrowInvalid as error:
+                raise UserError("A stored file is damaged.") from error
+            if found := list(filter(test, pc.unique(column).drop_null().to_pylist())):
+                kept &= ~pc.is_in(column, pa.array(found, column.type)).to_numpy()
+        return self.keep(file, kept)
 
     def compact(self, files: Iterable[DataFile]) -> Iterator[DataFile]:
         for is_small, adjacent in groupby(

@@ -1,6 +1,7 @@
 from celery import shared_task
 from django.utils import timezone
 
+from workbench.keeping.erasure import work
 from workbench.keeping.retention import pruning
 
 
@@ -12,3 +13,13 @@ def prune() -> None:
 @shared_task
 def sweep_retention() -> None:
     pruning.send_for_worker(timezone.now())
+
+
+@shared_task
+def erase(erasure_id: int) -> None:
+    work.carry_out(erasure_id)
+
+
+@shared_task
+def sweep_erasures() -> None:
+    work.sweep(timezone.now())

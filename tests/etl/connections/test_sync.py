@@ -15,6 +15,8 @@ from scheduling.runs import may_read_log
 from scheduling.submission.running import CheckFailed
 from tests.catalog.checks.ruling import add_rule
 from tests.workshop import DAY, Workshop, activity, workflow
+from workbench.keeping.erasure import orders as erasures
+from workbench.keeping.erasure import work
 from workbench.projects import access, services
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
@@ -169,6 +171,20 @@ def test_a_change_that_is_committed_behind_the_cursor_is_not_lost(pg, before):
     pg.synced()
     pg.execute("UPDATE t SET v = 'late', seen = 5 WHERE id = 1")
     assert values(pg.synced()) == {1: "late", 2: "b"}
+
+
+def test_an_erased_entity_stays_out_and_costs_no_full_read(pg, shop, administrator):
+    pg.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text, seen date)",
+        "INSERT INTO t VALUES (1, 'gone', '2024-03-01'), (2, NULL, '2024-03-09')",
+    )
+    pg.sync(**CHANGING)
+    pg.synced()
+    erasures.mark(shop.user, table := shop.dataset("copy"), table.fields[1], "customer")
+    work.carry_out(erasures.request(administrator, shop.project, "customer", "gone").pk)
+    pg.execute("INSERT INTO t VALUES (3, 'gone', '2024-03-10'), (4, 'new', '2024-03-10')")
+    assert values(pg.synced()) == {2: None, 4: "new"}
+    assert "Reading all its rows" not in log(shop)
 
 
 @pytest.mark.parametrize("outside", ["pg"], indirect=True)

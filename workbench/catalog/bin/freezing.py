@@ -19,6 +19,7 @@ STAYING = {
     *(f"catalog.{name}" for name in ("Dataset", "Intake", "StoredFile", "Version", "VersionFile", "Write")),
     *(f"checks.{name}" for name in ("Examination", "Result", "Rule")),
     "catalog.BinEntry",
+    "erasing.IdField",
     "projects.AuditEntry",
     "projects.Project",
     "staleness.Fingerprint",

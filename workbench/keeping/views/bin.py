@@ -13,7 +13,6 @@ from workbench.catalog.bin import entries
 from workbench.catalog.models import BinEntry
 from workbench.engine.errors import UserError
 from workbench.keeping.models import Retention
-from workbench.projects import access
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to
@@ -59,10 +58,7 @@ def deleted_projects(request: Request) -> HttpResponse:
 
 
 def _open(request: Request, entry_id: int) -> BinEntry:
-    seen = entries.listed().filter(project__in=access.projects_of(request.user, Role.DEVELOPER))
-    entry = get_object_or_404(entries.theirs(request.user) | seen, pk=entry_id)
-    entries.require_theirs(request.user, entry)
-    return entry
+    return get_object_or_404(entries.theirs(request.user), pk=entry_id)
 
 
 def restore(request: Request, entry_id: int) -> HttpResponse:
