@@ -36,10 +36,10 @@ DEFINITION = {
 STOPWATCH = """
 addEventListener("click", () => sessionStorage.setItem("clicked", Date.now()), true);
 window.shown = new Promise((resolve) => {
-  const look = () => document.querySelector("#run-state")?.textContent.includes("Succe")
+  const look = () => document.querySelector("#run-state")?.textContent.includes("Succeeded")
     ? setTimeout(() => resolve((Date.now() - sessionStorage.getItem("clicked")) / 1000))
     : requestAnimationFrame(look);
-  if (/runs.\\d/.test(location.pathname)) requestAnimationFrame(look);
+  look();
 });
 """
 
@@ -96,6 +96,5 @@ def _click(page: Page, path: str) -> float:
     page.get_by_role("button", name="Run", exact=True).first.click()
     (start := page.get_by_role("button", name="Start run")).wait_for()
     time.sleep(0.5)
-    with page.expect_navigation(wait_until="commit"):
-        start.click()
+    start.click()
     return page.evaluate("window.shown")

@@ -28,7 +28,7 @@ from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
 from workbench.projects.pages import Request, project_page
-from workbench.ui.htmx import go_to, page_or_part
+from workbench.ui.htmx import go_to, page_or_part, swap_to
 
 State = Run.State
 UNHEARD_SECONDS = 10
@@ -62,7 +62,10 @@ def start(request: Request, project: Project, code: str) -> HttpResponse:
         form.initial["business_date"] = job.kind.suggest_date(job.shown.definition, job, request.user)
     elif form.is_valid():
         with form.catching():
-            return go_to(request, runs.start_run(request.user, job, form.order()))
+            run = runs.start_run(request.user, job, form.order())
+            # Its other tabs may hold edits, which only a real departure asks about.
+            is_plain = (request.htmx.current_url_abs_path or "").partition("?")[0] == job.get_absolute_url()
+            return swap_to(run) if is_plain else go_to(request, run)
     return render(request, "scheduling/_start.html", {"job": job, "form": form})
 
 
@@ -107,7 +110,8 @@ def _writes(user: User, run: Run) -> list[tuple[Version, bool]]:
 @project_page(None)
 def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
-    if request.htmx and wait_if_short(run):
+    is_poll = request.htmx and not request.htmx.boosted
+    if is_poll and wait_if_short(run):
         run = _open_run(request, project, run_id)
     sent_at = run.sent_at if run.state == State.QUEUED else None
     context = {
@@ -125,7 +129,7 @@ def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
         "unheard": sent_at and (timezone.now() - sent_at).total_seconds() > UNHEARD_SECONDS,
     }
     response = page_or_part(request, "scheduling/run.html", "scheduling/_run.html", context)
-    if request.htmx and not run.is_open:
+    if is_poll and not run.is_open:
         response.status_code = HTMX_STOP_POLLING
     return response
 

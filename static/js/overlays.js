@@ -2,6 +2,7 @@
 const dialog = document.getElementById("dialog");
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.target.matches(".frame")) arrive();
   if (detail.target !== dialog) return;
   const told = dialog.querySelector("[data-event]")?.dataset;
   if (told) {
@@ -11,6 +12,13 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
     dialog.showModal();
   }
 });
+
+// Another page has taken this one's place.
+function arrive() {
+  dialog.close();
+  document.getElementById("main").focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-close]")) target.closest("dialog").close();

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render, resolve_url
 from django.utils.cache import patch_vary_headers
 from django.utils.html import format_html
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseLocation
 from django_htmx.middleware import HtmxDetails
 
 
@@ -21,8 +21,20 @@ def go_to(request: HtmxRequest, to: Any, *args: Any) -> HttpResponse:
     return (HttpResponseClientRedirect if request.htmx else HttpResponseRedirect)(resolve_url(to, *args))
 
 
+def swap_to(to: Any) -> HttpResponse:
+    """Like `go_to`, but spares the browser its styles and scripts. The new page must have none of its own."""
+    return HttpResponseLocation(
+        resolve_url(to),
+        source="body",
+        target=".frame",
+        select=".frame",
+        swap="outerHTML",
+        headers={"HX-Boosted": "true"},
+    )
+
+
 def page_or_part(request: HtmxRequest, page: str, part: str, context: dict[str, Any]) -> HttpResponse:
-    return render(request, part if request.htmx else page, context)
+    return render(request, part if request.htmx and not request.htmx.boosted else page, context)
 
 
 def tell_page(event: str, detail: dict[str, Any]) -> HttpResponse:
