@@ -1,6 +1,8 @@
 import pytest
 from django.contrib.auth.models import Group
 
+from scheduling import deleting, undeleting
+from workbench.catalog.models import BinEntry
 from workbench.engine.errors import UserError
 from workbench.projects import access, groups, services
 from workbench.projects.models import Role
@@ -51,3 +53,11 @@ def test_a_group_is_made_and_given_a_role_on_its_page(browse, administrator, pro
     client.post(page, role | {"remove": ""})
     assert access.role_in(outsider, project) is None
     assert client.post("/admin/groups/new/", {"name": "analysts"}).context["form"].errors.keys() == {"name"}
+
+
+def test_a_project_does_not_come_back_from_the_bin_with_those_who_left_the_group(
+    administrator, project, owner, outsider, group
+):
+    deleting.delete_project(owner, project)
+    groups.set_groups(administrator, outsider, [])
+    assert access.role_in(outsider, undeleting.restore(owner, BinEntry.objects.get())) is None

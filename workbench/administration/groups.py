@@ -21,7 +21,11 @@ def group_page(request: Request, pk: int | None = None) -> HttpResponse:
     initial = {"name": group.name, "people": User.objects.filter(groups=pk) if pk else ()}
     form = GroupForm(request.POST if "name" in request.POST else None, initial=initial)
     role_form = RoleForm(request.POST if pk and "role" in request.POST else None)
-    roles = GroupRole.objects.filter(group_id=pk or 0).select_related("project").order_by("project__name")
+    roles = (
+        GroupRole.objects.filter(group_id=pk or 0, project__binned=False)
+        .select_related("project")
+        .order_by("project__name")
+    )
     if form.is_valid():
         with form.catching():
             groups.save(request.user, group, **form.cleaned_data)
@@ -59,7 +63,8 @@ class Groups(Listed):
 
     @admin.display(description=_("Projects"))
     def projects(self, group: Any) -> str:
-        return ", ".join(f"{each.project} ({each.get_role_display()})" for each in group.roles.all())
+        live = (each for each in group.roles.all() if not each.project.binned)
+        return ", ".join(f"{each.project} ({each.get_role_display()})" for each in live)
 
     @admin.action(description=_("Delete"))
     def remove(self, request: Request, selected: QuerySet[Group]) -> None:

@@ -15,6 +15,7 @@ from scheduling import actions
 from scheduling.alerts import pulses
 from scheduling.alerts.models import Delivery
 from scheduling.models import Run
+from scheduling.runs import visible_runs
 from workbench.administration.lists import Listed, each_of, link, page
 from workbench.catalog.models import Dataset, Export, StoredFile, Upload, Version
 from workbench.engine.errors import UserError
@@ -65,11 +66,11 @@ def storage(request: Request) -> HttpResponse:
         "size": by_project(StoredFile.objects.all(), "dataset__project", Sum("size")),
         "files": by_project(StoredFile.objects.all(), "dataset__project", Count("pk")),
         "versions": by_project(Version.objects.all(), "dataset__project", Count("pk")),
-        "datasets": by_project(Dataset.objects.all(), "project", Count("pk")),
+        "datasets": by_project(Dataset.with_binned.all(), "project", Count("pk")),
     }
     lines: list[dict[str, Any]] = [
         {"project": project} | {name: found.get(project.pk, 0) for name, found in figures.items()}
-        for project in Project.objects.all()
+        for project in Project._base_manager.all()
     ]
     sized = Dataset.objects.annotate(size=Sum("files__size")).filter(size__gt=0).select_related("project")
     return page(
@@ -88,9 +89,11 @@ class Runs(Listed):
     slug = "runs"
     list_display = ["run", "of_job", "day", "status", "asked", "took"]
     list_filter = ["state", "trigger", "job__project"]
-    list_select_related = ["job__project"]
     search_fields = ["job__code", "job__name", "job__project__code"]
     actions = ["cancel", "retry"]
+
+    def get_queryset(self, request: Any) -> QuerySet[Run]:
+        return visible_runs(request.user)
 
     @admin.display(description=_("Run"), ordering="id")
     def run(self, run: Run) -> str:

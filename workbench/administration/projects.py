@@ -59,7 +59,8 @@ class AuditTrail(Listed):
 
     @admin.display(description=_("Project"), ordering="project__code")
     def where(self, entry: AuditEntry) -> str:
-        return entry.project.code if entry.project else ""
+        project = entry.project
+        return "" if project is None else project.name if project.binned else project.code
 
     @admin.display(description=_("What"))
     def what(self, entry: AuditEntry) -> str:

@@ -49,7 +49,9 @@ def user_page(request: Request, pk: int) -> HttpResponse:
         "user",
         person=person,
         form=form,
-        memberships=person.memberships.filter(project__production=None).select_related("project"),
+        memberships=person.memberships.filter(project__production=None, project__binned=False).select_related(
+            "project"
+        ),
         has_holdings=not person.is_active and handing_over.holdings_of(person),
         is_locked=failures.exists(),
     )

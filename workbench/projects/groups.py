@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from workbench.engine.errors import Finding, Invalid
+from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit, services
 from workbench.projects.models import GroupRole, Project, Role, User
 
@@ -60,9 +60,12 @@ def delete(actor: User, group: Group) -> None:
 
 
 def _follow(actor: User, user: User) -> None:
-    """A role that was given by name stays as it is."""
+    """A role that was given by name stays as it is. A project in the bin follows too, since it may return."""
     reached = Q(group_roles__group__user=user) | Q(memberships__user=user, memberships__by_group=True)
-    for project in Project.objects.filter(reached, production=None).distinct():
+    for project in Project._base_manager.filter(reached, production=None).distinct():
         held, role = project.memberships.filter(user=user).first(), services.role_by_groups(project, user)
         if held is None or (held.by_group and held.role != role):
-            services.set_role(actor, project, user, role, by_group=True)
+            try:
+                services.set_role(actor, project, user, role, by_group=True)
+            except UserError as error:
+                raise UserError(f"{project}: {error}") from None
