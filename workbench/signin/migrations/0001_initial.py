@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("auth", "0012_alter_user_first_name_max_length"),
-        ("projects", "0005_group_roles"),
+        ("projects", "0002_terms_of_grants"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
