@@ -172,7 +172,8 @@ DATABASES = {
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL",
+            # Free pages would otherwise keep the IDs of erased entities.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         },
     }
 }

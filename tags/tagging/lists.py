@@ -21,6 +21,7 @@ from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.expressions import Column, Compare, Expression, Not
+from workbench.engine.failures import quoted
 from workbench.engine.plan import (
     Aggregate,
     Filter,
@@ -149,4 +150,4 @@ def _count(plan: Plan, fetch: Fetch) -> int:
 def _named(plan: Plan, count: int, fetch: Fetch) -> str:
     first = fetch(Limit(Sort(plan, (SortKey(plan.columns[0]),)), IDS_NAMED))
     more = " " + gettext("and {more:,} more").format(more=count - IDS_NAMED) if count > IDS_NAMED else ""
-    return f"{count:,} ID{'s' * (count > 1)}: {', '.join(str(id)[:80] for id in first)}{more}"
+    return f"{count:,} ID{'s' * (count > 1)}: {', '.join(quoted(str(id)) for id in first)}{more}"

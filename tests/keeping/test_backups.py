@@ -98,6 +98,9 @@ def test_a_restore_that_cannot_be_whole_changes_nothing(backup, new_home, settin
     with pytest.raises(UserError, match="is not empty: its database has projects"):
         restoring.restore(backup)
     new_home()
+    formats.record()
+    with pytest.raises(UserError, match="is a backup of another installation"):
+        making.back_up(backup)
     whole = backup.read_bytes()
     with tarfile.open(backup) as tar:
         last_file, end = tar.getmembers()[-2:]

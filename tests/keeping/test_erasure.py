@@ -18,9 +18,12 @@ from workbench.catalog.erasing.models import Erasure
 from workbench.catalog.models import BinEntry
 from workbench.catalog.orders import LoadOrder
 from workbench.engine import store
+from workbench.engine.conditions import parse_condition
 from workbench.engine.errors import UserError
 from workbench.keeping import verifying
 from workbench.keeping.erasure import orders, work
+from workbench.projects import access
+from workbench.projects.limits import Limits
 
 GONE = 987654321
 ORDERS = f"""customer,day,amount,region
@@ -29,6 +32,12 @@ ORDERS = f"""customer,day,amount,region
 {GONE},2024-03-10,11,west
 1,2024-03-10,5,east
 """
+
+
+@pytest.fixture(autouse=True)
+def scratch(settings, tmp_path_factory):
+    """What other tests leave there would be reported."""
+    settings.SCRATCH_ROOT = tmp_path_factory.mktemp("scratch")
 
 
 def mark(shop, code, name="customer"):
@@ -65,8 +74,18 @@ def test_nothing_in_the_database_or_on_the_disk_has_the_id_afterwards(
     shop.publish(
         {"kind": "sql", "code": "bad", "sql": "SELECT customer::TEXT::DATE FROM orders WHERE amount = 8"}
     )
-    for each in (activity(), tag(), audience()):
+    shop.load(f"customer\n{GONE}\n", "picked")
+    mark(shop, "picked")
+    listed = {"kind": "tag", "code": "listed", "method": "list", "source": "picked", "value": True}
+    for each in (
+        activity(),
+        tag(),
+        audience(),
+        listed | {"entity": {"type": "customer", "field": "customer"}},
+    ):
         shop.publish(each)
+    shop.run(day=DAY - timedelta(2))
+    assert str(GONE) in str(list(shop.run("listed", DAY - timedelta(2)).log.all()))
     ran = [shop.run(code) for code in ("activity", "buyers", "bad")]
     add_development(shop.user, shop.project, with_rows=True)
     snapshot = reading.read(shop.user, shop.dataset("orders"))
@@ -90,9 +109,12 @@ def test_nothing_in_the_database_or_on_the_disk_has_the_id_afterwards(
         "shop.old": (2, 1),
         "shop.activity": (1, 1),
         "shop.buyers": (1, 1),
+        "shop.picked": (1, 1),
+        "shop.listed": (1, 1),
         "shop_dev.orders": (2, 1),
+        "shop_dev.picked": (1, 1),
     }
-    assert erasure.traces == {"samples": 2, "quotes": 2, "exports": 1, "uploads": 1}
+    assert erasure.traces == {"samples": 2, "quotes": 4, "exports": 1, "uploads": 1}
     assert ask("audiences/buyers/members")[1]["total"] == 1
     assert shop.rows("spend") == [(1, 12)]
     assert verifying.verify().faults == []
@@ -206,6 +228,37 @@ def test_the_command_reports_what_it_did_not_reach_and_can_be_repeated(
     ]:
         with pytest.raises(CommandError, match=message):
             call_command("erase", *line.split())
+
+
+def test_the_report_names_every_other_place_that_has_the_id(shop, erase, visitor, storage):
+    orders_table = shop.load(ORDERS)
+    mark(shop, "orders")
+    shop.load(ORDERS, "returns")
+    shop.load(f"who\n{GONE}\n", "opted_out")
+    for each in (activity(), tag(), audience(exclude=[{"list": "opted_out", "field": "who"}])):
+        shop.publish(each)
+    for code in ("typed", "binned"):
+        shop.publish({"kind": "sql", "code": code, "sql": f"SELECT 1 AS n WHERE 2 IN (3,{GONE},4)"})
+    deleting.delete_job(shop.user, shop.job("binned"))
+    shop.publish({"kind": "sql", "code": "asked", "parameters": {"who": 1}, "sql": "SELECT ${who} AS n"})
+    shop.run("asked", parameters={"who": str(GONE)})
+    add_rule(shop, "returns", "allowed_values", field="customer", values=[1, GONE])
+    theirs = Limits.of(None, parse_condition({"field": "customer", "op": "eq", "value": GONE}))
+    access.grant(shop.user, orders_table, visitor, access.Action.READ, theirs)
+    (storage / f"{'0' * 32}.parquet").touch()
+
+    assert [(why, name) for why, name, *_ in erase().unreached] == [
+        ("list", "shop.opted_out"),
+        ("namesake", "shop.returns"),
+        ("definition", "shop.typed"),
+        ("run", "shop.asked"),
+        ("rule", "shop.returns"),
+        ("grant", "shop.orders"),
+        ("binned", "shop.binned"),
+        ("unlisted", f"TAGLOOM_HOME/{storage.name}"),
+    ]
+    # A window of 7 days is no customer.
+    assert [why for why, *_ in erase(7).unreached] == ["list", "namesake", "unlisted"]
 
 
 def test_an_owner_marks_a_field_and_an_administrator_erases_through_a_worker(shop, administrator, browse):

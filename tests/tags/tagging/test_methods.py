@@ -102,11 +102,11 @@ def test_a_list_reports_unknown_ids_and_refuses_two_values_for_one(tagged):
     tagged.load("customer,level\n1,a\n1,a\n5,b\n,c\n9007199254740993,c\n", "levels")
     tagged.publish(made("list", source="levels", entity=CUSTOMER, field="level"))
     assert result(tagged, "made") == [(1, "a"), (5, "b"), (9007199254740993, "c")]
-    assert "2 IDs: 5, 9007199254740993" in tagged.dataset("made").versions.last().report[1]
+    assert "2 IDs: “5”, “9007199254740993”" in tagged.dataset("made").versions.last().report[1]
     tagged.publish(EVERYONE)
-    assert "1 ID: 9007199254740993" in tagged.run("made").written.get().report[1]
+    assert "1 ID: “9007199254740993”" in tagged.run("made").written.get().report[1]
     tagged.load("customer,level\n1,a\n1,b\n", "levels")
-    assert "differing values to 1 ID: 1" in tagged.run("made").error
+    assert "differing values to 1 ID: “1”" in tagged.run("made").error
 
 
 def test_a_tag_in_use_cannot_be_retired_and_a_retired_one_cannot_be_used(tagged):

@@ -111,10 +111,10 @@ def test_an_uploaded_list_names_the_ids_that_are_not_known(tagged, post):
 
     assert "looks like an ID" in upload(b"1\n77\n").text
     values = upload(b"id\n1\n77\n").context["form"].initial
-    assert "does not know 1 ID: 77" in post("new-list", "preview", values).text
+    assert "does not know 1 ID: “77”" in post("new-list", "preview", values).text
     post("new-list", "publish", values)
     work()
-    assert "does not know 1 ID: 77" in post.get(f"{TAGS}made/").text
+    assert "does not know 1 ID: “77”" in post.get(f"{TAGS}made/").text
 
 
 def test_the_catalogue_counts_entities_and_shows_rows_only_to_readers(tagged, post, browse, visitor):

@@ -19,6 +19,7 @@ from workbench.engine.errors import UserError
 from workbench.home import FORMAT
 from workbench.keeping import counters
 from workbench.keeping.backups import archive, tables
+from workbench.keeping.models import Installation
 from workbench.projects import audit
 from workbench.projects.accounts import site_administrator
 
@@ -65,11 +66,24 @@ def _check(target: Path) -> None:
         raise UserError(f"{target} is not a plain file. Name one, such as tagloom-backup.tar.")
     if target.resolve().is_relative_to(settings.HOME):
         raise UserError(f"{target} is inside TAGLOOM_HOME, and would be lost with it. Choose another place.")
+    # With the wrong TAGLOOM_HOME, a new and empty home would take the place of a good backup.
+    if target.exists() and _maker_of(target) not in (None, Installation.objects.get().key.hex):
+        raise UserError(
+            f"{target} is a backup of another installation than the one in TAGLOOM_HOME ({settings.HOME}). "
+            "Nothing was changed. Check that setting, or choose another name."
+        )
+
+
+def _maker_of(backup: Path) -> str | None:
+    with suppress(UserError):
+        return archive.manifest_of(backup).get("installation")
+    return None
 
 
 def _manifest() -> dict[str, object]:
     return {
         "format": FORMAT,
+        "installation": Installation.objects.get().key.hex,
         "made_at": timezone.now().isoformat(),
         "migrations": sorted(MigrationRecorder(connection).applied_migrations()),
         "counters": counters.read(),

@@ -1,14 +1,14 @@
 """The datasets from which an entity is erased, and the places where it may remain."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from django.utils.translation import gettext_lazy
 
 from scheduling.lineages.models import Derivation
-from scheduling.models import Draft, Job, Revision
-from workbench.catalog.erasing.marks import Mark, marks_of
+from scheduling.models import Job
+from workbench.catalog.erasing.marks import Mark, by_field, marks_of
 from workbench.catalog.models import Dataset
 from workbench.projects import services
 from workbench.projects.models import Project
@@ -26,13 +26,27 @@ WHY = {
     "delivery": gettext_lazy("It sends rows out of Tagloom. What it has sent is still there."),
     "sync": gettext_lazy("It reads from another database, which still has the rows."),
     "folder_load": gettext_lazy("It reads the files of a folder, which still have the rows."),
-    "definition": gettext_lazy(
-        "A condition in one of its revisions has a value that is spelled like the ID."
+    "namesake": gettext_lazy("This field has the name of one that holds the IDs, but is not marked."),
+    "list": gettext_lazy("An audience reads this field as a list of IDs, but it is not marked."),
+    "definition": gettext_lazy("Its draft or a revision has a value that is spelled like the ID."),
+    "run": gettext_lazy("A run's parameter or error has a value that is spelled like the ID."),
+    "proposal": gettext_lazy("A change that was proposed has a value that is spelled like the ID."),
+    "form": gettext_lazy("Someone's unsaved form has a value that is spelled like the ID."),
+    "lookup": gettext_lazy("This lookup table has a value that is spelled like the ID."),
+    "parameter": gettext_lazy("This global parameter has a value that is spelled like the ID."),
+    "rule": gettext_lazy("A check has a value that is spelled like the ID, and so has its history."),
+    "grant": gettext_lazy("A grant's condition has a value that is spelled like the ID."),
+    "binned": gettext_lazy("It is in the bin, and its definition, runs or grants may have the ID."),
+    "unlisted": gettext_lazy(
+        "It has files of expired versions, or of work that was cut off or is under way. "
+        "They were not searched. Retention removes them within hours."
     ),
 }
+_OUTSIDE = ("delivery", "sync", "folder_load")
 ALWAYS = gettext_lazy(
-    "Backups, and files that people have downloaded, keep the rows. So does any dataset that has the ID in a "
-    "field which is not marked. Restoring an older backup brings the entity back: erase it again then."
+    "Backups, downloaded files and the servers' own logs keep what they have. So does any dataset that "
+    "has the ID in a field which is not marked. Restoring an older backup brings the entity back: erase it "
+    "again then."
 )
 
 
@@ -86,16 +100,20 @@ class Reach:
         marked, ids = self._marked_spots(), {each.pk for each in self.marked}
         above = _closure(marked, [(target, source) for source, target in self._columns()])
         derived = _closure(ids, [(source, target) for source, target, _ in self._flows])
+        traced, lists = self._below | above, set(self._lists())
+        namesakes = self._namesakes(traced) - traced - lists
         found = [
             *(self._gap("source", *spot) for spot in sorted(above - marked)),
             *(self._gap("copy", *spot) for spot in sorted(self._below - above)),
+            *(self._gap("list", *spot) for spot in sorted(lists - traced)),
+            *(self._gap("namesake", *spot) for spot in sorted(namesakes)),
             *(
                 self._gap("derived", pk)
-                for pk in sorted(derived - ids - {pk for pk, _ in self._below | above})
+                for pk in sorted(derived - ids - {pk for pk, _ in traced | namesakes})
             ),
         ]
         outside = Job.objects.filter(
-            kind_name__in=WHY, links__dataset__in=derived | {pk for pk, _ in above}
+            kind_name__in=_OUTSIDE, links__dataset__in=derived | {pk for pk, _ in above}
         ).select_related("project")
         jobs = (
             Gap(job.kind_name, str(job), job.get_absolute_url()) for job in outside.distinct().order_by("pk")
@@ -106,20 +124,32 @@ class Reach:
         dataset = self._datasets[pk]
         return None if dataset.view_of_id else gap_in(dataset, why, field)
 
-    def naming(self, is_erased: Callable[[Any], bool]) -> list[Gap]:
-        """Definitions are people's work, so they are only pointed out."""
-        jobs = {
-            job
-            for model in (Revision, Draft)
-            for job, data in model.objects.filter(job__project__in=self.projects).values_list("job", "data")
-            if any(map(is_erased, _tested(data)))
+    def _namesakes(self, spots: Collection[Spot]) -> set[Spot]:
+        """Every tag and audience has a field called `id`, whatever its entity type."""
+        names = {name.casefold() for _, name in spots} - {"id"}
+        own = (each for each in self._datasets.values() if each.project in self.projects)
+        return {
+            (each.pk, field.name)
+            for each in own
+            for field in each.fields
+            if field.name.casefold() in names and field.name not in by_field(each)
         }
-        found = Job.objects.filter(pk__in=jobs).select_related("project").order_by("pk")
-        return [Gap("definition", str(job), job.get_absolute_url()) for job in found]
+
+    def _lists(self) -> Iterator[Spot]:
+        """What an audience excludes flows into no column."""
+        codes = {(each.project.code, each.code): pk for pk, each in self._datasets.items()}
+        audiences = Job.objects.filter(
+            kind_name="audience", links__dataset__in=self.marked, links__writes=True
+        )
+        for job in audiences.select_related("project", "published").distinct():
+            for part in job.published.definition.exclude if job.published else ():
+                home, _, code = (part.list or "").rpartition(".")
+                if pk := codes.get((home or job.project.code, code)):
+                    yield pk, part.field
 
 
-def gap_in(dataset: Dataset, why: str, field: str = "") -> Gap:
-    return Gap(why, str(dataset), "" if dataset.bin_id else dataset.url("dataset_fields"), field)
+def gap_in(dataset: Dataset, why: str, field: str = "", page: str = "dataset_fields") -> Gap:
+    return Gap(why, str(dataset), "" if dataset.bin_id else dataset.url(page), field)
 
 
 def _spot(dataset: Dataset, mark: Mark) -> Spot:
@@ -135,14 +165,3 @@ def _closure(starts: Collection[T], edges: Iterable[tuple[T, T]]) -> set[T]:
         queue += (new := set(following[each]) - found)
         found |= new
     return found
-
-
-def _tested(data: Any) -> Iterator[str | int]:
-    """The values that its conditions pick out."""
-    if isinstance(data, Mapping):
-        if data.get("op") in ("eq", "ne", "in", "not_in"):
-            values = value if isinstance(value := data.get("value"), list) else [value]
-            yield from (each for each in values if isinstance(each, str | int))
-        data = list(data.values())
-    for part in data if isinstance(data, list) else ():
-        yield from _tested(part)

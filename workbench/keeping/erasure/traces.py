@@ -48,7 +48,7 @@ def _is_among(text: str | None, is_erased: Callable[[str], bool]) -> bool:
 
 
 def erase_quotes(projects: Collection[Project], is_erased: Callable[[str], bool]) -> int:
-    """An error names a value between curly quotes."""
+    """A message has a value, or a line of a file, between curly quotes."""
     lines = LogLine.objects.filter(run__job__project__in=projects, text__contains="“")
     failed = Run.objects.filter(job__project__in=projects, error__contains="“")
     places: list[tuple[QuerySet, str]] = [
@@ -60,9 +60,11 @@ def erase_quotes(projects: Collection[Project], is_erased: Callable[[str], bool]
         (BinEntry.objects.filter(project__in=projects), "frozen"),
     ]
 
+    def blank(found: re.Match[str]) -> str:
+        return "(erased)" if any(map(is_erased, {found[1], *found[1].split(", ")})) else found[0]
+
     def blanked(value: Any) -> Any:
-        text = records.to_json(value)
-        return json.loads(_QUOTED.sub(lambda found: "(erased)" if is_erased(found[1]) else found[0], text))
+        return json.loads(_QUOTED.sub(blank, records.to_json(value)))
 
     return sum(_rewrite(rows, name, blanked) for rows, name in places)
 

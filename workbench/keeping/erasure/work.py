@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import datetime
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -15,9 +16,10 @@ from workbench.catalog.erasing.screening import Screen, digests_by_type
 from workbench.catalog.heartbeat import cause_of, heartbeat, silent_since
 from workbench.catalog.models import Upload
 from workbench.engine.budget import Budget
-from workbench.keeping.erasure import caches, orders, traces
+from workbench.keeping.erasure import caches, mentions, orders, traces
 from workbench.keeping.erasure.reach import Gap, Reach
 from workbench.keeping.erasure.rows import erase_rows
+from workbench.keeping.retention import orphans
 
 State = Erasure.State
 
@@ -31,13 +33,12 @@ def carry_out(erasure_id: int) -> None:
     claim = Erasure.objects.filter(pk=erasure_id, state=State.WORKING, turn=erasure.turn + 1)
     try:
         with heartbeat(claim) as budget:
-            _pragma("secure_delete = ON")
             gaps = _erase(erasure, claim, budget)
         claim.update(state=State.DONE, finished_at=timezone.now(), unreached=gaps)
     except Exception as error:
         claim.update(state=State.FAILED, finished_at=timezone.now(), error=cause_of(error, erasure))
     _remove_leftovers(Erasure.objects.filter(pk=erasure_id))
-    _pragma("wal_checkpoint(PASSIVE)")
+    _empty_journal()
 
 
 def _erase(erasure: Erasure, claim: QuerySet[Erasure], budget: Budget) -> list[Gap]:
@@ -56,14 +57,27 @@ def _erase(erasure: Erasure, claim: QuerySet[Erasure], budget: Budget) -> list[G
         counts["uploads"] += traces.discard_uploads(reach.projects, erasure.created_at)
     claim.update(traces=dict(+counts))
     caches.empty()
-    return [*gaps, *reach.gaps(), *reach.naming(is_erased)]
+    return [*gaps, *reach.gaps(), *mentions.find(reach.projects, is_erased), *_unlisted()]
 
 
-def _pragma(text: str) -> None:
-    """SQLite would otherwise keep what was deleted in the free pages of its file."""
+def _unlisted() -> list[Gap]:
+    """Work under way may be about to list one, so they are retention's to remove."""
+    replaced = {name for names in Erasure.objects.values_list("leftovers", flat=True) for name in names}
+    folders = {path.parent for path in orphans.unlisted() if path.name not in replaced}
+    if any(settings.SCRATCH_ROOT.iterdir()):
+        folders.add(settings.SCRATCH_ROOT)
+    return [Gap("unlisted", f"TAGLOOM_HOME/{folder.name}") for folder in sorted(folders)]
+
+
+def _empty_journal() -> None:
+    """SQLite's write-ahead log keeps old pages until they happen to be overwritten."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA {text}")
+            # It holds writers up while it waits for readers, so it must give up long before they do.
+            [(patience,)] = cursor.execute("PRAGMA busy_timeout").fetchall()
+            cursor.execute("PRAGMA busy_timeout = 3000")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")
 
 
 def _remove_leftovers(erasures: QuerySet[Erasure]) -> None:

@@ -25,19 +25,26 @@ def remove(now: datetime) -> int:
         return 0
     before = (now - grace()).timestamp()
     # The names come before the times, since a file is touched before its record goes.
-    listed = set(StoredFile.objects.values_list("name", flat=True))
-    count = files.remove([path.name for path in _idle(settings.DATA_ROOT, _STORED, listed, before)])
-    uploaded = {path.name for upload in Upload.objects.only("more") for path in upload.paths}
-    for path in _idle(settings.UPLOAD_ROOT, _UPLOADED, uploaded, before):
+    idle = [path for path in unlisted() if _is_idle(path, before)]
+    for path in (uploaded := [path for path in idle if path.parent == settings.UPLOAD_ROOT]):
         path.unlink(missing_ok=True)
-        count += 1
-    return count
+    return len(uploaded) + files.remove([path.name for path in idle if path.parent == settings.DATA_ROOT])
 
 
-def _idle(folder: Path, ours: re.Pattern[str], listed: set[str], before: float) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if ours.fullmatch(path.name) and path.name not in listed:
-            with suppress(FileNotFoundError):
-                # A twin's new hard link has its source's time of modification, but a new time of change.
-                if max((status := path.stat()).st_mtime, status.st_ctime) < before:
-                    yield path
+def unlisted() -> Iterator[Path]:
+    stored = set(StoredFile.objects.values_list("name", flat=True))
+    uploaded = {path.name for upload in Upload.objects.only("more") for path in upload.paths}
+    for folder, ours, listed in (
+        (settings.DATA_ROOT, _STORED, stored),
+        (settings.UPLOAD_ROOT, _UPLOADED, uploaded),
+    ):
+        yield from (
+            path for path in folder.iterdir() if ours.fullmatch(path.name) and path.name not in listed
+        )
+
+
+def _is_idle(path: Path, before: float) -> bool:
+    with suppress(FileNotFoundError):
+        # A twin's new hard link has its source's time of modification, but a new time of change.
+        return max((status := path.stat()).st_mtime, status.st_ctime) < before
+    return False

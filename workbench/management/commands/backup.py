@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from workbench.keeping.backups.making import back_up
 from workbench.management.base import TagloomCommand, interruptible
 
@@ -20,5 +22,7 @@ class Command(TagloomCommand):
             made = back_up(file, despite_damage)
         for name in made.damaged:
             self.say(f"data/{name} is missing or damaged.")
-        self.say(f"Wrote {file}: {file.stat().st_size:,} bytes. Stored files: {made.files:,}.")
+        self.say(
+            f"Copied {settings.HOME} to {file}: {file.stat().st_size:,} bytes. Stored files: {made.files:,}."
+        )
         self.say("It holds all data, and the key to every saved password. Keep it private.")

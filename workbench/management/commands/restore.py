@@ -19,3 +19,4 @@ class Command(TagloomCommand):
             made_at = restore(file)
         self.say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC into {settings.HOME}.")
         self.say("Once it is started, it makes up the runs that it has missed, deliveries too.")
+        self.say("Entities that were erased after that time are back. Erase them again.")

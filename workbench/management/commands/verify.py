@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.conf import settings
+
 from workbench.engine.errors import UserError
 from workbench.keeping.verifying import verify
 from workbench.management.base import TagloomCommand
@@ -16,7 +18,7 @@ class Command(TagloomCommand):
             self.say(
                 f"Files that had no checksum yet, were read whole, and have one now: {found.first_sums:,}."
             )
-        checked = f"Stored files checked: {found.files:,}, of {found.size:,} bytes."
+        checked = f"Stored files checked in {settings.HOME}: {found.files:,}, of {found.size:,} bytes."
         if found.faults:
             raise UserError(
                 f"{checked} Faults: {len(found.faults):,}, such as this: {found.faults[0]} "
