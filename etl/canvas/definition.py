@@ -11,6 +11,7 @@ from etl.operators.parsing import parse_settings
 from scheduling.drawn.definition import DrawnDefinition, Pixels
 from workbench.engine.definitions import Code, Definition, Name
 from workbench.engine.errors import Invalid, UserError
+from workbench.engine.language.tokens import names_called
 
 _NODE_KEYS = ("id", "op", "from", "label", "position")
 
@@ -30,6 +31,12 @@ class Node(Definition):
     @property
     def settings(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
+
+    @property
+    def calls(self) -> list[str]:
+        """The names that its formulas or SQL call. The project functions are among them."""
+        texts = (text for text in OPERATORS[self.op].written(self.settings) if isinstance(text, str))
+        return [name for text in texts for name in names_called(text)]
 
     def with_settings(self, settings: dict[str, Any]) -> "Node":
         return Node.parse(self.model_dump(include=set(Node.model_fields)) | settings)

@@ -8,9 +8,12 @@ from etl.canvas.resolution import Resolved, check_canvas, feeding_outputs, resol
 from etl.canvas.results import CanvasRun, declaration
 from etl.canvas.scopes import scanned, structure_scope
 from etl.operators import OPERATORS
+from etl.operators.base import Scope
 from scheduling.code import Code
 from scheduling.context import RunContext
-from scheduling.kinds import JobKind, Result, Sources, Use
+from scheduling.functions.calling import macros_of_run
+from scheduling.functions.definition import KIND, functions_of
+from scheduling.kinds import JobKind, Part, Result, Sources, Use
 from workbench.catalog.datasets import Declaration
 from workbench.engine.errors import Finding
 from workbench.engine.lineage import Flow, Named, trace
@@ -34,18 +37,21 @@ class CanvasKind(JobKind[CanvasDefinition]):
     def outputs(self, definition: CanvasDefinition) -> list[Use]:
         return _uses(definition, "output")
 
+    def parts(self, definition: CanvasDefinition) -> list[Part]:
+        return [Part(KIND, name) for node in definition.nodes for name in node.calls]
+
     def code(self, definition: CanvasDefinition) -> list[Code]:
         return list(code_in(definition.nodes))
 
     def check(self, definition: CanvasDefinition, project: Project, sources: Sources) -> list[Finding]:
-        return check_canvas(definition.nodes, structure_scope(sources.__getitem__))
+        return check_canvas(definition.nodes, _scope(definition, sources))
 
     def declare(self, definition: CanvasDefinition, project: Project, sources: Sources) -> list[Declaration]:
-        resolved = resolve(_working(definition), structure_scope(sources.__getitem__))
+        resolved = resolve(_working(definition), _scope(definition, sources))
         return [declaration(node, project) for node in resolved.values() if node.node.op == "output"]
 
     def lineage(self, definition: CanvasDefinition, project: Project, sources: Sources) -> Iterable[Flow]:
-        nodes, scope = _working(definition), structure_scope(sources.__getitem__)
+        nodes, scope = _working(definition), _scope(definition, sources)
         outputs = (each for each in resolve(nodes, scope).values() if each.node.op == "output")
         written = ((each.settings.dataset, each.table.relation) for each in outputs if each.table)
         return trace(written, scanned(nodes, scope))
@@ -53,11 +59,11 @@ class CanvasKind(JobKind[CanvasDefinition]):
     def fields_read(
         self, definition: CanvasDefinition, project: Project, sources: Sources
     ) -> dict[str, set[str]]:
-        nodes, scope = _working(definition), structure_scope(sources.__getitem__)
+        nodes, scope = _working(definition), _scope(definition, sources)
         return fields_read(resolve(nodes, scope), scanned(nodes, scope))
 
     def run(self, definition: CanvasDefinition, context: RunContext) -> list[Result]:
-        return CanvasRun(_working(definition), context).results()
+        return CanvasRun(_working(definition), context, macros_of_run(definition, context)).results()
 
     def expandable(self, definition: CanvasDefinition) -> object:
         return [node.settings.get(OPERATORS[node.op].expands) for node in _working(definition)]
@@ -72,6 +78,10 @@ def fields_read(resolved: Mapping[str, Resolved], inputs: Named) -> dict[str, se
     outputs = [table.relation.plan for op, table in tables if op == "output"]
     audits = [audit.plan for _, table in tables for audit in table.audits if audit.in_runs]
     return fields_needed([*outputs, *audits], inputs)
+
+
+def _scope(definition: CanvasDefinition, sources: Sources) -> Scope:
+    return structure_scope(sources.__getitem__, functions_of(definition))
 
 
 def _working(definition: CanvasDefinition) -> list[Node]:

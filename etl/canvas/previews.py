@@ -79,7 +79,9 @@ class NodePreview:
         if question.node not in {node.id for node in nodes}:
             raise UserError(gettext("This node is no longer on the canvas. Reload the page."))
         macros = macros_for(question.business_date, given=question.parameters, readers=self.sight.readers)
-        resolved = resolve(nodes, data_scope(self._read, macros), only=question.node)
+        resolved = resolve(
+            nodes, self.sight.calling(nodes, data_scope(self._read, macros)), only=question.node
+        )
         own = resolved[question.node]
         if own.table and any(each.limits.columns is not None for each in self.snapshots):
             part = readable_part(own.table.relation)

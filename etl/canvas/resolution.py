@@ -53,6 +53,7 @@ def resolve(nodes: Sequence[Node], scope: Scope, only: str | None = None) -> dic
 def resolve_node(node: Node, above: Mapping[str, Resolved], scope: Scope) -> Resolved:
     own = _with_settings(node)
     findings = [*(Finding(_LINES, message) for message in _wrong_lines(own, above)), *own.findings]
+    findings += [Finding((), why) for name, why in scope.refused.items() if name in node.calls]
     inputs = [above[id] for id in node.inputs if id is not None and id in above]
     blocked_by = next((input.blocked_by or input.node.id for input in inputs if not input.table), None)
     if findings or blocked_by:

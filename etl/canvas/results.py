@@ -15,6 +15,7 @@ from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
 from workbench.catalog.reading import Snapshot
 from workbench.catalog.writing import Content
+from workbench.engine.macros import Macros
 from workbench.projects.models import Project
 
 if TYPE_CHECKING:
@@ -37,8 +38,8 @@ def declaration(output: Resolved, project: Project) -> Declaration:
 
 
 class CanvasRun:
-    def __init__(self, nodes: list[Node], context: RunContext) -> None:
-        self.nodes, self.context = nodes, context
+    def __init__(self, nodes: list[Node], context: RunContext, macros: Macros) -> None:
+        self.nodes, self.context, self.macros = nodes, context, macros
         self.sources: dict[str, Dataset] = {}
         self.made: list[Result] = []
 
@@ -47,7 +48,7 @@ class CanvasRun:
 
         context = self.context
         try:
-            resolved = self.resolve(data_scope(self._read, context.macros))
+            resolved = self.resolve(data_scope(self._read, self.macros))
             run_canvas(resolved, self.write, context.engine, context.stage.budget, self._report, self._remark)
         except NodeFailed as failure:
             context.report_step(failure.node_id, {"error": failure.cause})

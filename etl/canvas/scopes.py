@@ -1,6 +1,7 @@
 """Where a canvas's Input Datasets come from: their structure alone, or their rows."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from functools import cache
 
@@ -12,19 +13,19 @@ from workbench.catalog import datasets, reading
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
 from workbench.engine.lineage import Named
-from workbench.engine.macros import Macros
+from workbench.engine.macros import Functions, Macros
 
 # Whether a macro fits its place does not depend on the date.
 ANY_RUN = Macros(date(2000, 1, 1), parameters=None)
 
 
-def structure_scope(find: Callable[[str], Dataset]) -> Scope:
+def structure_scope(find: Callable[[str], Dataset], functions: Functions) -> Scope:
     @cache
     def open_dataset(reference: str) -> Table:
         dataset = find(reference)
         return Table(reading.structure(dataset), datasets.notes_of(dataset))
 
-    return Scope(ANY_RUN, open_dataset)
+    return Scope(replace(ANY_RUN, functions=functions), open_dataset)
 
 
 def scanned(nodes: Iterable[Node], scope: Scope) -> Named:

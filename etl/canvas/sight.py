@@ -1,12 +1,17 @@
 """With whose permissions someone previews a canvas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
 from operator import and_
 
 from django.utils.translation import gettext
 
+from etl.canvas.definition import CanvasDefinition, Node
+from etl.canvas.scopes import structure_scope
+from etl.operators.base import Scope
+from scheduling.functions.calling import with_functions
+from scheduling.functions.rights import refusals
 from scheduling.models import Job
 from workbench.catalog import reading
 from workbench.catalog.models import Dataset
@@ -42,6 +47,15 @@ class Sight:
         dataset = self.find(reference)
         shared = reduce(and_, (reading.limits_for(user, dataset) for user in self.readers))
         return reading.read_as_of(self.readers[0], dataset, day, shared).for_plans()
+
+    def structures(self, nodes: list[Node]) -> Scope:
+        return self.calling(nodes, structure_scope(self.find, ()))
+
+    def calling(self, nodes: list[Node], scope: Scope) -> Scope:
+        """The scope with the project functions that these nodes call, as they are published now."""
+        pinned = self.job.pin_revisions(CanvasDefinition.model_construct(nodes=nodes))
+        refused = dict(refusals(pinned, self.job.project, self.readers))
+        return replace(scope, macros=with_functions(scope.macros, pinned), refused=refused)
 
 
 def _member(job: Job, username: str) -> User:

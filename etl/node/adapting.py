@@ -12,6 +12,7 @@ from etl.operators.base import Scope, Table
 from etl.operators.findings import at
 from scheduling.models import Job
 from workbench.catalog.models import Dataset
+from workbench.engine.macros import Functions
 from workbench.projects.codes import split_reference
 
 UNCHANGED = InputChange()
@@ -22,6 +23,7 @@ class Adapted:
     job: Job
     canvas: Sequence[Node]
     settings: EtlSettings
+    functions: Functions
 
     def of_op(self, op: str) -> list[Node]:
         """Those that feed an output, skipped or not."""

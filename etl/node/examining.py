@@ -29,7 +29,7 @@ class Examiner:
         self.running = {node.id for node in adapted.nodes}
         feeding = feeding_outputs(adapted.canvas)
         nodes = [adapted.repointed(node) for node in adapted.canvas if node.id in feeding]
-        self.scope = structure_scope(tables.find)
+        self.scope = structure_scope(tables.find, adapted.functions)
         self.resolved = adapted.resolve(nodes, self.scope)
 
     def examine(self) -> Examination:

@@ -17,6 +17,8 @@ from etl.node.tracing import flows_of
 from etl.operators import OPERATORS
 from etl.operators.base import Scope
 from scheduling.context import RunContext
+from scheduling.functions.calling import macros_of_run
+from scheduling.functions.definition import functions_of
 from scheduling.kinds import DatedInput, Result, Sources, Update, Use
 from scheduling.models import Job
 from scheduling.workflows.nodes import Examination, NodeKind, Step, Tables
@@ -80,7 +82,8 @@ class EtlNode(NodeKind[EtlSettings]):
     def examine(self, step: EtlStep, tables: Tables) -> Examination:
         examination = Examiner(_adapted(step), tables).examine()
         if tables.foresees(step.job):
-            drafted = Adapted(step.job, step.job.draft.definition.nodes, step.settings)
+            draft = step.job.pin_revisions(step.job.draft.definition)
+            drafted = Adapted(step.job, draft.nodes, step.settings, functions_of(draft))
             examination.details["drafted"] = Examiner(drafted, tables).examine().details["outputs"]
         return examination
 
@@ -88,14 +91,15 @@ class EtlNode(NodeKind[EtlSettings]):
         return flows_of(_adapted(step), sources)
 
     def fields_read(self, step: EtlStep, sources: Sources) -> dict[str, set[str]]:
-        adapted, scope = _adapted(step), structure_scope(sources.__getitem__)
+        adapted = _adapted(step)
+        scope = structure_scope(sources.__getitem__, adapted.functions)
         return fields_read(adapted.resolve(adapted.nodes, scope), scanned(adapted.nodes, scope))
 
     def run(self, step: EtlStep, context: RunContext) -> Sequence[Result]:
         run = context.run
         if run.pk and run.root.revision.definition.owner != context.user.username:
             raise UserError(f"{step.job} has changed hands since this run was made. Run the workflow again.")
-        return _NodeRun(_adapted(step), context).results()
+        return _NodeRun(_adapted(step), context, macros_of_run(step.revision.definition, context)).results()
 
     def expandable(self, step: EtlStep) -> object:
         adapted, dumped = _adapted(step), step.settings.dump()
@@ -113,12 +117,13 @@ class EtlNode(NodeKind[EtlSettings]):
 
 
 def _adapted(step: EtlStep) -> Adapted:
-    return Adapted(step.job, step.revision.definition.nodes, step.settings)
+    canvas = step.revision.definition
+    return Adapted(step.job, canvas.nodes, step.settings, functions_of(canvas))
 
 
 class _NodeRun(CanvasRun):
-    def __init__(self, adapted: Adapted, context: RunContext) -> None:
-        super().__init__(adapted.nodes, context)
+    def __init__(self, adapted: Adapted, context: RunContext, macros: Macros) -> None:
+        super().__init__(adapted.nodes, context, macros)
         self.adapted = adapted
 
     def resolve(self, scope: Scope) -> dict[str, Resolved]:

@@ -11,7 +11,7 @@ from workbench.engine.lineage import Flow, trace
 
 
 def flows_of(adapted: Adapted, sources: Sources) -> Iterator[Flow]:
-    scope, written = structure_scope(sources.__getitem__), []
+    scope, written = structure_scope(sources.__getitem__, adapted.functions), []
     for output in adapted.resolve(adapted.nodes, scope).values():
         if output.node.op == "output" and output.table:
             wanted, relation = adapted.settlement(output.node), output.table.relation

@@ -64,6 +64,8 @@ class Scope:
     open_dataset: Callable[[str], Table]
     """By reference. Raises `UserError`."""
     input_ids: Sequence[str] = ()
+    refused: Mapping[str, str] = field(default_factory=dict)
+    """The project functions that may not be called, each with the reason."""
 
 
 class Operator(ABC, Generic[S]):
@@ -90,6 +92,10 @@ class Operator(ABC, Generic[S]):
     @abstractmethod
     def summary(self, settings: S) -> str:
         """A few words for the node's face."""
+
+    def written(self, settings: dict[str, Any]) -> list[Any]:
+        """The formulas and SQL in stored settings, perhaps unfinished."""
+        return []
 
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
         """Stored settings, perhaps unfinished, as `controls` edit them. `settings` parses both forms."""

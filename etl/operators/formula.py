@@ -88,6 +88,10 @@ class AddFormulas(Operator[FormulaSettings]):
     def summary(self, settings: FormulaSettings) -> str:
         return listed(column.name for column in settings.columns)
 
+    def written(self, settings: dict[str, Any]) -> list[Any]:
+        lines = _as_lines(settings.get("columns"))
+        return [e.get("formula") for e in lines if isinstance(e, dict)] if isinstance(lines, list) else []
+
     def for_form(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {key: _as_lines(value) if key == "columns" else value for key, value in settings.items()}
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -43,3 +44,6 @@ class RunSql(Operator[SqlSettings]):
 
     def summary(self, settings: SqlSettings) -> str:
         return shortened(" ".join(settings.sql.split()))
+
+    def written(self, settings: dict[str, Any]) -> list[Any]:
+        return [settings.get("sql")]

@@ -4,7 +4,6 @@ from typing import Any
 
 from etl.canvas import drawing
 from etl.canvas.renaming import carry_renames, renaming_warnings
-from etl.canvas.scopes import structure_scope
 from etl.canvas.sight import Sight
 from scheduling import jobs
 from scheduling.drawn.exchange import exchange
@@ -18,8 +17,8 @@ from workbench.projects.pages import Request
 def save_draft(request: Request, canvas: Job, posted: object) -> dict[str, Any]:
     change = Saving.parse(posted)
     definition = change.of(canvas)
-    scope = structure_scope(Sight.of(request.user, canvas, published=False).find)
     nodes = definition.nodes
+    scope = Sight.of(request.user, canvas, published=False).structures(nodes)
     for node_id in change.renamed.keys() & {node.id for node in nodes}:
         nodes = carry_renames(nodes, node_id, change.renamed[node_id], scope)
     earlier = [

@@ -7,16 +7,15 @@ from django.views.decorators.cache import never_cache
 from etl.canvas import drawing
 from etl.canvas.comparing import overlay
 from etl.canvas.definition import CanvasDefinition
-from etl.canvas.scopes import structure_scope
 from etl.canvas.sight import Sight
 from etl.operators import OPERATORS
 from scheduling import runs
 from scheduling.drawn.drawing import offers
 from scheduling.drawn.exchange import open_drawn
 from scheduling.drawn.views import draws_canvas
+from scheduling.functions import offering
 from scheduling.models import Job, Run
 from scheduling.views.jobs import job_header
-from workbench.engine.language.functions import function_help
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
@@ -43,7 +42,9 @@ def show(request: Request, project: Project, model: type[Job], code: str) -> Htt
 @project_page(None)
 def edit(request: Request, project: Project, model: type[Job], code: str) -> HttpResponse:
     canvas = open_drawn(request, model, code, Action.WRITE)
-    editing = offers(request.user, canvas) | {"functions": function_help()}
+    editing = offers(request.user, canvas) | {
+        "functions": offering.for_completion(request.user, canvas.project)
+    }
     sight = Sight.of(request.user, canvas, published=False)
     context = _drawn(request, canvas, canvas.latest.definition, sight, mode="edit", **editing)
     return render(request, "etl/edit.html", context)
@@ -71,7 +72,9 @@ def _drawn(
         "operators": drawing.operators(),
         "conditions": builder_config(),
         "document": drawing.document(definition),
-        "status": drawing.status(canvas, definition.nodes, structure_scope(sight.find)) if sight else {},
+        "status": drawing.status(canvas, definition.nodes, sight.structures(definition.nodes))
+        if sight
+        else {},
         "parameters": drawing.parameters(definition.nodes),
     }
     others = access.people().filter(memberships__project=canvas.project).exclude(pk=request.user.pk)

@@ -1,6 +1,6 @@
 """Who may use another project's function: those who may view it, or everyone if its project says so."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -34,12 +34,20 @@ def refusal(function: Job, user: User) -> str:
     ).format(who=who, function=function, owner=function.owner)
 
 
-def require_usable(definition: JobDefinition, project: Project, accounts: Iterable[User]) -> None:
-    """What a function calls in turn, its own project answers for."""
-    for pin in (pin for pin in definition.pins.values() if pin.job.kind_name == KIND):
-        for user in lacking(pin.job, project, accounts):
-            raise access.Forbidden(refusal(pin.job, user))
-        require_usable(pin.definition, pin.job.project, [])
+def refusals(
+    definition: JobDefinition, project: Project, accounts: Sequence[User]
+) -> Iterator[tuple[str, str]]:
+    """Each name that may not be called, and why. What a function calls in turn, its project answers for."""
+    for name, pin in definition.pins.items():
+        if pin.job.kind_name == KIND:
+            yield from ((name, refusal(pin.job, user)) for user in lacking(pin.job, project, accounts))
+            inner = refusals(pin.definition, pin.job.project, [])
+            yield from ((called, why) for _, why in inner for called in (name, str(pin.job)))
+
+
+def require_usable(definition: JobDefinition, project: Project, accounts: Sequence[User]) -> None:
+    for _, why in refusals(definition, project, accounts):
+        raise access.Forbidden(why)
 
 
 def usable(user: User, project: Project) -> QuerySet[Job]:

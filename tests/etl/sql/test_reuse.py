@@ -1,8 +1,10 @@
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 import pytest
 
+from etl.canvas.previews import NodePreview, Question
 from scheduling import definition_files, deleting
 from scheduling.environments import releases, twins
 from scheduling.functions import rights
@@ -19,12 +21,13 @@ from tests.etl.sql.support import (
     run,
     template,
 )
-from tests.workshop import DAY, workflow
+from tests.workshop import DAY, canvas, workflow
 from workbench.engine.conditions import parse_condition
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.limits import Limits
+from workbench.ui.budgets import preview_budget
 
 NET = "CREATE OR REPLACE TABLE t AS SELECT net(amount, 0.5) AS n FROM orders WHERE amount = 5"
 FLOORED = f"{LOG} INSERT INTO log SELECT amount FROM orders WHERE amount > ${{floor}}"
@@ -94,6 +97,44 @@ def test_another_projects_function_takes_a_grant_for_both_accounts_at_every_run(
     assert "may not use the function" in run(shop, state="failed").error
     rights.set_authentication(outsider, lab.project, False)
     run(shop)
+
+
+def calling_canvas(name="net"):
+    return canvas(
+        {"id": "f", "op": "formula", "columns": {"half": f"{name}(amount, 0.5)"}},
+        {"id": "q", "op": "sql", "sql": f"SELECT sum({name}(half, 0.5)) AS n, sum(amount) AS whole FROM f"},
+    )
+
+
+def test_a_canvas_calls_functions_by_hand_and_in_its_workflow_and_follows_their_changes(shop):
+    node = {"id": "add", "etl": "clean", "outputs": {"out": {"dataset": "history"}}}
+    apply(shop, workflow(node), calling_canvas(), function())
+    run(shop, code="clean")
+    [(quarter, whole)] = shop.rows("sales")
+    assert quarter * 4 == whole > 0
+    shop.publish(function(sql="price * (1.5 - rate)"))
+    run(shop, code="nightly")
+    assert shop.rows("history") == [(whole, whole)]
+    with pytest.raises(Invalid, match=r"shop\.clean"):
+        shop.publish(function(sql="sum(price * rate)"))
+
+
+def test_a_canvas_takes_a_grant_on_another_projects_function_in_previews_and_runs(shop, outsider):
+    net = shop.elsewhere(outsider, "lab").publish(function())
+    for account in (shop.user, shop.project.service_account):
+        access.grant(outsider, net, account, Action.VIEW)
+    job = shop.publish(calling_canvas("lab.net"))
+
+    def preview(id):
+        question = Question(node=id, business_date=date(2024, 3, 10))
+        return NodePreview(shop.user, job, question, preview_budget()).facts()
+
+    assert preview("q").total == 1
+    access.revoke(outsider, net, shop.user, Action.VIEW)
+    assert preview("raw").total > 1
+    with pytest.raises(UserError, match="may not use the function"):
+        preview("q")
+    assert "may not use the function" in run(shop, code="clean", state="failed").error
 
 
 def test_resources_nest_and_bring_their_tables_and_functions(shop):

@@ -11,6 +11,7 @@ from workbench.engine.language.catalogue import catalogue
 from workbench.engine.language.explaining import explain, unknown_field
 from workbench.engine.language.guard import guard
 from workbench.engine.language.inference import Types
+from workbench.engine.language.inlining import inline
 from workbench.engine.language.memory import remembered
 from workbench.engine.language.parsing import parse_formula
 from workbench.engine.language.passes import rewrite
@@ -45,8 +46,9 @@ def _compile(text: str, fields: tuple[Field, ...], macros: Macros) -> _Compiled:
     # As the one term of a SELECT, a formula takes the same steps as a query.
     select = exp.Select(expressions=[parse_formula(text)], from_=exp.From(this=exp.table_(sql_table(0))))
     types = Types({sql_table(0): fields})
-    _check_row_wise(select.expressions[0])
     substitute(select, macros)
+    inline(select, macros.functions)
+    _check_row_wise(select.expressions[0])
     guard(select, types.scopes)
     _check_fields(select, types.scopes)
     rewrite(select, types)
