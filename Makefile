@@ -2,10 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DEVELOPING := .venv/developing
+WITH_SPARK := .venv/with-spark
 # The checks import the settings, and must not touch a real installation.
 CHECK_HOME := TAGLOOM_HOME=.venv/check-home
 
-.PHONY: run test test-production drill lint format bench wheel smoke requirements messages
+.PHONY: run test test-production test-spark drill lint format bench wheel smoke requirements messages
 
 run: $(INSTALLED)
 	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
@@ -18,6 +19,9 @@ test-production: $(DEVELOPING)
 
 drill: $(DEVELOPING)
 	$(BIN)/python -m tests.drill $(ARGS)
+
+test-spark: $(WITH_SPARK)
+	$(BIN)/pytest tests/on_spark $(ARGS)
 
 lint: $(DEVELOPING)
 	$(BIN)/ruff check
@@ -55,4 +59,9 @@ $(INSTALLED): pyproject.toml requirements.txt package.json package-lock.json $(w
 
 $(DEVELOPING): $(INSTALLED)
 	$(BIN)/pip install --quiet -c requirements.txt -e '.[test,dev]'
+	@touch $@
+
+# uv builds and unpacks pyspark's 450 MB in a fraction of pip's time.
+$(WITH_SPARK): $(DEVELOPING)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.txt -r pyproject.toml --extra spark
 	@touch $@

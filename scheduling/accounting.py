@@ -1,12 +1,13 @@
 """Gives an attempt its engine and its memory, and records on the run what each step costs."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 
 from django.db.models import QuerySet
 
+from scheduling.compute.reaching import on_source, require_source
 from scheduling.engine_choice import Reason, choose
 from scheduling.models import Run
 from scheduling.usage import Phase, Step, Usage
@@ -43,11 +44,18 @@ class Account:
         self.save()
         with self.meter.measuring():
             try:
-                yield replace(budget, memory=round(self.usage.allowance * DUCKDB_SHARE), meter=self.meter)
+                budget = replace(budget, memory=round(self.usage.allowance * DUCKDB_SHARE), meter=self.meter)
+                with self._placed(budget) as placed:
+                    yield placed
             except Exception:
                 self.note(Phase.STOPPED)
                 self.save()
                 raise
+
+    def _placed(self, budget: Budget) -> AbstractContextManager[Budget]:
+        if self.meter.engine is not Engine.SPARK:
+            return nullcontext(budget)
+        return on_source(require_source(self._run.job.project), budget)
 
     def note(self, name: str, rows: int | None = None, seconds: float | None = None) -> None:
         """Ends a step, which began where the last ended. One that took no time shares the next one's pass."""

@@ -176,14 +176,14 @@ class RunContext:
         if last and _is_dated(last) and self._joins_by_date(dataset):
             dated = versions.filter(DATED, runs__business_date__lte=day)
             if version := dated.order_by("-runs__business_date", "-number").first():
-                return reading.read_version(self.user, dataset, version.pk, limits)
+                return reading.read_version(self.user, dataset, version.pk, limits, self.stage.budget)
             # What was loaded or restored since belongs to no run's date.
             if last == versions.first():
                 writer = name_for(self.run.job.owner, last.runs.get().root.job)
                 raise reading.NoRows(
                     f"{dataset} has no rows made for {day} or earlier. Run {writer} for that date first."
                 )
-        return reading.read_as_of(self.user, dataset, day, limits)
+        return reading.read_as_of(self.user, dataset, day, limits, self.stage.budget)
 
     def _joins_by_date(self, table: Dataset) -> bool:
         """A run that starts nothing upstream reads tables as they are now, unless it is a repair."""

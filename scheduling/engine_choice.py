@@ -7,6 +7,7 @@ from enum import StrEnum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from scheduling.compute.reaching import source_of
 from scheduling.models import Run
 from workbench.engine.engines import Engine
 
@@ -15,6 +16,7 @@ REMEMBERED_FOR = timedelta(days=7)
 
 class Reason(StrEnum):
     ASKED = "asked"
+    BOUND = "bound"
     FITS = "fits"
     TOO_LARGE = "too_large"
     OUTGREW = "outgrew"
@@ -24,6 +26,7 @@ class Reason(StrEnum):
 
 WORDING = {
     Reason.ASKED: _("It was asked for when the run was started."),
+    Reason.BOUND: _("The project is bound to a compute source."),
     Reason.FITS: _("It is the default, and the work was expected to fit in the allowance of %(allowance)s."),
     Reason.TOO_LARGE: _(
         "On pandas the work would need about %(estimate)s, and a run may have %(allowance)s. "
@@ -46,8 +49,10 @@ class Choice:
 
 
 def choose(run: Run, allowance: int) -> Choice:
-    if run.asked_engine:
+    if run.asked_engine and (run.asked_engine != Engine.SPARK or run.job.kind.has_engine):
         return Choice(Engine(run.asked_engine), Reason.ASKED)
+    if run.job.kind.has_engine and source_of(run.job.project):
+        return Choice(Engine.SPARK, Reason.BOUND)
     if run.engine_reason in (Reason.OUTGREW, Reason.DIED):
         return Choice(Engine.DUCKDB, Reason(run.engine_reason))
     if _outgrew_lately(run, allowance):

@@ -5,11 +5,12 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from scheduling.compute.reaching import source_of
 from scheduling.configuring.form import OperationsForm
 from scheduling.configuring.typed import UNNAMED
 from scheduling.models import Job
 from scheduling.runs import RunOrder, parameters_of
-from workbench.engine.engines import Engine
+from workbench.engine.engines import LOCAL_ENGINES, Engine
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
@@ -100,7 +101,7 @@ class RunForm(ParametersForm):
         label=_("Engine"),
         help_text=_("All give the same result. Automatic uses pandas, or DuckDB for work that will not fit."),
         coerce=Engine,
-        choices=[("", _("Automatic")), *((engine, engine.label) for engine in Engine)],
+        choices=[("", _("Automatic")), *((engine, engine.label) for engine in LOCAL_ENGINES)],
         required=False,
         empty_value=None,
     )
@@ -113,6 +114,11 @@ class RunForm(ParametersForm):
             del self.fields["insist"]
         if not job.kind.has_engine:
             del self.fields["engine"]
+        elif source_of(job.project):
+            self.fields["engine"].help_text = _(
+                "All give the same result. Automatic uses the project's Spark."
+            )
+            self.offer("engine", [("", _("Automatic")), *((engine, engine.label) for engine in Engine)])
 
     def order(self) -> RunOrder:
         data = self.cleaned_data

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
 
 from scheduling import dispatch
+from scheduling.compute.reaching import require_source
 from scheduling.models import Job, LogSource, Run
 from scheduling.parameters import withheld_from
 from workbench.catalog.models import Dataset
@@ -86,6 +87,8 @@ def create_run(
 ) -> Run:
     require_runnable(user, job)
     check_business_date(job.project, order.business_date)
+    if order.engine is Engine.SPARK:
+        require_source(job.project)
     audit.record(user, job.project, f"Ran {job} for {order.business_date}")
     run = Run(job=job, revision=job.published, requested_by=user, state=Run.State.QUEUED, **vars(order))
     run.asked_engine, run.engine = order.engine or "", order.engine or Engine.PANDAS

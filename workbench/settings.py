@@ -92,6 +92,7 @@ INSTALLED_APPS = [
     "scheduling",
     "scheduling.alerts",
     "scheduling.calendars",
+    "scheduling.compute",
     "scheduling.lineages",
     "scheduling.logical",
     "scheduling.staleness",

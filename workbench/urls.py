@@ -44,6 +44,7 @@ urlpatterns = [
     path("", include("scheduling.alerts.urls")),
     path("", include("workbench.keeping.site_urls")),
     path("management/connections/", include("etl.connections.administering")),
+    path("management/compute-sources/", include("scheduling.compute.administering")),
     path("management/folders/", include("etl.folders.administering")),
     path("parameters/", parameters.parameter_list, name="parameters"),
     path("parameters/new/", parameters.edit, name="parameter_new"),

@@ -14,6 +14,7 @@ from scheduling.models import Job
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, audit
 from workbench.projects.models import Project, User
+from workbench.projects.sealing import seal
 from workbench.ui.budgets import preview_budget
 from workbench.ui.words import in_english
 
@@ -34,7 +35,7 @@ def save(user: User, connection: Connection, password: str, **values: Any) -> Co
             [Finding(("password",), gettext("Enter it again, since the server or the account has changed."))]
         )
     if password or not connection.pk:
-        connection.sealed_password = passwords.seal(password)
+        connection.sealed_password = seal(password)
     if changed & ORIGIN:
         connection.moved_at = timezone.now()
     what = ", ".join(sorted(changed | ({"password"} if password else set()))) or "nothing"

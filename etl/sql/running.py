@@ -113,6 +113,10 @@ class ScriptRun:
         return Done(resolved, sum(file.rows for file in update.batch.files), update)
 
     def _select(self, resolved: Resolved) -> Done:
+        if (cluster := (budget := self.context.stage.budget).cluster) and resolved.relation:
+            found = cluster.rows(resolved.relation.plan, budget).settled()
+            is_set = isinstance(resolved.statement, Set)
+            return Done(resolved, found.count(), first_rows=found.first() if is_set else ())
         count, first = 0, list[tuple[Any, ...]]()
         for table in self._stream(resolved.relation):
             columns = table[: settings.PREVIEW_ROWS - len(first)].columns
@@ -177,5 +181,4 @@ class ScriptRun:
     def _stream(self, relation: Relation | None) -> Iterator["pa.Table"]:
         from workbench.engine.execution import stream
 
-        if relation:
-            yield from stream(relation.plan, self.context.engine, self.context.stage.budget)
+        return stream(relation.plan, self.context.engine, self.context.stage.budget) if relation else iter(())

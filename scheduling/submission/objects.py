@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from scheduling.environments.guard import require_same_world
 from scheduling.kinds import Use
 from scheduling.models import Job
+from scheduling.submission import spark
 from scheduling.submission.report import Line, Remedy, Report, Verdict
 from scheduling.submission.subject import Submission
 from workbench.catalog import copying
@@ -26,6 +27,8 @@ def check(subject: Submission) -> Report:
     parts = (pin.job for pin in subject.definition.pins.values() if pin.job.kind.is_part)
     lines += [_part(subject, part) for part in parts]
     lines += _fields([each for each in subject.faults if subject.is_in_code(each)])
+    if not (subject.faults or any(line.findings for line in lines)):
+        lines += spark.lines(subject)
     if job.project.is_development and not any(line.findings for line in lines):
         lines = list(_in_production(subject, lines))
     more = tuple if any(line.findings for line in lines) else partial(_fields_read, subject)

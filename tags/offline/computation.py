@@ -1,6 +1,6 @@
 """Computes an offline dataset for one business date, and what its run log says about it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -12,6 +12,7 @@ from scheduling.calendars.national import find_national
 from tags.offline.logic import DateField, Logic
 from tags.offline.lowering import Lowering, latest_day_plan, output_fields
 from tags.offline.windows import Days
+from workbench.engine.arrow import result_schema
 from workbench.engine.budget import Budget
 from workbench.engine.daily.answering import Answer, answer
 from workbench.engine.daily.cache import Cache
@@ -19,8 +20,9 @@ from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
 from workbench.engine.execution import collect, engine_for, rows, stream
 from workbench.engine.macros import Macros
-from workbench.engine.plan import Limit
+from workbench.engine.plan import Limit, Plan
 from workbench.engine.relation import Relation
+from workbench.engine.trees import stored_rows
 from workbench.engine.types import Field
 
 _DAYS_AHEAD = 31
@@ -38,6 +40,11 @@ class Computed:
     window_days: int | None = None
     reused_days: int | None = None
     """The days that were not read again, if it was computed from partials."""
+    kept: Plan | None = None
+    """On a cluster the rows stay in files, which this reads, and the table is empty."""
+
+    def batches(self, budget: Budget) -> Iterable[pa.Table]:
+        return stream(self.kept, budget=budget) if self.kept else [self.table]
 
     def notes(self) -> list[str]:
         notes = []
@@ -91,6 +98,10 @@ def compute(
 ) -> Computed:
     plans, budget = Lowering(logic, source, macros, find_calendar), budget or Budget()
     _refuse_bad_dates(plans, logic, source, engine, budget)
+    if budget.cluster:
+        kept = budget.cluster.rows(plans.metrics(), budget).kept()
+        none = result_schema(kept.columns).empty_table()
+        return replace(_counted(logic, source, plans, none, stored_rows(kept), engine, budget), kept=kept)
     if partials and logic.date and (found := _by_day(plans, partials, engine, budget)):
         computed = _named(logic, source, found.table, len(found.table), found.nameless)
         computed = replace(computed, reused_days=found.reused_days)

@@ -77,6 +77,8 @@ def _computed_once(relation: Relation, engine: Engine, budget: Budget) -> Relati
     """A query is held, so that the rows that are counted are those that are stored."""
     if not any(isinstance(node, Sql) for node in bottom_up(relation.plan)):
         return relation
+    if budget.cluster:
+        return Relation(budget.cluster.rows(relation.plan, budget).kept(), relation.names)
     with closing(stream(relation.plan, engine, budget)) as tables:
         return Relation(hold(tables, relation.plan.columns, room_in(budget), budget), relation.names)
 

@@ -38,6 +38,9 @@ from workbench.ui.budgets import work_budget
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from workbench.engine.merging import Merge, Removal
+    from workbench.engine.spark.merging import RemoteMerge
+
 
 Partition = tuple[Value | None, ...]
 """A value for each of a table's partition fields."""
@@ -133,7 +136,7 @@ def prepare(
     samples: int = 0,
 ) -> Prepared:
     """Saves nothing. To build on a write that is only prepared, pass its content's `files` and `write`."""
-    from workbench.engine.merging import Merge, Removal  # Only work on rows imports the data stack.
+    from workbench.engine.merging import Removal  # Only work on rows imports the data stack.
 
     target, origin = batch.target, rule.origin
     rivals = [last] if last else []
@@ -147,7 +150,7 @@ def prepare(
     relation = Relation.scan(target.fields)
     unchanged = Content(target.fields, stored, target.partition_by, write=last)
     if rule.yields and rule.partitions and later:
-        doomed = Merge(stage, batch, Removal(relation, _within(rule.partitions, target, relation)))
+        doomed = _merge(stage, batch, Removal(relation, _within(rule.partitions, target, relation)))
         present = {mark for file in stored for mark, _ in file.marks}
         for write in later:
             emptied = write.writer == origin.writer and not write.added
@@ -162,11 +165,21 @@ def prepare(
     else:
         reruns = filter(origin.reruns, rivals if rule.takes_back else ())
         removal = Removal(relation, _cleaning(rule, target, relation), reruns=_marks(reruns))
-    merge, id = Merge(stage, batch, removal, samples), uuid.uuid4()
+    merge, id = _merge(stage, batch, removal, samples), uuid.uuid4()
     files, counts = merge.run(stored, id.hex)
     write = Write(id=id, mode=rule.mode, **asdict(origin), **asdict(counts))
     content = Content(target.fields, files, target.partition_by, _left_out(counts), write=write)
     return Prepared(target, content, counts, merge.samples)
+
+
+def _merge(stage: Staging, batch: Batch, removal: "Removal", samples: int = 0) -> "Merge | RemoteMerge":
+    if stage.budget.cluster:
+        from workbench.engine.spark.merging import RemoteMerge
+
+        return RemoteMerge(stage, batch, removal)
+    from workbench.engine.merging import Merge
+
+    return Merge(stage, batch, removal, samples)
 
 
 def prepare_for(

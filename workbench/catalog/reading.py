@@ -15,6 +15,7 @@ from django.utils.translation import gettext
 
 from workbench.catalog import discovery, limiting
 from workbench.catalog.models import Dataset, StoredFile, Version
+from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.plan import Aggregate, Bounds, DataFile, Function, Measure, stored_name
 from workbench.engine.relation import Relation
@@ -164,19 +165,27 @@ def read(user: User, dataset: Dataset, business_date: date | None = None) -> Sna
     )
 
 
-def read_as_of(user: User, dataset: Dataset, business_date: date, within: Limits = WHOLE) -> Snapshot:
-    """Of results kept per date, those of that date or the latest before it. `within` narrows it further."""
+def read_as_of(
+    user: User, dataset: Dataset, business_date: date, within: Limits = WHOLE, budget: Budget | None = None
+) -> Snapshot:
+    """Of results kept per date, those of that date or the latest before it. `within` narrows it further.
+
+    `budget` is for counting the rows that limits leave.
+    """
     limits, found = limits_for(user, dataset) & within, _versions(dataset)
     if dataset.per_date:
         found = found.filter(business_date__lte=business_date)
-    return _open(
-        dataset, found, gettext(" for {business_date} or earlier").format(business_date=business_date), limits
-    )
+    wanted = gettext(" for {business_date} or earlier").format(business_date=business_date)
+    return _open(dataset, found, wanted, limits, budget)
 
 
-def read_version(user: User, dataset: Dataset, version_id: int, within: Limits = WHOLE) -> Snapshot:
+def read_version(
+    user: User, dataset: Dataset, version_id: int, within: Limits = WHOLE, budget: Budget | None = None
+) -> Snapshot:
     limits = limits_for(user, dataset) & within
-    return _open(dataset, _versions(dataset).filter(pk=version_id), gettext(" with that version"), limits)
+    return _open(
+        dataset, _versions(dataset).filter(pk=version_id), gettext(" with that version"), limits, budget
+    )
 
 
 class Batch:
@@ -245,9 +254,11 @@ def _described(parts: Iterable[tuple[Any, ...]]) -> list[DataFile]:
     ]
 
 
-def _open(dataset: Dataset, candidates: QuerySet[Version], wanted: str, limits: Limits) -> Snapshot:
+def _open(
+    dataset: Dataset, candidates: QuerySet[Version], wanted: str, limits: Limits, budget: Budget | None = None
+) -> Snapshot:
     version = _first(dataset, candidates, wanted)
-    return _snapshot(dataset, version, data_files(version), limits)
+    return _snapshot(dataset, version, data_files(version), limits, budget)
 
 
 def _first(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Version:
@@ -260,7 +271,9 @@ def _first(dataset: Dataset, candidates: QuerySet[Version], wanted: str) -> Vers
     return version
 
 
-def _snapshot(dataset: Dataset, version: Version, files: list[DataFile], limits: Limits) -> Snapshot:
+def _snapshot(
+    dataset: Dataset, version: Version, files: list[DataFile], limits: Limits, budget: Budget | None = None
+) -> Snapshot:
     relation = Relation.scan(version.fields, files)
     if missing := [name for name in dataset.view_fields if dataset.view_of_id and name not in relation.names]:
         if not dataset.per_date:
@@ -281,10 +294,12 @@ def _snapshot(dataset: Dataset, version: Version, files: list[DataFile], limits:
         return Snapshot(dataset, version, shown)
     places = map(relation.names.index, dataset.view_fields if dataset.view_of else relation.names)
     stored = list(zip(shown.fields, map(stored_name, places), strict=True))
-    return _in_part(dataset, version, limiting.limited(dataset, stored, files, limits), limits)
+    return _in_part(dataset, version, limiting.limited(dataset, stored, files, limits), limits, budget)
 
 
-def _in_part(dataset: Dataset, version: Version, full_width: Relation, limits: Limits) -> Snapshot:
+def _in_part(
+    dataset: Dataset, version: Version, full_width: Relation, limits: Limits, budget: Budget | None
+) -> Snapshot:
     from workbench.engine.execution import rows  # Only work on rows imports the data stack.
 
     hidden = limits.hidden(full_width.names)
@@ -294,7 +309,7 @@ def _in_part(dataset: Dataset, version: Version, full_width: Relation, limits: L
     version.report, version.size = [], 0
     if limits.rows:
         counted = Aggregate(relation.plan, (), (Measure.of(Function.COUNT, None),))
-        [(version.rows,)] = rows(counted, budget=work_budget())
+        [(version.rows,)] = rows(counted, budget=budget or work_budget())
     return Snapshot(dataset, version, relation, limits, full_width)
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from workbench.catalog import long_exports, uploads
+from workbench.engine.spark.address import FOLDER_PREFIX
 from workbench.ui.budgets import partials_cache
 
 
@@ -36,7 +37,7 @@ def sweep_exports() -> None:
 def sweep_scratch() -> None:
     """Removes what killed work left behind. Nothing that is alive is twice as old as the longest run."""
     partials_cache().trim()
-    for leftover in settings.SCRATCH_ROOT.iterdir():
+    for leftover in (*settings.SCRATCH_ROOT.iterdir(), *settings.DATA_ROOT.glob(f"{FOLDER_PREFIX}*")):
         with suppress(FileNotFoundError):
             if leftover.stat().st_mtime < time.time() - 2 * settings.RUN_SECONDS:
                 shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()

@@ -68,7 +68,11 @@ class Staging:
 
         written = Store(settings.DATA_ROOT).write(fields, tables, partition_by, self.budget)
         self.files += written
-        return [replace(file, checksum=checksum_of(file.path)) for file in written]
+        return [replace(file, checksum=_checksum(file) or None) for file in written]
+
+
+def _checksum(file: DataFile) -> str:
+    return "" if file.checksum is None else file.checksum or checksum_of(file.path)
 
 
 _stage = ContextVar[Staging | None]("stage", default=None)
@@ -192,7 +196,7 @@ def register(dataset: Dataset, files: Sequence[DataFile]) -> list[int]:
             name=name,
             rows=file.rows,
             size=file.size,
-            checksum=file.checksum or checksum_of(file.path),
+            checksum=_checksum(file),
             bounds={column: astuple(bounds) for column, bounds in file.bounds.items()},
             marks=file.marks,
         )

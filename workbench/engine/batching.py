@@ -25,6 +25,12 @@ def make_batch(
     mapping: Mapping[str, str],
 ) -> Batch:
     sources, relation = _sources(target, fields, mapping), Relation.scan(target.fields)
+    if cluster := stage.budget.cluster:
+        from workbench.engine.spark import batching  # Only work on a cluster imports its executor.
+
+        return (
+            batching.make_batch(stage, target, cluster.own(tables), sources) if fields else Batch(target, [])
+        )
     key = [relation.column(name).id for name in target.key]
     schema = result_schema(relation.plan.columns)
     fitted = (
@@ -74,9 +80,4 @@ def _column(table: pa.Table, source: int | None, field: Field, target: Target) -
     try:
         return fit(table.column(source), field.type)
     except Misfit as misfit:
-        raise UserError(
-            gettext(
-                "The field “{field_name}” of {target_name} is {type}, and {misfit} does not fit it. "
-                "Convert the values before they are written."
-            ).format(field_name=field.name, target_name=target.name, type=field.type, misfit=misfit)
-        ) from None
+        raise UserError(target.misfit(field, str(misfit))) from None

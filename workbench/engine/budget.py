@@ -5,10 +5,14 @@ import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.engine.errors import Stopped
 from workbench.engine.metering import Meter
 from workbench.engine.words import gettext, ngettext
+
+if TYPE_CHECKING:
+    from workbench.engine.spark.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Budget:
     began: float = field(default_factory=time.monotonic)
     meter: Meter | None = None
     """A run has one."""
+    cluster: "Cluster | None" = None
+    """With one, every plan is executed there, whatever engine is named."""
 
     def check(self) -> None:
         """Long work calls this between its batches."""

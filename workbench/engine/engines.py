@@ -6,12 +6,11 @@ from enum import StrEnum
 class Engine(StrEnum):
     PANDAS = "pandas"
     DUCKDB = "duckdb"
+    SPARK = "spark"
 
     @property
     def label(self) -> str:
         return {"pandas": "pandas", "duckdb": "DuckDB"}.get(self, self.capitalize())
-
-    SPARK = "spark"
 
 
 LOCAL_ENGINES = (Engine.PANDAS, Engine.DUCKDB)

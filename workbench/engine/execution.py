@@ -21,7 +21,13 @@ from workbench.engine.withholding import refuse_withheld
 
 def stream(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = None) -> Tables:
     """The rows in batches, none of them empty. Closing the generator stops the work."""
-    budget = budget or Budget()
+    if budget and budget.cluster:
+        return budget.cluster.rows(plan, budget)
+    assert engine is not Engine.SPARK
+    return _streamed(plan, engine, budget or Budget())
+
+
+def _streamed(plan: Plan, engine: Engine, budget: Budget) -> Tables:
     try:
         yield from _piece(_last_piece(plan, engine, budget), engine, budget)
     except MemoryError as error:

@@ -14,8 +14,8 @@ INTEGER_DIGITS = 19
 # A float holds every number of this many digits.
 FLOAT_DIGITS = 15
 # A leading zero, a plus sign or a space would be lost.
-_EXACT_TEXT = rf"^-?(0|[1-9]\d{{0,{MAX_PRECISION - 1}}})(\.\d{{1,{MAX_PRECISION}}})?$"
-_FLOAT_TEXT = r"^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?$"
+EXACT_TEXT = rf"^-?(0|[1-9]\d{{0,{MAX_PRECISION - 1}}})(\.\d{{1,{MAX_PRECISION}}})?$"
+FLOAT_TEXT = r"^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?$"
 
 
 class Misfit(Exception):
@@ -61,7 +61,7 @@ def _to_exact(column: pa.Array, type: Type) -> pa.Array:
         column = column.cast(pa.string())
     elif _is_text(column) or (pa.types.is_decimal(column.type) and column.type.scale > type.scale):
         texts = column_text(column)
-        _require(pc.match_substring_regex(texts, _EXACT_TEXT))
+        _require(pc.match_substring_regex(texts, EXACT_TEXT))
         # To drop zeros Arrow divides, and for some long numbers finds a remainder where there is none.
         column = pc.replace_substring_regex(texts, r"(\.\d*[1-9])0+$|\.0+$", r"\1")
     else:
@@ -71,7 +71,7 @@ def _to_exact(column: pa.Array, type: Type) -> pa.Array:
 
 
 def _to_float(column: pa.Array) -> pa.Array:
-    _require(pc.match_substring_regex(column, _FLOAT_TEXT) if _is_text(column) else _is_exact(column))
+    _require(pc.match_substring_regex(column, FLOAT_TEXT) if _is_text(column) else _is_exact(column))
     # Parsing text gives the nearest float, which Arrow's cast from a decimal does not.
     texts = column.cast(pa.large_string())
     is_long = pc.greater(pc.binary_length(texts), FLOAT_DIGITS)

@@ -42,8 +42,8 @@ class DataFile:
     bounds: Mapping[str, Bounds] = field(default_factory=dict, hash=False)
     marks: Marks = ()
     """Empty if all its rows were loaded."""
-    checksum: str = field(default="", compare=False)
-    """Set while it waits for its commit."""
+    checksum: str | None = field(default="", compare=False)
+    """Set while it waits for its commit. None if a cluster wrote it, since the worker then reads none."""
 
 
 def stored_name(position: int) -> str:

@@ -84,8 +84,14 @@ def index_files(target: Target, files: Sequence[DataFile], budget: Budget) -> Ke
 
 
 def index_keys(target: Target, keys: pa.Table, budget: Budget) -> KeyIndex:
-    for name, column in zip(target.key, keys.columns, strict=True):
-        if nulls := column.null_count:
+    refuse_nulls(target, [column.null_count for column in keys.columns])
+    return KeyIndex(target, keys, budget)
+
+
+def refuse_nulls(target: Target, counts: Sequence[int]) -> None:
+    """`counts` are the new rows' NULLs in each field of the key."""
+    for name, nulls in zip(target.key, counts, strict=True):
+        if nulls:
             raise UserError(
                 ngettext(
                     "“{name}” is in the primary key of {table}, but is NULL in {count:,} new row. "
@@ -95,7 +101,6 @@ def index_keys(target: Target, keys: pa.Table, budget: Budget) -> KeyIndex:
                     nulls,
                 ).format(count=nulls, name=name, table=target.name)
             )
-    return KeyIndex(target, keys, budget)
 
 
 def check_key(target: Target, kept: Sequence[DataFile], new: Sequence[DataFile], budget: Budget) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +19,9 @@ from workbench.engine.holding import Results, hold
 from workbench.engine.passes.prune_columns import prune_together
 from workbench.engine.plan import Held, Plan, Project, Scan
 from workbench.engine.trees import chain, only, stored_rows
+
+if TYPE_CHECKING:
+    from workbench.engine.spark.executor import RemoteRows
 
 Consumer = Callable[[Iterator[pa.Table]], None]
 Report = Callable[[str, int, float], None]
@@ -140,6 +144,8 @@ class _Run:
     def _finish(self, at: int, plan: Plan) -> int:
         pruned, consume = self._pruned[at], self._stages[at].consume
         plan = only(plan, pruned.used)
+        if self._budget.cluster:
+            return self._finish_on_cluster(at, self._budget.cluster.rows(plan, self._budget))
         if self._results.is_used_after(pruned.plan, at):
             plan = _computed(plan, self._results.room, self._engine, self._budget)
             self._results.keep(pruned.plan, plan)
@@ -147,6 +153,14 @@ class _Run:
             return rows
         with closing(stream(plan, self._engine, self._budget)) as tables:
             return _counted(tables, consume)
+
+    def _finish_on_cluster(self, at: int, rows: "RemoteRows") -> int:
+        if self._results.is_used_after(self._pruned[at].plan, at):
+            rows = rows.settled()
+            self._results.keep(self._pruned[at].plan, rows.plan)
+        if consume := self._stages[at].consume:
+            consume(rows)
+        return rows.count()
 
     def _ended(self, last: int, counts: Mapping[int, int]) -> None:
         self._results.release(last)

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ from workbench.engine.errors import UserError
 from workbench.engine.plan import Bounds, DataFile, stored_name
 from workbench.engine.rowgroups import RowGroup, row_groups
 from workbench.engine.types import Field
-from workbench.engine.values import value_text
+from workbench.engine.values import Value, value_text
 
 FILE_ROWS = 2**22
 # The first files are smaller, so that even a few rows are written side by side.
@@ -55,6 +56,9 @@ class Store:
         try:
             with disk_errors("The data could not be stored"):
                 self._filesystem.create_dir(str(self.root))
+                if budget.cluster:
+                    kept = self._adopted(tables, [schema.names.index(key) for key in keys], budget, made)
+                    return kept
                 # Rows that come in order are then written only once; the others are sorted from these files.
                 watch = OrderWatch(keys)
                 files = self._write_files(
@@ -75,6 +79,18 @@ class Store:
         for file in files:
             with suppress(FileNotFoundError):
                 self._filesystem.delete_file(file.path)
+
+    def _adopted(self, rows: object, keys: list[int], budget: Budget, made: list[str]) -> list[DataFile]:
+        """The cluster writes the files, and here they are only moved."""
+        assert budget.cluster
+        files = []
+        for file in budget.cluster.own(rows).written(keys):
+            made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
+            self._filesystem.move(file.path, path)
+            _sync(path)
+            files.append(replace(file, path=path, checksum=None))
+        _sync(str(self.root))
+        return files
 
     def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:
         # One more than the cores, since each ends by waiting for the disk.
@@ -170,6 +186,10 @@ def _bound_text(scalar: pa.Scalar) -> str | None:
     except (OverflowError, ValueError):
         # Arrow has dates beyond Python's years 1 to 9999.
         return None
+    return bound_text(value)
+
+
+def bound_text(value: Value | None) -> str | None:
     if value is None or (isinstance(value, float) and math.isinf(value)):
         return None
     text = value_text(value)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from workbench.engine.plan import DataFile
 from workbench.engine.types import Field
+from workbench.engine.words import gettext
 
 Samples = dict[str, list[tuple[Any, ...]]]
 """Some of the rows that are deleted, replaced (as they will be) and added, under those words."""
@@ -27,6 +28,12 @@ class Target:
     @classmethod
     def of(cls, dataset: Any) -> Self:
         return cls(str(dataset), dataset.fields, dataset.primary_key, dataset.partition_by)
+
+    def misfit(self, field: Field, value: str) -> str:
+        return gettext(
+            "The field “{field_name}” of {target_name} is {type}, and {misfit} does not fit it. "
+            "Convert the values before they are written."
+        ).format(field_name=field.name, target_name=self.name, type=field.type, misfit=value)
 
     @property
     def structure(self) -> tuple[object, ...]:

@@ -98,7 +98,7 @@ class FormMethod(Method[FormDefinition]):
                 "since an earlier run, whose partial results were used."
             )
         context.end_step(Phase.METRICS, computed.rows)
-        files = context.stage.write(computed.fields, [computed.table])
+        files = context.stage.write(computed.fields, computed.batches(budget))
         content = Content(computed.fields, files, report=computed.notes())
         return Output(definition.code, content, sources)
 

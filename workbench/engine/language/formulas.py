@@ -19,6 +19,7 @@ from workbench.engine.language.refusals import refusal
 from workbench.engine.language.results import result_type
 from workbench.engine.language.scopes import Scopes
 from workbench.engine.language.substitution import substitute
+from workbench.engine.language.vetting import vet
 from workbench.engine.macros import Macros
 from workbench.engine.plan import sql_table
 from workbench.engine.relation import Relation
@@ -39,7 +40,8 @@ def compile_formula(text: str, relation: Relation, macros: Macros) -> Expression
     operands = tuple(map(relation.column, compiled.reads))
     if isinstance(compiled.tree, exp.Column):
         return operands[0]
-    return Formula(compiled.tree, operands, compiled.type, by_user=True)
+    vet(formula := Formula(compiled.tree, operands, compiled.type, by_user=True))
+    return formula
 
 
 def _compile(text: str, fields: tuple[Field, ...], macros: Macros) -> _Compiled:

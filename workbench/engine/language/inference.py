@@ -59,6 +59,10 @@ class Types:
         if is_arithmetic and node.find(exp.Column) and (type := self.of(node)):
             node.meta[_SETTLED] = type
 
+    def assume(self, node: exp.Expr, type: str) -> None:
+        """Gives a part its type, for one who has resolved its names. "" takes back any that it had."""
+        node.meta[_SETTLED] = type
+
     def of_field(self, field: Output | None) -> str:
         types = sorted({self._of_definition(definition) for definition in field.definitions} if field else ())
         if len(types) < 2 or not all(types):

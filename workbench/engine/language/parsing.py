@@ -121,6 +121,13 @@ def parse_query(text: str) -> exp.Expr:
     return tree
 
 
+def verbatim(sql: str) -> exp.Expr:
+    """An expression that was printed from a tree, with its functions as DuckDB is given them."""
+    [tree] = _Parser(dialect=_DIALECT).parse_into(exp.Condition, _DIALECT.tokenize(sql), sql)
+    assert tree
+    return tree
+
+
 @lru_cache(maxsize=1024)
 def shared_tree(text: str) -> exp.Expr:
     """A query's tree for those who only look at it. Nothing may change it."""

@@ -21,6 +21,7 @@ from workbench.engine.language.refusals import refusal
 from workbench.engine.language.results import result_type
 from workbench.engine.language.scopes import InputField, Scopes
 from workbench.engine.language.substitution import substitute
+from workbench.engine.language.vetting import vet
 from workbench.engine.macros import Macros
 from workbench.engine.plan import Sql, sql_table
 from workbench.engine.relation import Relation
@@ -63,6 +64,7 @@ def compile_query(
     compiled = remembered(_compile, text, (schemas, sorted_tables, named), macros)
     columns = tuple(Column.new(field.type) for field in compiled.fields)
     plan = Sql(tuple(relation.plan for relation in inputs.values()), compiled.tree, columns)
+    vet(plan)
     names = tuple(field.name for field in compiled.fields)
     return CompiledQuery(Relation(plan, names), compiled.ordered, dict(compiled.passed))
 

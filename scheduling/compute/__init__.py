@@ -1,0 +1,1 @@
+"""Compute sources: the Spark clusters on which bound projects run."""

@@ -1,0 +1,59 @@
+"""A real Spark Connect server on loopback, which pyspark's own jars provide."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+PATIENCE = 120
+_SETTINGS = {
+    "spark.master": "local[2]",
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.connect.grpc.binding.address": "127.0.0.1",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.sql.catalogImplementation": "in-memory",
+    # A cluster's own settings must not show in any result.
+    "spark.sql.ansi.enabled": "false",
+    "spark.sql.session.timeZone": "America/New_York",
+}
+# The server lives too briefly to gain from the optimising compiler.
+_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote -Xms512m"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def started(folder, **settings):
+    """Gives its process, and a function that waits for it and gives its port."""
+    home, port = Path(find_spec("pyspark").origin).parent, free_port()
+    settings = _SETTINGS | settings | {"spark.connect.grpc.binding.port": port, "spark.local.dir": folder}
+    command = [
+        *(home / "bin/spark-submit", "--class", "org.apache.spark.sql.connect.service.SparkConnectServer"),
+        *("--driver-memory", "1500m", "--driver-java-options", _JAVA),
+        *(f"--conf={name}={value}" for name, value in settings.items()),
+        "spark-internal",
+    ]
+    environment = os.environ | {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1"}
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, env=environment)
+
+    def ready():
+        deadline = time.monotonic() + PATIENCE
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                return port
+            time.sleep(0.1)
+        raise AssertionError((folder / "log").read_text())
+
+    try:
+        yield process, ready
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,35 @@
+import pytest
+
+from tests.engine.support import nulls_last
+from workbench.engine.errors import Invalid, UserError
+from workbench.engine.execution import rows
+
+
+def outcome(plan, budget=None):
+    try:
+        return rows(plan, budget=budget)
+    except Invalid:
+        raise
+    except UserError as error:
+        assert "Spark failed" not in str(error)  # noqa: PT017 - either outcome is wanted
+        return "fails"
+
+
+def assert_alike(plan, spark, ordered=True):
+    """Gives what both engines gave: rows, or "fails"."""
+    expected, found = outcome(plan), outcome(plan, spark)
+    if "fails" in (expected, found):
+        assert found == expected
+        return expected
+    if not ordered:
+        expected, found = sorted(expected, key=nulls_last), sorted(found, key=nulls_last)
+    assert len(found) == len(expected)
+    differing = [
+        (ours, theirs) for ours, theirs in zip(found, expected, strict=True) if ours != _near(theirs)
+    ]
+    assert differing == []
+    return expected
+
+
+def _near(row):
+    return tuple(pytest.approx(each, rel=1e-12, abs=0) if type(each) is float else each for each in row)

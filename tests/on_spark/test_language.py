@@ -1,0 +1,91 @@
+"""Formulas and queries give on Spark what they give on DuckDB."""
+
+import struct
+from math import isfinite
+from random import Random
+
+import pytest
+
+from tests.engine.language.support import MACROS
+from tests.engine.spark import cases
+from tests.engine.support import stored, stored_values
+from tests.on_spark.support import assert_alike
+from workbench.engine.errors import UserError
+from workbench.engine.execution import rows
+from workbench.engine.expressions import Column
+from workbench.engine.language.formulas import compile_formula
+from workbench.engine.language.queries import compile_query
+from workbench.engine.plan import Project
+from workbench.engine.types import FLOAT, TEXT
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    given = cases.rows()
+    return stored(tmp_path_factory.mktemp("values"), cases.TYPES, given[:100], given[100:])
+
+
+def beside_operands(table, *texts):
+    """So that a row that differs shows what it was computed from."""
+    formulas = [compile_formula(text, table, MACROS) for text in texts]
+    operands = dict.fromkeys(each for formula in formulas for each in getattr(formula, "operands", ()))
+    return Project(table.plan, tuple((Column.new(each.type), each) for each in (*formulas, *operands)))
+
+
+@pytest.mark.parametrize("text", cases.FORMULAS)
+def test_a_formula_gives_the_same_values(table, spark, text):
+    assert assert_alike(beside_operands(table, text), spark) != "fails"
+
+
+@pytest.mark.brief
+def test_what_spark_would_compute_otherwise_is_rewritten(table, spark):
+    traps = ["i / n", "w / d", "CAST(f AS INTEGER)", "round(f, 2)", "regexp_replace(s, '[0-9]', '')"]
+    traps += ["date_diff('month', day, time)", "date_trunc('week', time)", "day - INTERVAL 1 MONTH"]
+    assert assert_alike(beside_operands(table, *traps), spark) != "fails"
+
+
+@pytest.mark.parametrize("text", cases.FAILING)
+def test_a_formula_that_fails_fails_on_both(table, spark, text):
+    assert assert_alike(beside_operands(table, text), spark) == "fails"
+
+
+@pytest.mark.parametrize("text", cases.QUERIES)
+def test_a_query_gives_the_same_rows(table, tmp_path, spark, text):
+    inputs = {"x": table, "y": stored(tmp_path, cases.OTHER, cases.OTHER_ROWS)}
+    query = compile_query(text, inputs, MACROS, in_order=inputs)
+    assert assert_alike(query.relation.plan, spark, query.ordered) != "fails"
+
+
+def test_any_float_is_spelled_and_rounded_alike(tmp_path, spark):
+    random = Random(1)
+    floats = [
+        *filter(isfinite, struct.unpack("3000d", random.randbytes(24000))),
+        *(2.0**n for n in range(-80, 80)),
+    ]
+    assert_alike(beside_operands(stored_values(tmp_path, FLOAT, floats), "CAST(x AS TEXT)"), spark)
+    halves = [
+        float(f"{random.randrange(10 ** random.randint(1, 9))}5e{random.randint(-12, 6)}")
+        for _ in range(3000)
+    ]
+    texts = [
+        "printf('%.8e', x)",
+        "CAST(round(x, 2) AS TEXT)",
+        "CAST(x AS DECIMAL(38, 3))",
+        "CAST(x AS INTEGER)",
+    ]
+    assert assert_alike(beside_operands(stored_values(tmp_path, FLOAT, halves), *texts), spark) != "fails"
+
+
+def test_every_letter_changes_case_alike(tmp_path, spark):
+    letters = [each for each in map(chr, range(0x1F000)) if each.isprintable()]
+    assert_alike(beside_operands(stored_values(tmp_path, TEXT, letters), "lower(x)", "upper(x)"), spark)
+
+
+@pytest.mark.parametrize(
+    ("value", "type"), [("1_000", "INTEGER"), ("0x1F", "INTEGER"), ("24-1-1", "DATE"), ("epoch", "TIMESTAMP")]
+)
+def test_text_that_only_duckdb_reads_fails_the_run_and_does_not_become_null(tmp_path, spark, value, type):
+    plan = beside_operands(stored_values(tmp_path, TEXT, [value]), f"TRY_CAST(x AS {type})")
+    assert rows(plan)[0][0] is not None
+    with pytest.raises(UserError, match=f"“{value}” is spelled in a way that Spark cannot read"):
+        rows(plan, budget=spark)
