@@ -29,10 +29,10 @@ CAST = ("anonymous", "outsider", "visitor", "teammate", "owner", "administrator"
 TABLE, JOB, CANVAS = {"code": "orders"}, {"code": "activity"}, {"code": "clean"}
 FLOW, SCRIPT = {"code": "nightly"}, {"code": "script"}
 PART_PAGES = {"s": "visitor", "": "visitor", "_new": "teammate", "_edit": "teammate", "_details": "teammate"}
-CRM, OFFICE, PAGER = {"code": "crm"}, {"code": "office"}, {"code": "pager"}
+CRM, LAKE, OFFICE, PAGER = {"code": "crm"}, {"code": "lake"}, {"code": "office"}, {"code": "pager"}
 ADMINISTERED = ["projects_user", "auth_group", "signin_invitation", "guardian_userobjectpermission"]
 ADMINISTERED += ["projects_project", "projects_auditentry", "scheduling_run"]
-ADMINISTERED += ["connections_connection", "calendars_customcalendar"]
+ADMINISTERED += ["connections_connection", "compute_computesource", "calendars_customcalendar"]
 # A rule is the least of the cast that may use a route, the route's own keys, and the status that it then
 # gives if that is not the usual one. A key that is None, or names one, is looked up in `World.known`.
 PAGES = {
@@ -208,6 +208,8 @@ PAGES = {
     **dict.fromkeys(("webhook", "webhook_secret", "webhook_delete"), ("administrator", PAGER)),
     **dict.fromkeys(("connections", "connection_new"), ("administrator", {})),
     **{f"connection{page}": ("administrator", CRM) for page in ("", "_edit", "_columns", "_delete")},
+    **dict.fromkeys(("compute_sources", "compute_source_new"), ("administrator", {})),
+    **{f"compute_source{page}": ("administrator", LAKE) for page in ("", "_edit", "_delete")},
     **dict.fromkeys(("approved_folders", "approved_folder_new"), ("administrator", {})),
     **dict.fromkeys(("approved_folder", "approved_folder_withdraw"), ("administrator", {"code": "inbox"})),
     "api:openapi-json": ("anonymous", {}),
@@ -248,6 +250,8 @@ ACTIONS = {
     "admin:user_restore_access": ("administrator", {"pk": "user_id"}),
     "admin:user_disconnect": ("administrator", {"pk": "user_id"}),
     "webhook_test": ("administrator", PAGER),
+    "compute_source_test": ("administrator", LAKE),
+    "compute_source_unbind": ("administrator", LAKE | {"pk": "binding"}),
     "connection_test": ("administrator", CRM),
     "connection_revoke": ("administrator", CRM | {"pk": "table_grant"}),
     "calendar_workday": ("administrator", OFFICE | {"day": DAY}, 400),
@@ -519,6 +523,7 @@ def test_the_admin_shows_no_row_and_no_secret(world, walk, settings):
     answers = walk("administrator")
     rows = [IN_A_ROW, IN_A_COLUMN, IN_A_CONDITION, PERMITTED]
     secrets = [PASSWORD, settings.SECRET_KEY, world.connection.sealed_password, world.webhook.secret]
+    secrets += [world.source.sealed_token]
     secrets += [*world.secrets.values(), world.known["shop"]["invitation"], world.owner.password]
     found = showing(answers, *rows, *secrets)
     assert {"run", "dataset_grants"} <= found
@@ -556,6 +561,7 @@ def test_hostile_names_are_shown_as_they_were_written(world, walk):
         "lookup",
         "calendar",
         "connection",
+        "compute_source",
         "parameters",
         "hostile",
     ):

@@ -19,6 +19,8 @@ from scheduling import backfills, deleting, errands, global_parameters, jobs, ta
 from scheduling.alerts import deliveries, watching, webhooks
 from scheduling.alerts.models import Delivery, Notice, Webhook
 from scheduling.calendars import editing as calendars
+from scheduling.compute import managing as computing
+from scheduling.compute.models import ComputeSource
 from scheduling.logical.models import Section, SubjectArea
 from scheduling.models import Backfill, GlobalParameter, Run
 from scheduling.submitting import reviews
@@ -115,7 +117,14 @@ class World:
         calendars.create(boss, "office", calendars.Settings(HOSTILE, DAY, DAY + timedelta(6), "", [6, 7]))
         calendars.set_label(boss, "office", DAY, HOSTILE, "")
         global_parameters.save(boss, parameter := GlobalParameter(), "motto", HOSTILE, HOSTILE)
-        return {"parameter": parameter.pk, "table_grant": self.connection.grants.get().pk}
+        lake = {"code": "lake", "name": HOSTILE, "address": f"sc://localhost:{closed_port}"}
+        self.source = computing.save(boss, ComputeSource(), PASSWORD, **lake, data_path=f"/{HOSTILE}")
+        computing.bind(boss, self.source, services.create_project(boss, "large", name=HOSTILE))
+        return {
+            "parameter": parameter.pk,
+            "table_grant": self.connection.grants.get().pk,
+            "binding": self.source.bindings.get().pk,
+        }
 
     def _grants(self):
         tests = [

@@ -24,10 +24,7 @@ from workbench.ui.lists import NameColumn, listing
 class SourceTable(tables.Table):
     name = NameColumn()
     address = tables.Column(gettext_lazy("Address"))
-    projects = tables.Column(gettext_lazy("Projects"), empty_values=(), orderable=False)
-
-    def render_projects(self, record: ComputeSource) -> str:
-        return ", ".join(binding.project.name for binding in record.bindings.all()) or "—"
+    project_names = tables.Column(gettext_lazy("Projects"), orderable=False)
 
 
 def _open(request: Request, code: str) -> ComputeSource:

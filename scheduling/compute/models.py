@@ -22,6 +22,10 @@ class ComputeSource(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("compute_source", args=[self.code])
 
+    @property
+    def project_names(self) -> str:
+        return ", ".join(binding.project.name for binding in self.bindings.all()) or "—"
+
 
 class Binding(models.Model):
     """A development twin runs where its production project does."""

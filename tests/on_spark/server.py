@@ -21,7 +21,10 @@ _SETTINGS = {
     "spark.sql.session.timeZone": "America/New_York",
 }
 # The server lives too briefly to gain from the optimising compiler.
-_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote -Xms512m"
+_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 
 
 def free_port():

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import connection as database
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from etl.connections import managing
 from etl.connections.models import Connection
 from scheduling.calendars.models import CustomCalendar
+from scheduling.compute import managing as computing
+from scheduling.compute.models import ComputeSource
 from workbench.administration.lists import Listed, each_of, link, page
 from workbench.projects.models import SiteSettings
 from workbench.projects.pages import Request
@@ -72,6 +74,34 @@ class Connections(Listed):
     @admin.action(description=_("Test"))
     def test(self, request: Request, selected: QuerySet[Connection]) -> None:
         each_of(request, selected, lambda each: f"{each}: {managing.test(request.user, each)}")
+
+
+class ComputeSources(Listed):
+    slug = "compute-sources"
+    about = _("Spark clusters, and the projects that run on them.")
+    new = (_("New compute source"), "compute_source_new")
+    list_display = ["source", "server", "projects"]
+    search_fields = ["name", "code", "address"]
+    actions = ["test"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ComputeSource]:
+        return ComputeSource.objects.prefetch_related("bindings__project")
+
+    @admin.display(description=_("Name"), ordering="name")
+    def source(self, source: ComputeSource) -> str:
+        return link(source, source.get_absolute_url(), source.code)
+
+    @admin.display(description=_("Address"), ordering="address")
+    def server(self, source: ComputeSource) -> str:
+        return source.address
+
+    @admin.display(description=_("Projects"))
+    def projects(self, source: ComputeSource) -> str:
+        return source.project_names
+
+    @admin.action(description=_("Test"))
+    def test(self, request: Request, selected: QuerySet[ComputeSource]) -> None:
+        each_of(request, selected, lambda each: f"{each}: {computing.test(request.user, each)}")
 
 
 class Calendars(Listed):

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from etl.connections.models import Connection
 from scheduling.calendars.models import CustomCalendar
+from scheduling.compute.models import ComputeSource
 from scheduling.models import Run
 from workbench.administration import grants, groups, invitations, operation, projects, shared, users
 from workbench.projects import access
@@ -27,6 +28,7 @@ NAVIGATION = (
     ("guardian_userobjectpermission_changelist", _("Grants"), "key", ""),
     ("projects_project_changelist", _("Projects"), "folder", _("Site")),
     ("connections_connection_changelist", _("Connections"), "plug", ""),
+    ("compute_computesource_changelist", _("Compute Sources"), "plug-connected", ""),
     ("calendars_customcalendar_changelist", _("Calendars"), "calendar", ""),
     ("settings", _("Settings"), "settings", ""),
     ("projects_auditentry_changelist", _("Audit trail"), "history", ""),
@@ -75,5 +77,6 @@ site.register(Invitation, invitations.Invitations)
 site.register(access.stored_grants().model, grants.Grants)
 site.register(Project, projects.Projects)
 site.register(Connection, shared.Connections)
+site.register(ComputeSource, shared.ComputeSources)
 site.register(CustomCalendar, shared.Calendars)
 site.register(AuditEntry, projects.AuditTrail)
