@@ -1,7 +1,6 @@
 """Writes rows as immutable Parquet files, and removes them."""
 
 import math
-import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,7 +16,7 @@ from pyarrow.fs import LocalFileSystem
 from workbench.engine.arrow import stored_schema
 from workbench.engine.budget import Budget
 from workbench.engine.clustering import OrderWatch, sort_files
-from workbench.engine.disk import disk_errors
+from workbench.engine.disk import Syncer, disk_errors, sync
 from workbench.engine.errors import UserError
 from workbench.engine.plan import Bounds, DataFile, stored_name
 from workbench.engine.rowgroups import RowGroup, row_groups
@@ -26,7 +25,7 @@ from workbench.engine.values import Value, value_text
 
 FILE_ROWS = 2**22
 # The first files are smaller, so that even a few rows are written side by side.
-FIRST_FILE_ROWS = 2**19
+FIRST_FILE_ROWS = 2**18
 # In memory. That many are held for each file that is being written, and for the next.
 FILE_BYTES = 2**26
 # A file ends with a partition value once it has this many rows, so small partitions share files.
@@ -67,7 +66,7 @@ class Store:
                 if not watch.in_order:
                     with closing(sort_files(files, keys, budget)) as ordered:
                         files = self._write_files(row_groups(_conform(ordered, schema, budget), keys), made)
-                _sync(str(self.root))
+                sync(self.root)
                 kept = files
         finally:
             for path in set(made) - {file.path for file in kept}:
@@ -93,22 +92,29 @@ class Store:
         return files
 
     def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:
-        # One more than the cores, since each ends by waiting for the disk.
-        writers, writes = min(pa.cpu_count() + 1, _MOST_WRITERS), list[Future[DataFile]]()
+        writers, writes = min(pa.cpu_count(), _MOST_WRITERS), list[Future[DataFile]]()
+        syncer, packed = Syncer(), None
         with ThreadPoolExecutor(writers, thread_name_prefix="parquet-writer") as pool:
             for tables in _by_file(groups):
-                if len(writes) >= writers:
-                    writes[-writers].result()
+                if len(writes) > writers:
+                    writes[-writers - 1].result()
+                if packed is None:
+                    packed = [name for name in tables[0].column_names if _packs_well(tables[0][name])]
                 made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
-                writes.append(pool.submit(self._write_file, path, tables))
-        return [write.result() for write in writes]
+                writes.append(pool.submit(self._write_file, path, tables, packed, syncer))
+        files = [write.result() for write in writes]
+        syncer.finish()
+        return files
 
-    def _write_file(self, path: str, tables: list[pa.Table]) -> DataFile:
+    def _write_file(self, path: str, tables: list[pa.Table], packed: list[str], syncer: Syncer) -> DataFile:
         rows, footers = pa.concat_tables(tables), list[pq.FileMetaData]()
-        with self._filesystem.open_output_stream(path) as sink, _writer(sink, tables[0], footers) as writer:
+        with (
+            self._filesystem.open_output_stream(path) as sink,
+            _writer(sink, rows.schema, packed, footers) as writer,
+        ):
             for table in tables:
                 writer.write_table(table, row_group_size=len(table))
-        _sync(path)
+        syncer.start(path)
         bounds = {stored_name(at): _bounds(column, footers[0], at) for at, column in enumerate(rows.columns)}
         return DataFile(path, len(rows), self._filesystem.get_file_info(path).size, bounds)
 
@@ -142,14 +148,15 @@ def _conform(tables: Iterable[pa.Table], schema: pa.Schema, budget: Budget) -> I
             yield table.rename_columns(schema.names).cast(schema)
 
 
-def _writer(sink: pa.NativeFile, first: pa.Table, footers: list[pq.FileMetaData]) -> pq.ParquetWriter:
-    packed = [name for name in first.column_names if _packs_well(first[name])]
+def _writer(
+    sink: pa.NativeFile, schema: pa.Schema, packed: list[str], footers: list[pq.FileMetaData]
+) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         sink,
-        first.schema,
+        schema,
         compression="snappy",
         column_encoding=dict.fromkeys(packed, "DELTA_BINARY_PACKED"),
-        use_dictionary=[name for name in first.column_names if name not in packed],
+        use_dictionary=[name for name in schema.names if name not in packed],
         # A column with more distinct values than this holds gains little from a dictionary, and is slow.
         dictionary_pagesize_limit=2**18,
         store_decimal_as_integer=True,
@@ -195,11 +202,3 @@ def bound_text(value: Value | None) -> str | None:
     text = value_text(value)
     # Bounds are kept as JSON, in which PostgreSQL refuses NUL.
     return text if len(text) <= BOUND_LENGTH and "\0" not in text else None
-
-
-def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -12,7 +12,7 @@ from tags.offline.computation import Partials, compute
 from tests.engine.support import seeded, stored
 from tests.tags.offline.support import logic_of, metric
 from tests.tags.offline.test_computation import BUSINESS_DATE, POSITIVE, SPELLINGS, WINDOWS, modelled, rows_of
-from workbench.engine.daily import answering, partials, slices
+from workbench.engine.daily import answering, slices
 from workbench.engine.daily.cache import Cache
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -30,7 +30,6 @@ WEEK = logic_of(metric("sum", 7), metric("count", 2))
 @pytest.fixture(autouse=True)
 def small_tables_pay(monkeypatch):
     monkeypatch.setattr(answering, "LEAST_ROWS", 1)
-    monkeypatch.setattr(partials, "_SAMPLED", 1)
     monkeypatch.setattr(slices, "SLICE_GROUPS", 2)
 
 

@@ -5,6 +5,7 @@ The columns are `code`, `day` unless the slice has only one, and for an operand 
 Rows are in order of code, so that adding them up walks through memory. It is several times as fast.
 """
 
+import math
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -37,27 +38,33 @@ STATES = {
     Function.MIN: "min",
     Function.MAX: "max",
 }
-_SAMPLED = 64
+_SAMPLE_ROWS = 2**13
 
 
 @dataclass(frozen=True)
-class Batch:
-    """The rows of a row group that count."""
+class Rows:
+    """Those of a slice that count, before their entities have codes."""
 
-    ids: pa.Array
-    keys: Keys
-    values: dict[str, pa.Array]
+    ids: list[tuple[pa.Array, Keys]]
+    values: dict[str, pa.ChunkedArray]
     nameless: Counter[date]
     """Each day that has a readable row, with the number of its wanted rows that have no entity."""
 
 
-def read(events: Events, part: Slice, speller: Speller, calculator: Calculator) -> list[Batch]:
-    return [_read(events, part.day, group, speller, calculator) for group in part.groups]
+def read(events: Events, part: Slice, speller: Speller, calculator: Calculator) -> Rows:
+    tables, nameless = [], Counter[date]()
+    for group in part.groups:
+        table, days = _read(events, part.day, group, calculator)
+        tables.append(table)
+        nameless.update(days)
+    rows = _summed_up(events, pa.concat_tables(tables))
+    ids = [(each, speller.spell([each], len(each))) for each in rows["id"].chunks]
+    return Rows(ids, {name: rows[name] for name in rows.column_names if name != "id"}, nameless)
 
 
 def _read(
-    events: Events, only: date | None, group: RowGroup, speller: Speller, calculator: Calculator
-) -> Batch:
+    events: Events, only: date | None, group: RowGroup, calculator: Calculator
+) -> tuple[pa.Table, dict[date, int]]:
     def open_part(*tests: Expression) -> Expression:
         """What the statistics leave to be tested."""
         test = And((events.dated, *tests))
@@ -86,31 +93,56 @@ def _read(
     arrays |= {each.name: _needed_of(evaluate(each.value), each) for each in events.operands}
     if counted != And(()):
         arrays = {name: array.filter(evaluate(counted)) for name, array in arrays.items()}
-    ids = arrays.pop("id")
-    days = Counter(dict.fromkeys(days_of(seen), 0) | days_of(nameless))
-    return Batch(ids, speller.spell([ids], len(ids)), arrays, days)
+    return pa.table(arrays), dict.fromkeys(days_of(seen), 0) | days_of(nameless)
 
 
 def _needed_of(values: pa.Array, operand: Operand) -> pa.Array:
     return pc.if_else(values.is_valid(), True, None) if operand.functions == (Function.COUNT,) else values
 
 
-def partial_of(events: Events, batches: list[Batch], codes: NDArray[np.int32]) -> pa.Table:
-    columns = {name: pa.chunked_array([each.values[name] for each in batches]) for name in batches[0].values}
-    rows = _summed_up(events, pa.table({"code": codes, **columns}), codes)
-    order = ascending(rows["code"].to_numpy())
-    return pa.table([whole(narrowed(column)).take(order) for column in rows.columns], names=rows.column_names)
+def partial_of(rows: Rows, codes: NDArray[np.int32]) -> pa.Table:
+    order = ascending(codes)
+    values = {name: whole(narrowed(column)).take(order) for name, column in rows.values.items()}
+    return pa.table({"code": codes.take(order), **values})
 
 
-def _summed_up(events: Events, rows: pa.Table, codes: NDArray[np.int32]) -> pa.Table:
+def _summed_up(events: Events, rows: pa.Table) -> pa.Table:
     distinct = [each.name for each in events.operands if Function.COUNT_DISTINCT in each.functions]
-    keys = [name for name in rows.column_names if name in ("code", "day", *distinct)]
-    sample = rows.select(keys).take(np.flatnonzero(codes % _SAMPLED == 0))
-    shrinks = 2 * len(sample.group_by(keys, use_threads=False).aggregate([])) <= len(sample)
-    if not (shrinks and all(_adds_up(rows[each.name], each) for each in events.operands)):
+    keys = [name for name in rows.column_names if name in ("id", "day", *distinct)]
+    if rows.nbytes >= 2**31 or not _halves(rows.select(keys)):
         return rows
+    if not all(_adds_up(rows[each.name], each) for each in events.operands):
+        return rows
+    # Arrow groups by texts with narrow offsets four times as fast.
+    narrow = rows.cast(_with_texts(rows.schema, keys, pa.string()))
     states = [(each.name, state) for each in events.operands for state in _states(each)]
-    return rows.group_by(keys, use_threads=False).aggregate(states)
+    summed = narrow.group_by(keys, use_threads=False).aggregate(states)
+    return summed.cast(_with_texts(summed.schema, keys, pa.large_string())).combine_chunks()
+
+
+def _with_texts(schema: pa.Schema, names: list[str], type: pa.DataType) -> pa.Schema:
+    texts = (pa.string(), pa.large_string())
+    return pa.schema(
+        each.with_type(type) if each.name in names and each.type in texts else each for each in schema
+    )
+
+
+def _halves(keys: pa.Table) -> bool:
+    """Whether half of the rows repeat a key, by Chao's estimate, which a few busy keys do not mislead."""
+    if not (count := len(keys)):
+        return False
+    random, step = np.random.default_rng(0), max(count / _SAMPLE_ROWS, 1)
+    sample = pa.Table.from_batches(
+        [
+            each.take(random.choice(len(each), math.ceil(len(each) / step), replace=False))
+            for each in keys.to_batches()
+        ]
+    )
+    times = sample.group_by(keys.column_names, use_threads=False).aggregate([([], "count_all")])["count_all"]
+    _, once, twice, *_ = np.bincount(times.to_numpy(), minlength=3).tolist()
+    share = len(sample) / count
+    unseen = once**2 * (1 - share) / max(2 * twice * (1 - share) + once * share, 1)
+    return 2 * (len(times) + unseen) <= count
 
 
 def _states(operand: Operand) -> list[str]:

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.engine.expressions import Column
-from workbench.engine.frames.batches import spans, whole
+from workbench.engine.frames.batches import rows_where, whole
 from workbench.engine.frames.keys import Keys, Speller
-from workbench.engine.frames.numbering import Numbering
+from workbench.engine.frames.numbering import Numbering, grown
 from workbench.engine.frames.ranking import first_rows
 from workbench.engine.plan import SortKey
 from workbench.engine.types import Type
@@ -36,26 +36,41 @@ class Enrolment:
 
     def __init__(self, roster: Roster, type: Type) -> None:
         self.speller, self._id = Speller(), Column.new(type)
-        self._roster, self._numbering = roster, Numbering(len(roster))
-        self._new = [roster.ids[:0]]
-        self._code_of = np.empty(len(roster), np.int32)
-        for span in spans(len(roster)):
-            ids = roster.ids[span]
-            self._code_of[self._numbering.add(self.speller.spell([ids], len(ids)))[0]] = roster.codes[span]
+        self._roster, self._numbering = roster, Numbering()
+        self._new, self._size = [roster.ids[:0]], len(roster)
+        self._code_of = np.empty(0, np.int32)
 
     def codes(self, ids: pa.Array, keys: Keys) -> NDArray[np.int32]:
+        met = self._numbering.size
         numbers, examples = self._numbering.add(keys)
-        self._new.append(ids.take(examples))
-        codes = numbers.astype(np.int32)
-        if known := len(self._roster):
-            np.copyto(codes, self._code_of.take(numbers, mode="clip"), where=numbers < known)
+        if not len(self._roster):
+            self._new.append(ids.take(examples))
+            return numbers.astype(np.int32)
+        self._code_of = grown(self._code_of, self._numbering.size)
+        self._code_of[met : self._numbering.size] = self._enrol(ids.take(examples))
+        return self._code_of.take(numbers)
+
+    def _enrol(self, ids: pa.Array) -> NDArray[np.int32]:
+        """A night brings few of the roster's entities, so searching for them beats hashing it all."""
+        order = self._order(ids)
+        ids, known = ids.take(order), self._roster
+        places = np.minimum(pc.search_sorted(known.ids, ids).to_numpy(), len(known) - 1)
+        codes = np.empty(len(ids), np.int32)
+        codes[order] = known.codes[places]
+        new = rows_where(pc.not_equal(known.ids.take(places), ids))
+        codes[order[new]] = np.arange(self._size, self._size + len(new))
+        self._new.append(ids.take(new))
+        self._size += len(new)
         return codes
+
+    def _order(self, ids: pa.Array) -> NDArray[np.intp]:
+        return first_rows({self._id.id: ids}, (SortKey(self._id),), len(ids))
 
     def roster(self) -> Roster:
         old, new = self._roster, whole(pa.chunked_array(self._new))
         if not len(new):
             return old
-        order = first_rows({self._id.id: new}, (SortKey(self._id),), len(new))
+        order = self._order(new)
         added = Roster(new.take(order), (order + len(old)).astype(np.int32))
         return _merged(old, added) if len(old) else added
 

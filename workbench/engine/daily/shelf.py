@@ -4,12 +4,10 @@ Its files never change, and an index names those that belong together. So whatev
 meanwhile, a reader finds either what belongs together or a file missing.
 """
 
-import os
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from workbench.engine.budget import Budget
 from workbench.engine.daily.cache import KEPT_SECONDS
 from workbench.engine.daily.roster import Roster
+from workbench.engine.disk import Syncer
 from workbench.engine.frames.batches import whole
 
 _INDEX, _LOCK = "index.json", "lock"
@@ -41,9 +40,10 @@ class Index(BaseModel):
     """By their slices' fingerprints."""
 
 
-@dataclass(frozen=True)
 class Shelf:
-    folder: Path
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._syncer = Syncer()
 
     @contextmanager
     def opened(self, budget: Budget) -> Iterator[Index]:
@@ -57,6 +57,7 @@ class Shelf:
             self._save(index)
 
     def _save(self, index: Index) -> None:
+        self._syncer.finish()
         since = time.time() - KEPT_SECONDS
         index.partials = {key: each for key, each in index.partials.items() if each.used > since}
         (draft := self.folder / uuid.uuid4().hex).write_text(index.model_dump_json())
@@ -68,12 +69,11 @@ class Shelf:
 
     def put(self, table: pa.Table) -> tuple[str, int]:
         """The file's name and size. It is durable before an index names it."""
-        name = f"{uuid.uuid4().hex}.arrow"
-        with pa.OSFile(str(self.folder / name), "wb") as sink:
-            with pa.ipc.new_file(sink, table.schema) as writer:
-                writer.write_table(table)
-            os.fsync(sink.fileno())
-            return name, sink.tell()
+        path = self.folder / f"{uuid.uuid4().hex}.arrow"
+        with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_file(sink, table.schema) as writer:
+            writer.write_table(table)
+        self._syncer.start(path)
+        return path.name, path.stat().st_size
 
     def get(self, name: str) -> pa.Table:
         with pa.memory_map(str(self.folder / name)) as source:

@@ -1,9 +1,9 @@
 """Brings a shelf up to date with a table: a slice is read only if no kept partial has its fingerprint."""
 
 import time
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date
+from itertools import starmap, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,24 +69,25 @@ def _add(
     """This thread gives out the codes, while others read the slices ahead of it and store those behind it."""
     enrolment = Enrolment(roster, events.entity.type)
 
-    def read(each: Slice) -> list[partials.Batch]:
+    def read(each: Slice) -> partials.Rows:
         return partials.read(events, each, enrolment.speller, workers.calculator)
 
-    def coded(batches: list[partials.Batch]) -> tuple[list[partials.Batch], NDArray[np.int32]]:
-        return batches, np.concatenate([enrolment.codes(each.ids, each.keys) for each in batches])
+    def coded(rows: partials.Rows) -> tuple[partials.Rows, NDArray[np.int32]]:
+        return rows, np.concatenate([np.empty(0, np.int32), *starmap(enrolment.codes, rows.ids)])
 
-    def store(rows: tuple[list[partials.Batch], NDArray[np.int32]]) -> Kept:
-        file, size = shelf.put(partials.partial_of(events, *rows))
-        nameless = Counter[date]()
-        for batch in rows[0]:
-            nameless.update(batch.nameless)
-        return Kept(file=file, size=size, nameless=nameless)
+    def store(job: tuple[partials.Rows, NDArray[np.int32]]) -> Kept:
+        rows, codes = job
+        file, size = shelf.put(partials.partial_of(rows, codes))
+        return Kept(file=file, size=size, nameless=rows.nameless)
 
-    stored = workers.map(store, map(coded, workers.map(read, missing.values())))
-    for key, kept in zip(missing, stored, strict=True):
+    # Those under way when the room ends are awaited, or they would be stored after the shelf is cleared.
+    fitting = takewhile(lambda _: room >= 0, missing.values())
+    stored = workers.map(store, map(coded, workers.map(read, fitting)))
+    for key, kept in zip(missing, stored, strict=False):
         index.partials[key] = kept
-        if (room := room - kept.size) < 0:
-            raise TooLarge
+        room -= kept.size
+    if room < 0:
+        raise TooLarge
     if (grown := enrolment.roster()) is not roster:
         index.roster = shelf.put_roster(grown)
     return grown

@@ -22,9 +22,9 @@ def grown(array: NDArray, size: int) -> NDArray:
 
 
 class Numbering:
-    def __init__(self, expected: int = 0) -> None:
+    def __init__(self) -> None:
         self.size = 0
-        self._slots = np.full(2 << (2 * expected).bit_length(), ABSENT, np.int32)
+        self._slots = np.full(2, ABSENT, np.int32)
         self._words: Words = {}
 
     def add(self, keys: Keys) -> tuple[Codes, Codes]:
