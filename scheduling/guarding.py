@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from django.db import transaction
 
+from scheduling.models import Run
+
 logger = logging.getLogger(__name__)
 
 
@@ -14,6 +16,7 @@ def guarded(work: Callable[..., object], *arguments: object) -> bool:
         with transaction.atomic():
             work(*arguments)
     except Exception:
-        logger.exception("%s failed for %s.", getattr(work, "__name__", work), arguments)
+        about = {"run": each.pk for each in arguments if isinstance(each, Run)}
+        logger.exception("%s failed for %s.", getattr(work, "__name__", work), arguments, extra=about)
         return False
     return True

@@ -41,6 +41,11 @@ def age(source: Source) -> float | None:
         return None
 
 
+def is_heard(source: Source) -> bool:
+    seconds = age(source)
+    return seconds is not None and seconds <= max(settings.SILENCE_SECONDS, 5 * INTERVAL_SECONDS)
+
+
 def is_silent(source: Source) -> bool:
-    seconds, limit = age(source), max(settings.SILENCE_SECONDS, 5 * INTERVAL_SECONDS)
-    return time.time() >= settings.PULSES_EXPECTED_AT and (seconds is None or seconds > limit)
+    """Not while it may still be starting."""
+    return time.time() >= settings.PULSES_EXPECTED_AT and not is_heard(source)

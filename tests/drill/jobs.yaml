@@ -7,7 +7,7 @@ objects:
     mode: by_date
     date: day
     <<: &nightly
-      schedule: {at: "00:00"}
+      schedule: {at: "$TIME"}
       running: {retries: 10, retry_seconds: 1}
 
   - {kind: folder_load, code: fetch, folder: inbox, pattern: "*.csv", table: fetched, <<: *nightly}

@@ -1,9 +1,9 @@
 """An installation as in production: web, workers and beat, each under its own command."""
 
 import json
-import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
 
 import requests
 
@@ -20,8 +20,11 @@ class Deployment:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self):
         for name in self.running:
-            self.stop(name, signal.SIGKILL)
+            self.kill(name)
 
     def start(self, *names):
         """Each is a command, and may be numbered: `worker 2`."""
@@ -30,15 +33,28 @@ class Deployment:
             with (self.folder / f"{name}.log").open("a") as log:
                 self.running[name] = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
 
-    def stop(self, name, how=signal.SIGTERM):
-        self.running[name].send_signal(how)
+    def stop(self, name):
+        self.running[name].terminate()
         return self.running[name].wait(PATIENCE)
+
+    def kill(self, name):
+        """Returns when all its processes have gone. Celery ends itself once its command has."""
+        if self.running[name].poll() is None:
+            family = set(self.celery(name))
+            self.running[name].kill()
+            self.running[name].wait()
+            wait_for(lambda: not family & {pid for pid, *_ in processes()}, f"{name} to end")
 
     def celery(self, name):
         """The ids of its Celery process, which leads their group, and then of that one's pool."""
         now = processes()
         leaders = [pid for pid, parent, _ in now if parent == self.running[name].pid]
         return leaders + [pid for pid, parent, _ in now if parent in leaders]
+
+    def wait_until_started(self):
+        """A command refuses to start while its database or broker is away."""
+        for name in self.running.keys() - {"web"}:
+            wait_for(partial(self.celery, name), f"{name} to start")
 
     def wait_until_ready(self):
         def is_ready():
@@ -57,4 +73,5 @@ class Deployment:
         return (self.folder / f"{name}.log").read_text()
 
     def log(self, name):
-        return [json.loads(line) for line in self.text(name).splitlines() if line.startswith("{")]
+        *whole, _ = self.text(name).split("\n")
+        return [json.loads(line) for line in whole if line.startswith("{")]

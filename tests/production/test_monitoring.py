@@ -1,10 +1,13 @@
 import json
 import logging
+import math
 
 import pytest
 from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
+from scheduling.alerts import pulses
+from scheduling.guarding import guarded
 from workbench.monitoring import logs
 
 TOKEN = {"Authorization": "Bearer s3cret"}
@@ -54,6 +57,18 @@ def test_metrics_count_runs_and_requests_and_name_nothing(client, shop, browse, 
     assert [values["tagloom_runs_open", state] for state in ("queued", "running")] == [1, 0]
     assert values["tagloom_runs_ended_last_hour", "succeeded"] == 1
     assert [word for word in ("shop", "activity", "orders", "owner") if word in text] == []
+
+
+def test_a_new_web_process_does_not_vouch_for_a_beat_that_it_has_not_heard(client, db, settings, tmp_path):
+    settings.METRICS_TOKEN, settings.PULSE_ROOT, settings.PULSES_EXPECTED_AT = "s3cret", tmp_path, math.inf
+    pulses.give("worker")
+    values = scraped(client)[1]
+    assert (values["tagloom_up", "worker"], values["tagloom_up", "beat"]) == (1, 0)
+
+
+def test_a_fault_of_beat_with_one_run_is_logged_with_its_id(shop, caplog):
+    guarded(int, run := shop.build())
+    assert [record.run for record in caplog.records] == [run.pk]
 
 
 def test_a_json_line_is_one_line_with_its_run_and_traceback(monkeypatch):

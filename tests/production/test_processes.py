@@ -2,7 +2,9 @@
 
 import os
 import signal
+import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -129,3 +131,21 @@ def test_plain_http_is_sent_to_the_site_and_only_probes_are_answered(deployed, p
     assert 'tagloom_up{part="broker"} 1.0' in deployment.get("/metrics", headers=token).text
     with proxied("127.0.0.2") as stranger:
         assert stranger.get(f"{stranger.base}/metrics", headers=token).status_code == 404
+
+
+def test_a_web_server_that_is_told_to_stop_finishes_its_request_and_takes_no_other(deployed):
+    """The last test here, since it leaves no web server."""
+    site, deployment, _ = deployed
+
+    def is_refused():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", deployment.port)) != 0
+
+    with ThreadPoolExecutor(1) as pool, site.database.connect() as session, session.transaction():
+        session.execute("LOCK TABLE scheduling_job")
+        answer = pool.submit(deployment.get, "/metrics", headers={"Authorization": "Bearer token"})
+        wait_for(lambda: site.query("SELECT 1 FROM pg_locks WHERE NOT granted"), "the request")
+        deployment.running["web"].terminate()
+        wait_for(is_refused, "the port to close")
+    assert "tagloom_schedule_delay_seconds" in answer.result().text
+    assert deployment.running["web"].wait(90) == 0

@@ -1,5 +1,6 @@
-"""What two writers at once would break on PostgreSQL. With the lock off, each case must break."""
+"""What two writers at once would break. With PostgreSQL's lock off, each case must break."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,13 +16,13 @@ from tests.workshop import DAY, ORDERS, activity, canvas, daily, workflow
 from workbench.postgresql import base
 from workbench.projects.models import Project
 
-pytestmark = [
-    pytest.mark.skipif(not PRODUCTION, reason="SQLite has one writer by itself."),
-    pytest.mark.django_db(transaction=True),
-]
+pytestmark = pytest.mark.django_db(transaction=True)
+on_postgresql = pytest.mark.skipif(not PRODUCTION, reason="`make test-production` runs it.")
 
 
-@pytest.fixture(params=[True, False], ids=["locked", "control"])
+@pytest.fixture(
+    params=[pytest.param(True, id="locked"), pytest.param(False, id="control", marks=on_postgresql)]
+)
 def locked(request, monkeypatch):
     if not request.param:
         monkeypatch.setattr(base, "BEGIN", "BEGIN")
@@ -43,11 +44,26 @@ def elsewhere(work):
 
 def overlap(first, second, last=lambda: None):
     """`second` goes as far as it can while the transaction of `first` and `last` is open. Gives its error."""
+    writes = threading.Event()
+
+    def notice(execute, sql, *rest):
+        if not sql.startswith("SELECT"):
+            writes.set()
+        return execute(sql, *rest)
+
+    def noticed():
+        with connection.execute_wrapper(notice):
+            second()
+
+    def waits():
+        """SQLite does not tell, but there every write waits."""
+        return ask("SELECT count(*) FROM pg_locks WHERE NOT granted") if PRODUCTION else writes.is_set()
+
     with ThreadPoolExecutor(1) as pool:
         with transaction.atomic():
             first()
-            other = pool.submit(elsewhere, second)
-            wait_for(lambda: other.done() or ask("SELECT count(*) FROM pg_locks WHERE NOT granted"), "a lock")
+            other = pool.submit(elsewhere, noticed)
+            wait_for(lambda: other.done() or waits(), "a lock")
             last()
         return other.exception()
 
@@ -111,6 +127,7 @@ def test_a_read_waits_for_no_writer(project):
         assert pool.submit(elsewhere, lambda: Project.objects.get().name).result(30) == "Shop"
 
 
+@on_postgresql
 @pytest.mark.parametrize("work", [Project.objects.count, lambda: Project.objects.update(name="Renamed")])
 def test_a_dropped_connection_fails_once_and_is_then_renewed(project, postgresql, work):
     postgresql.execute(f"SELECT pg_terminate_backend({ask('SELECT pg_backend_pid()')}, 30000)")
@@ -119,6 +136,7 @@ def test_a_dropped_connection_fails_once_and_is_then_renewed(project, postgresql
     assert work() == 1
 
 
+@on_postgresql
 def test_a_wait_for_the_lock_that_is_given_up_leaves_the_connection_fit(project, monkeypatch):
     def impatient():
         with pytest.raises(OperationalError, match="lock timeout"):

@@ -22,7 +22,7 @@ class Installation(Collector):
 
     def collect(self) -> Iterator[Gauge]:
         up = readiness() | {"broker": not broker_fault(retries=0)}
-        up |= {"beat": not pulses.is_silent("beat"), "worker": not pulses.is_silent("worker")}
+        up |= {"beat": pulses.is_heard("beat"), "worker": pulses.is_heard("worker")}
         yield _labelled("tagloom_up", "Whether this part answers.", "part", up)
         if up["home"]:
             free = shutil.disk_usage(settings.DATA_ROOT).free
