@@ -16,7 +16,7 @@ def guarded(work: Callable[..., object], *arguments: object) -> bool:
         with transaction.atomic():
             work(*arguments)
     except Exception:
-        about = {"run": each.pk for each in arguments if isinstance(each, Run)}
+        about = next(({"run": each.pk} for each in arguments if isinstance(each, Run)), {})
         logger.exception("%s failed for %s.", getattr(work, "__name__", work), arguments, extra=about)
         return False
     return True

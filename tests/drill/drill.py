@@ -108,8 +108,8 @@ class Drill(Report):
         self.say(
             "Attempts that were lost: {deaths}. That failed, and were retried: {failures}.".format(**hit)
         )
-        retried = Run.objects.filter(attempt__gt=1)
-        self.expect("each run that was cut off was tried again", set(faults.cut_off) - set(retried))
+        spared = [run for run in faults.cut_off if Run.objects.get(pk=run.pk).attempt == run.attempt]
+        self.expect("each run that was cut off was tried again", spared)
 
     def ended(self, project):
         return workload.runs(project).exclude(state__in=Run.OPEN).count()

@@ -80,7 +80,7 @@ class Faults:
         refused = workload.runs(PROJECT).filter(log__text__contains="No space left")
         with self.disk.full() as refill:
             run = self._while_there_is_work(lambda: refill() or refused.first(), "a run to find no room")
-        return self._cut_off(run)
+        return f"{run} found no room"
 
     def _cut_off(self, run):
         self.cut_off.append(run)
