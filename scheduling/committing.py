@@ -178,7 +178,8 @@ class Commit:
 
     def _update(self, update: Update, prepared: merging.Prepared) -> None:
         root = self.run.root
-        check_keeper(self.run.job.owner, Dataset.objects.get(pk=update.dataset.pk), update.sources)
+        table = Dataset.objects.get(pk=update.dataset.pk)
+        check_keeper(self.run.job.owner, table, update.sources, self.context.secrets)
         cause = f"Run {root.pk} of {root.job.code} for {root.business_date}"
         version = merging.commit(self.context.user, update.dataset, prepared, cause)
         self._record(update.dataset, version, update.sources, prepared.content)
@@ -186,7 +187,7 @@ class Commit:
     def _record(
         self, dataset: Dataset, version: Version, sources: list[Dataset], content: writing.Content
     ) -> None:
-        inherit_restriction(dataset, sources)
+        inherit_restriction(dataset, sources, self.context.secrets)
         self.run.written.add(version)
         self.log(f"Wrote {version}: {version.rows:,} row{pluralize(version.rows)}.")
         for warning in version.report[len(content.report) :]:

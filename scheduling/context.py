@@ -84,7 +84,17 @@ class RunContext:
     def _macros(self, given: dict[str, str]) -> Macros:
         run = self.run
         planned_at = run.planned_at and run.planned_at.astimezone(run.job.project.zone).replace(tzinfo=None)
-        return parameters.macros_for(run.business_date, planned_at, given, self._declared, [self.user])
+        # A result that a restricted value closes stays open to the job's owner.
+        readers = [self.user, run.job.owner] if run.pk else [self.user]
+        return parameters.macros_for(run.business_date, planned_at, given, self._declared, readers)
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        """The restricted global parameters whose values it uses."""
+        run = self.run
+        given = {*run.parameters, *self._declared, *(each.name for each in self.received)}
+        used = parameters_in(run.root.job.kind.expandable(run.definition))
+        return parameters.secrets_among(set(used) - given)
 
     @property
     def unusual_parameters(self) -> dict[str, str]:

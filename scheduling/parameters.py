@@ -72,6 +72,11 @@ def withheld_from(readers: Collection[User]) -> frozenset[str]:
     return frozenset(restricted.exclude(pk__in=allowed).values_list("name", flat=True))
 
 
+def secrets_among(names: Collection[str]) -> list[str]:
+    """Those that are restricted, as macros. What is made with one is restricted too."""
+    return [f"${{{name}}}" for name in sorted(withheld_from([]).intersection(names))] if names else []
+
+
 def macros_for(
     day: date,
     planned_at: datetime | None = None,

@@ -106,6 +106,8 @@ class Resolver:
         self.definition = definition
         self.tables: dict[str, Dataset] = {}
         self.sources: dict[str, set[Dataset]] = defaultdict(set)
+        self.written_with: dict[str, set[str]] = defaultdict(set)
+        """The parameters whose values may have reached each table so far."""
         creates = (each for each in parse_script(definition.script).statements if isinstance(each, Create))
         self.renewed = {name_in(project, each.table.text) for each in creates if each.renews}
 
@@ -129,6 +131,10 @@ class Resolver:
         sources = self.sources[str(table)] if table else set()
         for name in scans:
             sources |= self.sources[name] | ({self.tables[name]} if self.tables[name].pk else set())
+        if table and statement.query:
+            own: list[str | None] = [text for text, _ in macros_in_force(statement.query.text)]
+            own += statement.static.values() if isinstance(statement, Insert) else ()
+            self.written_with[str(table)].update(parameters_in(own), *(self.written_with[n] for n in scans))
         return Resolved(statement, table, relation, scans, frozenset(sources), fixed)
 
     def _check_passing(self, statement: Set) -> None:
@@ -141,14 +147,23 @@ class Resolver:
                 ).format(text=given.text),
                 given.span,
             )
-        if query and (macros := macros_in_force(query.text)):
-            restricted = parameters.withheld_from([]).difference(definition.values, definition.receives)
-            for text, (start, end) in macros:
-                if not restricted.isdisjoint(parameters_in(text)):
-                    message = gettext(
-                        "{text} is restricted, and whoever receives a parameter sees it. Leave it out."
-                    ).format(text=text)
-                    raise Fault(message, (query.start + start, query.start + end))
+        if not query:
+            return
+        carriers = [
+            (parameters_in(text), (query.start + start, query.start + end))
+            for text, (start, end) in macros_in_force(query.text)
+        ]
+        carriers += [
+            (list(self.written_with[name_in(self.project, name.text)]), name.span) for name in statement.reads
+        ]
+        for names, span in carriers:
+            if secrets := parameters.secrets_among(
+                set(names).difference(definition.values, definition.receives)
+            ):
+                message = gettext(
+                    "{text} is restricted, and whoever receives a parameter sees it. Leave it out."
+                ).format(text=secrets[0])
+                raise Fault(message, span)
 
     def _lower(self, statement: Statement, scans: dict[str, Relation]) -> Relation | None:
         from workbench.engine.language.queries import compile_query  # It imports the data stack.

@@ -11,7 +11,8 @@ from scheduling.submission import functions, table_needs
 from scheduling.submission.needs import Need
 from scheduling.submission.report import Line, Remedy, Report, Verdict
 from scheduling.submission.subject import Submission
-from workbench.engine.errors import Finding
+from workbench.catalog.restriction import check_keeper
+from workbench.engine.errors import Finding, UserError
 from workbench.projects.access import Action
 from workbench.projects.permissions.requests import accounts_of
 from workbench.projects.permissions.wants import Want, request_url
@@ -20,7 +21,7 @@ COLUMNS = (_("Object name"), _("Object type"), _("Permission"), _("Row-level per
 
 
 def _parameters(subject: Submission) -> Iterator[Need]:
-    accounts = [subject.user, subject.runner, subject.production_runner]
+    accounts = [subject.user, subject.owner, subject.runner, subject.production_runner]
     names = subject.job.kind.global_parameters(subject.definition)
     for parameter in GlobalParameter.objects.filter(name__in=names):
         need = Need(
@@ -30,7 +31,14 @@ def _parameters(subject: Submission) -> Iterator[Need]:
             parameter,
             Action.READ,
         )
-        yield need.asked_of(accounts if parameter.restricted else [], partial(Finding, ()))
+        if parameter.restricted:
+            need.asked_of(accounts, partial(Finding, ()))
+            try:
+                for table in subject.targets:
+                    check_keeper(subject.owner, table, [], [need.name])
+            except UserError as error:
+                need.findings.append(Finding((), str(error)))
+        yield need
 
 
 def _job(subject: Submission) -> Iterator[Need]:

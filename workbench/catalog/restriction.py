@@ -1,6 +1,6 @@
 """Data never becomes readable by more people through being derived."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.utils.translation import gettext
 
@@ -24,13 +24,15 @@ def closed_sources(project: Project, sources: Iterable[Dataset]) -> list[Dataset
     return [source for source in current if source.pk not in opened]
 
 
-def check_keeper(owner: User, table: Dataset, sources: Iterable[Dataset]) -> None:
+def check_keeper(
+    owner: User, table: Dataset, sources: Iterable[Dataset], secrets: Sequence[str] = ()
+) -> None:
     """A table that closes stays open to its owner alone, who must then be the owner of the job."""
-    if table.owner != owner and (closed := closed_sources(table.project, sources)):
+    if table.owner != owner and (closed := [*closed_sources(table.project, sources), *secrets]):
         raise UserError(
             gettext(
-                "Not every developer can read {closed}, so its rows go only into a table whose owner is "
-                "{owner_username}. That of {table} is {other_owner_username}."
+                "Not every developer can read {closed}, so what is made from it goes only into a table whose "
+                "owner is {owner_username}. That of {table} is {other_owner_username}."
             ).format(
                 closed=closed[0],
                 owner_username=owner.username,
@@ -40,9 +42,12 @@ def check_keeper(owner: User, table: Dataset, sources: Iterable[Dataset]) -> Non
         )
 
 
-def inherit_restriction(dataset: Dataset, sources: Iterable[Dataset]) -> None:
-    """Called with every commit. A closed dataset stays closed, as its old versions stay readable."""
-    closed = closed_sources(dataset.project, sources)
+def inherit_restriction(dataset: Dataset, sources: Iterable[Dataset], secrets: Sequence[str] = ()) -> None:
+    """Called with every commit. A closed dataset stays closed, as its old versions stay readable.
+
+    `secrets` names the restricted values, other than rows, that it is made with.
+    """
+    closed = secrets or closed_sources(dataset.project, sources)
     if closed and Dataset.objects.filter(pk=dataset.pk, restricted=False).update(restricted=True):
         dataset.restricted = True
         access.clear_grants(dataset, [Action.READ, Action.OWN])

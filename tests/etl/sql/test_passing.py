@@ -4,7 +4,7 @@ from scheduling import actions, deleting
 from scheduling.models import GlobalParameter, Run
 from tests.etl.sql.support import LOG, TODAYS, apply, findings, lines, node, numbers, run
 from tests.scheduling.nights import Nights
-from tests.workshop import canvas, workflow
+from tests.workshop import activity, canvas, workflow
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import Invalid, UserError
 from workbench.projects import access
@@ -128,3 +128,63 @@ def test_a_restricted_parameter_is_not_passed_on(shop, administrator):
     [(said, at)] = findings(shop, "SELECT ${salt}; SET n = SELECT '${salt}'", passes={"n": 0})
     assert ("is restricted" in said, at) == (True, "${salt}")
     shop.publish(sender("SET n = ${salt}", parameters={"salt": 1}))
+
+
+@pytest.fixture
+def salt(shop, administrator):
+    secret = GlobalParameter.objects.create(name="salt", value="12", restricted=True)
+    for account in (shop.user, shop.project.service_account):
+        access.grant(administrator, secret, account, access.Action.READ)
+    return secret
+
+
+SALTED = f"{LOG} INSERT INTO log VALUES (${{salt}})"
+ABOVE_SALT = {"field": "amount", "op": "gt", "value": "${salt}"}
+
+
+@pytest.mark.parametrize(
+    ("job", "table"),
+    [
+        (node(SALTED), "log"),
+        (node("CREATE OR REPLACE TABLE t AS SELECT ${salt} AS n"), "t"),
+        (canvas({"id": "above", "op": "filter", "filter": ABOVE_SALT}), "sales"),
+        (activity(filter=ABOVE_SALT), "activity"),
+    ],
+)
+def test_what_is_made_with_a_restricted_parameter_is_restricted(shop, salt, teammate, job, table):
+    shop.publish(job)
+    run(shop, code=job["code"], parameters={"salt": "1"})
+    assert access.can(teammate, access.Action.READ, shop.dataset(table))
+    run(shop, code=job["code"])
+    assert not access.can(teammate, access.Action.READ, shop.dataset(table))
+
+
+def test_it_reaches_no_owner_of_a_table_or_a_job_who_has_no_grant(shop, salt, teammate, administrator):
+    assert "has no “read” permission" in findings(shop, SALTED, owner=teammate.username)[0][0]
+    shop.publish(node(SALTED))
+    Dataset.objects.filter(code="log").update(owner=teammate)
+    assert "goes only into a table whose owner" in run(shop, state="failed").error
+    assert "goes only into a table whose owner" in findings(shop, f"{SALTED};")[0][0]
+    Dataset.objects.filter(code="log").update(owner=shop.user)
+    access.revoke(administrator, salt, shop.user, access.Action.READ)
+    assert "restricted global parameter" in run(shop, state="failed").error
+
+
+def test_it_is_not_passed_on_through_tables(shop, salt):
+    sql = f"{SALTED}; CREATE OR REPLACE TABLE copied AS FROM log; SET n = SELECT max(n) FROM copied"
+    [(said, at)] = findings(shop, sql, passes={"n": 0})
+    assert ("${salt} is restricted" in said, at) == (True, "copied")
+
+
+def test_a_value_stays_restricted_down_a_chain_and_along_a_workflows_edge(shop):
+    Dataset.objects.filter(code="orders").update(restricted=True)
+    relay = node("SET m = ${n}", code="relay", passes={"m": 0}, **AFTER)
+    far = node("CREATE OR REPLACE TABLE far AS SELECT ${m} AS m", code="last", depends=[{"job": "relay"}])
+    nodes = {"id": "a", "job": "first"}, {"id": "b", "job": "script", "after": {"a": "success"}}
+    flow = sender(code="first"), node(TAKE, parameters={"n": None}), workflow(*nodes)
+    apply(shop, sender(), relay, far, *flow)
+    for code in ("up", "relay", "last", "nightly"):
+        run(shop, code=code)
+    assert [(numbers(shop, code), shop.dataset(code).restricted) for code in ("far", "log")] == [
+        ([2], True)
+    ] * 2
