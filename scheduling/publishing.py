@@ -16,6 +16,7 @@ from scheduling.lineage import name_for, readers_of
 from scheduling.lineages.recording import record_lineage
 from scheduling.models import Draft, Job, Revision, Run
 from scheduling.outputs import Breakage
+from scheduling.parameters import secrets_among
 from scheduling.passing import breaking
 from scheduling.reliance import Structures
 from scheduling.scheduler import reschedule
@@ -113,13 +114,13 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
                 name_for=name_for(user, job.follows)
             )
         )
-    subject = submission.run_checks(user, job, job.pin(definition))
+    subject = submission.run_checks(user, job, job.pin(definition, user))
     warnings = [f"{check}: {finding.message}" for check, finding in subject.warnings]
     notes += [*admit_runner(subject), *functions.admit(subject)]
     change = following.Change(subject)
     notes += change.lead(partial(amend, settled=True))
     name = "" if definition.name == definition.code else definition.name
-    definition = job.pin(definition.model_copy(update={"owner": subject.owner.username, "name": name}))
+    definition = job.pin(definition.model_copy(update={"owner": subject.owner.username, "name": name}), user)
     published = job.published and job.published.definition
     changed = not (
         published
@@ -137,7 +138,8 @@ def _put_in_force(user: User, job: Job, definition: JobDefinition, comment: str)
     record_limits(subject)
     notes += change.rewire()
     notes += record_lineage(job, subject.sources)
-    closed = closed_sources(job.project, subject.sources.values())
+    secrets = secrets_among(job.kind.global_parameters(definition))
+    closed = [*closed_sources(job.project, subject.sources.values()), *secrets]
     if closed and job.outputs().filter(restricted=False, view_of=None).exists():
         notes.append(
             gettext(

@@ -32,7 +32,7 @@ def config_of(user: User, job: Job) -> dict[str, Any]:
 
 def state_of(user: User, job: Job, definition: Any) -> dict[str, Any]:
     """The findings are those that publishing would give."""
-    definition = job.pin(definition)
+    definition = job.pin(definition, user)
     status: dict[str, Any] = {"sql": definition.sql}
     if isinstance(definition, TemplateDefinition):
         definition = templates.numbered(job, definition)

@@ -66,7 +66,7 @@ def try_function(request: Request, job: Job, posted: object) -> dict[str, Any]:
             gettext("The arguments have at most {body_length:,} characters.").format(body_length=BODY_LENGTH)
         )
     definition = job.pin(
-        FunctionDefinition.parse(asked.definition | {"kind": job.kind_name, "code": job.code})
+        FunctionDefinition.parse(asked.definition | {"kind": job.kind_name, "code": job.code}), request.user
     )
     value, type = samples.try_out(request.user, job, definition, asked.arguments, preview_budget(request))
     return {"value": value, "type": type}

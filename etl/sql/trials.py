@@ -24,14 +24,15 @@ from workbench.projects import access, codes
 from workbench.projects.models import User
 
 
-def definition_in(question: Question, job: Job) -> SqlDefinition:
-    return job.pin(SqlDefinition.parse(question.definition | {"kind": job.kind_name, "code": job.code}))
+def definition_in(question: Question, job: Job, user: User) -> SqlDefinition:
+    stated = question.definition | {"kind": job.kind_name, "code": job.code}
+    return job.pin(SqlDefinition.parse(stated), user)
 
 
 def start(user: User, job: Job, question: Question) -> SqlTrial:
     access.require(user, access.Action.WRITE, job)
     runs.check_business_date(job.project, question.business_date)
-    definition = definition_in(question, job)
+    definition = definition_in(question, job, user)
     require_usable(definition, job.project, [user])
     if faults := definition.assembly.faults or parse_script(definition.script).faults:
         raise Invalid(definition.finding(str(fault), fault.span) for fault in faults)
@@ -42,7 +43,7 @@ def work(trial: SqlTrial, budget: Budget) -> tuple[errands.Answer, errands.Shown
     """Each statement is told of as a workflow's node is. One that fails ends it, and is told first."""
     question, job = Question.parse(trial.question), trial.job
     day, so_far, report = question.business_date, Rehearsed({}), list[dict[str, Any]]()
-    definition = definition_in(question, job)
+    definition = definition_in(question, job, trial.user)
     planned_at = first_time(job, definition, day)
     run = Run(job=job, business_date=day, planned_at=planned_at, parameters=question.parameters)
     run.definition = definition

@@ -93,7 +93,7 @@ def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
     asked = Choosing.parse(posted)
     if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
         raise UserError(gettext("Choose a business date."))
-    definition = trials.definition_in(asked, job)
+    definition = trials.definition_in(asked, job, request.user)
     values = macro_picker.macros_on(asked.business_date, job, definition, definition.values, request.user)
     used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.script))]
     for each in used:

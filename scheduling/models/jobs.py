@@ -13,6 +13,7 @@ from scheduling.schedules import Schedule
 from scheduling.timetable import Planned, Timetable
 from workbench.catalog.models import Dataset
 from workbench.engine.errors import UserError
+from workbench.projects import access
 from workbench.projects.codes import split_reference
 from workbench.projects.models import Asset, Project, User
 
@@ -113,11 +114,14 @@ class Job(Asset):
         """The published jobs that pin a revision of it."""
         return Job.objects.filter(published__pins__job=self).select_related("project").order_by("pk")
 
-    def pin(self, definition: JobDefinition) -> Any:
-        """The definition with what is now published of the jobs that it uses, and of their parameters."""
-        return self.kind.bind(self.pin_revisions(definition), self)
+    def pin(self, definition: JobDefinition, user: User | None = None) -> Any:
+        """The definition with what is now published of the jobs that it uses, and of their parameters.
 
-    def pin_revisions(self, definition: JobDefinition) -> Any:
+        Another project's part that neither this project nor the user knows of is as if it were not there.
+        """
+        return self.kind.bind(self.pin_revisions(definition, user), self)
+
+    def pin_revisions(self, definition: JobDefinition, user: User | None = None) -> Any:
         codes = [use.reference for use in self.kind.uses(definition)]
         used = Job.objects.filter(project=self.project, code__in=codes).values("published")
         found, asked = list(_revisions().filter(pk__in=used)) if codes else [], set["Part"]()
@@ -125,21 +129,34 @@ class Job(Asset):
         pinned = definition.pinned_to(found)
         while parts := set(self.kind.parts(pinned)) - asked:
             asked |= parts
-            found += self._revisions_of(parts)
+            found += self._revisions_of(parts, user)
             pinned = definition.pinned_to(found, self.project)
         return pinned
 
-    def _revisions_of(self, parts: set["Part"]) -> Iterator["Revision"]:
+    def _revisions_of(self, parts: set["Part"], user: User | None) -> Iterator["Revision"]:
         """A version is the first revision that has it, so that a later one moves no pin."""
         wanted = {(each.kind, *split_reference(each.reference, self.project)): each for each in parts}
         named = Job.objects.filter(code__in=[code for *_, code in wanted], published__isnull=False)
         for job in named.select_related("project"):
-            if part := wanted.get((job.kind_name, job.project.code, job.code)):
+            part = wanted.get((job.kind_name, job.project.code, job.code))
+            if part and self._knows(job, user):
                 revisions = _revisions().filter(job=job).order_by("number")
                 if part.version is None:
                     yield from revisions.filter(pk=models.F("job__published"))
                 else:
                     yield from [each for each in revisions if each.definition.version == part.version][:1]
+
+    def _knows(self, part: "Job", user: User | None) -> bool:
+        """One that it is published with stays known, so that a lost grant is called that."""
+        project, home = part.project, self.project.home
+        return (
+            project.home == home
+            or not (project.is_development or project.authenticates_functions)
+            or bool(self.published and self.published.pins.filter(job=part).exists())
+            or any(
+                access.can(each, access.Action.VIEW, part) for each in (user, home.service_account) if each
+            )
+        )
 
 
 def _revisions() -> models.QuerySet["Revision"]:
@@ -198,7 +215,7 @@ class Draft(SavedDefinition):
         return f"The draft of {self.job}"
 
     def _pinned(self, definition: JobDefinition) -> JobDefinition:
-        return self.job.pin(definition)
+        return self.job.pin(definition, self.author)
 
 
 class Revision(SavedDefinition):

@@ -123,7 +123,7 @@ def _in_production(subject: Submission, lines: list[Line]) -> Iterator[Line]:
     job, severity = subject.job, Verdict.FAILED if subject.code else Verdict.WARNING
     there = job.project.home.jobs.filter(code=job.code, kind_name=job.kind_name).first()
     there = there or Job(project=job.project.home, code=job.code, kind_name=job.kind_name, owner=job.owner)
-    released = Submission(subject.user, there, there.pin(subject.definition))
+    released = Submission(subject.user, there, there.pin(subject.definition, subject.user))
     missing = {subject.shown_name(use): use for use, _ in released.missing}
     for line in lines:
         if use := missing.get(str(line.cells[0])):

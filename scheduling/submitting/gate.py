@@ -107,7 +107,8 @@ def _put_through(proposal: Proposal, settled: bool) -> tuple[Publication, Impact
 
 @transaction.atomic
 def _execute(proposal: Proposal, settled: bool = False) -> Publication:
-    if (job := proposal.job) and proposals.digest_of(job, proposal.definition) != proposal.digest:
+    job = proposal.job
+    if job and proposals.digest_of(proposal.author, job, proposal.definition) != proposal.digest:
         raise UserError(gettext("Something that it uses has changed since it was checked. Submit it again."))
     publication, impact = _put_through(proposal, settled)
     if impact.breakages:
@@ -120,7 +121,7 @@ def subject_of(proposal: Proposal) -> Submission:
     job = access.find(
         Job.objects.all(), proposal.author, proposal.project.code, proposal.code, access.Action.WRITE
     )
-    return Submission(proposal.author, job, job.pin(proposal.definition))
+    return Submission(proposal.author, job, job.pin(proposal.definition, proposal.author))
 
 
 @dataclass(frozen=True)

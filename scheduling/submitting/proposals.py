@@ -23,7 +23,7 @@ def propose(
         way=way,
         data=_plain(job, definition),
         base=job.published and job.published.data,
-        digest=digest_of(job, definition),
+        digest=digest_of(user, job, definition),
         stamp=stamp,
         author=user,
     )
@@ -42,8 +42,8 @@ def _plain(job: Job, definition: JobDefinition) -> dict[str, Any]:
     ).dump()
 
 
-def digest_of(job: Job, definition: JobDefinition) -> str:
-    pinned = job.pin(definition)
+def digest_of(user: User, job: Job, definition: JobDefinition) -> str:
+    pinned = job.pin(definition, user)
     pins = {name: revision.data for name, revision in sorted(pinned.pins.items())}
     return hashlib.sha256(json.dumps([_plain(job, definition), pins, pinned.receives]).encode()).hexdigest()
 
@@ -62,6 +62,6 @@ def note_edit(user: User, job: Job, definition: JobDefinition | None) -> None:
     draft = getattr(job, "draft", None)
     if draft is None:
         job.edits.all().delete()
-    if draft is None or digest_of(job, draft.definition) != digest_of(job, definition):
+    if draft is None or digest_of(user, job, draft.definition) != digest_of(user, job, definition):
         Edit.objects.get_or_create(job=job, user=user)
-    reviewed.exclude(digest=digest_of(job, definition)).update(state=Proposal.State.VOID)
+    reviewed.exclude(digest=digest_of(user, job, definition)).update(state=Proposal.State.VOID)

@@ -32,7 +32,7 @@ def causes(proposal: Proposal) -> list[str]:
 
 def _parameters_at_stake(proposal: Proposal) -> set[str]:
     job = proposals.job_or_new(proposal.author, proposal.project, proposal.definition)
-    kind, definition = job.kind, job.pin(proposal.definition)
+    kind, definition = job.kind, job.pin(proposal.definition, proposal.author)
     reached = kind.parameters_reached(definition, job) if isinstance(kind, PartKind) else ()
     return {*kind.global_parameters(definition), *reached}
 

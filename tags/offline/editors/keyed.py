@@ -53,7 +53,7 @@ class KeyedEditor(Editor):
 
     def _unnamed(self, keys: Values) -> Keyed:
         job = Job(project=self.project, code=UNNAMED, kind_name=OfflineKind.name)
-        return job.pin(self.parse({"code": UNNAMED} | keys))
+        return job.pin(self.parse({"code": UNNAMED} | keys), self.user)
 
     def preview(self) -> previews.Preview | None:
         if (keys := self.stated(check=True)) is None:

@@ -57,7 +57,7 @@ def lines(shop, check, data):
     """The cells, verdict and messages of each line that a check lists."""
     job = shop.project.jobs.filter(code=data["code"]).first()
     job = job or jobs.save_draft(shop.user, shop.project, definition(data), jobs.NEW)
-    report = CHECKS[check](Submission(shop.user, job, job.pin(definition(data))))
+    report = CHECKS[check](Submission(shop.user, job, job.pin(definition(data), shop.user)))
     return [(list(each.cells), each.verdict, [f.message for f in each.findings]) for each in report.lines]
 
 

@@ -8,6 +8,7 @@ from etl.canvas.previews import NodePreview, Question
 from scheduling import definition_files, deleting
 from scheduling.environments import releases, twins
 from scheduling.functions import rights
+from scheduling.submitting import gate
 from tests.etl.sql.support import (
     LOG,
     apply,
@@ -85,9 +86,9 @@ def test_an_offline_dataset_calls_functions(shop):
 def test_another_projects_function_takes_a_grant_for_both_accounts_at_every_run(shop, outsider):
     lab, script = shop.elsewhere(outsider, "lab"), node(NET.replace("net(", "lab.net("))
     net, service = lab.publish(function()), shop.project.service_account
-    [(cells, verdict, said)] = [e for e in lines(shop, "Permission Check", script) if "Function" in e[0]]
-    assert (cells[0], verdict, len(said)) == ("lab.net", "Failed", 2)
     access.grant(outsider, net, shop.user, Action.VIEW)
+    [(cells, verdict, said)] = [e for e in lines(shop, "Permission Check", script) if "Function" in e[0]]
+    assert (cells[0], verdict, len(said)) == ("lab.net", "Failed", 1)
     with pytest.raises(Invalid, match=r"may not use the function lab\.net"):
         shop.publish(script)
     access.grant(outsider, net, service, Action.VIEW)
@@ -135,6 +136,43 @@ def test_a_canvas_takes_a_grant_on_another_projects_function_in_previews_and_run
     with pytest.raises(UserError, match="may not use the function"):
         preview("q")
     assert "may not use the function" in run(shop, code="clean", state="failed").error
+
+
+def test_a_private_part_of_another_project_answers_as_one_that_is_not_there(shop, outsider, browse):
+    client, entity = browse(shop.user), {"type": "customer", "field": "customer"}
+    query = "SELECT customer, lab.net(amount) AS n FROM orders"
+    dataset = {"kind": "dataset", "code": "d", "method": "sql", "sql": query, "entity": entity}
+    callers = [node(query), function("f", "lab.net(x)", ["x"]), dataset]
+
+    def answers():
+        for caller in callers:
+            with pytest.raises(Invalid, match=r"no published function “lab\.net”") as refused:
+                shop.publish(caller)
+            yield str(refused.value), lines(shop, "Object Check", caller)
+            job = shop.job(caller["code"])
+            yield job.draft.definition.pins
+            asked = {
+                "sql": ("sql_draft", {"stamp": job.stamp}),
+                "function": ("sql_function_try", {"arguments": ["1"]}),
+            }
+            if job.kind_name in asked:
+                route, more = asked[job.kind_name]
+                answer = client.post(job.url(route), {"definition": caller} | more, "application/json").json()
+                assert "lab.net" in str(answer)
+                yield answer | {"stamp": None}
+
+    lab, before = shop.elsewhere(outsider, "lab"), list(answers())
+    lab.publish(function())
+    assert list(answers()) == before
+
+
+def test_publishing_lets_a_project_use_a_function_of_ones_own(shop, teammate):
+    shop.elsewhere(shop.user, "lab").publish(function())
+    script = node(NET.replace("net(", "lab.net("))
+    assert list(gate.subject_of(shop.submit(script, ask=True)).definition.pins) == ["lab.net"]
+    shop.publish(script)
+    run(shop)
+    assert "may not use the function" in findings(shop.by(teammate), "SELECT lab.net(1, 2)")[0][0]
 
 
 def test_resources_nest_and_bring_their_tables_and_functions(shop):
