@@ -86,9 +86,9 @@ class Store:
         for file in budget.cluster.own(rows).written(keys):
             made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
             self._filesystem.move(file.path, path)
-            _sync(path)
+            sync(path)
             files.append(replace(file, path=path, checksum=None))
-        _sync(str(self.root))
+        sync(str(self.root))
         return files
 
     def _write_files(self, groups: Iterator[RowGroup], made: list[str]) -> list[DataFile]:

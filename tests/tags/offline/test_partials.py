@@ -168,6 +168,22 @@ def test_every_type_gives_what_the_plan_gives(tmp_path, cache, type, values):
         assert computed.table == compute(logic, source, Macros(ago(0)), Engine.PANDAS).table
 
 
+@pytest.mark.parametrize(
+    ("type", "ids"),
+    [
+        (INTEGER, [5, -(2**63), 2**63 - 1, 0]),
+        (TEXT, ["é", "b" * 80, "b" * 81, "Z"]),
+    ],
+    ids=str,
+)
+def test_odd_ids_find_their_codes_on_later_nights(tmp_path, cache, type, ids):
+    files = [[(id, ago(back), 1) for id in ids[: 4 - back]] for back in (2, 1, 0)]
+    source = table(tmp_path, *files, id=type)
+    results = [run(cache, source, back=back) for back in (2, 1, 0)]
+    assert [each.reused_days for each in results] == [0, 1, 2]
+    assert results[-1].table == compute(WEEK, source, Macros(ago(0)), Engine.PANDAS).table
+
+
 def random_file(random):
     days = [ago(random.randint(-2, 16)) for _ in range(random.choice([1, 1, 1, 3]))]
     ids = random.sample(["a", "b", "c", "d", "e", "f", "", None], random.choice([1, 2, 8]))

@@ -114,17 +114,14 @@ def _summed_up(events: Events, rows: pa.Table) -> pa.Table:
     if not all(_adds_up(rows[each.name], each) for each in events.operands):
         return rows
     # Arrow groups by texts with narrow offsets four times as fast.
-    narrow = rows.cast(_with_texts(rows.schema, keys, pa.string()))
+    narrow = _recast(rows, pa.large_string(), pa.string())
     states = [(each.name, state) for each in events.operands for state in _states(each)]
     summed = narrow.group_by(keys, use_threads=False).aggregate(states)
-    return summed.cast(_with_texts(summed.schema, keys, pa.large_string())).combine_chunks()
+    return _recast(summed, pa.string(), pa.large_string()).combine_chunks()
 
 
-def _with_texts(schema: pa.Schema, names: list[str], type: pa.DataType) -> pa.Schema:
-    texts = (pa.string(), pa.large_string())
-    return pa.schema(
-        each.with_type(type) if each.name in names and each.type in texts else each for each in schema
-    )
+def _recast(rows: pa.Table, old: pa.DataType, new: pa.DataType) -> pa.Table:
+    return rows.cast(pa.schema(each.with_type(new) if each.type == old else each for each in rows.schema))
 
 
 def _halves(keys: pa.Table) -> bool:
