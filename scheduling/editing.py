@@ -5,24 +5,20 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from django import forms
-from django.contrib import messages
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpResponse, QueryDict
 from django.utils.translation import gettext
 
-from scheduling import jobs, registry, unsaved
+from scheduling import jobs, registry, saving, unsaved
 from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.forms import JobForm
 from scheduling.models import Job
-from scheduling.submitting import gate
-from scheduling.submitting.leading import lead_on
-from scheduling.yaml_text import difference
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access
 from workbench.projects.models import Project, Role, User
 from workbench.projects.pages import Request, project_page
 from workbench.ui.forms import Form
-from workbench.ui.htmx import go_to, page_or_part
+from workbench.ui.htmx import page_or_part
 
 
 class KindForm(Form):
@@ -100,24 +96,12 @@ class Editor:
         return self.show()
 
     def save(self, publish: bool) -> HttpResponse:
-        request, definition = self.request, None
         if not all([self.basics.is_valid(), self.form.is_valid()]):
             return self.show()
-        stamp = self.basics.cleaned_data["stamp"] if self.job else jobs.NEW
         with self.catching():
             definition = self._definition(self.basics.header())
-            if publish:
-                answer = lead_on(request, gate.submit(request.user, request.project, definition, stamp))
-            else:
-                saved = jobs.save_draft(request.user, request.project, definition, stamp)
-                messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
-                answer = go_to(request, saved.url(self.kind.edit_view))
-            unsaved.forget(request)
-            return answer
-        lines = (
-            difference(self.conflict.theirs.data, definition.dump()) if self.conflict and definition else []
-        )
-        return self.show(lines=[line for line in lines if line[0] != " "])
+            return saving.save(self.request, definition, self.basics.opened_at(), publish)
+        return self.show(lines=self.conflict.changes(definition) if self.conflict else [])
 
     def show(self, **extra: Any) -> HttpResponse:
         context = {"job": self.job, "editor": self, "form": self.form, "basics": self.basics, **extra}
@@ -142,8 +126,7 @@ def edit(request: Request, project: Project, form: type[KindForm], code: str = "
         return Editor(request, job, form, values, "").show(restored=bool(kept))
     values, action = _values(form, request.POST), request.POST.get("action", "")
     if action == "discard":
-        unsaved.forget(request)
-        return go_to(request, request.path)
+        return saving.discard(request)
     unsaved.keep(request, job)
     if not action:
         return HttpResponse(status=204)

@@ -8,10 +8,13 @@ from django.utils.translation import gettext_lazy as _
 from scheduling.compute.reaching import source_of
 from scheduling.configuring.form import OperationsForm
 from scheduling.configuring.typed import UNNAMED
+from scheduling.jobs import NEW
 from scheduling.models import Job
 from scheduling.runs import RunOrder, parameters_of
 from workbench.engine.engines import LOCAL_ENGINES, Engine
+from workbench.engine.errors import UserError
 from workbench.engine.names import DESCRIPTION_LENGTH, NAME_LENGTH
+from workbench.projects import codes
 from workbench.projects.models import Project, User
 from workbench.projects.services import possible_owners
 from workbench.ui.forms import CodeField, DateInput, Form, Picker, TextArea
@@ -57,6 +60,18 @@ class JobForm(OperationsForm):
             "owner": definition.owner or job.owner.username,
             "description": definition.description,
         }
+
+    def check_code(self) -> None:
+        """Says beside the other errors that a new job's code is taken, and not only once they are mended."""
+        if self.job is None and not self.has_error("code"):
+            try:
+                codes.check_free(self.project, self.cleaned_data["code"])
+            except UserError as error:
+                self.add_error("code", str(error))
+
+    def opened_at(self) -> int:
+        """The job's stamp as the editor opened it."""
+        return int(self.cleaned_data["stamp"]) if self.job else NEW
 
     def header(self) -> dict[str, Any]:
         data = self.cleaned_data

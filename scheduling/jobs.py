@@ -7,6 +7,7 @@ from scheduling import registry
 from scheduling.definitions import JobDefinition
 from scheduling.models import Draft, Job
 from scheduling.submitting.proposals import note_edit
+from scheduling.yaml_text import difference
 from workbench.engine.errors import Finding, Invalid, UserError
 from workbench.projects import access, codes
 from workbench.projects.access import Action
@@ -29,6 +30,10 @@ class Conflict(UserError):
                 author=self.theirs.author, name=job.name
             )
         )
+
+    def changes(self, mine: JobDefinition) -> list[str]:
+        """The lines that saving over theirs would add and remove."""
+        return [line for line in difference(self.theirs.data, mine.dump()) if line[0] != " "]
 
 
 def holder(definition: JobDefinition) -> str:

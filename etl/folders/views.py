@@ -6,6 +6,7 @@ from django.shortcuts import render
 from etl.folders.approval import folders_for
 from etl.folders.forms import MODES, FolderLoadForm
 from etl.folders.models import FolderLoad
+from scheduling import saving
 from scheduling.submitting import gate
 from scheduling.submitting.leading import lead_on
 from scheduling.views.jobs import JobTable, job_header, listed
@@ -46,13 +47,7 @@ def show(request: Request, project: Project, code: str) -> HttpResponse:
 
 @project_page(None)
 def edit(request: Request, project: Project, code: str = "") -> HttpResponse:
-    job = (
-        access.find(FolderLoad.objects.all(), request.user, project.code, code, Action.WRITE)
-        if code
-        else None
-    )
-    if job is None:
-        access.require_role(request.user, project, Role.DEVELOPER)
+    job = saving.job_to_edit(request, FolderLoad, code)
     if "publish" in request.POST:
         form = FolderLoadForm(request.POST, request.user, project, job)
     else:

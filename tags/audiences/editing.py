@@ -2,19 +2,15 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
-from scheduling import jobs, unsaved
+from scheduling import jobs, saving, unsaved
 from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.forms import JobForm
 from scheduling.models import Job
 from scheduling.publishing import Publication
-from scheduling.submitting import gate
-from scheduling.submitting.leading import lead_on
-from scheduling.yaml_text import difference
 from tags.audiences import id_lists, live, services
 from tags.audiences.builder import AudienceForm, Values, spell, values_in
 from tags.audiences.kind import AudienceKind
@@ -22,7 +18,6 @@ from tags.entities.list_files import MEGABYTES
 from tags.entities.tag_conditions import tag_choices
 from tags.models import Audience
 from workbench.engine.errors import Invalid, UserError
-from workbench.projects import access, codes
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.budgets import preview_budget
@@ -34,11 +29,7 @@ _LIVE = {"count": live.count, "closer_look": live.closer_look}
 
 @project_page(None)
 def edit(request: Request, project: Project, code: str | None = None) -> HttpResponse:
-    job = None
-    if code:
-        job = access.find(Audience.objects.all(), request.user, project.code, code, access.Action.WRITE)
-    else:
-        access.require_role(request.user, project, Role.DEVELOPER)
+    job = saving.job_to_edit(request, Audience, code)
     own = {"code": code} if job else {}
     if request.method != "POST":
         if kept := unsaved.recall(request):
@@ -51,8 +42,7 @@ def edit(request: Request, project: Project, code: str | None = None) -> HttpRes
         context = _LIVE[action](form, preview_budget(request)) | {"form": form}
         return render(request, f"audiences/_{action}.html", context)
     if action == "discard":
-        unsaved.forget(request)
-        return go_to(request, request.path)
+        return saving.discard(request)
     unsaved.keep(request, job)
     match action:
         case "entity":
@@ -81,26 +71,16 @@ def _save(request: Request, job: Job | None, values: Values, publish: bool) -> H
     user, project = request.user, request.project
     basics = JobForm(values, project, job, values, noun=AudienceKind.label)
     form = AudienceForm(user, project, values, validate=True)
-    if job is None and not basics.has_error("code"):
-        try:
-            codes.check_free(project, basics.cleaned_data["code"])
-        except UserError as error:
-            basics.add_error("code", str(error))
+    basics.check_code()
     if not all([basics.is_valid(), form.is_valid()]):
         return _show(request, job, values, basics, form)
-    stamp = basics.cleaned_data["stamp"] if job else jobs.NEW
     try:
         definition = form.definition(basics.header())
-        if publish:
-            answer = lead_on(request, gate.submit(user, project, definition, stamp))
-        else:
-            answer = go_to(request, jobs.save_draft(user, project, definition, stamp).url("audience_edit"))
-            messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
-        unsaved.forget(request)
-        return answer
+        return saving.save(request, definition, basics.opened_at(), publish)
     except jobs.Conflict as conflict:
-        lines = [line for line in difference(conflict.theirs.data, definition.dump()) if line[0] != " "]
-        return _show(request, job, values, basics, form, conflict=conflict, lines=lines)
+        return _show(
+            request, job, values, basics, form, conflict=conflict, lines=conflict.changes(definition)
+        )
     except Invalid as error:
         for finding in error.findings:
             (basics if finding.place and finding.place[0] in _BASICS else form).show(finding)

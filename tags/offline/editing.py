@@ -2,44 +2,33 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext
 
-from scheduling import jobs, unsaved
+from scheduling import saving, unsaved
 from scheduling.drawn.views import draws_canvas
 from scheduling.models import Job
-from scheduling.submitting import gate
-from scheduling.submitting.leading import lead_on
-from scheduling.yaml_text import difference
 from tags.models import OfflineDataset
 from tags.offline.editors import EDITORS
 from tags.offline.editors.base import Editor, Validation
 from tags.offline.metric_form import FUNCTIONS, USUAL_WINDOWS
-from workbench.projects import access
-from workbench.projects.models import Project, Role
+from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
-from workbench.ui.htmx import go_to, page_or_part
+from workbench.ui.htmx import page_or_part
 
 
 @draws_canvas
 @project_page(None)
 def edit(request: Request, project: Project, code: str | None = None, method: str = "form") -> HttpResponse:
-    job = None
-    if code:
-        job = access.find(OfflineDataset.objects.all(), request.user, project.code, code, access.Action.WRITE)
+    if job := saving.job_to_edit(request, OfflineDataset, code):
         method = job.latest.definition.method
-    else:
-        access.require_role(request.user, project, Role.DEVELOPER)
     if request.method != "POST":
         return _open(request, job, method)
     values, action = request.POST.dict() | {"method": method}, request.POST.get("action")
     if action == "check" and method == "sql":
         return render(request, "tags/_offline_sql_result.html", {"editor": _editor(request, job, values)})
     if action == "discard":
-        unsaved.forget(request)
-        return go_to(request, request.path)
+        return saving.discard(request)
     unsaved.keep(request, job)
     match action:
         case "source" | "date":
@@ -89,18 +78,9 @@ def _save(request: Request, job: Job | None, values: dict[str, Any], publish: bo
     definition = editor.definition(check=publish)
     if definition is None:
         return _show(request, job, editor)
-    stamp = editor.basics.cleaned_data["stamp"] if job else jobs.NEW
     with editor.catching():
-        if publish:
-            answer = lead_on(request, gate.submit(request.user, request.project, definition, stamp))
-        else:
-            saved = jobs.save_draft(request.user, request.project, definition, stamp)
-            messages.success(request, gettext("The draft is saved. Runs use it once it is published."))
-            answer = go_to(request, saved.url("offline_edit"))
-        unsaved.forget(request)
-        return answer
-    lines = difference(editor.conflict.theirs.data, definition.dump()) if editor.conflict else []
-    return _show(request, job, editor, lines=[line for line in lines if line[0] != " "])
+        return saving.save(request, definition, editor.basics.opened_at(), publish)
+    return _show(request, job, editor, lines=editor.conflict.changes(definition) if editor.conflict else [])
 
 
 def _show(request: Request, job: Job | None, editor: Editor, **extra: Any) -> HttpResponse:

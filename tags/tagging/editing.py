@@ -8,22 +8,20 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
-from scheduling import jobs, unsaved
+from scheduling import jobs, saving, unsaved
 from scheduling.drawn.views import draws_canvas
 from scheduling.forms import JobForm
 from scheduling.models import Job
-from scheduling.submitting.leading import lead_on
 from scheduling.submitting.models import Proposal
-from scheduling.yaml_text import difference
 from tags.entities.amending import give_population
 from tags.models import Tag
 from tags.tagging import computing
 from tags.tagging.editors import FORMS
 from tags.tagging.editors.base import MethodForm, Values
 from tags.tagging.editors.imported import ListForm
+from tags.tagging.editors.rfm import RfmForm
 from tags.tagging.kind import TagKind
 from workbench.engine.errors import UserError
-from workbench.projects import access, codes
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.budgets import preview_budget
@@ -41,12 +39,8 @@ def choose_method(request: Request, project: Project) -> HttpResponse:
 @draws_canvas
 @project_page(None)
 def edit(request: Request, project: Project, code: str | None = None, method: str = "") -> HttpResponse:
-    job = None
-    if code:
-        job = access.find(Tag.objects.all(), request.user, project.code, code, access.Action.WRITE)
+    if job := saving.job_to_edit(request, Tag, code):
         method = job.latest.definition.method
-    else:
-        access.require_role(request.user, project, Role.DEVELOPER)
     if method not in FORMS:
         raise Http404
     page = _Page(request, job, FORMS[method])
@@ -56,8 +50,7 @@ def edit(request: Request, project: Project, code: str | None = None, method: st
     if action == "preview":
         return page.preview(values)
     if action == "discard":
-        unsaved.forget(request)
-        return go_to(request, request.path)
+        return saving.discard(request)
     unsaved.keep(request, job)
     match action:
         case "":
@@ -118,43 +111,30 @@ class _Page:
         return render(self.request, "tagging/_preview.html", {"form": form, "preview": preview, "told": told})
 
     def save(self, values: Values, publish: bool) -> HttpResponse:
-        request, form, basics = self.request, self.form(values, validate=True), self.basics(values, True)
-        if self.job is None and not basics.has_error("code"):
-            try:
-                codes.check_free(request.project, basics.cleaned_data["code"])
-            except UserError as error:
-                basics.add_error("code", str(error))
+        form, basics = self.form(values, validate=True), self.basics(values, True)
+        basics.check_code()
         form.basics = basics
         if not basics.is_valid() or (definition := form.definition(basics.header())) is None:
             return self.show(form, basics)
-        stamp = basics.cleaned_data["stamp"] if self.job else jobs.NEW
         try:
             with form.catching():
-                if publish or form.method == "rfm":
-                    answer = self._published(form, stamp)
-                else:
-                    saved = jobs.save_draft(request.user, request.project, definition, stamp)
-                    messages.success(
-                        request, gettext("The draft is saved. Runs use it once it is published.")
-                    )
-                    answer = go_to(request, saved.url("tag_edit"))
-                unsaved.forget(request)
-                return answer
+                if isinstance(form, RfmForm):
+                    return self._publish_rfm(form)
+                if publish:
+                    form.check_names()
+                return saving.save(self.request, definition, basics.opened_at(), publish)
         except jobs.Conflict as conflict:
-            lines = [line for line in difference(conflict.theirs.data, definition.dump()) if line[0] != " "]
-            return self.show(form, basics, conflict=conflict, lines=lines)
+            return self.show(form, basics, conflict=conflict, lines=conflict.changes(definition))
         return self.show(form, basics)
 
-    def _published(self, form: MethodForm, stamp: int) -> HttpResponse:
-        outcome = form.publish(stamp)
-        if isinstance(outcome, Job):
-            computing.catch_up(self.request.user, outcome)
-            messages.success(
-                self.request,
-                gettext("{name} is published, with its dataset and its scores.").format(name=outcome.name),
-            )
-            return go_to(self.request, outcome)
-        return lead_on(self.request, outcome)
+    def _publish_rfm(self, form: RfmForm) -> HttpResponse:
+        """It is several jobs, so it has no draft."""
+        segment = form.publish()
+        computing.catch_up(self.request.user, segment)
+        said = gettext("{name} is published, with its dataset and its scores.")
+        messages.success(self.request, said.format(name=segment.name))
+        unsaved.forget(self.request)
+        return go_to(self.request, segment)
 
     def give_population(self, values: Values) -> HttpResponse:
         request, form = self.request, self.form(values, validate=True)

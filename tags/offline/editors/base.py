@@ -17,7 +17,6 @@ from tags.offline.result_form import ResultForm
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
 from workbench.engine.errors import Finding, Invalid, UserError
-from workbench.projects import codes
 from workbench.projects.models import Project, User
 from workbench.ui.forms import Form
 
@@ -90,11 +89,7 @@ class Editor(ABC):
 
     def definition(self, check: bool) -> OfflineDefinition | None:
         stated = self.stated(check)
-        if self.job is None and not self.basics.has_error("code"):
-            try:
-                codes.check_free(self.project, self.basics.cleaned_data["code"])
-            except UserError as error:
-                self.basics.add_error("code", str(error))
+        self.basics.check_code()
         if not self.basics.is_valid() or stated is None:
             return None
         return self.parse(self.basics.header() | stated)

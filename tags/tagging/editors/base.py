@@ -14,9 +14,6 @@ from scheduling import jobs
 from scheduling.configuring.typed import UNNAMED
 from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.models import Job
-from scheduling.publishing import Publication
-from scheduling.submitting import gate
-from scheduling.submitting.models import Proposal
 from tags.entities import populations
 from tags.entities.definition import Population
 from tags.models import Traits
@@ -155,10 +152,11 @@ class MethodForm(Form):
         return TagDefinition.parse(kind | header | own | status | self.stated())
 
     def preview(self, day: date | None, budget: Budget) -> previews.Preview:
+        self.check_names()
         return previews.preview(self.user, self.project, self.parsed, day, budget)
 
-    def publish(self, stamp: int) -> Publication | Proposal | Job:
-        return gate.submit(self.user, self.project, self.parsed, stamp)
+    def check_names(self) -> None:
+        """Before a preview or publishing, where the method has better words than the general check."""
 
     @contextmanager
     def catching(self) -> Iterator[None]:

@@ -1,5 +1,4 @@
 import re
-from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
@@ -7,15 +6,10 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scheduling.models import Job
-from scheduling.publishing import Publication
-from scheduling.submitting.models import Proposal
 from tags.entities.tag_conditions import tag_choices
 from tags.tagging.definition import FormulaTag
 from tags.tagging.editors.base import MethodForm, Values
-from tags.tagging.previews import Preview
 from tags.tagging.references import tags_in_formula
-from workbench.engine.budget import Budget
 from workbench.engine.errors import Finding, Invalid
 from workbench.engine.language.functions import function_help
 from workbench.projects.access import Action
@@ -59,15 +53,7 @@ class FormulaForm(MethodForm):
     def stated(self) -> Values:
         return {"formula": self.cleaned_data["formula"]}
 
-    def preview(self, day: date | None, budget: Budget) -> Preview:
-        self._check_names()
-        return super().preview(day, budget)
-
-    def publish(self, stamp: int) -> Publication | Proposal | Job:
-        self._check_names()
-        return super().publish(stamp)
-
-    def _check_names(self) -> None:
+    def check_names(self) -> None:
         """The general check would speak of datasets, and mark nothing."""
         tags = tag_choices(self.user, self.project, action=Action.VIEW)
         known = [name for tag in tags for name in (tag.reference, str(tag.dataset))]

@@ -79,5 +79,5 @@ class RfmForm(WindowedForm):
     def preview(self, day: date | None, budget: Budget) -> previews.Preview:
         return previews.preview_rfm(self.user, self.project, self.parsed, day, budget)
 
-    def publish(self, stamp: int) -> Job:
+    def publish(self) -> Job:
         return rfm.publish(self.user, self.project, self.parsed, self.details)[-1]
