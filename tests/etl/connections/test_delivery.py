@@ -214,7 +214,7 @@ def test_an_older_date_is_superseded_unless_the_user_insists(maria, shop, dated,
 
 def test_a_retry_after_a_crash_neither_writes_nor_tells_twice(maria, shop, dated, monkeypatch):
     with monkeypatch.context() as crashing:
-        crashing.setattr(attempts.Attempt, "_finish", lambda *_: None)
+        crashing.setattr(attempts.Attempt, "_commit", lambda *_: None)
         run = shop.run("send")
     Run.objects.filter(pk=run.pk).update(state="queued")
     Attempt.claim(run.pk).execute()

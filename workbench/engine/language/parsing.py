@@ -27,7 +27,7 @@ _NAVIGATION = ("FIRST_VALUE", "LAG", "LAST_VALUE", "LEAD", "NTH_VALUE")
 # DuckDB takes these for letters, so that “SELECT a ，b” would be one field under another name.
 _WIDE_SIGNS = {"，": ",", "；": ";"}
 _PIECES = re.compile(
-    r"""(?<!\w)[eE]'(?:[^'\\]|\\.|'')*+'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(\w*)\$.*?\$\1\$"""
+    r"""(?<!\w)[eE]'(?>(?:[^'\\]|\\.|'')*)'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|\$(\w*)\$.*?\$\1\$"""
     rf"""|(?P<macro>{MACRO.pattern})|(?P<unclosed>['"]|/\*)|(?P<wide>[，；])""",
     re.S,
 )

@@ -13,15 +13,16 @@ Span = tuple[int, int]
 CATALOG = "${catalog}"
 
 # Comments nest, as in DuckDB. Deeper than this, one counts as never closed.
-_BLOCK = reduce(lambda inner, _: rf"/\*(?:(?!/\*|\*/).|{inner})*+\*/", range(5), "(?!)")
+# Groups are atomic, not possessive: Debian 12's Python 3.11.2 matches those wrongly.
+_BLOCK = reduce(lambda inner, _: rf"/\*(?>(?:(?!/\*|\*/).|{inner})*)\*/", range(5), "(?!)")
 _TOKEN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
             "comment": rf"--[^\r\n]*|{_BLOCK}",
-            "text": r"'(?:[^']|'')*+'",
-            "special": r"[eE]'(?:[^'\\]|\\.|'')*+'|(?<!\w)\$(?P<tag>\w*)\$.*?(?:\$(?P=tag)\$|\Z)",
-            "quoted": r'"(?:[^"]|"")*+"',
+            "text": r"'(?>(?:[^']|'')*)'",
+            "special": r"[eE]'(?>(?:[^'\\]|\\.|'')*)'|(?<!\w)\$(?P<tag>\w*)\$.*?(?:\$(?P=tag)\$|\Z)",
+            "quoted": r'"(?>(?:[^"]|"")*)"',
             "macro": MACRO.pattern,
             "unclosed": r"""(?:['"]|/\*).*""",
             "number": r"[0-9]+(?:\.[0-9]+)?(?!\w)",

@@ -17,7 +17,7 @@ USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf
 # Looked for so that they are not taken for a usual one. A few letters can mislead, so the user confirms them.
 RARE = ("cp1251", "koi8-r", "cp1253", "cp1256", "big5hkscs", "cp932", "cp949")
 # Rows of plain ASCII read the same in all of them, and would crowd out the lines that tell.
-_PLAIN_LINES = re.compile(rb"\n(?:[\t\r -~]*+\n)++")
+_PLAIN_LINES = re.compile(rb"\n(?>(?:[\t\r -~]*+\n)+)")
 _MEND = "If it is a text file, name its encoding (--encoding), such as utf-8, utf-16, gb18030 or cp1252."
 
 # Text holds no NUL, so one marks the line of the bytes that do not fit.
