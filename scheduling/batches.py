@@ -14,7 +14,7 @@ from scheduling.publishing_order import in_order
 from scheduling.submission.running import CheckFailed
 from scheduling.submitting import proposals, reviews
 from scheduling.submitting.models import Proposal
-from workbench.engine.errors import Invalid, UserError
+from workbench.engine.errors import UserError, findings_of
 from workbench.projects.models import Project, User
 
 
@@ -102,5 +102,5 @@ def naming(subject: str) -> Iterator[None]:
         yield
     except UserError as error:
         prefix = f"{subject}: {error.check}" if isinstance(error, CheckFailed) else subject
-        causes = error.findings if isinstance(error, Invalid) else [error]
+        causes = findings_of(error)
         raise UserError("\n".join(f"{prefix}: {cause}" for cause in causes)) from None

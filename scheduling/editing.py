@@ -13,7 +13,7 @@ from scheduling import jobs, registry, saving, unsaved
 from scheduling.definitions import OPERATIONS_KEYS
 from scheduling.forms import JobForm
 from scheduling.models import Job
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import UserError, findings_of
 from workbench.projects import access
 from workbench.projects.models import Project, Role, User
 from workbench.projects.pages import Request, project_page
@@ -81,7 +81,7 @@ class Editor:
         except jobs.Conflict as conflict:
             self.conflict = conflict
         except UserError as error:
-            for finding in error.findings if isinstance(error, Invalid) else [Finding((), str(error))]:
+            for finding in findings_of(error):
                 is_basic = finding.place and finding.place[0] in (*self.basics.fields, *OPERATIONS_KEYS)
                 (self.basics if is_basic and self.basics.is_bound else self.form).show(finding)
 

@@ -14,7 +14,7 @@ from scheduling.submission.running import CheckFailed
 from scheduling.submission.subject import Submission
 from workbench.catalog import datasets
 from workbench.catalog.models import Dataset
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, findings_of
 from workbench.projects import access
 from workbench.projects.models import User
 
@@ -89,7 +89,7 @@ class Change:
                     changes = {"owner": owner.username, "schedule": None}
                     amend(user, job, changes, None, f"Follows {workflow}"[:128])
                 except UserError as error:
-                    cause = error.findings[0].message if isinstance(error, Invalid) else str(error)
+                    cause = findings_of(error)[0].message
                     raise Invalid(
                         [Finding((), gettext("{job} cannot follow it. {cause}").format(job=job, cause=cause))]
                     ) from None

@@ -26,7 +26,7 @@ from scheduling.submitting import proposals, reviews
 from scheduling.submitting.models import Proposal
 from workbench.catalog.models import Dataset
 from workbench.catalog.restriction import closed_sources
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, findings_of
 from workbench.projects import access, audit
 from workbench.projects.access import Action
 from workbench.projects.models import Project, User
@@ -212,9 +212,8 @@ def _pin_anew(user: User, user_of_it: Job, used: Job) -> Iterator[Breakage]:
                 )
             anew = _put_in_force(submitter, job, before.definition, f"Uses {used.shown}"[:128])
     except UserError as error:
-        findings = error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
         may_know = all(access.can(user, Action.VIEW, each) for each in (job, *job.inputs()))
-        causes = dict.fromkeys(finding.message for finding in findings)
+        causes = dict.fromkeys(finding.message for finding in findings_of(error))
         cause = " ".join(causes) if may_know else ""
         yield Breakage(
             name_for(user, job), cause, gettext("Change that {noun} first.").format(noun=job.kind.noun)

@@ -10,10 +10,9 @@ from django.utils.translation import gettext, ngettext
 from etl.canvas.definition import Node
 from etl.operators import OPERATORS
 from etl.operators.base import Operator, Scope, Table
-from etl.operators.findings import findings_of
 from etl.operators.parsing import parse_settings, unknown_keys
 from etl.operators.wording import shortened
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, findings_of
 
 _LINES = ("from",)
 

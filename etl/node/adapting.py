@@ -9,9 +9,9 @@ from etl.canvas.resolution import Resolved, feeding_outputs, resolve, upstream
 from etl.node.inputs import changed
 from etl.node.settings import EtlSettings, InputChange, Replacement
 from etl.operators.base import Scope, Table
-from etl.operators.findings import at
 from scheduling.models import Job
 from workbench.catalog.models import Dataset
+from workbench.engine.errors import placed
 from workbench.engine.macros import Functions
 from workbench.projects.codes import split_reference
 
@@ -62,7 +62,7 @@ class Adapted:
 
     def table(self, node: Node, scope: Scope) -> Table:
         """What an input of `nodes` gives. Findings are placed within the node's change of it."""
-        with at("dataset"):
+        with placed("dataset"):
             read = scope.open_dataset(node.settings.get("dataset", ""))
         original = self.original(node.id)
         return changed(read, self.change(node), original.fields if original else None, scope.macros)

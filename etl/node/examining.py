@@ -14,10 +14,9 @@ from etl.node import targets
 from etl.node.adapting import Adapted
 from etl.node.inputs import mismatches
 from etl.node.settings import Replacement
-from etl.operators.findings import findings_of
 from scheduling.workflows.nodes import Examination, Tables
 from workbench.catalog.models import Dataset
-from workbench.engine.errors import Finding, UserError
+from workbench.engine.errors import Finding, UserError, findings_of
 from workbench.engine.types import Field
 from workbench.projects.codes import split_reference
 from workbench.ui.conditions import field_config

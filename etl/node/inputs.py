@@ -7,9 +7,8 @@ from django.utils.translation import gettext
 
 from etl.node.settings import InputChange
 from etl.operators.base import Table
-from etl.operators.findings import at
 from workbench.catalog.models import Dataset
-from workbench.engine.errors import Finding, Invalid
+from workbench.engine.errors import Finding, Invalid, placed
 from workbench.engine.macros import Macros
 from workbench.engine.predicates import bind
 from workbench.engine.types import Field
@@ -19,12 +18,12 @@ def changed(table: Table, change: InputChange, expected: Sequence[Field] | None,
     """`expected` are the fields of the input that it replaces. Those that it lacks are left out."""
     relation = table.relation
     if change.filter:
-        with at("filter"):
+        with placed("filter"):
             relation = relation.where(bind(change.filter, relation, macros))
     if expected is None:
         return replace(table, relation=relation)
     for name, source in change.fields.items():
-        with at("fields", name):
+        with placed("fields", name):
             _ = source is None or relation.column(source)
     wanted = {field.name: change.fields.get(field.name, field.name) for field in expected}
     sources = {name: source for name, source in wanted.items() if source and source in relation.names}

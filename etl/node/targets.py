@@ -8,12 +8,11 @@ from django.utils.translation import gettext
 
 from etl.canvas.scopes import ANY_RUN
 from etl.node.settings import Replacement
-from etl.operators.findings import findings_of
 from scheduling.workflows.nodes import Registration, Tables
 from workbench.catalog import reading
 from workbench.catalog.datasets import Declaration
 from workbench.catalog.models import Dataset
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, findings_of
 from workbench.engine.predicates import bind
 from workbench.engine.types import Field, can_fit
 from workbench.projects.codes import split_reference

@@ -9,13 +9,13 @@ from pydantic import AfterValidator, Field
 from etl.operators.base import Audit, Operator, Remark, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, Lines, Switch
 from etl.operators.conversions import always_fits, convert, present
-from etl.operators.findings import at, each
+from etl.operators.findings import each
 from etl.operators.parsing import Filled
 from etl.operators.slots import extend, in_order, pick, rebuild, refuse_repeats, slots_of
 from etl.operators.wording import listed, shortened
 from workbench.engine.dateformats import COMMON_FORMATS, DateFormat
 from workbench.engine.definitions import Definition
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.expressions import And, Column, Expression, IsNull, Not, Or
 from workbench.engine.plan import Aggregate, Filter, Function, Limit, Measure, Project
 from workbench.engine.rowwise import as_text, only_if
@@ -115,11 +115,11 @@ class ChangeType(Operator[CastSettings]):
 
 def _conversion(table: Table, change: Change) -> _Conversion:
     source, type = pick(table, change.field, "field"), Type.parse(change.type)
-    with at("format"):
+    with placed("format"):
         if change.format and not type.is_temporal:
             raise UserError(gettext("A format is for reading a date or a timestamp. Leave it out."))
         format = DateFormat.parse(change.format) if change.format else None
-    with at("type"):
+    with placed("type"):
         return _Conversion(change, source, convert(source, type, format, change.round))
 
 

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import FieldChoice, Lines, ValueChoice
-from etl.operators.findings import at, each
+from etl.operators.findings import each
 from etl.operators.parsing import Filled, ValueText
 from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
+from workbench.engine.errors import placed
 from workbench.engine.expressions import Expression, Literal
 from workbench.engine.predicates import is_empty
 from workbench.engine.rowwise import first_match
@@ -60,6 +61,6 @@ class FillEmpty(Operator[FillSettings]):
 
 def _filled(table: Table, filling: Filling) -> Expression:
     column = pick(table, filling.field, "field")
-    with at("value"):
+    with placed("value"):
         value = Literal(parse_value(filling.value, column.type), column.type)
     return first_match([(is_empty(column), value)], column)

@@ -5,11 +5,11 @@ from django.utils.translation import pgettext
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Conditions
-from etl.operators.findings import at
 from etl.operators.slots import with_rows
 from etl.operators.wording import listed, shortened
 from workbench.engine.conditions import AllOf, Condition, Node, Op, Test, members
 from workbench.engine.definitions import Definition
+from workbench.engine.errors import placed
 from workbench.engine.plan import Filter
 from workbench.engine.predicates import bind
 from workbench.ui.words import term
@@ -33,7 +33,7 @@ class FilterRows(Operator[FilterSettings]):
 
     def lower(self, settings: FilterSettings, inputs: Sequence[Table], scope: Scope) -> Table:
         [table] = inputs
-        with at("filter"):
+        with placed("filter"):
             predicate = bind(settings.filter, table.relation, scope.macros)
         return with_rows(table, Filter(table.relation.plan, predicate), table.ordered)
 

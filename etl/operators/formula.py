@@ -7,12 +7,11 @@ from pydantic import Field, field_serializer, field_validator
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Code, Lines, Text
-from etl.operators.findings import at
 from etl.operators.parsing import NewName, Source
 from etl.operators.slots import Slot, rebuild, slots_of
 from etl.operators.wording import listed
 from workbench.engine.definitions import Definition
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.expressions import Expression
 
 
@@ -79,9 +78,9 @@ class AddFormulas(Operator[FormulaSettings]):
 
         [table] = inputs
         for index, column in enumerate(settings.columns):
-            with at("columns", index, "formula"):
+            with placed("columns", index, "formula"):
                 value = compile_formula(column.formula, table.relation, scope.macros)
-            with at("columns", index):
+            with placed("columns", index):
                 table = _with_field(table, column.name, value)
         return table
 

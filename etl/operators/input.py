@@ -4,8 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import DatasetChoice
-from etl.operators.findings import at
 from workbench.engine.definitions import Definition, Reference
+from workbench.engine.errors import placed
 
 
 class InputSettings(Definition):
@@ -23,7 +23,7 @@ class InputDataset(Operator[InputSettings]):
     controls = (DatasetChoice("dataset", _("Dataset")),)
 
     def lower(self, settings: InputSettings, inputs: Sequence[Table], scope: Scope) -> Table:
-        with at("dataset"):
+        with placed("dataset"):
             return scope.open_dataset(settings.dataset)
 
     def summary(self, settings: InputSettings) -> str:

@@ -13,7 +13,7 @@ from etl.operators import controls
 from etl.operators.base import Operator, S
 from etl.operators.controls import Choice, Conditions, Control, Lines, Selection
 from workbench.engine.definitions import Name
-from workbench.engine.errors import Finding, Invalid, Place, UserError
+from workbench.engine.errors import Finding, Invalid, Place, UserError, value_at
 from workbench.engine.values import value_text
 from workbench.ui.words import Words
 
@@ -97,7 +97,7 @@ def with_field_lines(settings: dict[str, Any], key: str) -> dict[str, Any]:
 
 def _reworded(finding: Finding, operator: Operator, form: dict[str, Any]) -> Finding:
     control, rest = _control_at(operator.controls, finding.place)
-    given = _value_at(form, finding.place)
+    given = value_at(form, finding.place)
     is_blank = given in (None, [], {}) or (isinstance(given, str) and not given.strip())
     if control and is_blank and not rest:
         return Finding(finding.place, _prompt(control))
@@ -130,12 +130,3 @@ def _control_at(among: tuple[Control, ...], place: Place) -> tuple[Control | Non
     if isinstance(control, Lines) and len(place) > 2:
         return _control_at(control.controls, place[2:])
     return control, place[1:]
-
-
-def _value_at(data: Any, place: Place) -> Any:
-    try:
-        for key in place:
-            data = data[key]
-    except (LookupError, TypeError):
-        return None
-    return data

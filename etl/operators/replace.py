@@ -7,10 +7,11 @@ from pydantic import Field
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Choice, FieldChoice, Lines, ValueChoice
-from etl.operators.findings import at, each, refusal
+from etl.operators.findings import each, refusal
 from etl.operators.parsing import Filled, ValueText
 from etl.operators.slots import pick, rebuild, refuse_repeats, slots_of
 from workbench.engine.definitions import Definition
+from workbench.engine.errors import placed
 from workbench.engine.expressions import Column, Compare, Expression, Literal
 from workbench.engine.rowwise import call, first_match, text
 from workbench.engine.types import TEXT
@@ -78,9 +79,9 @@ class ReplaceValues(Operator[ReplaceSettings]):
 
 def _wholes(column: Column, replacements: list[Replacement]) -> Expression:
     def case(replacement: Replacement) -> tuple[Expression, Expression]:
-        with at("old"):
+        with placed("old"):
             test = Compare("eq", column, parse_value(replacement.old, column.type))
-        with at("new"):
+        with placed("new"):
             new = None if replacement.new is None else parse_value(replacement.new, column.type)
         return test, Literal(new, column.type)
 

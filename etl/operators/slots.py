@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext
 
 from etl.operators.base import Audit, Table
-from etl.operators.findings import at, each, refusal
+from etl.operators.findings import each, refusal
 from workbench.catalog.datasets import Note
-from workbench.engine.errors import Place
+from workbench.engine.errors import Place, placed
 from workbench.engine.expressions import Column, Expression
 from workbench.engine.plan import Plan, Project, Sort
 from workbench.engine.relation import Relation
@@ -35,7 +35,7 @@ def slots_of(table: Table) -> dict[str, Slot]:
 
 
 def pick(table: Table, name: str, *place: str | int) -> Column:
-    with at(*place):
+    with placed(*place):
         return table.relation.column(name)
 
 

@@ -5,10 +5,10 @@ from django.utils.translation import gettext_lazy as _
 
 from etl.operators.base import Operator, Scope, Table
 from etl.operators.controls import Code
-from etl.operators.findings import at
 from etl.operators.parsing import Source
 from etl.operators.wording import shortened
 from workbench.engine.definitions import Definition
+from workbench.engine.errors import placed
 
 
 class SqlSettings(Definition):
@@ -31,7 +31,7 @@ class RunSql(Operator[SqlSettings]):
 
         tables = dict(zip(scope.input_ids, inputs, strict=True))
         relations = {id: table.relation for id, table in tables.items()}
-        with at("sql"):
+        with placed("sql"):
             query = compile_query(
                 settings.sql, relations, scope.macros, [id for id in tables if tables[id].ordered]
             )

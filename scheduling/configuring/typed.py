@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from scheduling.definitions import OPERATIONS_KEYS, JobDefinition
 from scheduling.submission.configuration import check_on_site
-from workbench.engine.errors import Finding, Invalid, Place, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, value_at
 from workbench.ui.words import Words
 
 UNNAMED = "this_job_itself"
@@ -80,12 +80,12 @@ def keys_of(definition: JobDefinition) -> dict[str, Any]:
 def _unchosen_days(stated: dict[str, Any]) -> Iterator[Finding]:
     """A weekly schedule with no day ticked would be taken for a daily one."""
     for place in (("schedule", "weekdays"), ("schedule", "days")):
-        if _value_at(stated, place) == []:
+        if value_at(stated, place) == []:
             yield Finding(place, gettext("Choose at least one day."))
 
 
 def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
-    value = _value_at(stated, finding.place)
+    value = value_at(stated, finding.place)
     if value is None and finding.place[3:] == ("when",):
         return Finding(finding.place, gettext("Say which dates this is for, or remove it."))
     if value == "":
@@ -98,12 +98,3 @@ def _plainer(finding: Finding, stated: dict[str, Any]) -> Finding:
         )
         return Finding(finding.place, next(plain))
     return finding
-
-
-def _value_at(stated: Any, place: Place) -> Any:
-    try:
-        for key in place:
-            stated = stated[key]
-    except (LookupError, TypeError):
-        return None
-    return stated

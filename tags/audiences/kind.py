@@ -14,7 +14,7 @@ from tags.audiences.definition import AudienceDefinition, groups_code
 from tags.audiences.lowering import Selection, select
 from tags.effects import reach
 from tags.entities import running
-from tags.entities.checks import check_named, check_pinned, findings_of, record_traits
+from tags.entities.checks import check_named, check_pinned, findings_in, record_traits
 from tags.entities.definition import governing
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs, tags_in
@@ -53,7 +53,7 @@ class AudienceKind(JobKind[AudienceDefinition]):
         return 2
 
     def check(self, definition: AudienceDefinition, project: Project, sources: Sources) -> list[Finding]:
-        return check_references(definition, project) or findings_of(
+        return check_references(definition, project) or findings_in(
             lambda: check_grants(
                 select(definition, Structures(project, sources)).needed_whole, project, sources
             )

@@ -10,7 +10,6 @@ from tags.audiences import splits
 from tags.audiences.definition import HELD_OUT, AudienceDefinition, IdSet, groups_code
 from tags.audiences.references import entity_type_of, id_sets, suppression_tags
 from tags.entities import populations
-from tags.entities.checks import placed
 from tags.entities.definition import governing
 from tags.entities.frames import AFFIRMED, Frame, distinct_ids, id_column
 from tags.entities.inputs import Inputs
@@ -19,7 +18,7 @@ from tags.entities.truth import FALSE, combined, holds
 from tags.entities.wholeness import require_whole
 from workbench.catalog.reading import NoRows
 from workbench.engine.conditions import Test
-from workbench.engine.errors import Invalid, Place
+from workbench.engine.errors import Invalid, Place, placed
 from workbench.engine.expressions import And, Column, Compare, Expression, Not, Or
 from workbench.engine.plan import Filter, Plan, Project
 from workbench.engine.relation import Relation

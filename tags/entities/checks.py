@@ -1,7 +1,6 @@
 """What tags, audiences and entity types check alike, and what publishing records of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 
 from django.utils.translation import gettext
 
@@ -9,7 +8,7 @@ from scheduling.definitions import JobDefinition
 from scheduling.kinds import Use
 from tags.entities.references import entity_jobs, traits_of, traits_of_each
 from tags.models import Traits
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, UserError, findings_of
 from workbench.projects.codes import split_reference
 from workbench.projects.models import Project
 
@@ -60,24 +59,11 @@ def check_pinned(definition: JobDefinition, project: Project, type_code: str) ->
         )
 
 
-@contextmanager
-def placed(*place: str | int) -> Iterator[None]:
-    """Whatever is refused within is a finding at that place."""
-    try:
-        yield
-    except UserError as error:
-        raise Invalid(finding.under(*place) for finding in _findings(error)) from None
-
-
-def _findings(error: UserError) -> list[Finding]:
-    return error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
-
-
-def findings_of(lower: Callable[[], object]) -> list[Finding]:
+def findings_in(lower: Callable[[], object]) -> list[Finding]:
     try:
         lower()
     except UserError as error:
-        return _findings(error)
+        return findings_of(error)
     return []
 
 

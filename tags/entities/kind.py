@@ -12,7 +12,7 @@ from scheduling.models import Job
 from scheduling.submission.subject import Submission
 from tags.audiences import borrowing
 from tags.effects import reach
-from tags.entities.checks import check_named, findings_of
+from tags.entities.checks import check_named, findings_in
 from tags.entities.definition import EntityDefinition, governing
 from tags.entities.frames import Frame
 from tags.entities.inputs import Structures
@@ -61,11 +61,11 @@ class EntityKind(JobKind[EntityDefinition]):
         if population and traits_of(project, population.dataset):
             message = gettext("A population is a table or an offline dataset, not a tag or an audience.")
             return [Finding(("population", "dataset"), message)]
-        if findings := findings_of(lambda: population_plan(population, inputs)):
+        if findings := findings_in(lambda: population_plan(population, inputs)):
             return [finding.under("population") for finding in findings]
         frame = Frame(inputs, population_plan(population, inputs))
         tags = tags_in(definition.suppress, "suppress")
-        return list(check_named(definition, project, definition.type, tags)) or findings_of(
+        return list(check_named(definition, project, definition.type, tags)) or findings_in(
             lambda: frame.tests(nodes_in(definition.suppress, ("suppress",)))
         )
 

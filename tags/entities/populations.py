@@ -12,7 +12,7 @@ from tags.entities.frames import distinct_ids, id_column
 from tags.entities.inputs import Inputs
 from tags.entities.references import traits_of
 from tags.models import OfflineDataset
-from workbench.engine.errors import Finding, Invalid, Place, UserError
+from workbench.engine.errors import Finding, Place, UserError, findings_of
 from workbench.engine.plan import Plan
 from workbench.projects.codes import split_reference
 from workbench.projects.models import Project
@@ -31,7 +31,7 @@ def population_plan(population: Population | None, inputs: Inputs) -> Plan | Non
         id = id_column(source, population.field)
         return distinct_ids(rows_within(source, population.date, "all", inputs.macros.business_date), id)
     except UserError as error:
-        cause = error.findings[0].message if isinstance(error, Invalid) else error
+        cause = findings_of(error)[0].message
         raise UserError(
             gettext("The population {dataset} does not fit. {cause}").format(
                 dataset=population.dataset, cause=cause

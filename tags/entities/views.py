@@ -15,7 +15,7 @@ from tags.entities.definition import EntityDefinition, job_code
 from tags.entities.tag_conditions import tag_choices, tags_in_words
 from tags.entities.type_form import TypeForm
 from tags.models import EntityJob, OfflineDataset
-from workbench.engine.errors import Invalid, UserError
+from workbench.engine.errors import UserError, findings_of
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, Role
@@ -75,7 +75,7 @@ def _census(request: Request, definition: EntityDefinition) -> dict[str, Any]:
     try:
         found = suppression.census(request.user, request.project, definition, preview_budget(request))
     except UserError as error:
-        causes = [each.message for each in error.findings] if isinstance(error, Invalid) else [str(error)]
+        causes = [each.message for each in findings_of(error)]
         return {"complaints": causes}
     return {"census": found, "definition": definition}
 

@@ -5,13 +5,12 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from tags.entities.checks import placed
 from tags.entities.frames import Frame
 from tags.entities.inputs import Inputs
 from tags.tagging.constants import literals
 from tags.tagging.definition import BandsTag
 from workbench.engine.conditions import Op, Test
-from workbench.engine.errors import Finding, Invalid, UserError
+from workbench.engine.errors import Finding, Invalid, UserError, placed
 from workbench.engine.expressions import Column, Compare, Expression, IsNull, Literal, Not
 from workbench.engine.plan import (
     Aggregate,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.utils.translation import gettext
 
 from scheduling.kinds import Sources
-from tags.entities.checks import placed, record_traits
+from tags.entities.checks import record_traits
 from tags.entities.inputs import Structures
 from tags.offline.definitions import FormDefinition, OfflineDefinition
 from tags.tagging.definition import ListTag, MetricTag, PreferenceTag, TagDefinition
@@ -13,7 +13,7 @@ from tags.tagging.lowering import lower
 from tags.tagging.references import entity_type_of, maker_of
 from workbench.catalog import datasets, lookups
 from workbench.catalog.datasets import Declaration, Note
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.plan import Function
 from workbench.engine.types import Type
 from workbench.projects.models import Project

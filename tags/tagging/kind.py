@@ -13,7 +13,7 @@ from scheduling.kinds import DatedInput, JobKind, Output, Sources, Use
 from scheduling.models import Job
 from tags.effects import reach
 from tags.entities import running
-from tags.entities.checks import check_named, check_pinned, findings_of
+from tags.entities.checks import check_named, check_pinned, findings_in
 from tags.entities.events import dated_input, refuse_bad_dates
 from tags.entities.inputs import OfRun, Structures
 from tags.entities.references import entity_jobs
@@ -63,7 +63,7 @@ class TagKind(JobKind[TagDefinition]):
             findings = list(_check_metric(definition, project, sources[definition.dataset]))
         else:
             findings = _check_references(definition, project)
-        return findings or findings_of(lambda: _check_plan(definition, project, sources))
+        return findings or findings_in(lambda: _check_plan(definition, project, sources))
 
     def declare(self, definition: TagDefinition, project: Project, sources: Sources) -> list[Declaration]:
         return declaring.declare(definition, project, sources)

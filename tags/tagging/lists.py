@@ -7,7 +7,6 @@ from typing import Any
 from django.utils.translation import gettext, ngettext
 
 from scheduling.context import RunContext
-from tags.entities.checks import placed
 from tags.entities.frames import distinct_ids, id_column, unknown_to
 from tags.entities.inputs import Inputs, Reader
 from tags.entities.populations import population_plan
@@ -19,7 +18,7 @@ from workbench.catalog import reading
 from workbench.catalog.models import Dataset
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.expressions import Column, Compare, Expression, Not
 from workbench.engine.failures import quoted
 from workbench.engine.plan import (

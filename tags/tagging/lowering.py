@@ -4,7 +4,6 @@ from django.utils.translation import gettext
 
 from scheduling.kinds import Use
 from tags.entities import populations
-from tags.entities.checks import placed
 from tags.entities.frames import Frame
 from tags.entities.inputs import Inputs
 from tags.entities.references import nodes_in
@@ -22,7 +21,7 @@ from tags.tagging.definition import (
     TagDefinition,
 )
 from tags.tagging.references import entity_type_of, named_tags, population_of
-from workbench.engine.errors import Invalid, UserError
+from workbench.engine.errors import Invalid, UserError, placed
 from workbench.engine.expressions import Column, Expression, IsNull, Not
 from workbench.engine.plan import Filter, Plan, Project, Scan
 from workbench.engine.relation import Relation

@@ -2,12 +2,11 @@
 
 from django.utils.translation import gettext
 
-from tags.entities.checks import placed
 from tags.entities.events import rows_within
 from tags.entities.frames import id_column
 from tags.entities.inputs import Inputs
 from tags.tagging.definition import PreferenceTag
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.expressions import And, Column, Compare, Not
 from workbench.engine.plan import (
     Aggregate,

@@ -13,13 +13,12 @@ from scheduling.definitions import JobDefinition
 from scheduling.models import Job
 from scheduling.schedules import Schedule
 from scheduling.submitting import reviews
-from tags.entities.checks import placed
 from tags.offline.logic import DateField, Entity
 from tags.offline.windows import Window
 from workbench.engine.conditions import Condition
 from workbench.engine.dateformats import DateFormat
 from workbench.engine.definitions import Definition, Name, Reference
-from workbench.engine.errors import UserError
+from workbench.engine.errors import UserError, placed
 from workbench.engine.names import check_code
 from workbench.projects import access, codes
 from workbench.projects.models import Project, Role, User

@@ -1,7 +1,9 @@
 """The errors that are written for users. Any other exception is a fault in Tagloom."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 Place = tuple[str | int, ...]
 
@@ -35,3 +37,26 @@ class Invalid(UserError):
     def __init__(self, findings: Iterable[Finding]) -> None:
         self.findings = list(findings)
         super().__init__("\n".join(map(str, self.findings)))
+
+
+def findings_of(error: UserError) -> list[Finding]:
+    return error.findings if isinstance(error, Invalid) else [Finding((), str(error))]
+
+
+@contextmanager
+def placed(*place: str | int) -> Iterator[None]:
+    """Whatever is refused within is a finding at that place."""
+    try:
+        yield
+    except UserError as error:
+        raise Invalid(finding.under(*place) for finding in findings_of(error)) from None
+
+
+def value_at(data: Any, place: Place) -> Any:
+    """What was given where a finding is, or None."""
+    try:
+        for key in place:
+            data = data[key]
+    except (LookupError, TypeError):
+        return None
+    return data
