@@ -35,6 +35,16 @@ def admit_runner(subject: Submission) -> list[str]:
     return notes
 
 
+def admit_to_targets(subject: Submission) -> list[str]:
+    """Likewise for the tables that it writes but does not own."""
+    runner, notes = subject.job.runner, []
+    for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
+        access.grant(subject.user, table, runner, Action.WRITE)
+        said = gettext("{runner} gets a grant to write {table}, without which this cannot run.")
+        notes.append(said.format(runner=runner, table=table))
+    return notes
+
+
 def record_limits(subject: Submission) -> None:
     """Runs are held to the submitter's fields, even if the table gains more, and fail on other rows."""
     for source in set(subject.sources.values()):

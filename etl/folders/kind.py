@@ -5,13 +5,13 @@ from django.utils.translation import gettext_lazy as _
 
 from etl.folders.approval import find_folder, path_in
 from etl.folders.definition import FolderLoadDefinition
+from scheduling.admitting import admit_to_targets
 from scheduling.context import RunContext
 from scheduling.kinds import JobKind, Result, Sources, Use
 from scheduling.submission.subject import Submission
 from workbench.catalog.datasets import Declaration
 from workbench.engine.errors import Finding, UserError
 from workbench.projects import access
-from workbench.projects.access import Action
 from workbench.projects.models import Project, Role
 
 
@@ -82,15 +82,7 @@ class FolderLoadKind(JobKind[FolderLoadDefinition]):
         return []
 
     def install(self, subject: Submission) -> list[str]:
-        runner, notes = subject.job.runner, []
-        for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
-            access.grant(subject.user, table, runner, Action.WRITE)
-            notes.append(
-                gettext("{runner} gets a grant to write {table}, without which this cannot run.").format(
-                    runner=runner, table=table
-                )
-            )
-        return notes
+        return admit_to_targets(subject)
 
     def run(self, definition: FolderLoadDefinition, context: RunContext) -> Sequence[Result]:
         from etl.folders.running import FolderRun  # Only work on rows imports the data stack.

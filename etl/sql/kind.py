@@ -14,6 +14,7 @@ from etl.sql.parsing import parse_script
 from etl.sql.resolution import Resolved, resolve
 from etl.sql.running import ScriptRun
 from etl.sql.statements import Create
+from scheduling.admitting import admit_to_targets
 from scheduling.code import Code
 from scheduling.context import RunContext
 from scheduling.functions import calling
@@ -28,8 +29,6 @@ from workbench.engine.errors import Finding
 from workbench.engine.language.tokens import macros_in_force
 from workbench.engine.lineage import Flow, trace
 from workbench.engine.withholding import fields_needed
-from workbench.projects import access
-from workbench.projects.access import Action
 from workbench.projects.models import Project
 
 
@@ -114,14 +113,7 @@ class SqlKind(JobKind[SqlDefinition]):
         ]
 
     def install(self, subject: Submission) -> list[str]:
-        job, notes, runner = subject.job, [], subject.job.runner
-        for table in (each for each in subject.targets if not access.can(runner, Action.WRITE, each)):
-            access.grant(subject.user, table, runner, Action.WRITE)
-            notes.append(
-                gettext("{runner} gets a grant to write {table}, without which this cannot run.").format(
-                    runner=runner, table=table
-                )
-            )
+        job, notes = subject.job, admit_to_targets(subject)
         for statement, table in _creations(resolve(_definition_of(subject), job.project, subject.sources)[0]):
             if table.pk and _differs(statement, table):
                 notes.append(

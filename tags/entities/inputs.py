@@ -17,8 +17,6 @@ from workbench.engine.relation import Relation
 from workbench.engine.withholding import fields_needed
 from workbench.projects.models import Project, User
 
-DATES_TRIED = 31
-
 
 class Inputs(ABC):
     """Each is opened once, so that all that is built on it sees one version."""
