@@ -2,7 +2,7 @@ from django.urls import path
 
 from scheduling import actions
 from scheduling.standards.views import standards
-from scheduling.views import backfills, home, jobs, operations, runs, versions
+from scheduling.views import backfills, deletion, home, jobs, operations, revisions, runs, versions
 
 urlpatterns = [
     path("", home.project_home, name="project"),
@@ -31,12 +31,12 @@ urlpatterns = [
     path("jobs/<code>/resume/", runs.set_paused, {"paused": False}, "job_resume"),
     path("jobs/<code>/runs/", runs.job_runs, name="job_runs"),
     path("jobs/<code>/run/", runs.start, name="job_start"),
-    path("jobs/<code>/revisions/", jobs.revisions, name="job_revisions"),
-    path("jobs/<code>/revisions/<int:number>/roll-back/", jobs.roll_back, name="job_roll_back"),
-    path("jobs/<code>/discard-draft/", jobs.discard_draft, name="job_discard_draft"),
+    path("jobs/<code>/revisions/", revisions.revisions, name="job_revisions"),
+    path("jobs/<code>/revisions/<int:number>/roll-back/", revisions.roll_back, name="job_roll_back"),
+    path("jobs/<code>/discard-draft/", revisions.discard_draft, name="job_discard_draft"),
     path("jobs/<code>/grants/", jobs.grants, name="job_grants"),
-    path("jobs/<code>/delete/", jobs.delete, name="job_delete"),
-    path("data/<code>/delete/", jobs.delete_table, name="dataset_delete"),
+    path("jobs/<code>/delete/", deletion.delete, name="job_delete"),
+    path("data/<code>/delete/", deletion.delete_table, name="dataset_delete"),
     path("data/<code>/versions/<int:version_id>/restore/", versions.restore, name="dataset_restore"),
     path("data/<code>/versions/<int:version_id>/undo/", versions.restore, {"before": True}, "dataset_undo"),
     path("data/<code>/jobs/", jobs.jobs_of_dataset, name="dataset_jobs"),

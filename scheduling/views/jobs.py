@@ -1,35 +1,27 @@
-"""The tabs and dialogs that every kind's pages share."""
+"""What every kind's pages share: finding the job, its header, and the list of jobs."""
 
-from collections.abc import Callable
 from typing import Any
 
 import django_tables2 as tables
-from django.contrib import messages
 from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext, pgettext_lazy
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
+from django.utils.translation import pgettext_lazy
 
-from scheduling import deleting, jobs, runs
-from scheduling.lineage import name_for, readers_of, writers_of
+from scheduling import runs
+from scheduling.lineage import writers_of
 from scheduling.misfits import misfit_of, misfits_reading
 from scheduling.models import Job, Run
 from scheduling.operations.statuses import MARKED
-from scheduling.submitting import gate, proposals
-from scheduling.submitting.leading import lead_on
-from scheduling.yaml_text import difference
-from workbench.catalog.models import Dataset
+from scheduling.submitting import proposals
 from workbench.catalog.views.browsing import open_dataset
-from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.grants_page import grants_page
-from workbench.projects.models import Asset, Project
+from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
-from workbench.ui.htmx import go_to
-from workbench.ui.lists import NameColumn, listing
+from workbench.ui.lists import NameColumn
 
 
 def open_job(request: Request, project: Project, code: str, action: Action = Action.VIEW) -> Job:
@@ -72,101 +64,12 @@ def listed(found: QuerySet) -> QuerySet:
     )
 
 
-class RevisionTable(tables.Table):
-    number = tables.Column(_("Revision"), linkify=lambda record: f"?number={record.number}")
-    author = tables.Column(_("Published by"), order_by="author__username")
-    saved_at = tables.DateTimeColumn(verbose_name=_("When"))
-    comment = tables.Column(verbose_name=pgettext_lazy("remark", "Comment"))
-
-
-@project_page(None)
-def revisions(request: Request, project: Project, code: str) -> HttpResponse:
-    job = open_job(request, project, code)
-    found = job.revisions.select_related("author").order_by("-number")
-    number = request.GET.get("number", "")
-    chosen = get_object_or_404(found, number=number) if number.isdecimal() else found.first()
-    context: dict[str, Any] = {
-        "listing": listing(request, RevisionTable, found, ["comment", "author__username"]),
-        "chosen": chosen,
-    }
-    if chosen:
-        previous = found.filter(number__lt=chosen.number).first()
-        context["lines"] = difference((previous or chosen).data, chosen.data)
-    return render(request, "scheduling/revisions.html", job_header(request, job) | context)
-
-
-def _stamp(request: Request) -> int:
-    stamp = request.POST.get("stamp", "")
-    return int(stamp) if stamp.isdecimal() else -1
-
-
-@require_POST
-@project_page(None)
-def roll_back(request: Request, project: Project, code: str, number: int) -> HttpResponse:
-    job = open_job(request, project, code, Action.WRITE)
-    old = get_object_or_404(job.revisions, number=number)
-    try:
-        return lead_on(request, gate.roll_back(request.user, old, _stamp(request)), "job_revisions")
-    except UserError as error:
-        messages.error(request, str(error))
-    return redirect(job.url("job_revisions"))
-
-
-@require_POST
-@project_page(None)
-def discard_draft(request: Request, project: Project, code: str) -> HttpResponse:
-    job = open_job(request, project, code, Action.WRITE)
-    try:
-        jobs.discard_draft(request.user, job, _stamp(request))
-    except UserError as error:
-        messages.error(request, str(error))
-    return redirect(job)
-
-
 @project_page(None)
 def grants(request: Request, project: Project, code: str) -> HttpResponse:
     job = open_job(request, project, code)
     return grants_page(
         request, job, "scheduling/grants.html", job_header(request, job) | {"outputs": job.outputs()}
     )
-
-
-@project_page(None)
-def delete(request: Request, project: Project, code: str) -> HttpResponse:
-    job = open_job(request, project, code, Action.OWN)
-    return _confirm_deletion(request, job, list(job.own_outputs()), deleting.delete_job, job.kind.list_view)
-
-
-@project_page(None)
-def delete_table(request: Request, project: Project, code: str) -> HttpResponse:
-    dataset = open_dataset(request, project, code, Action.OWN)
-    return _confirm_deletion(request, dataset, [dataset], deleting.delete_table, "datasets")
-
-
-def _confirm_deletion(
-    request: Request, asset: Asset, doomed: list[Dataset], delete: Callable[..., list[str]], list_view: str
-) -> HttpResponse:
-    readers = [name_for(request.user, reader) for reader in readers_of(doomed)]
-    if isinstance(asset, Job):
-        readers = list(
-            dict.fromkeys(readers + [name_for(request.user, other) for other in asset.kind.heeded(asset)])
-        )
-    context = {
-        "asset": asset,
-        "readers": readers,
-        "doomed": [d for d in doomed if not d.view_of],
-        "error": "",
-    }
-    if request.method == "POST":
-        try:
-            notes = delete(request.user, asset)
-            messages.success(
-                request, " ".join([gettext("%(name)s is in the bin.") % {"name": asset.name}, *notes])
-            )
-            return go_to(request, list_view, request.project.code)
-        except UserError as error:
-            context["error"] = str(error)
-    return render(request, "scheduling/_delete.html", context)
 
 
 @project_page(None)
