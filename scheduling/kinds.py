@@ -119,6 +119,8 @@ class DatedInput:
 
 
 class JobKind(ABC, Generic[D]):
+    """Four methods are abstract. The defaults of the rest suit a job that makes one dataset of its inputs."""
+
     name: str
     label: Words
     icon: str
@@ -143,14 +145,28 @@ class JobKind(ABC, Generic[D]):
     is_part = False
     """True if it never runs, and is only a part of other jobs' code."""
 
+    # What every kind must supply
+
+    @abstractmethod
+    def inputs(self, definition: D) -> list[Use]: ...
+
+    @abstractmethod
+    def check(self, definition: D, project: Project, sources: Sources) -> list[Finding]:
+        """Works from the sources' structure, and reads no rows."""
+
+    @abstractmethod
+    def declare(self, definition: D, project: Project, sources: Sources) -> list[Declaration]:
+        """The outputs of a definition that has passed its check and is being published."""
+
+    @abstractmethod
+    def run(self, definition: D, context: RunContext) -> Sequence[Result]: ...
+
+    # Its pages
+
     @property
     def noun(self) -> str:
         """Its label inside a sentence."""
         return str(self.label) if any(word.isupper() for word in self.label.split()) else self.label.lower()
-
-    def begin(self, header: dict[str, Any], project: Project, asked: Mapping[str, Any]) -> D:
-        """The first draft of a job that is made in the browser. `asked` is the query of the dialog's URL."""
-        return self.definition.parse(header)
 
     @property
     def plural(self) -> str:
@@ -159,16 +175,26 @@ class JobKind(ABC, Generic[D]):
         # Translators: the plural of a kind of job.
         return gettext("{kind}s").format(kind=self.label)
 
-    @abstractmethod
-    def inputs(self, definition: D) -> list[Use]: ...
+    def begin(self, header: dict[str, Any], project: Project, asked: Mapping[str, Any]) -> D:
+        """The first draft of a job that is made in the browser. `asked` is the query of the dialog's URL."""
+        return self.definition.parse(header)
 
-    def has_runs(self, data: Mapping[str, Any]) -> bool:
-        """Of a definition as it is stored. A view has none: it has its result as soon as its input has."""
-        return self.computes
+    def suggest_date(self, definition: D, job: Job, user: User) -> date:
+        """The business date that someone who starts a run by hand most likely wants."""
+        return job.project.yesterday()
 
-    def awaited(self, definition: D) -> list[Use]:
-        """The inputs on whose writers it depends."""
-        return self.inputs(definition)
+    def effect_view(self, definition: D, project: Project) -> str:
+        """The view that measures what publishing it would do to results, if it would do anything.
+
+        It takes the project, "proposal" or "revision", and the number of that.
+        """
+        return ""
+
+    def after_publishing(self, job: Job, user: User) -> None:
+        """Once someone has published a change to it from a page, as against a file or a release."""
+        return
+
+    # The datasets that it reads and writes
 
     def outputs(self, definition: D) -> list[Use]:
         """The datasets that are its own."""
@@ -182,8 +208,49 @@ class JobKind(ABC, Generic[D]):
         """The datasets that it names, but that need not exist before it is published."""
         return self.targets(definition)
 
+    def awaited(self, definition: D) -> list[Use]:
+        """The inputs on whose writers it depends."""
+        return self.inputs(definition)
+
+    def abandoned(self, job: Job) -> list[Dataset]:
+        """The outputs that it keeps but no longer writes, so that no job may read them."""
+        return []
+
+    def frozen(self, definition: D) -> list[Use]:
+        """The datasets that it keeps from being written, unless it says that their readers accept that."""
+        return []
+
+    def overwrites(self, job: Job) -> bool:
+        """Whether a run for one date can replace what a run for another wrote."""
+        return job.outputs().filter(per_date=False).exists()
+
+    def dated_inputs(self, definition: D, day: date) -> list[DatedInput]:
+        return []
+
+    def fields_read(self, definition: D, project: Project, sources: Sources) -> Mapping[str, set[str]]:
+        """By reference. An input that is left out needs all. `withholding.fields_needed` reads a plan's."""
+        return {}
+
+    def lineage(self, definition: D, project: Project, sources: Sources) -> Iterable[Flow]:
+        """Of a definition that has passed its check. A kind with a plan gets it from `lineage.trace`."""
+        return []
+
+    def outside_flows(self, job: Job, user: User) -> list[Flow]:
+        """Its lineage from or to what is outside Tagloom, as far as the user may know it."""
+        return []
+
+    # The jobs whose revisions it pins
+
     def uses(self, definition: D) -> list[Use]:
         """The jobs of its project whose revisions it pins."""
+        return []
+
+    def led(self, definition: D) -> list[Use]:
+        """Those of its `uses` that follow it."""
+        return []
+
+    def parts(self, definition: D) -> list[Part]:
+        """It pins those that exist, which may then name more. Its own check tells of the others."""
         return []
 
     def governors(self, definition: D, project: Project) -> QuerySet[Job]:
@@ -198,45 +265,11 @@ class JobKind(ABC, Generic[D]):
         """Those of the jobs that pin it which have a say over it."""
         return list(job.used_by())
 
-    def turn(self, definition: D) -> int:
-        """Of the definitions in a file that are ready, those with the lowest are published first."""
-        return 0
-
-    def abandoned(self, job: Job) -> list[Dataset]:
-        """The outputs that it keeps but no longer writes, so that no job may read them."""
-        return []
-
-    def parts(self, definition: D) -> list[Part]:
-        """It pins those that exist, which may then name more. Its own check tells of the others."""
-        return []
-
-    def led(self, definition: D) -> list[Use]:
-        """Those of them that follow it."""
-        return []
-
-    def groundwork(self, definition: D, missing: Container[str]) -> D | None:
-        """The part of it that can be published before the jobs with these codes are."""
-        return None
+    # Submitting and publishing
 
     def code(self, definition: D) -> list[Code]:
         """The SQL in it."""
         return []
-
-    @abstractmethod
-    def check(self, definition: D, project: Project, sources: Sources) -> list[Finding]:
-        """Works from the sources' structure, and reads no rows."""
-
-    @abstractmethod
-    def declare(self, definition: D, project: Project, sources: Sources) -> list[Declaration]:
-        """The outputs of a definition that has passed its check and is being published."""
-
-    def lineage(self, definition: D, project: Project, sources: Sources) -> Iterable[Flow]:
-        """Of a definition that has passed its check. A kind with a plan gets it from `lineage.trace`."""
-        return []
-
-    def fields_read(self, definition: D, project: Project, sources: Sources) -> Mapping[str, set[str]]:
-        """By reference. An input that is left out needs all. `withholding.fields_needed` reads a plan's."""
-        return {}
 
     def configuration(self, subject: "Submission") -> list["Line"]:
         """Its own lines of the Configuration Check."""
@@ -250,73 +283,40 @@ class JobKind(ABC, Generic[D]):
         """The lines of the Permission Check for what it uses outside Tagloom."""
         return []
 
-    def outside_flows(self, job: Job, user: User) -> list[Flow]:
-        """Its lineage from or to what is outside Tagloom, as far as the user may know it."""
-        return []
+    def turn(self, definition: D) -> int:
+        """Of the definitions in a file that are ready, those with the lowest are published first."""
+        return 0
 
-    def overwrites(self, job: Job) -> bool:
-        """Whether a run for one date can replace what a run for another wrote."""
-        return job.outputs().filter(per_date=False).exists()
+    def groundwork(self, definition: D, missing: Container[str]) -> D | None:
+        """The part of it that can be published before the jobs with these codes are."""
+        return None
 
     def install(self, subject: "Submission") -> list[str]:
         """Does what else publishing it takes, and returns what to tell the user."""
         return []
 
-    def after_publishing(self, job: Job, user: User) -> None:
-        """Once someone has published a change to it from a page, as against a file or a release."""
-        return
-
     def linked(self, job: Job) -> None:
         """Keeps what it must know of its outputs, once publishing has declared them."""
         return
 
-    def effect_view(self, definition: D, project: Project) -> str:
-        """The view that measures what publishing it would do to results, if it would do anything.
+    # Its runs
 
-        It takes the project, "proposal" or "revision", and the number of that.
-        """
-        return ""
+    def has_runs(self, data: Mapping[str, Any]) -> bool:
+        """Of a definition as it is stored. A view has none: it has its result as soon as its input has."""
+        return self.computes
 
-    def frozen(self, definition: D) -> list[Use]:
-        """The datasets that it keeps from being written, unless it says that their readers accept that."""
-        return []
-
-    @abstractmethod
-    def run(self, definition: D, context: RunContext) -> Sequence[Result]: ...
+    def runs_as(self, project: Project, owner: User) -> User:
+        return owner if project.is_development else project.service_account
 
     def committed(self, run: Run) -> list[str]:
         """Does what must be done in the transaction that stores its outputs. Returns lines for the log."""
         return []
 
-    def dated_inputs(self, definition: D, day: date) -> list[DatedInput]:
-        return []
+    # Parameters
 
     def expandable(self, definition: D) -> object:
         """The parts of a definition in which macros are expanded, as JSON."""
         return None
-
-    def parameters(self, definition: D) -> list[str]:
-        """Those that only a run by hand can give a value."""
-        unset = parameters.unset_in(self.expandable(definition), self.declared(definition))
-        return [name for name in unset if name not in definition.receives]
-
-    def open_parameters(self, definition: D) -> list[str]:
-        """Those to which it gives no value itself, so that an upstream job may."""
-        declared = self.declared(definition)
-        return [name for name in parameters_in(self.expandable(definition)) if name not in declared]
-
-    def bind(self, definition: D, job: Job) -> D:
-        """The definition with the jobs that now pass it parameters."""
-        wanted = [*self.open_parameters(definition), *tested_parameters(definition.schedule)]
-        awaited = [use.reference for use in self.awaited(definition)] if wanted else []
-        offered = senders.offered(job, awaited, definition.depends) if wanted else {}
-        return definition.receiving(
-            {name: list(map(str, offered[name])) for name in wanted if name in offered}
-        )
-
-    def global_parameters(self, definition: D) -> list[str]:
-        """Those that it uses, and that neither it nor an upstream job gives a value."""
-        return [name for name in self.open_parameters(definition) if name not in definition.receives]
 
     def declared(self, definition: D) -> dict[str, str]:
         """The values that the definition itself gives to parameters."""
@@ -326,9 +326,25 @@ class JobKind(ABC, Generic[D]):
         """The cross-node parameters that it gives its direct descendants, each with its default."""
         return {}
 
-    def runs_as(self, project: Project, owner: User) -> User:
-        return owner if project.is_development else project.service_account
+    def open_parameters(self, definition: D) -> list[str]:
+        """Those to which it gives no value itself, so that an upstream job may."""
+        declared = self.declared(definition)
+        return [name for name in parameters_in(self.expandable(definition)) if name not in declared]
 
-    def suggest_date(self, definition: D, job: Job, user: User) -> date:
-        """The business date that someone who starts a run by hand most likely wants."""
-        return job.project.yesterday()
+    def global_parameters(self, definition: D) -> list[str]:
+        """Those that it uses, and that neither it nor an upstream job gives a value."""
+        return [name for name in self.open_parameters(definition) if name not in definition.receives]
+
+    def parameters(self, definition: D) -> list[str]:
+        """Those that only a run by hand can give a value."""
+        unset = parameters.unset_in(self.expandable(definition), self.declared(definition))
+        return [name for name in unset if name not in definition.receives]
+
+    def bind(self, definition: D, job: Job) -> D:
+        """The definition with the jobs that now pass it parameters."""
+        wanted = [*self.open_parameters(definition), *tested_parameters(definition.schedule)]
+        awaited = [use.reference for use in self.awaited(definition)] if wanted else []
+        offered = senders.offered(job, awaited, definition.depends) if wanted else {}
+        return definition.receiving(
+            {name: list(map(str, offered[name])) for name in wanted if name in offered}
+        )
