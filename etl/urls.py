@@ -1,14 +1,15 @@
 from django.urls import include, path
+from django.utils.translation import gettext_lazy as _
 
 from etl.models import Canvas, SqlNode
 from etl.views import editing, pages, previewing
 from scheduling.drawn import views as drawn
 
-ABOUT = "Clean, join and summarise tables on a canvas, and see the rows at every step."
+ABOUT = _("Clean, join and summarise tables on a canvas, and see the rows at every step.")
 
 canvases = [
-    path("", drawn.job_list, {"title": "Smart ETL", "about": ABOUT}, "canvases"),
-    *drawn.routes("canvas", noun="ETL"),
+    path("", drawn.job_list, {"title": _("Smart ETL"), "about": ABOUT}, "canvases"),
+    *drawn.routes("canvas", noun=_("ETL")),
     path("<code>/", pages.show, name="canvas"),
     path("<code>/edit/", pages.edit, name="canvas_edit"),
     path("<code>/compare/", pages.compare, name="canvas_compare"),

@@ -86,8 +86,9 @@ class DeliveryForm(KindForm):
             connection__writable=True
         )
         self.places = {str(each.pk): each for each in places}
+        anew = gettext("a new table in {schema}")
         titles = (
-            (pk, f"{each.connection} › {each if each.table else f'a new table in {each}'}")
+            (pk, f"{each.connection} › {each if each.table else anew.format(schema=each)}")
             for pk, each in self.places.items()
         )
         self.offer("table_connection", [("", ""), *titles])
@@ -141,11 +142,11 @@ class DeliveryForm(KindForm):
             self.values["table_key"] = list(fitting[0])
         unique = gettext("; and on ").join(", ".join(key) for key in keys)
         said = (
-            gettext("is unique on {unique}").format(unique=unique)
+            gettext("{table} is unique on {unique}.")
             if keys
-            else gettext("has no unique key, which an upsert needs")
+            else gettext("{table} has no unique key, which an upsert needs.")
         )
-        self.fields["table_key"].help_text = gettext("{table} {has}.").format(table=self.place, has=said)
+        self.fields["table_key"].help_text = said.format(table=self.place, unique=unique)
 
     def inputs(self) -> list[str]:
         return [str(self.dataset)] if self.dataset else []

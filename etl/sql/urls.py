@@ -1,13 +1,14 @@
 from django.urls import path
+from django.utils.translation import gettext_lazy as _
 
 from etl.sql import views
 from scheduling.drawn import views as drawn
 
-ABOUT = "Write a script that reads your tables and fills others, try it out, and have it run every night."
+ABOUT = _("Write a script that reads your tables and fills others, try it out, and have it run every night.")
 
 urlpatterns = [
     path("", views.job_list, {"about": ABOUT}, "sql_nodes"),
-    *drawn.routes("sql", noun="Node"),
+    *drawn.routes("sql", noun=_("Node")),
     path("<code>/", views.show, name="sql"),
     path("<code>/edit/", views.edit, name="sql_edit"),
     path("<code>/draft/", views.save_draft, name="sql_draft"),

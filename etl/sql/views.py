@@ -27,6 +27,7 @@ from workbench.projects.access import Action
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.lists import listing
+from workbench.ui.words import Words
 
 
 class PartTable(JobTable):
@@ -38,7 +39,7 @@ class PartTable(JobTable):
 
 
 @project_page(Role.VISITOR)
-def job_list(request: Request, project: Project, model: type[Job], about: str) -> HttpResponse:
+def job_list(request: Request, project: Project, model: type[Job], about: Words) -> HttpResponse:
     kind = kind_of(model)
     table, title = PartTable if kind.is_part else JobTable, kind.plural
     found = listing(request, table, listed(model.objects.filter(project=project)), ["name", "code"])

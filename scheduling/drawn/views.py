@@ -24,6 +24,7 @@ from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to, tell_page
 from workbench.ui.lists import listing
+from workbench.ui.words import Words
 
 # X6 and Ace write style elements. Scripts stay as strict as everywhere.
 draws_canvas = csp_update({"style-src": [SELF, UNSAFE_INLINE]})
@@ -49,7 +50,7 @@ class Running(Definition):
     parameters: dict[str, str] = {}
 
 
-def routes(name: str, noun: str) -> list[URLPattern]:
+def routes(name: str, noun: Words) -> list[URLPattern]:
     """They are included with the key `model`, which is the kind's proxy."""
     return [
         path("new-canvas/", new, {"noun": noun}, f"{name}_new"),
@@ -60,7 +61,9 @@ def routes(name: str, noun: str) -> list[URLPattern]:
 
 
 @project_page(Role.VISITOR)
-def job_list(request: Request, project: Project, model: type[Job], title: str, about: str) -> HttpResponse:
+def job_list(
+    request: Request, project: Project, model: type[Job], title: Words, about: Words
+) -> HttpResponse:
     found = listing(request, JobTable, listed(model.objects.filter(project=project)), ["name", "code"])
     words = {"title": title, "about": about, "none_yet": gettext("No {title} yet").format(title=title)}
     return render(request, "drawn/list.html", words | {"listing": found, "kind": kind_of(model)})
@@ -88,7 +91,7 @@ def _owner_help(request: Request, kind: JobKind[Any]) -> dict[str, Any]:
 
 
 @project_page(Role.DEVELOPER)
-def new(request: Request, project: Project, model: type[Job], noun: str) -> HttpResponse:
+def new(request: Request, project: Project, model: type[Job], noun: Words) -> HttpResponse:
     made = kind_of(model)
     form = JobForm(request.POST or None, project, None, JobForm.values_of(None, request.user), noun)
     if form.is_valid():
@@ -105,7 +108,7 @@ def new(request: Request, project: Project, model: type[Job], noun: str) -> Http
 
 
 @project_page(None)
-def details(request: Request, project: Project, model: type[Job], noun: str, code: str) -> HttpResponse:
+def details(request: Request, project: Project, model: type[Job], noun: Words, code: str) -> HttpResponse:
     """The page makes the answer part of its draft, as it does any edit."""
     job = open_drawn(request, model, code, Action.WRITE)
     form = JobForm(request.POST or None, project, job, JobForm.values_of(job, request.user), noun)

@@ -1,14 +1,17 @@
 from django.urls import include, path
+from django.utils.translation import gettext_lazy as _
 
 from scheduling.drawn import views as drawn
 from scheduling.models import Workflow
 from scheduling.workflows import views
 
-ABOUT = "Run a Smart ETL every night on that day's rows, add them to a history, and run other jobs after it."
+ABOUT = _(
+    "Run a Smart ETL every night on that day's rows, add them to a history, and run other jobs after it."
+)
 
 workflows = [
-    path("", drawn.job_list, {"title": "Workflows", "about": ABOUT}, "workflows"),
-    *drawn.routes("workflow", noun="Workflow"),
+    path("", drawn.job_list, {"title": _("Workflows"), "about": ABOUT}, "workflows"),
+    *drawn.routes("workflow", noun=_("Workflow")),
     path("<code>/", views.show, name="workflow"),
     path("<code>/edit/", views.edit, name="workflow_edit"),
     path("<code>/runs/<int:run_id>/", views.run_steps, name="workflow_run_steps"),
