@@ -16,5 +16,7 @@ def register(*kinds: "JobKind[Any]") -> None:
 
 def kind(name: object) -> "JobKind[Any]":
     if not isinstance(name, str) or name not in KINDS:
-        raise UserError(f"“{name}” is not a kind. Use one of {', '.join(sorted([*KINDS, 'lookup']))}.")
+        raise UserError(
+            f"“{name}” is not a kind. Use one of {', '.join(sorted([*KINDS, 'lookup', 'checks']))}."
+        )
     return KINDS[name]

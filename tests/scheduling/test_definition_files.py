@@ -96,7 +96,7 @@ def test_a_metric_and_its_tag_can_be_renamed_together_and_a_draft_is_kept(shop):
         ),
         (file(timezon="UTC"), "Did you mean “timezone”"),
         (file(timezone="London"), "“London” is not a time zone"),
-        (file({"kind": "job", "code": "x"}), "“job” is not a kind"),
+        (file({"kind": "job", "code": "x"}), "“job” is not a kind. Use one of audience, checks, .* lookup,"),
         (file({"code": "x"}), "kind: This is required"),
         (file(activity(), activity()), "2 objects with the code “activity”"),
         (file(activity(source="b"), activity(code="b", source="activity")), "loop"),
