@@ -1,26 +1,22 @@
-from datetime import date
 from typing import Any
-from uuid import UUID
 
 import django_tables2 as tables
-from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpResponse
+from django.shortcuts import render
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from etl.models import SqlTrial
 from etl.sql import editing, templates, trials
 from etl.sql.formatting import format_script
-from scheduling import jobs, runs
+from scheduling import jobs
 from scheduling.drawn.exchange import exchange, open_drawn
 from scheduling.drawn.views import Saving, draws_canvas, kind_of
 from scheduling.models import Job
 from scheduling.views.jobs import JobTable, job_header, listed
 from scheduling.workflows import macro_picker
-from scheduling.workflows.trials import Question, report
-from scheduling.workflows.views import Choosing
-from workbench.engine.errors import UserError
+from scheduling.workflows.trial_views import Choosing
+from scheduling.workflows.trials import Question
 from workbench.engine.language.tokens import macros_in_force
 from workbench.projects import access
 from workbench.projects.access import Action
@@ -92,10 +88,9 @@ def format_sql(request: Request, job: Job, posted: object) -> dict[str, Any]:
 @exchange(Action.WRITE)
 def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
     asked = Choosing.parse(posted)
-    if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
-        raise UserError(gettext("Choose a business date."))
+    day = asked.chosen_date()
     definition = trials.definition_in(asked, job, request.user)
-    values = macro_picker.macros_on(asked.business_date, job, definition, definition.values, request.user)
+    values = macro_picker.macros_on(day, job, definition, definition.values, request.user)
     used = [macro_picker.offer(values, text) for text in dict(macros_in_force(definition.script))]
     for each in used:
         if (name := each["text"][2:-1]) in definition.receives and name not in definition.values:
@@ -108,12 +103,3 @@ def macros(request: Request, job: Job, posted: object) -> dict[str, Any]:
 @exchange(Action.WRITE)
 def start_trial(request: Request, job: Job, posted: object) -> dict[str, Any]:
     return {"url": trials.start(request.user, job, Question.parse(posted)).get_absolute_url()}
-
-
-@project_page(None)
-def trial(request: Request, project: Project, model: type[Job], code: str, trial_id: UUID) -> HttpResponse:
-    wanted = get_object_or_404(SqlTrial, pk=trial_id, job=open_drawn(request, model, code), user=request.user)
-    if request.method == "DELETE":
-        wanted.delete()
-        return JsonResponse({})
-    return JsonResponse(report(wanted) if wanted.state == SqlTrial.State.DONE else {"state": wanted.state})

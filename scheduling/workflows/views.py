@@ -1,39 +1,29 @@
-from datetime import date
 from typing import Any
-from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from scheduling import actions, jobs, runs
 from scheduling.drawn import drawing as drawn
 from scheduling.drawn.exchange import exchange, open_drawn
 from scheduling.drawn.views import Saving, draws_canvas
-from scheduling.models import Job, Run, Trial
+from scheduling.models import Job, Run
 from scheduling.views.jobs import job_header
 from scheduling.workflows import drawing, macro_picker, trials
 from scheduling.workflows.progress import NodeProgress, progress_of
 from scheduling.workflows.sight import Sight
+from scheduling.workflows.trial_views import Choosing
 from workbench.catalog import discovery
 from workbench.catalog.models import Dataset
-from workbench.engine.errors import UserError
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
 from workbench.ui.conditions import builder_config
 from workbench.ui.templatetags.components import duration
-
-
-class Choosing(trials.Question):
-    business_date: date = date.min
-    node: str = ""
-    op: str = ""
-    typed: str = ""
 
 
 @draws_canvas
@@ -101,26 +91,14 @@ def choices(request: Request, workflow: Job, posted: object) -> dict[str, Any]:
 @exchange(Action.WRITE)
 def macros(request: Request, workflow: Job, posted: object) -> dict[str, Any]:
     asked = Choosing.parse(posted)
-    if not runs.EARLIEST <= asked.business_date < date(3000, 1, 1):
-        raise UserError(gettext("Choose a business date."))
+    day = asked.chosen_date()
     sight = asked.seen_by(request.user, workflow)
-    return macro_picker.offers(sight, asked.business_date, asked.node, asked.typed)
+    return macro_picker.offers(sight, day, asked.node, asked.typed)
 
 
 @exchange(Action.WRITE)
 def start_trial(request: Request, workflow: Job, posted: object) -> dict[str, Any]:
     return {"url": trials.start(request.user, workflow, trials.Question.parse(posted)).get_absolute_url()}
-
-
-@project_page(None)
-def trial(request: Request, project: Project, model: type[Job], code: str, trial_id: UUID) -> HttpResponse:
-    wanted = get_object_or_404(Trial, pk=trial_id, job=open_drawn(request, model, code), user=request.user)
-    if request.method == "DELETE":
-        wanted.delete()
-        return JsonResponse({})
-    return JsonResponse(
-        trials.report(wanted) if wanted.state == Trial.State.DONE else {"state": wanted.state}
-    )
 
 
 @project_page(None)
