@@ -1,6 +1,7 @@
 """The frame around every page: the project switcher, and the navigation on the left."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest
@@ -12,6 +13,7 @@ from scheduling.alerts import notices, pulses
 from scheduling.models import Job
 from workbench.projects import access, inbox
 from workbench.projects.models import Project, Role, User
+from workbench.projects.pages import LAST_PROJECT
 from workbench.ui.words import Words
 
 # A view, its label and icon, the heading that it starts, and other paths that count as under it.
@@ -51,7 +53,9 @@ def shell(request: HttpRequest) -> dict[str, Any]:
     if not isinstance(user, User):
         return {}
     role: Role | None = getattr(request, "role", None)
+    shown = cache(lambda: project or _come_from(request, user))
     return {
+        "shown_project": shown,
         "my_projects": access.projects_of(user).filter(production=None),
         "project": project,
         "is_member": role is not None,
@@ -60,12 +64,21 @@ def shell(request: HttpRequest) -> dict[str, Any]:
         if project and project.is_development
         else gettext("Save and Publish"),
         "is_admin": role is Role.ADMIN,
-        "navigation": lambda: _navigation(request, project) if project and role else [],
+        "navigation": lambda: (
+            _navigation(request, around) if (role or not project) and (around := shown()) else []
+        ),
         "unread_alerts": lambda: notices.unread(user).count(),
         "unread_messages": lambda: inbox.unread(user).count(),
         "other_environment": lambda: _in_twin(request, project) if project else "",
         "silent": lambda: {source: pulses.is_silent(source) for source in ("beat", "worker")},
     }
+
+
+def _come_from(request: HttpRequest, user: User) -> Project | None:
+    if request.path.split("/")[1] not in SITE_WIDE:
+        return None
+    mine = access.projects_of(user)
+    return mine.filter(code=request.COOKIES.get(LAST_PROJECT)).first() or mine.first()
 
 
 def _in_twin(request: HttpRequest, project: Project) -> str:
@@ -80,7 +93,7 @@ def _in_twin(request: HttpRequest, project: Project) -> str:
 
 def _navigation(request: HttpRequest, project: Project) -> list[Item]:
     home = project.get_absolute_url()
-    section, _, rest = request.path.removeprefix(home).partition("/")
+    section, _, rest = request.path.removeprefix(home).lstrip("/").partition("/")
     if section == "jobs" and (
         job := Job.objects.filter(project=project, code=rest.partition("/")[0]).first()
     ):

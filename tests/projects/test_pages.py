@@ -69,3 +69,18 @@ def test_signing_in_is_paused_after_five_failures_for_that_account_alone(db, cli
         client.post("/sign-in/", {"username": "ada", "password": "wrong"})
     assert client.post("/sign-in/", {"username": "ada", "password": "right"}).status_code == 429
     assert client.post("/sign-in/", {"username": "bo", "password": "right"}).status_code == 302
+
+
+def test_a_page_of_all_projects_keeps_the_navigation_of_the_last_one_that_is_mine(
+    shop, owner, outsider, browse
+):
+    shop.elsewhere(owner, "zoo")
+    shop.elsewhere(outsider, "theirs")
+    client = browse(owner)
+    for code in ("zoo", "shop"):
+        client.get(f"/p/{code}/")
+        page = client.get("/calendars/").text
+        assert f'href="/p/{code}/tags/"' in page
+        assert 'href="/calendars/" aria-current="page"' in page
+    client.cookies["tagloom_project"] = "theirs"
+    assert "/p/theirs/" not in client.get("/parameters/").text

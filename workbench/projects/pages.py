@@ -13,6 +13,8 @@ from workbench.projects.models import Project, Role, User
 from workbench.ui.htmx import HtmxRequest
 
 View = Callable[..., HttpResponseBase]
+LAST_PROJECT = "tagloom_project"
+"""A cookie, by which the pages that all projects share keep the navigation of the one that they were opened from."""
 
 
 class Request(HtmxRequest):
@@ -35,7 +37,12 @@ def project_page(role: Role | None) -> Callable[[View], View]:
             if role is not None:
                 access.require_role(request.user, request.project, role)
             with timezone.override(request.project.zone):
-                return view(request, request.project, **keys)
+                response = view(request, request.project, **keys)
+            if request.role and not request.htmx and request.COOKIES.get(LAST_PROJECT) != project:
+                response.set_cookie(
+                    LAST_PROJECT, project, secure=request.is_secure(), httponly=True, samesite="Lax"
+                )
+            return response
 
         return inside
 
