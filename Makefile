@@ -6,7 +6,7 @@ WITH_SPARK := .venv/with-spark
 # The checks import the settings, and must not touch a real installation.
 CHECK_HOME := TAGLOOM_HOME=.venv/check-home
 
-.PHONY: run test test-production test-spark drill lint format bench wheel smoke requirements messages
+.PHONY: run test test-production test-spark drill tour lint format bench wheel smoke requirements messages
 
 run: $(INSTALLED)
 	@exec $(BIN)/tagloom serve --demo $(if $(PORT),--port $(PORT))
@@ -22,6 +22,10 @@ drill: $(DEVELOPING)
 
 test-spark: $(WITH_SPARK)
 	$(BIN)/pytest tests/on_spark $(ARGS)
+
+tour: $(DEVELOPING)
+	npm ci --silent --ignore-scripts --no-audit --no-fund
+	$(BIN)/python -m tests.tour $(ARGS)
 
 lint: $(DEVELOPING)
 	$(BIN)/ruff check

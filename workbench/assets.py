@@ -46,7 +46,7 @@ def _install(folder: Path) -> Path:
     print("Fetching the browser libraries with npm…", file=sys.stderr)
     for name in MANIFESTS:
         shutil.copy(CHECKOUT / name, folder)
-    command = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+    command = [npm, "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise AssetError(f"npm could not fetch the browser libraries:\n{done.stderr}")

@@ -14,7 +14,7 @@ from workbench.ui.htmx import HtmxRequest
 
 View = Callable[..., HttpResponseBase]
 LAST_PROJECT = "tagloom_project"
-"""A cookie, by which the pages that all projects share keep the navigation of the one that they were opened from."""
+"""A cookie. The pages that all projects share show this one's navigation."""
 
 
 class Request(HtmxRequest):
