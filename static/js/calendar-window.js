@@ -1,4 +1,5 @@
 // The calendar and label of a metric's window. There are hundreds of calendars, so only a row that needs them lists them.
+import { Picker } from "./picker.js";
 import { gettext } from "./words.js";
 
 const answers = new Map();
@@ -28,5 +29,5 @@ export async function drawCalendarWindow(line, window) {
 function makePicker(select, titles) {
   for (const option of select.options) option.text = titles.get(option.value) ?? option.text;
   const options = [...titles].map(([value, text]) => ({ value, text }));
-  new TomSelect(select, { options, maxOptions: null, refreshThrottle: 0, placeholder: gettext("Choose a calendar…") });
+  new Picker(select, { options, maxOptions: null, refreshThrottle: 0, placeholder: gettext("Choose a calendar…") });
 }

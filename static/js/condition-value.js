@@ -1,5 +1,6 @@
 // The value of one test, in the control that suits its field and operator.
 import { element, select } from "./dom.js";
+import { Picker } from "./picker.js";
 import { gettext } from "./words.js";
 
 const MACROS = [
@@ -74,7 +75,7 @@ export function picker(box, values, many, suggest, setValue, label = gettext("Va
   const names = new Map(Object.entries(labels));
   const option = ({ value, label, count }) =>
     element("div", {}, element("span", {}, label ? `${label} (${value})` : value), count && element("span", { class: "muted" }, count.toLocaleString("en")));
-  const control = new TomSelect(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label })), {
+  const control = new Picker(box.appendChild(element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label })), {
     options: [...new Set([...values, ...names.keys()])].map((value) => ({ value, label: names.get(value) })),
     items: values,
     labelField: "value",

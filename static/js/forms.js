@@ -1,5 +1,6 @@
 // Small behaviours that forms ask for with data- attributes.
 import { element } from "./dom.js";
+import { Picker } from "./picker.js";
 import { gettext } from "./words.js";
 
 function enhance(root) {
@@ -14,7 +15,7 @@ function makePicker(select) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ("localZone" in select.dataset && !select.value) select.value = zone;
   const blank = select.querySelector("option[value='']")?.textContent;
-  new TomSelect(select, {
+  new Picker(select, {
     maxOptions: null,
     refreshThrottle: 0,
     allowEmptyOption: Boolean(blank),

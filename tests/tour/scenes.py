@@ -23,7 +23,7 @@ def scenes(home):
     canvas, form = demo("canvas_edit", "sales_reports"), demo("offline_edit", "customer_activity")
     flow, script = demo("workflow_edit", "nightly_orders"), demo("sql_edit", "big_orders_daily")
     audience, trial, rows = demo("audience", "cooling_off"), "[data-command=trial]", "#shown .rows"
-    shop = home["known"]["shop"]
+    shop, entity = home["known"]["shop"], demo("entity_search", "customer", id=10007)
     acted = {
         "account_menu": (demo("project"), clicks(".top .menu.end summary")),
         "offline_methods": (demo("offline_datasets"), clicks("[data-opens=new-dataset]")),
@@ -36,6 +36,7 @@ def scenes(home):
         "canvas_details": (canvas, clicks("[data-command=details]", until="dialog[open] .part")),
         "workflow_trial": (flow, clicks(node("add_day"), trial, until=rows)),
         "sql_trial": (script, clicks(trial, until="#shown .pill")),
+        "entity_unfolded": (entity, clicks("main details > summary", until="details[open] .why")),
         "audience_export": (audience, clicks("[data-opens=export]")),
     }
     plain = {
@@ -43,7 +44,7 @@ def scenes(home):
         "tag_edit_rules": demo("tag_edit", "tier"),
         **{f"tag_new_{method}": demo("tag_new_method", method) for method in METHODS},
         **{f"audience_{view}": f"{audience}?view={view}" for view in SECTIONS if view != "members"},
-        "entity": demo("entity_search", "customer", id=10007, why="cooling_off"),
+        "entity": f"{entity}&why=cooling_off",
         "dataset_checks": demo("dataset_checks", "daily_sales"),
         "run_failed": reverse("run", args=["shop", shop["run_id"]]),
         "run_canvas": demo("run", home["known"]["demo"]["canvas_run"]),

@@ -16,6 +16,7 @@ NOTHING_TO_SEE = {
     # Parts that a page or a scene loads
     *("entity_profile", "tag_trend", "tag_progress", "tag_coverage", "workflow_trial", "dataset_profile"),
     *("run_cause", "run_staleness", "result_staleness", "long_effect", "entity_why", "entity_history"),
+    "dataset_jobs",
     # Redirects
     *("start", "message", "oidc_start", "oidc_callback", "oidc_connect"),
 }

@@ -1,5 +1,6 @@
 import { element } from "../dom.js";
 import { lockMark, requestButton } from "../permissions.js";
+import { Picker } from "../picker.js";
 import { gettext } from "../words.js";
 import { config } from "./config.js";
 
@@ -19,7 +20,7 @@ export function searchable({ form, id, value, set }, offered, options = {}) {
   };
   showLock(chosen);
   form.starters.push(() => {
-    const control = new TomSelect(input, {
+    const control = new Picker(input, {
       options: [...offered, ...missing],
       items: chosen,
       searchField: ["text", "value"],

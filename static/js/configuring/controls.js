@@ -1,4 +1,5 @@
 // Labelled controls, each bound to one place in the settings.
+import { Picker } from "../picker.js";
 import { element, select } from "../dom.js";
 
 export const idOf = (place) => `operations-${place.replaceAll(".", "-")}`;
@@ -46,7 +47,7 @@ export function picker(form, label, place, choices, { many, placeholder, hint, c
   const items = [form.get(place) ?? []].flat();
   const box = element("select", { class: many ? "form-control" : "form-select", multiple: many, "aria-label": label });
   const drawn = labelled(label, place, box, hint, classes);
-  const control = new TomSelect(box, {
+  const control = new Picker(box, {
     options: items.map((value) => ({ value, text: value })),
     items,
     placeholder,

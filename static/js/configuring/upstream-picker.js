@@ -1,5 +1,6 @@
 // Add Dependency: several jobs at once, by their own names or by the tables that they write.
 import { element } from "../dom.js";
+import { Picker } from "../picker.js";
 import { gettext } from "../words.js";
 import { button, redraw } from "./controls.js";
 
@@ -17,7 +18,7 @@ export function upstreamPicker(form, part, chosen) {
   const confirm = button(gettext("OK"), () => close(control.items.map((value) => control.options[value].job)), { class: "btn btn-primary" });
   redraw(part, [element("div", { class: "upstream-picker" }, box, confirm, button(gettext("Cancel"), () => close([]), { class: "btn" }))]);
   const option = ({ text, value }) => element("div", {}, element("span", {}, text), value !== own.value && element("span", { class: "code" }, value));
-  const control = new TomSelect(box, {
+  const control = new Picker(box, {
     options: [own],
     optgroups: GROUPS,
     lockOptgroupOrder: true,
