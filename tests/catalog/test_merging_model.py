@@ -12,6 +12,7 @@ from workbench.engine.errors import UserError
 
 FIELDS = fields(id="integer", tag="text", n="integer")
 KEYS = [(), ("id",), ("tag", "id")]
+WRITES = 30
 State = namedtuple("State", "rows last")
 
 
@@ -91,7 +92,7 @@ def test_any_sequence_of_writes_agrees_with_the_model(shop, storage, monkeypatch
     table = Table.register(shop, FIELDS, key, ["tag"] if partitioned else [])
     shop.load("id,tag,n\n1,a,1\n2,b,\n", code="history", mode="append")
     states = [State([], None), State([((1, "a", 1), None), ((2, "b", None), None)], None)]
-    for _ in range(30):
+    for _ in range(WRITES):
         rows = [
             (rng.randrange(12), rng.choice("abc"), rng.choice([None, *range(5)]))
             for _ in range(rng.randrange(8))

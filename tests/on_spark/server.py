@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import threading
 import time
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from pathlib import Path
 PATIENCE = 120
 _SETTINGS = {
     "spark.master": "local[2]",
+    "spark.log.level": "ERROR",
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.connect.grpc.binding.address": "127.0.0.1",
@@ -60,3 +62,32 @@ def started(folder, **settings):
     finally:
         process.kill()
         process.wait()
+
+
+class Relay:
+    """A port that leads to the server, and can be cut as if the cluster had gone down."""
+
+    def __init__(self, url):
+        self._to, self.port = ("127.0.0.1", int(url.rpartition(":")[2])), free_port()
+        self.url, self._sockets = f"sc://127.0.0.1:{self.port}", []
+
+    def open(self):
+        self._sockets.append(listener := socket.create_server(("127.0.0.1", self.port)))
+        threading.Thread(target=self._accept, args=[listener], daemon=True).start()
+
+    def cut(self):
+        while self._sockets:
+            with suppress(OSError), self._sockets.pop(0) as each:
+                each.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self, listener):
+        with suppress(OSError):
+            while True:
+                self._sockets += (ends := [listener.accept()[0], socket.create_connection(self._to)])
+                for pair in (ends, ends[::-1]):
+                    threading.Thread(target=self._pass_on, args=pair, daemon=True).start()
+
+    def _pass_on(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                sink.sendall(data)

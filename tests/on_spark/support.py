@@ -1,8 +1,21 @@
+from functools import wraps
+
 import pytest
 
 from tests.engine.support import nulls_last
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.execution import rows
+
+
+def again(test):
+    """A test of the local engines, with the fixtures of this folder: a bound project, and Spark as engine."""
+
+    @wraps(test)
+    def on_spark(**fixtures):
+        test(**fixtures)
+
+    on_spark.pytestmark = [mark for mark in getattr(test, "pytestmark", ()) if mark.args[:1] != ("engine",)]
+    return on_spark
 
 
 def outcome(plan, budget=None):

@@ -43,7 +43,7 @@ class DataFile:
     marks: Marks = ()
     """Empty if all its rows were loaded."""
     checksum: str | None = field(default="", compare=False)
-    """Set while it waits for its commit. None if a cluster wrote it, since the worker then reads none."""
+    """Set while it waits for its commit. None if it is to have none yet, as a cluster's largest."""
 
 
 def stored_name(position: int) -> str:

@@ -14,6 +14,7 @@ from workbench.engine.arrow import Tables
 from workbench.engine.budget import Budget
 from workbench.engine.errors import UserError
 from workbench.engine.execution import stream
+from workbench.engine.expressions import In, IsNull, Not, Or
 from workbench.engine.marks import marked, marks_of
 from workbench.engine.plan import DataFile, stored_name
 from workbench.engine.primary_keys import Mask
@@ -47,7 +48,8 @@ class Rewriter:
             yield table.filter(wanted[start : start + len(table)])
             start += len(table)
 
-    def keep(self, file: DataFile, kept: Mask) -> list[DataFile]:
+    def keep(self, file: DataFile, kept: Mask, rows: Tables | None = None) -> list[DataFile]:
+        """`rows` are those that are kept, for one who has another way to them."""
         if kept.all():
             return [file]
         if not kept.any():
@@ -57,11 +59,11 @@ class Rewriter:
         left = [
             (write, int(kept[end - rows : end].sum())) for (write, rows), end in zip(marks, ends, strict=True)
         ]
-        return marked(self.stage.write(self.fields, self.read(file, kept)), left)
+        return marked(self.stage.write(self.fields, rows or self.read(file, kept)), left)
 
     def without(self, file: DataFile, tests: Iterable[tuple[int, Callable[[Any], bool]]]) -> list[DataFile]:
         """Less the rows for which a test holds of the value at its place. It is asked once for each value."""
-        kept = np.ones(file.rows, dtype=bool)
+        kept, others = np.ones(file.rows, dtype=bool), Relation.scan(self.fields, [file])
         for at, test in tests:
             try:
                 column = pq.read_table(file.path, columns=[stored_name(at)]).column(0)
@@ -69,7 +71,11 @@ class Rewriter:
                 raise UserError("A stored file is damaged.") from error
             if found := list(filter(test, pc.unique(column).drop_null().to_pylist())):
                 kept &= ~pc.is_in(column, pa.array(found, column.type)).to_numpy()
-        return self.keep(file, kept)
+                tested = others.plan.columns[at]
+                others = others.where(Or((IsNull(tested), Not(In(tested, tuple(found))))))
+        # Only the worker can make the test, but a cluster picks the rows out itself.
+        budget = self.stage.budget
+        return self.keep(file, kept, stream(others.plan, budget=budget) if budget.cluster else None)
 
     def compact(self, files: Iterable[DataFile]) -> Iterator[DataFile]:
         for is_small, adjacent in groupby(

@@ -83,11 +83,11 @@ class Store:
         """The cluster writes the files, and here they are only moved."""
         assert budget.cluster
         files = []
-        for file in budget.cluster.own(rows).written(keys):
+        for file in budget.cluster.with_checksums(budget.cluster.own(rows).written(keys)):
             made.append(path := str(self.root / f"{uuid.uuid4().hex}.parquet"))
             self._filesystem.move(file.path, path)
             sync(path)
-            files.append(replace(file, path=path, checksum=None))
+            files.append(replace(file, path=path))
         sync(str(self.root))
         return files
 

@@ -15,7 +15,7 @@ class Findings:
     files: int = 0
     size: int = 0
     first_sums: int = 0
-    """Files from before there were checksums. Each was read whole, and has one now."""
+    """Files that had no checksum, as the largest that Spark writes. Each was read whole, and has one now."""
     faults: list[str] = field(default_factory=list)
 
 

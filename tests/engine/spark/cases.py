@@ -119,7 +119,7 @@ FORMULAS = [
     abs(d) ; abs(i) ; round(d) ; round(d, 2) ; round(d, -1) ; round(i, -1) ; round(i) ; round(w, 12)
     round(f) ; round(f, 2) ; round(f, -1) ; round(g, 3) ; sign(d) ; sign(f) ; isfinite(f)
     floor(d) ; floor(f) ; floor(g) ; floor(i) ; ceil(d) ; ceiling(f) ; trunc(d) ; trunc(f) ; trunc(i)
-    power(abs(f) + 1, n) ; pow(n, 0.5) ; sqrt(f) ; exp(n) ; ln(nullif(f, 0)) ; log10(nullif(i, 0))
+    power(abs(f) % 9 + 1, n) ; pow(n, 0.5) ; sqrt(f) ; exp(n) ; ln(nullif(f, 0)) ; log10(nullif(i, 0))
     printf('%.8e', g) ; printf('%.2e', f) ; CAST(round(f) AS TEXT) ; CAST(ceil(f) AS TEXT)
     CAST(f AS INTEGER) ; CAST(d AS INTEGER) ; TRY_CAST(g AS INTEGER) ; CAST(b AS INTEGER) ; CAST(d AS FLOAT)
     CAST(d AS DECIMAL(9, 1)) ; TRY_CAST(i AS DECIMAL(4, 1)) ; TRY_CAST(f AS DECIMAL(12, 2)) ; CAST(d AS BOOLEAN)
@@ -206,15 +206,15 @@ REFUSED = {
     "strip_accents(s)": "“strip_accents”",
     "hash(i)": "“hash”",
     "1 + levenshtein(s, t)": "“levenshtein”",
-    "round(d, 2) + round(f, n)": "“round” with a number of places that is not a constant",
-    "regexp_matches(s, t)": "“regexp_matches” with a pattern that is not a constant",
+    "round(d, 2) + round(f, n)": "“round” with an argument 2 that is not a constant",
+    "regexp_matches(s, t)": "“regexp_matches” with an argument 2 that is not a constant",
     "regexp_matches(s, '[[:alpha:]]')": "“[:alpha:]” in a pattern",
     "regexp_matches(s, '(?m)^a')": "“(?m)” in a pattern",
     "strftime(day, '%U')": "“strftime” with “%U”",
     "date_trunc('century', day)": "The unit “century”",
     "day + INTERVAL '1 year 2 days'": "This interval",
     "CAST(i AS UBIGINT)": "The type UBIGINT",
-    "i & 1": "“i & 1”",
+    "i & 1": "“… & 1”",
 }
 REFUSED_QUERIES = {
     "SELECT mode(i) AS m FROM x": "“mode”",
@@ -223,5 +223,5 @@ REFUSED_QUERIES = {
     "SELECT i FROM x ASOF JOIN y ON x.n >= y.n": "ASOF JOIN",
     "SELECT n FROM y UNION BY NAME SELECT n FROM x": "UNION",
     "WITH RECURSIVE a(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM a WHERE n < 3) FROM a": "WITH RECURSIVE",
-    "SELECT median(i) OVER (ORDER BY n) AS m FROM x": "“median” with OVER",
+    "SELECT median(i) OVER (ORDER BY n) AS m FROM x": "“median” with “OVER”",
 }

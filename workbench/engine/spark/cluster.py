@@ -21,6 +21,9 @@ from workbench.engine.spark.executor import RemoteRows
 from workbench.engine.spark.session import Session
 from workbench.engine.sql.terms import sql_type
 from workbench.engine.types import Type
+from workbench.engine.words import gettext
+
+SUMMED_BYTES = 2**27
 
 
 @contextmanager
@@ -55,14 +58,25 @@ class Cluster:
             ", ".join(f"{name} {printed(sql_type(type))}" for name, type in columns.items()) or "none INT"
         )
         if (key := (tuple(paths), schema)) not in self._views:
-            # Spark takes every path that it reads for a glob.
-            globs = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self.address.remote(Path(path))) for path in paths]
-            rows = self.session.spark.read.schema(schema).parquet(*globs)
+            rows = self.session.spark.read.schema(schema).parquet(*map(self._glob, paths))
             placed = rows.selectExpr("*", "_metadata.file_name", "_metadata.row_index")
             name = f"files{len(self._views)}"
             self.session.call(lambda: placed.createOrReplaceTempView(name))
             self._views[key] = name
         return self._views[key]
+
+    def _glob(self, path: str) -> str:
+        """Spark takes every path that it reads for one."""
+        return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self.address.remote(Path(path)))
+
+    def with_checksums(self, files: Sequence[DataFile]) -> list[DataFile]:
+        """Spark holds a file whole to sum it, so the largest get None, and `verify` gives them theirs."""
+        sums = {}
+        if globs := [self._glob(file.path) for file in files if file.size <= SUMMED_BYTES]:
+            contents = self.session.spark.read.format("binaryFile").load(globs)
+            found = self.session.call(contents.selectExpr("_metadata.file_name", "crc32(content)").collect)
+            sums = {name: f"{checksum:08x}" for name, checksum in found}
+        return [replace(file, checksum=sums.get(Path(file.path).name)) for file in files]
 
     def fetch(self, query: exp.Expr) -> pa.Table:
         """The only way by which values come to the worker."""
@@ -82,8 +96,10 @@ class Cluster:
         )
         if not (parts := list(folder.glob("part-*.parquet"))):
             raise UserError(
-                f"The compute source {self.address.name} wrote to {self.address.remote(self.folder)}, "
-                "but the files are not in Tagloom's data folder. An administrator must correct that path."
+                gettext(
+                    "The compute source {name} wrote to {path}, but the files are not in Tagloom's data "
+                    "folder. An administrator must correct that path."
+                ).format(name=self.address.name, path=self.address.remote(self.folder))
             )
         return sorted(
             parts, key=lambda part: list(map(int, re.findall(r"^part-(\d+)-.*c(\d+)\.", part.name)[0]))

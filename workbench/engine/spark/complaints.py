@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from workbench.engine.errors import UserError
 from workbench.engine.failures import BadValue, UnreadableFile
 from workbench.engine.spark.dialect import RAISED
+from workbench.engine.words import gettext
 
 _TOO_LARGE = ("ARITHMETIC_OVERFLOW", "BINARY_ARITHMETIC", "CAST_OVERFLOW", "NUMERIC_VALUE", "NUMERIC_OUT_OF")
 _LOST = re.compile(
@@ -15,8 +16,12 @@ _FILE = re.compile(r"[0-9a-f]{32}\.parquet")
 
 
 class Unreachable(UserError):
-    def __init__(self, name: str, what: str = "cannot be reached") -> None:
-        super().__init__(f"The compute source {name} {what}. Check that Spark is running, and try again.")
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            gettext(
+                "The compute source {name} cannot be reached. Check that Spark is running, and try again."
+            ).format(name=name)
+        )
 
 
 def explained(name: str, condition: str, parameters: Mapping[str, str], message: str) -> UserError:
@@ -32,8 +37,10 @@ def explained(name: str, condition: str, parameters: Mapping[str, str], message:
         return BadValue("A subquery that stands for one value gives more than one row.")
     if condition == "PATH_NOT_FOUND":
         return UserError(
-            f"The compute source {name} cannot find {parameters.get('path')}. Either the file is missing, "
-            "or the cluster does not reach the data folder at that path. An administrator can test that."
+            gettext(
+                "The compute source {name} cannot find {path}. Either the file is missing, or the cluster "
+                "does not reach the data folder at that path. An administrator can test that."
+            ).format(name=name, path=parameters.get("path"))
         )
     if condition.startswith("FAILED_READ_FILE"):
         return UnreadableFile(next(iter(_FILE.findall(message)), None))
@@ -41,8 +48,12 @@ def explained(name: str, condition: str, parameters: Mapping[str, str], message:
         return Unreachable(name)
     if not condition and re.search("UNAUTHENTICATED|PERMISSION_DENIED", message):
         return UserError(
-            f"The compute source {name} refuses the token. An administrator must enter it again."
+            gettext(
+                "The compute source {name} refuses the token. An administrator must enter it again."
+            ).format(name=name)
         )
     # What follows quotes the query, or lists Java's stack.
     cause = re.split(r" SQLSTATE: |\n\n|\n==", message.strip())[0][:500]
-    return UserError(f"Spark failed on the compute source {name}: {cause}")
+    return UserError(
+        gettext("Spark failed on the compute source {name}: {cause}").format(name=name, cause=cause)
+    )

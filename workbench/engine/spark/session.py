@@ -14,6 +14,7 @@ from workbench.engine.budget import Budget
 from workbench.engine.errors import Stopped, UserError
 from workbench.engine.spark.address import Address
 from workbench.engine.spark.complaints import Unreachable, explained
+from workbench.engine.words import gettext
 
 T = TypeVar("T")
 
@@ -34,6 +35,8 @@ _SETTINGS = {
     "spark.sql.parquet.writeLegacyFormat": "false",
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
+    # Each rewrite that stands inside another takes a few rounds.
+    "spark.sql.analyzer.maxIterations": "10000",
     # It would copy a formula to the other side of a join, among rows that it was never to see.
     "spark.sql.constraintPropagation.enabled": "false",
 }
@@ -48,7 +51,9 @@ class Session:
         self.version = self.call(lambda: self.spark.version, ANSWER_SECONDS)
         if int(self.version.partition(".")[0]) < LEAST_VERSION:
             raise UserError(
-                f"{self.address.name} runs Spark {self.version}. Tagloom needs {LEAST_VERSION}.0 or later."
+                gettext("{name} runs Spark {version}. Tagloom needs {least}.0 or later.").format(
+                    name=self.address.name, version=self.version, least=LEAST_VERSION
+                )
             )
         self.call(lambda: [self.spark.conf.set(*each) for each in _SETTINGS.items()], ANSWER_SECONDS)
 
@@ -73,7 +78,7 @@ class Session:
             while not wait([answer], _POLL_SECONDS).done:
                 self._budget.check()
                 if seconds and time.monotonic() - began > seconds:
-                    raise Unreachable(self.address.name, f"has not answered in {seconds} seconds")
+                    raise Unreachable(self.address.name)
             return answer.result()
         except Stopped:
             wait([_in_thread(self.spark.interruptAll)], _PARTING_SECONDS)
@@ -97,15 +102,18 @@ def _in_thread(work: Callable[[], T]) -> Future[T]:
 
 
 def _client(address: Address) -> Any:
-    # No pandas frame is ever exchanged.
+    # No pandas frame is ever exchanged, and a server that is down is told of by an error.
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
     try:
         from pyspark.logger import PySparkLogger
         from pyspark.sql.connect.client.retries import DefaultPolicy
         from pyspark.sql.connect.session import SparkSession
     except ImportError:
         raise UserError(
-            "Spark needs packages that are not installed. Run: pip install 'tagloom[spark]'"
+            gettext("Spark needs packages that are not installed. Run: {command}").format(
+                command="pip install 'tagloom[spark]'"
+            )
         ) from None
     # It would put users' values in the server's log.
     PySparkLogger.getLogger("SQLQueryContextLogger").setLevel(logging.CRITICAL)

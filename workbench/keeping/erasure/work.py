@@ -16,6 +16,7 @@ from workbench.catalog.erasing.screening import Screen, digests_by_type
 from workbench.catalog.heartbeat import cause_of, heartbeat, silent_since
 from workbench.catalog.models import Upload
 from workbench.engine.budget import Budget
+from workbench.engine.spark.address import FOLDER_PREFIX
 from workbench.keeping.erasure import caches, mentions, orders, traces
 from workbench.keeping.erasure.reach import Gap, Reach
 from workbench.keeping.erasure.rows import erase_rows
@@ -66,6 +67,8 @@ def _unlisted() -> list[Gap]:
     folders = {path.parent for path in orphans.unlisted() if path.name not in replaced}
     if any(settings.SCRATCH_ROOT.iterdir()):
         folders.add(settings.SCRATCH_ROOT)
+    if any(settings.DATA_ROOT.glob(f"{FOLDER_PREFIX}*")):
+        folders.add(settings.DATA_ROOT)
     return [Gap("unlisted", f"TAGLOOM_HOME/{folder.name}") for folder in sorted(folders)]
 
 

@@ -16,6 +16,7 @@ from workbench.engine.spark.language.terms import Term, Unsupported, allow
 from workbench.engine.spark.ordering import Key, order_by, over
 from workbench.engine.sql.terms import when
 from workbench.engine.types import BOOLEAN, TEXT
+from workbench.engine.words import gettext
 
 _NUMBERINGS = ("row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile")
 _NEIGHBOURS = ("lag", "lead", "first_value", "last_value", "nth_value")
@@ -46,7 +47,9 @@ class _Folding:
     @property
     def number(self) -> Term:
         if not self.value.type.is_number:
-            raise self.call.unsupported(f"on a value of the type {self.value.type}")
+            raise self.call.unsupported(
+                gettext("“{name}” on a value of the type {type}"), type=self.value.type
+            )
         return self.value
 
 
@@ -60,11 +63,11 @@ def _count_if(it: _Folding) -> exp.Expr:
 
 
 def _string_agg(it: _Folding) -> exp.Expr:
-    separator = it.call.text(1, "separator") if it.call.takes(1, 2) == 2 else ","
+    separator = it.call.text(1) if it.call.takes(1, 2) == 2 else ","
     term = it.call.term(0)
     if it.distinct:
         if any(key.tree != term.tree for key in it.order) or any(key.descending for key in it.order[:1]):
-            raise it.call.unsupported("with DISTINCT and an order of its own")
+            raise it.call.unsupported(gettext("“{name}” with DISTINCT and an order of its own"))
         texts = convert(Term(exp.column("_each"), term.duck_type), TEXT)
         return fill(
             "CASE WHEN size(found) > 0 THEN array_join(transform(array_sort(found), _each -> text), s) END",
@@ -81,7 +84,7 @@ def _extreme(pick: str, it: _Folding) -> exp.Expr:
     it.call.takes(2)
     value, by = (term.tree for term in it.call.terms())
     if any(key.tree != value or key.descending for key in it.order):
-        raise it.call.unsupported("with an order of its own")
+        raise it.call.unsupported(gettext("“{name}” with an order of its own"))
     pair = fill(
         "CASE WHEN v IS NOT NULL AND b IS NOT NULL THEN named_struct('b', b, 'v', v) END", v=value, b=by
     )
@@ -129,7 +132,9 @@ def folded(outer: Call) -> exp.Expr:
         arguments[0] = arguments[0].expressions[0]
     call = Call(name, arguments, outer.node, translator)
     if window and (distinct or name in ("median", "string_agg")):
-        raise call.unsupported("with DISTINCT and OVER" if distinct else "with OVER")
+        raise call.unsupported(
+            gettext("“{name}” with “{text}”"), text="DISTINCT … OVER" if distinct else "OVER"
+        )
     within = partial(_within, call, window) if window else lambda tree: tree
     return AGGREGATES[name](_Folding(call, distinct, order, where, within))
 
@@ -137,11 +142,9 @@ def folded(outer: Call) -> exp.Expr:
 def _navigation(call: Call, window: exp.Window, node: exp.Expr) -> exp.Expr:
     allow(node, "this", "expressions", "offset", "default")
     if call.name in ("last_value", "nth_value") and not _counts_rows(window):
-        raise call.unsupported("without a frame of ROWS")
+        raise call.unsupported(gettext("“{name}” without a frame of ROWS"))
     arguments = [
-        exp.convert(call.number(at, "count"))
-        if at == 1 or call.name == "ntile"
-        else convert(call.term(at), call.type)
+        exp.convert(call.number(at)) if at == 1 or call.name == "ntile" else convert(call.term(at), call.type)
         for at in range(len(call.arguments))
     ]
     return _within(call, window, spark_call(call.name, *arguments))
@@ -165,5 +168,5 @@ def _within(call: Call, window: exp.Window, tree: exp.Expr) -> exp.Expr:
         allow(frame, "kind", "start", "start_side", "end", "end_side")
         ends = [end for end in map(frame.args.get, ("start", "end")) if isinstance(end, exp.Expr)]
         if frame.text("kind").upper() == "GROUPS" or not all(_counts_rows(window) and e.is_int for e in ends):
-            raise call.unsupported("with this frame", "Count the frame in ROWS.")
+            raise call.unsupported(gettext("“{name}” with this frame"), gettext("Count the frame in ROWS."))
     return over(tree, partition, keys, None if call.name in (*_NUMBERINGS, "lag", "lead") else frame)

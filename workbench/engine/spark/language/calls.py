@@ -10,6 +10,7 @@ from workbench.engine.spark.dialect import fill
 from workbench.engine.spark.language.casts import implicitly
 from workbench.engine.spark.language.terms import Term, Unsupported, type_for
 from workbench.engine.types import Type
+from workbench.engine.words import gettext
 
 if TYPE_CHECKING:
     from workbench.engine.spark.language.expressions import Translator
@@ -29,7 +30,7 @@ class Call:
 
     def takes(self, least: int, most: int | None = None) -> int:
         if not least <= len(self.arguments) <= (most or least):
-            raise self.unsupported("with these arguments")
+            raise self.unsupported(gettext("“{name}” with these arguments"))
         return len(self.arguments)
 
     def term(self, at: int) -> Term:
@@ -40,23 +41,28 @@ class Call:
 
     def as_type(self, at: int, type: Type) -> exp.Expr:
         if (tree := implicitly(self.term(at), type)) is None:
-            raise self.unsupported(f"on a value of the type {self.term(at).type}")
+            raise self.unsupported(gettext("“{name}” on a value of the type {type}"), type=self.term(at).type)
         return tree
 
-    def text(self, at: int, what: str) -> str:
+    def text(self, at: int) -> str:
         if (constant := self.term(at).constant) is None:
-            raise self.unsupported(f"with a {what} that is not a constant")
+            raise self.unsupported(
+                gettext("“{name}” with an argument {place} that is not a constant"), place=at + 1
+            )
         return constant
 
-    def number(self, at: int, what: str) -> int:
+    def number(self, at: int) -> int:
         node = self.arguments[at].unnest()
         node = node.this if isinstance(node, exp.Cast) and node.is_type("int") else node
         if not node.is_int:
-            raise self.unsupported(f"with a {what} that is not a constant")
+            raise self.unsupported(
+                gettext("“{name}” with an argument {place} that is not a constant"), place=at + 1
+            )
         return int(node.to_py())
 
-    def unsupported(self, how: str, advice: str = "") -> Unsupported:
-        return Unsupported(f"“{self.name}” {how}", advice)
+    def unsupported(self, subject: str, advice: str = "", **values: object) -> Unsupported:
+        """In `subject`, {name} is the function's."""
+        return Unsupported(subject, advice, name=self.name, **values)
 
 
 Rewrite = Callable[[Call], exp.Expr]

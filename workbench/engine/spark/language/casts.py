@@ -20,6 +20,7 @@ from workbench.engine.types import (
     Type,
     decimal,
 )
+from workbench.engine.words import gettext
 
 _NUMBER = r"\A\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?\s*\z"
 _FLOAT_WORD = r"(?i)\A\s*[+-]?(inf|infinity|nan)\s*\z"
@@ -56,7 +57,7 @@ def convert(term: Term, type: Type, lenient: bool = False, guarded: bool = False
         attempt = _folded(term.constant, type) or _from_text(x, type, guarded)
         return attempt if lenient else _or_fail(x, attempt, quoted(x), " cannot be read as ", _noun(type))
     if source.is_temporal != type.is_temporal:
-        raise Unsupported(f"A cast from {source} to {type}")
+        raise Unsupported(gettext("A cast from {source} to {type}"), source=source, type=type)
     if source == FLOAT and type.is_number:
         attempt = as_exact(x, type)
         return attempt if lenient else _or_fail(x, attempt, float_text(x), " is too large for ", _noun(type))
@@ -104,7 +105,7 @@ def _folded(text: str | None, type: Type) -> exp.Expr | None:
     read = exp.TryCast(this=exp.Literal.string(text), to=exp.Var(this=duck_name(type)))
     [(value,)] = ask(sql_of(exp.select(cast(read, TEXT))))
     if type.is_temporal and value and not (value[:4].isdecimal() and value[4] == "-" and "BC" not in value):
-        raise Unsupported(f"The {type} “{text}”")
+        raise Unsupported(gettext("The {type} “{text}”"), type=type, text=text)
     return literal(value, type)
 
 

@@ -13,6 +13,7 @@ from workbench.engine.spark.language.calls import Call, Rewrite, plain
 from workbench.engine.spark.language.numbers import arithmetic
 from workbench.engine.spark.language.terms import Unsupported
 from workbench.engine.types import DATE, INTEGER, TIMESTAMP
+from workbench.engine.words import gettext
 
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _SECONDS = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60, "second": 1}
@@ -30,20 +31,20 @@ _PARTS = {
 
 def _unit(spelled: str) -> str:
     if (unit := spelled.lower().removesuffix("s")) not in _MONTHS | _SECONDS:
-        raise Unsupported(f"The unit “{spelled}”")
+        raise Unsupported(gettext("The unit “{unit}”"), unit=spelled)
     return unit
 
 
 def _part(call: Call) -> exp.Expr:
     call.takes(2)
-    if (part := call.text(0, "unit").lower()) not in _PARTS:
+    if (part := call.text(0).lower()) not in _PARTS:
         part = _unit(part)
     return fill(_PARTS[part], a=call.as_type(1, TIMESTAMP))
 
 
 def _truncated(call: Call) -> exp.Expr:
     call.takes(2)
-    return fill("date_trunc(unit, x)", unit=_unit(call.text(0, "unit")), x=call.as_type(1, TIMESTAMP))
+    return fill("date_trunc(unit, x)", unit=_unit(call.text(0)), x=call.as_type(1, TIMESTAMP))
 
 
 def _months(moment: exp.Expr) -> exp.Expr:
@@ -52,7 +53,7 @@ def _months(moment: exp.Expr) -> exp.Expr:
 
 def _ends(call: Call) -> tuple[str, exp.Expr, exp.Expr]:
     call.takes(3)
-    return _unit(call.text(0, "unit")), call.as_type(1, TIMESTAMP), call.as_type(2, TIMESTAMP)
+    return _unit(call.text(0)), call.as_type(1, TIMESTAMP), call.as_type(2, TIMESTAMP)
 
 
 def _beginnings(call: Call) -> exp.Expr:
@@ -107,7 +108,9 @@ def _step(call: Call, node: exp.Expr) -> tuple[str, exp.Expr]:
             return unit, fill("n * times", n=amount, times=count(times))
         case exp.Anonymous() if (name := called(node) or "").startswith("to_"):
             return _unit(name.removeprefix("to_")), count(node.expressions[0])
-    raise Unsupported("This interval", "Give a whole number of one unit, as in INTERVAL 3 DAY.")
+    raise Unsupported(
+        gettext("This interval"), gettext("Give a whole number of one unit, as in INTERVAL 3 DAY.")
+    )
 
 
 def _is_interval(call: Call, node: exp.Expr) -> bool:

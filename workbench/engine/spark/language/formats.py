@@ -9,6 +9,7 @@ from workbench.engine.spark.dialect import call as spark_call
 from workbench.engine.spark.dialect import failure, fill, quoted
 from workbench.engine.spark.language.calls import Call, Rewrite
 from workbench.engine.types import TEXT, TIMESTAMP
+from workbench.engine.words import gettext
 
 _PIECE = re.compile(r"%-?.?|\s+|[^%\s]+", re.S)
 _WRITTEN = {
@@ -23,10 +24,15 @@ _WORD = r"(?i)\A\s*(-?infinity|epoch)\s*\z"
 
 def _pieces(call: Call, known: dict) -> list[str]:
     call.takes(2)
-    pieces = _PIECE.findall(call.text(1, "format"))
+    pieces = _PIECE.findall(call.text(1))
     for piece in pieces:
         if piece.startswith("%") and piece not in (*known, "%%"):
-            raise call.unsupported(f"with “{piece}”", f"Its format may have {', '.join(known)}.")
+            raise call.unsupported(
+                gettext("“{name}” with “{text}”"),
+                gettext("Its format may have {known}."),
+                text=piece,
+                known=", ".join(known),
+            )
     return pieces
 
 
@@ -49,7 +55,7 @@ def _read(call: Call) -> exp.Expr:
     pieces, x = _pieces(call, _READ), call.as_type(0, TEXT)
     units = [piece for piece in pieces if piece in _READ]
     if len({unit.replace("y", "Y") for unit in units}) < len(units) or not pieces or pieces[0].isspace():
-        raise call.unsupported("with this format")
+        raise call.unsupported(gettext("“{name}” with this format"))
     pattern = rf"\A\s*+{''.join(map(_matching, pieces))}\s*\z"
 
     def number(unit: str, default: int) -> exp.Expr:

@@ -10,6 +10,7 @@ from workbench.engine.spark.dialect import aliased, selected
 from workbench.engine.spark.language.expressions import Translator
 from workbench.engine.spark.language.terms import Term, Unsupported, allow
 from workbench.engine.spark.ordering import Keys, carried
+from workbench.engine.words import gettext
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,11 @@ class Names:
         if not is_grouped or slot.term.tree in self.group_keys:
             return True
         if any(slot.term.tree in key.find_all(exp.Column) for key in self.group_keys):
-            raise Unsupported(f"“{column.name}”, as both a field and an alias,", "Choose another alias.")
+            raise Unsupported(
+                gettext("“{name}” as both a field and an alias"),
+                gettext("Choose another alias."),
+                name=column.name,
+            )
         return False
 
     def _starred(self, term: exp.Expr) -> Iterator[Slot]:

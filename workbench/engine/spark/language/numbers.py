@@ -8,6 +8,7 @@ from workbench.engine.spark.dialect import fill, literal
 from workbench.engine.spark.language.calls import Call, Rewrite, plain
 from workbench.engine.spark.language.floats import INFINITY, rounded, scientific
 from workbench.engine.types import FLOAT, Kind
+from workbench.engine.words import gettext
 
 _FLOOR = "CASE WHEN rint(a) > a THEN rint(a) - 1 ELSE rint(a) END"
 _CEILING = "-(CASE WHEN rint(a) < a THEN rint(-a) - 1 ELSE rint(-a) END)"
@@ -20,7 +21,7 @@ def _operand(call: Call, at: int) -> exp.Expr:
     term = call.term(at)
     is_own = call.type.kind is Kind.DECIMAL and term.type.is_number and term.type != FLOAT
     if not call.type.is_number:
-        raise call.unsupported(f"on a value of the type {term.type}")
+        raise call.unsupported(gettext("“{name}” on a value of the type {type}"), type=term.type)
     return term.tree if is_own else call.as_type(at, call.type)
 
 
@@ -38,9 +39,9 @@ def _whole(of_float: str, of_decimal: str, call: Call) -> exp.Expr:
 
 
 def _round(call: Call) -> exp.Expr:
-    places = call.number(1, "number of places") if call.takes(1, 2) == 2 else 0
+    places = call.number(1) if call.takes(1, 2) == 2 else 0
     if abs(places) > _MOST_PLACES:
-        raise call.unsupported(f"to more than {_MOST_PLACES} places")
+        raise call.unsupported(gettext("“{name}” to more than {most} places"), most=_MOST_PLACES)
     x = _operand(call, 0)
     if call.type != FLOAT:
         return fill("round(x, places)", x=x, places=places)
@@ -67,8 +68,10 @@ def _logarithm(template: str, call: Call) -> exp.Expr:
 def _printf(call: Call) -> exp.Expr:
     formats = {f"%.{places}e": places for places in range(1, 12)}
     call.takes(2)
-    if (format := call.text(0, "format")) not in formats or call.term(1).type != FLOAT:
-        raise call.unsupported(f"with the format “{format}”", "Use round, lpad and concat.")
+    if (format := call.text(0)) not in formats or call.term(1).type != FLOAT:
+        raise call.unsupported(
+            gettext("“{name}” with “{text}”"), gettext("Use round, lpad and concat."), text=format
+        )
     return scientific(call.term(1).tree, formats[format])
 
 

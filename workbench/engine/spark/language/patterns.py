@@ -12,6 +12,7 @@ from workbench.engine.spark.dialect import fill
 from workbench.engine.spark.language.calls import Call, Rewrite
 from workbench.engine.spark.language.terms import Unsupported
 from workbench.engine.types import TEXT
+from workbench.engine.words import gettext
 
 _ESCAPE = r"\\(?:[pP](?:\{\^?\w+\}|\w)|x\{\w+\}|x\w\w|.)"
 _TOKEN = re.compile(
@@ -46,7 +47,7 @@ def _token(token: re.Match[str]) -> str:
         case "named":
             return "("
         case "flags" if set(text[2:-1]) - set("is-"):
-            raise Unsupported(f"“{text}” in a pattern")
+            raise Unsupported(gettext("“{text}” in a pattern"), text=text)
         case "flags" | "same":
             return text
     return {".": ".", "$": r"\z"}.get(text) or _character(text)
@@ -54,7 +55,9 @@ def _token(token: re.Match[str]) -> str:
 
 def _member(member: re.Match[str]) -> str:
     if member[1] is None:
-        raise Unsupported(f"“{member[0]}” in a pattern", "List the characters, as in [A-Za-z].")
+        raise Unsupported(
+            gettext("“{text}” in a pattern"), gettext("List the characters, as in [A-Za-z]."), text=member[0]
+        )
     ends = [_character(each) for each in member.groups() if each]
     is_range = not re.fullmatch(r"\\[dDwWsSpP].*", member[1])
     return ("-" if is_range else r"\-").join(ends)
@@ -66,18 +69,18 @@ def _character(text: str) -> str:
     if script := _SCRIPT.fullmatch(text):
         return rf"\{script[1]}{{Is{script[2]}}}"
     if len(text) > 1 and (len(text) > 2 or text[1].isalnum()):
-        raise Unsupported(f"“{text}” in a pattern")
+        raise Unsupported(gettext("“{text}” in a pattern"), text=text)
     return text[-1] if text[-1].isalnum() else rf"\x{{{ord(text[-1]):x}}}"
 
 
 def _pattern(call: Call, options_at: int, allowed: str = "ics") -> tuple[str, str]:
     """As one group that captures nothing, and the options."""
-    pattern = call.text(1, "pattern")
-    options = call.text(options_at, "list of options") if len(call.arguments) > options_at else ""
+    pattern = call.text(1)
+    options = call.text(options_at) if len(call.arguments) > options_at else ""
     if set(options) - set(allowed) or {"i", "c"} <= set(options):
-        raise call.unsupported(f"with the options “{options}”")
+        raise call.unsupported(gettext("“{name}” with the options “{options}”"), options=options)
     if not _is_valid(pattern):
-        raise call.unsupported(f"with “{pattern}”, which is not a valid pattern,")
+        raise call.unsupported(gettext("“{name}” with the invalid pattern “{pattern}”"), pattern=pattern)
     return f"(?{''.join(sorted(set(options) & set('is')))}:{in_java(pattern)})", options
 
 
@@ -102,10 +105,10 @@ def _matches(call: Call) -> exp.Expr:
 
 
 def _extract(call: Call) -> exp.Expr:
-    group = call.number(2, "group") if call.takes(2, 4) > 2 else 0
+    group = call.number(2) if call.takes(2, 4) > 2 else 0
     pattern, _ = _pattern(call, 3)
     if not 0 <= group <= min(_groups(pattern), 9):
-        raise call.unsupported(f"with a group {group} that the pattern lacks")
+        raise call.unsupported(gettext("“{name}” with a group {group} that the pattern lacks"), group=group)
     return fill("regexp_extract(x, pattern, n)", x=call.as_type(0, TEXT), pattern=_FLAGS + pattern, n=group)
 
 
@@ -123,10 +126,10 @@ def _replace(call: Call) -> exp.Expr:
         if found[1] and found[1] in "0123456789"[: groups + 1]:
             return f"${int(found[1]) + first}"
         if found[0][0] == "\\" and found[1] != "\\":
-            raise call.unsupported(f"with “{found[0]}” in the new text")
+            raise call.unsupported(gettext("“{name}” with “{text}” in the new text"), text=found[0])
         return "\\" + found[0][0]
 
-    new = before + re.sub(r"\\(.?)|[$0-9]", piece, call.text(2, "new text"), flags=re.S)
+    new = before + re.sub(r"\\(.?)|[$0-9]", piece, call.text(2), flags=re.S)
     return fill("regexp_replace(x, pattern, new)", x=call.as_type(0, TEXT), pattern=_FLAGS + whole, new=new)
 
 

@@ -17,6 +17,7 @@ from workbench.engine.spark.language.names import Names, Rows, Slot, find
 from workbench.engine.spark.language.terms import Term, Unsupported, allow, common_type, type_for
 from workbench.engine.spark.ordering import Key, Keys, limited, over, received
 from workbench.engine.types import BOOLEAN
+from workbench.engine.words import gettext
 
 _MODIFIERS = ("with_", "order", "limit", "offset")
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", "qualify", "windows")
@@ -137,7 +138,7 @@ class Queries:
             rows = self._first_of_each(rows, len(slots))
         elif distinct:
             if any(key.tree not in [slot.term.tree for slot in slots] for key in keys):
-                raise Unsupported("DISTINCT with an order by what it does not select")
+                raise Unsupported(gettext("DISTINCT with an order by what it does not select"))
             rows.query.set("distinct", exp.Distinct())
         return self._limited(node, rows)
 
@@ -198,7 +199,7 @@ def _count(clause: exp.Expr | None) -> int | None:
         return None
     allow(clause, "expression")
     if not clause.expression.unnest().is_int:
-        raise Unsupported("A LIMIT or OFFSET that is not a plain number")
+        raise Unsupported(gettext("A LIMIT or OFFSET that is not a plain number"))
     return int(clause.expression.unnest().to_py())
 
 

@@ -11,6 +11,7 @@ from workbench.engine.language.calls import call, called
 from workbench.engine.language.ducktypes import NULL, duck_name, our_type
 from workbench.engine.language.refusals import refusal
 from workbench.engine.types import INTEGER, MAX_PRECISION, TEXT, Type, decimal
+from workbench.engine.words import gettext
 
 WIDE_INTEGER = decimal(MAX_PRECISION, 0)
 _WHOLE = {"TINYINT": INTEGER, "SMALLINT": INTEGER, "INTEGER": INTEGER, "HUGEINT": WIDE_INTEGER}
@@ -39,7 +40,7 @@ def type_for(duck_type: str) -> Type:
     type = our_type(duck_type)
     if duck_type in _WHOLE or (type and duck_name(type) == duck_type):
         return _WHOLE.get(duck_type) or type or TEXT
-    raise Unsupported(f"The type {duck_type}")
+    raise Unsupported(gettext("The type {type}"), type=duck_type)
 
 
 def common_type(terms: Iterable[Term]) -> str:
@@ -52,28 +53,32 @@ def common_type(terms: Iterable[Term]) -> str:
     try:
         return describe(sql_of(exp.select(call("coalesce", *nulls))))[0][1]
     except Unbound:
-        raise Unsupported(f"Mixing {' with '.join(types)}", "Give them one type with CAST.") from None
+        raise Unsupported(
+            gettext("Mixing the types {types}"),
+            gettext("Give them one type with CAST."),
+            types=", ".join(types),
+        ) from None
 
 
 class Unsupported(Exception):
     """The nearest node that is being translated is blamed for it. With no subject, it is named too."""
 
-    def __init__(self, subject: str = "", advice: str = "") -> None:
-        self.subject, self.advice = subject, advice
+    def __init__(self, subject: str = "", advice: str = "", **values: object) -> None:
+        self.subject, self.advice = subject.format(**values), advice.format(**values)
 
     def at(self, node: exp.Expr) -> UserError:
-        subject = self.subject or _name_of(node)
-        return refusal(
-            f"{subject} cannot be used in a project that runs on Spark, "
-            f"where the result could differ. {self.advice}".strip(),
-            node,
+        cause = gettext(
+            "{subject} cannot be used in a project that runs on Spark, where the result could differ."
         )
+        return refusal(f"{cause.format(subject=self.subject or _name_of(node))} {self.advice}".strip(), node)
 
 
 def _name_of(node: exp.Expr) -> str:
     if isinstance(node, exp.Window | exp.Filter | exp.WithinGroup):
         return _name_of(node.this)
-    spelled = called(node) or node.sql("duckdb")
+    # Fields have internal names by now.
+    bare = node.transform(lambda part: exp.var("…") if isinstance(part, exp.Column) else part)
+    spelled = called(node) or bare.sql("duckdb")
     return f"“{spelled[:60]}{'…' * (len(spelled) > 60)}”"
 
 

@@ -12,6 +12,7 @@ from workbench.engine.spark.dialect import failure, fill
 from workbench.engine.spark.language.calls import Call, Rewrite, plain
 from workbench.engine.spark.language.casts import convert
 from workbench.engine.types import INTEGER, TEXT
+from workbench.engine.words import gettext
 
 _SPACES = " \xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 # Spark counts characters in 32 bits.
@@ -128,14 +129,14 @@ def _list(call: Call) -> exp.Expr:
     """The first argument. The only lists are the parts of a text, or the first few of those."""
     node = call.arguments[0].unnest()
     inner = Call(called(node) or "", node.expressions, node, call.translator)
-    if inner.name == "list_slice" and inner.takes(3) and inner.number(1, "start") == 1:
+    if inner.name == "list_slice" and inner.takes(3) and inner.number(1) == 1:
         return fill(
             "slice(parts, 1, CASE WHEN n < 0 THEN greatest(size(parts) + n + 1, 0) ELSE n END)",
             parts=_list(inner),
             n=_count(inner, 2),
         )
     if inner.name != "string_split":
-        raise call.unsupported("on this list", "Use split_part.")
+        raise call.unsupported(gettext("“{name}” on this list"), gettext("Use split_part."))
     return plain(_PARTS, TEXT, TEXT)(inner)
 
 
