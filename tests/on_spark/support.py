@@ -24,24 +24,19 @@ def outcome(plan, budget=None):
     except Invalid:
         raise
     except UserError as error:
-        assert "Spark failed" not in str(error)  # noqa: PT017 - either outcome is wanted
+        assert "Spark failed" not in str(error), error  # noqa: PT017 - either outcome is wanted
         return "fails"
 
 
 def assert_alike(plan, spark, ordered=True):
-    """Gives what both engines gave: rows, or "fails"."""
-    expected, found = outcome(plan), outcome(plan, spark)
-    if "fails" in (expected, found):
-        assert found == expected
-        return expected
+    expected, found = rows(plan), rows(plan, budget=spark)
     if not ordered:
         expected, found = sorted(expected, key=nulls_last), sorted(found, key=nulls_last)
-    assert len(found) == len(expected)
+    assert len(found) == len(expected), (len(found), len(expected))
     differing = [
         (ours, theirs) for ours, theirs in zip(found, expected, strict=True) if ours != _near(theirs)
     ]
-    assert differing == []
-    return expected
+    assert not differing, differing[:5]
 
 
 def _near(row):

@@ -9,7 +9,7 @@ import pytest
 from tests.engine.language.support import MACROS
 from tests.engine.spark import cases
 from tests.engine.support import stored, stored_values
-from tests.on_spark.support import assert_alike
+from tests.on_spark.support import assert_alike, outcome
 from workbench.engine.errors import UserError
 from workbench.engine.execution import rows
 from workbench.engine.expressions import Column
@@ -34,26 +34,26 @@ def beside_operands(table, *texts):
 
 @pytest.mark.parametrize("text", cases.FORMULAS)
 def test_a_formula_gives_the_same_values(table, spark, text):
-    assert assert_alike(beside_operands(table, text), spark) != "fails"
+    assert_alike(beside_operands(table, text), spark)
 
 
 @pytest.mark.brief
 def test_what_spark_would_compute_otherwise_is_rewritten(table, spark):
     traps = ["i / n", "w / d", "CAST(f AS INTEGER)", "round(f, 2)", "regexp_replace(s, '[0-9]', '')"]
     traps += ["date_diff('month', day, time)", "date_trunc('week', time)", "day - INTERVAL 1 MONTH"]
-    assert assert_alike(beside_operands(table, *traps), spark) != "fails"
+    assert_alike(beside_operands(table, *traps), spark)
 
 
 @pytest.mark.parametrize("text", cases.FAILING)
 def test_a_formula_that_fails_fails_on_both(table, spark, text):
-    assert assert_alike(beside_operands(table, text), spark) == "fails"
+    assert [outcome(beside_operands(table, text), each) for each in (None, spark)] == ["fails"] * 2
 
 
 @pytest.mark.parametrize("text", cases.QUERIES)
 def test_a_query_gives_the_same_rows(table, tmp_path, spark, text):
     inputs = {"x": table, "y": stored(tmp_path, cases.OTHER, cases.OTHER_ROWS)}
     query = compile_query(text, inputs, MACROS, in_order=inputs)
-    assert assert_alike(query.relation.plan, spark, query.ordered) != "fails"
+    assert_alike(query.relation.plan, spark, query.ordered)
 
 
 def test_any_float_is_spelled_and_rounded_alike(tmp_path, spark):
@@ -73,7 +73,7 @@ def test_any_float_is_spelled_and_rounded_alike(tmp_path, spark):
         "CAST(x AS DECIMAL(38, 3))",
         "CAST(x AS INTEGER)",
     ]
-    assert assert_alike(beside_operands(stored_values(tmp_path, FLOAT, halves), *texts), spark) != "fails"
+    assert_alike(beside_operands(stored_values(tmp_path, FLOAT, halves), *texts), spark)
 
 
 def test_every_letter_changes_case_alike(tmp_path, spark):
@@ -89,3 +89,8 @@ def test_text_that_only_duckdb_reads_fails_the_run_and_does_not_become_null(tmp_
     assert rows(plan)[0][0] is not None
     with pytest.raises(UserError, match=f"“{value}” is spelled in a way that Spark cannot read"):
         rows(plan, budget=spark)
+
+
+def test_a_float_with_too_few_digits_to_print_alike_fails_the_run(tmp_path, spark):
+    with pytest.raises(UserError, match="Spark cannot round"):
+        rows(beside_operands(stored_values(tmp_path, FLOAT, [5e-324]), "printf('%.8e', x)"), budget=spark)

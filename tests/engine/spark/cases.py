@@ -120,7 +120,7 @@ FORMULAS = [
     round(f) ; round(f, 2) ; round(f, -1) ; round(g, 3) ; sign(d) ; sign(f) ; isfinite(f)
     floor(d) ; floor(f) ; floor(g) ; floor(i) ; ceil(d) ; ceiling(f) ; trunc(d) ; trunc(f) ; trunc(i)
     power(abs(f) % 9 + 1, n) ; pow(n, 0.5) ; sqrt(f) ; exp(n) ; ln(nullif(f, 0)) ; log10(nullif(i, 0))
-    printf('%.8e', g) ; printf('%.2e', f) ; CAST(round(f) AS TEXT) ; CAST(ceil(f) AS TEXT)
+    printf('%.8e', nullif(g, 5e-324)) ; printf('%.2e', f) ; CAST(round(f) AS TEXT) ; CAST(ceil(f) AS TEXT)
     CAST(f AS INTEGER) ; CAST(d AS INTEGER) ; TRY_CAST(g AS INTEGER) ; CAST(b AS INTEGER) ; CAST(d AS FLOAT)
     CAST(d AS DECIMAL(9, 1)) ; TRY_CAST(i AS DECIMAL(4, 1)) ; TRY_CAST(f AS DECIMAL(12, 2)) ; CAST(d AS BOOLEAN)
     TRY_CAST(g AS DECIMAL(38, 2)) ; CAST(f AS BOOLEAN) ; CAST(time AS DATE) ; CAST(day AS TIMESTAMP)

@@ -115,7 +115,10 @@ def _from_text(x: exp.Expr, type: Type, guarded: bool) -> exp.Expr:
     if type.is_temporal:
         plain, odd = _TIME, _ODD_TIME
         read = fill("rtrim(regexp_replace(x, plain, '$1-$3-$4 $5'))", x=x, plain=plain)
-        value = cast(try_cast(read, TIMESTAMP), DATE) if type == DATE else try_cast(read, type)
+        moment = try_cast(read, TIMESTAMP)
+        # DuckDB takes a space after the day for the start of a time.
+        timed = fill("CASE WHEN NOT endswith(x, ' ') THEN moment END", x=x, moment=moment)
+        value = cast(moment, DATE) if type == DATE else timed
     else:
         plain, odd = _NUMBER + f"|{_FLOAT_WORD}" * (type == FLOAT), _ODD_NUMBER
         bare = fill(r"regexp_replace(x, '\s', '')", x=x)

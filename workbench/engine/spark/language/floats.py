@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from workbench.engine.spark.dialect import failure, fill, literal
+from workbench.engine.spark.dialect import call, failure, fill, literal, printed
 from workbench.engine.sql.terms import cast
 from workbench.engine.types import FLOAT, MAX_PRECISION, TEXT, Kind, Type, decimal
 
@@ -52,6 +52,20 @@ def rounded(x: exp.Expr) -> exp.Expr:
     return fill("CASE WHEN abs(x - rint(x)) = 5e-1 THEN x + signum(x) * 5e-1 ELSE rint(x) END", x=x)
 
 
+def rounded_to(x: exp.Expr, places: int) -> exp.Expr:
+    """Where scaling it only happens to give a half, the true product decides. x is computed once."""
+    value, power = exp.column("x"), literal(f"1e{places}", FLOAT)
+    lack = printed(product_error(call("abs", value), power))
+    half = f"signum(x) * (abs(x * p) + CASE WHEN {lack} < 0 THEN -5e-1 ELSE 5e-1 END)"
+    return fill(
+        f"""CASE WHEN abs(x * p) = infinity THEN x
+        WHEN abs(x * p - rint(x * p)) = 5e-1 THEN {half} / p ELSE rint(x * p) / p END""",
+        x=x,
+        p=power,
+        infinity=INFINITY,
+    )
+
+
 def product_error(a: exp.Expr, b: exp.Expr) -> exp.Expr:
     """What the float a * b lacks of the true product, exactly, by Dekker's method."""
     (ah, al), (bh, bl) = _halves(a), _halves(b)
@@ -69,6 +83,7 @@ def scientific(x: exp.Expr, places: int) -> exp.Expr:
     shift = fill("CAST(substring_index(s, 'e', -1) AS INT) - places - 1", s=s, places=places)
     digits = fill("CAST(replace(substring_index(s, 'e', 1), '.', '') AS DOUBLE)", s=s)
     power = fill("CAST(concat('1e', CAST(abs(k) AS STRING)) AS DOUBLE)", k=shift)
+    unknown = failure("Spark cannot round ", s, " as the other engines do. Round it first.")
     excess = fill(
         "CASE WHEN abs(k) > 22 THEN unknown WHEN k < 0 THEN abs(x) * p - d + under ELSE -above END",
         x=value,
@@ -77,15 +92,17 @@ def scientific(x: exp.Expr, places: int) -> exp.Expr:
         d=digits,
         under=product_error(fill("abs(x)", x=value), power),
         above=product_error(digits, power),
-        unknown=failure("Spark cannot round ", s, " as the other engines do. Round it first."),
+        unknown=unknown,
     )
     nudge = fill(
-        """CASE WHEN NOT contains(s, '5e') OR CAST(s AS DOUBLE) <> abs(x) THEN 0
+        """CASE WHEN x <> 0 AND abs(x) < 2.3e-308 THEN unknown
+        WHEN NOT contains(s, '5e') OR CAST(s AS DOUBLE) <> abs(x) THEN 0
         ELSE coalesce(nullif(signum(excess), 0), CASE WHEN d % 20 = 5 THEN -1 ELSE 1 END) END""",
         s=s,
         x=value,
         d=digits,
         excess=excess,
+        unknown=unknown,
     )
     text = fill("format_string(format, x * (1 + 1e-14 * nudge))", format=f"%.{places}e", x=value, nudge=nudge)
     return fill(

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from workbench.engine.spark.dialect import fill, literal
 from workbench.engine.spark.language.calls import Call, Rewrite, plain
-from workbench.engine.spark.language.floats import INFINITY, rounded, scientific
+from workbench.engine.spark.language.floats import INFINITY, rounded, rounded_to, scientific
 from workbench.engine.types import FLOAT, Kind
 from workbench.engine.words import gettext
 
@@ -47,9 +47,10 @@ def _round(call: Call) -> exp.Expr:
         return fill("round(x, places)", x=x, places=places)
     if not places:
         return rounded(x)
-    scale, back = ("x * p", "r / p") if places > 0 else ("x / p", "r * p")
-    power = literal(f"1e{abs(places)}", FLOAT)
-    result = fill(back, r=rounded(fill(scale, x=x, p=power)), p=power)
+    if places > 0:
+        return rounded_to(x, places)
+    power = literal(f"1e{-places}", FLOAT)
+    result = fill("r * p", r=rounded(fill("x / p", x=x, p=power)), p=power)
     return fill("CASE WHEN abs(r) = infinity THEN x ELSE r END", r=result, x=x, infinity=INFINITY)
 
 
