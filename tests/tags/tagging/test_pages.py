@@ -173,5 +173,5 @@ def test_bands_are_charted_from_the_lowest_up(tagged, post):
 def test_with_no_population_those_whom_an_opt_out_list_lacks_are_not_called_suppressed(tagged, browse):
     values = {"stamp": 0, "action": "count", "suppress": json.dumps({"field": "last", "op": "not_empty"})}
     page = browse(tagged.user).post("/p/shop/entity-types/customer/edit/", values).text
-    assert "4 meet the rule. Everyone else can be in audiences." in page
+    assert "4 meet the rule. Everyone else can be in audiences." in " ".join(page.split())
     assert "<progress" not in page
