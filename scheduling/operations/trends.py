@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 from scheduling.models import Job, Run
 from workbench.catalog.models import Version
@@ -46,6 +46,6 @@ def trends(user: User, job: Job) -> list[Trend]:
     }
     found = [
         Trend(gettext("Duration"), "s", labels, {gettext("Duration"): seconds}),
-        Trend(gettext("Rows"), "rows", labels, rows),
+        Trend(pgettext("count", "Rows"), "rows", labels, rows),
     ]
     return [trend for trend in found if trend.series]

@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from workbench.catalog import datasets, discovery, folders, reading
 from workbench.catalog.forms import DetailsForm, NoteForm
@@ -27,7 +28,7 @@ class DatasetTable(tables.Table):
     name = NameColumn(verbose_name=_("Name"))
     folder = tables.Column(verbose_name=_("Folder"))
     derived = tables.TemplateColumn(verbose_name=_("Kind"), template_name="catalog/_kind.html")
-    row_count = CountColumn(_("Rows"))
+    row_count = CountColumn(pgettext_lazy("count", "Rows"))
     owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
     updated_at = tables.DateTimeColumn(verbose_name=_("Updated"))
 
@@ -80,7 +81,7 @@ class VersionTable(tables.Table):
     business_date = tables.DateColumn(verbose_name=_("Business date"))
     number = tables.Column(_("Version"), linkify=lambda record: f"../?version={record.pk}")
     cause = tables.TemplateColumn(verbose_name=_("Change"), template_name="catalog/_cause.html")
-    rows = CountColumn(verbose_name=_("Rows"))
+    rows = CountColumn(verbose_name=pgettext_lazy("count", "Rows"))
     author = tables.Column(_("By"), order_by="author__username")
     created_at = tables.DateTimeColumn(verbose_name=_("When"))
     outdated = tables.TemplateColumn(verbose_name=_("State"), template_name="catalog/_restore.html")
