@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -56,7 +57,7 @@ def shell(request: HttpRequest) -> dict[str, Any]:
     shown = cache(lambda: project or _come_from(request, user))
     return {
         "shown_project": shown,
-        "my_projects": access.projects_of(user).filter(production=None),
+        "my_projects": SimpleLazyObject(lambda: access.projects_of(user).filter(production=None)),
         "project": project,
         "is_member": role is not None,
         "is_developer": role in Role.DEVELOPER.and_above(),

@@ -1,10 +1,12 @@
 """The web server, which answers in a thread of its own."""
 
+import gc
 import threading
 import time
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from waitress import create_server
 
 from workbench.engine.errors import UserError
@@ -12,6 +14,13 @@ from workbench.engine.errors import UserError
 THREADS = 12
 CONNECTIONS = 500
 FORM_BYTES = 2**20
+
+
+def warm_up() -> None:
+    """Spares the first visitors the imports, and all of them the collector's walks over what was imported."""
+    reverse("start")
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class Web:

@@ -10,6 +10,12 @@ from workbench.engine.types import DATE, FLOAT, INTEGER, TEXT, TIMESTAMP, decima
 STEPS = range(30)
 
 
+@pytest.fixture(autouse=True, params=["small", "large"])
+def either_executor(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr("workbench.engine.routing._SLIGHT_ROWS", 0)
+
+
 def profile_of(folder, type, values):
     return profile(stored_values(folder, type, values), "x")
 

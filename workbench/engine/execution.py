@@ -14,7 +14,7 @@ from workbench.engine.holding import Results, hold, room_in
 from workbench.engine.passes import optimise
 from workbench.engine.passes.prune_columns import prune_together
 from workbench.engine.plan import Plan
-from workbench.engine.routing import execute
+from workbench.engine.routing import execute, is_slight
 from workbench.engine.trees import only
 from workbench.engine.withholding import refuse_withheld
 
@@ -74,5 +74,7 @@ def collect(plan: Plan, engine: Engine = Engine.PANDAS, budget: Budget | None = 
     return pa.concat_tables(tables) if tables else result_schema(plan.columns).empty_table()
 
 
-def rows(plan: Plan, engine: Engine = Engine.DUCKDB, budget: Budget | None = None) -> list[tuple[Any, ...]]:
-    return list(zip(*(column.to_pylist() for column in collect(plan, engine, budget).columns), strict=True))
+def rows(plan: Plan, engine: Engine | None = None, budget: Budget | None = None) -> list[tuple[Any, ...]]:
+    """With no engine, on whichever answers sooner."""
+    table = collect(plan, engine or (Engine.PANDAS if is_slight(plan) else Engine.DUCKDB), budget)
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))

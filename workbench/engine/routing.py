@@ -14,13 +14,35 @@ from workbench.engine.duck.executor import execute as on_duckdb
 from workbench.engine.duck.user_query import execute as on_its_own
 from workbench.engine.engines import Engine
 from workbench.engine.frames.executor import execute as on_pandas
-from workbench.engine.plan import Feed, Filter, Held, Limit, Plan, Project, Scan, Sort, Sql, Union, Window
-from workbench.engine.trees import bottom_up, formulas_of, grafted, only, row_wise_chain, stored_rows
+from workbench.engine.plan import (
+    Aggregate,
+    Feed,
+    Filter,
+    Held,
+    Limit,
+    Plan,
+    Project,
+    Scan,
+    Sort,
+    Sql,
+    Union,
+    Window,
+)
+from workbench.engine.trees import (
+    bottom_up,
+    files_of,
+    formulas_of,
+    grafted,
+    only,
+    row_wise_chain,
+    stored_rows,
+)
 
 Executor = Callable[[Plan, Budget], Tables]
 
 # DuckDB's planning time grows faster than the number of steps.
 _LONGEST_SQL_CHAIN = 8
+_SLIGHT_ROWS, _SLIGHT_BYTES = 2**15, 2**20
 SHORT_READ_ROWS = 2**19
 """Arrow has read and filtered that many by the time that a DuckDB has started."""
 
@@ -40,6 +62,17 @@ def execute(plan: Plan, engine: Engine, budget: Budget) -> Tables:
 def _is_short_read(plan: Plan) -> bool:
     _, source = row_wise_chain(plan)
     return isinstance(source, Scan) and stored_rows(source) < SHORT_READ_ROWS
+
+
+def is_slight(plan: Plan) -> bool:
+    """Whether it reads little, and can make no more of it: starting a DuckDB would be most of the work."""
+    nodes = bottom_up(plan)
+    return (
+        all(isinstance(node, Scan | Filter | Project | Aggregate | Sort | Limit) for node in nodes)
+        and not any(map(formulas_of, nodes))
+        and stored_rows(plan) < _SLIGHT_ROWS
+        and sum(file.size for file in files_of(plan)) < _SLIGHT_BYTES
+    )
 
 
 def _feed(plan: Plan, engine: Engine, budget: Budget) -> Feed:

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from html import escape
 from urllib.parse import quote
+
+from django.utils.safestring import SafeString
 
 from workbench.engine.types import Type
 from workbench.engine.values import Value, value_text
@@ -15,6 +18,20 @@ class Cell:
     style: str = ""
     label: str = ""
     url: str = ""
+
+    def html(self) -> SafeString:
+        """A template would take longer over a grid's cells than over all the rest of its page."""
+        text = escape(_shortened(self.text, 200))
+        title = f' title="{escape(_shortened(self.text, 2000))}"' if len(self.text) > 40 else ""
+        if self.url:
+            text = f'<a href="{escape(self.url)}" hx-boost="false">{text}</a>'
+        elif self.label:
+            text = f'{escape(self.label)} <span class="code">{escape(self.text)}</span>'
+        return SafeString(f'<td class="{escape(self.style)}"{title}>{text}</td>')
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 @dataclass(frozen=True)

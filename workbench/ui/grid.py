@@ -8,12 +8,14 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from workbench.engine.budget import Budget
 from workbench.engine.errors import Invalid, UserError
 from workbench.engine.execution import rows
 from workbench.engine.macros import Macros
-from workbench.engine.plan import Aggregate, Function, Measure
+from workbench.engine.plan import Aggregate, Function, Measure, Plan, Project, Scan
 from workbench.engine.predicates import bind
 from workbench.engine.relation import Relation
+from workbench.engine.trees import chain, stored_rows
 from workbench.engine.types import FLOAT, Type
 from workbench.engine.values import Value, parse_value
 from workbench.ui.budgets import preview_budget
@@ -75,7 +77,7 @@ def build_grid(
     try:
         if condition := form.cleaned_data["filter"]:
             relation = relation.where(bind(condition, relation, macros))
-        [(total,)] = rows(Aggregate(relation.plan, (), (Measure.of(Function.COUNT, None),)), budget=budget)
+        total = _count(relation.plan, budget)
         page = Paginator(range(total), PAGE_SIZE).get_page(request.GET.get("page"))
         if form.cleaned_data["sort"] in relation.names:
             relation = relation.sort(form.cleaned_data["sort"], form.cleaned_data["descending"])
@@ -87,3 +89,9 @@ def build_grid(
     except UserError as error:
         form.add_error(None, str(error))
     return Grid(form, Rows(headings, []))
+
+
+def _count(plan: Plan, budget: Budget) -> int:
+    if isinstance(chain(plan, Project)[1], Scan):
+        return stored_rows(plan)
+    return rows(Aggregate(plan, (), (Measure.of(Function.COUNT, None),)), budget=budget)[0][0]

@@ -3,7 +3,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from workbench.management.services import ServiceCommand
-from workbench.web import Web
+from workbench.web import Web, warm_up
 
 STOP_SECONDS = 20
 
@@ -17,5 +17,6 @@ class Command(ServiceCommand):
 
     def handle(self, *args: Any, host: object, port: int, **options: Any) -> None:
         web = Web(str(host), port)
+        warm_up()
         self.keep([], lambda: self.open(web), 0)
         web.finish(STOP_SECONDS)
