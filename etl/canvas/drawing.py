@@ -23,7 +23,9 @@ from workbench.ui.conditions import field_config
 def operators() -> dict[str, Any]:
     return {
         name: {
+            "name": name,
             "label": operator.label,
+            "icon": operator.icon,
             "group": operator.group,
             "groupLabel": GROUP_LABELS[operator.group],
             "help": operator.help,

@@ -8,7 +8,6 @@ from etl.canvas import drawing
 from etl.canvas.comparing import overlay
 from etl.canvas.definition import CanvasDefinition
 from etl.canvas.sight import Sight
-from etl.operators import OPERATORS
 from scheduling import runs
 from scheduling.drawn.drawing import offers
 from scheduling.drawn.exchange import open_drawn
@@ -69,7 +68,7 @@ def _drawn(
     header = job_header(request, canvas)
     config = {
         "url": canvas.get_absolute_url(),
-        "operators": drawing.operators(),
+        "operators": (operators := drawing.operators()),
         "conditions": builder_config(),
         "document": drawing.document(definition),
         "status": drawing.status(canvas, definition.nodes, sight.structures(definition.nodes))
@@ -80,8 +79,8 @@ def _drawn(
     others = access.people().filter(memberships__project=canvas.project).exclude(pk=request.user.pk)
     return header | {
         "config": config | more,
-        "operators": OPERATORS.values(),
-        "offered": OPERATORS.values(),
+        "operators": operators.values(),
+        "offered": operators.values(),
         "others": others,
     }
 

@@ -41,7 +41,8 @@ class Metrics extends HTMLElement {
     const offer = this.offer(row);
     const lookup = part(row, "lookup").value;
     row.querySelector("[data-type]").textContent = offer?.type ?? "—";
-    row.querySelector("[data-lookup]").textContent = lookup && gettext("Codes: %(lookup)s", { lookup: this.lookups.get(lookup) ?? lookup });
+    const codes = row.querySelector("[data-lookup]");
+    codes.title = codes.textContent = lookup && gettext("Codes: %(lookup)s", { lookup: this.lookups.get(lookup) ?? lookup });
     row.querySelector("[data-do=lookup]").disabled = !offer?.takesLookup;
     drawCalendarWindow(row.querySelector(".on-calendar"), this.dated && part(row, "window").value);
     row.dataset.suggested = this.suggestName(row);

@@ -65,7 +65,9 @@ def preview(user: User, project: Project, logic: Logic, day: date) -> Preview:
     headings = [datasets.heading(field, notes[field.name]) for field in computed.fields]
     values = list(zip(*computed.table.to_pydict().values(), strict=True))
     remarks = computed.notes()
-    if not computed.rows and (
+    if not computed.rows and logic.filter and computed.days_with_data:
+        remarks.append(gettext("No row with an ID passes the filter."))
+    elif not computed.rows and (
         latest := _latest_day(user, project, logic.source, logic.date, project.today())
     ):
         remarks.append(gettext("The latest day with data is {latest}.").format(latest=latest))

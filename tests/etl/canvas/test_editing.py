@@ -1,5 +1,6 @@
 import pytest
 
+from etl.operators.base import GROUP_LABELS
 from tests.workshop import canvas
 
 URL = "/p/shop/etl/clean/"
@@ -115,3 +116,8 @@ def test_an_output_whose_code_is_taken_is_marked_at_once(send, code):
         [],
         [["dataset"]],
     ]
+
+
+def test_the_operators_are_offered_under_the_names_of_their_groups(send, shop, browse):
+    page = browse(shop.user).get("/p/shop/etl/clean/edit/").text
+    assert all(f"<h2>{label}</h2>" in page for label in GROUP_LABELS.values())

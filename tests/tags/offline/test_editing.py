@@ -120,6 +120,13 @@ def test_no_wrong_field_hides_another(post, action):
     assert page.context["editor"].form.errors["entity_field"] == ["Choose the field that holds the ID."]
 
 
+def test_a_preview_that_the_filter_has_emptied_says_so(post):
+    preview = post("preview", filter=json.dumps({"field": "amount", "op": "gt", "value": 999})).context[
+        "preview"
+    ]
+    assert (preview.total, preview.notes[-1]) == (0, "No row with an ID passes the filter.")
+
+
 def test_the_business_date_follows_a_typed_format_until_the_user_sets_it(post, shop):
     shop.load("customer,day,amount\n1,05/03/2024,2\n", options={"types": {"day": "text"}}, code="events")
     typed = {"source": "events", "date_format": "dd/mm/yyyy", "suggested_date": "2024-03-10"}
