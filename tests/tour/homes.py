@@ -13,6 +13,7 @@ from django.utils.http import urlsafe_base64_encode
 from scheduling.alerts import watching
 from scheduling.models import Backfill
 from tests.world import World
+from workbench.catalog.erasing.models import Erasure
 from workbench.demo.project import ensure_demo
 from workbench.projects import services
 from workbench.projects.models import Project, User
@@ -32,6 +33,8 @@ def full(closed_port):
         patch.object(watching, "SECONDS_AT_ONCE", 3600),
     ):
         world = World(Path.cwd(), f"http://127.0.0.1:{closed_port}/", closed_port)
+    # In `shop`, it would discard the upload and the export before they were seen.
+    Erasure.objects.update(project=world.elsewhere.project)
     ensure_demo(world.administrator, print)
     jobs = Project.objects.get(code="demo").jobs
     runs = {"run_id": "customer_activity", "canvas_run": "sales_reports", "workflow_run": "nightly_orders"}

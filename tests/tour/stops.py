@@ -11,7 +11,7 @@ NOTHING_TO_SEE = {
     *API,
     # Files and data
     *("dataset_download", "export_file", "calendar_export", "script_catalogue", "api:openapi-json"),
-    *("dataset_values", "logical_values", "calendar_choices", "api:api-root"),
+    *("dataset_values", "logical_values", "calendar_choices", "calendar_labels", "api:api-root"),
     *("canvas_run_steps", "workflow_run_steps", "canvas_long_preview", "sql_trial"),
     # Parts that a page or a scene loads
     *("entity_profile", "tag_trend", "tag_progress", "tag_coverage", "workflow_trial", "dataset_profile"),
