@@ -164,6 +164,8 @@ def _explain(forecast: Forecast, outcome: Status, why: str) -> None:
 
 def _by_schedule(job: Job, timetable: Timetable | None, day: date) -> tuple[Status, str]:
     """In the order in which the scheduler decides."""
+    if job.follows_id:
+        return UNTIMED, gettext("It runs as a node of its workflow.")
     if timetable is None:
         return UNTIMED, gettext("It has no schedule, and runs when someone starts it.")
     schedule = timetable.schedule

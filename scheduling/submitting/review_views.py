@@ -20,7 +20,7 @@ from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.projects.services import both, possible_owners
 from workbench.ui.forms import Form, TextArea
-from workbench.ui.lists import listing
+from workbench.ui.lists import TimeColumn, listing
 
 
 class ReviewTable(tables.Table):
@@ -28,7 +28,7 @@ class ReviewTable(tables.Table):
     state = tables.TemplateColumn(verbose_name=_("State"), template_name="submitting/_state.html")
     author = tables.Column(_("Submitted by"), order_by="author__username")
     comment = tables.Column(verbose_name=pgettext_lazy("remark", "Comment"))
-    created_at = tables.DateTimeColumn(verbose_name=_("When"))
+    created_at = TimeColumn(verbose_name=_("When"))
 
 
 @project_page(Role.VISITOR)

@@ -22,7 +22,7 @@ from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
-from workbench.ui.lists import listing
+from workbench.ui.lists import TimeColumn, listing
 
 SUGGESTED_DATES = 7
 
@@ -36,7 +36,7 @@ class BackfillTable(tables.Table):
         verbose_name=_("Progress"), template_name="scheduling/_backfill_progress.html", orderable=False
     )
     requested_by = tables.Column(_("Started by"), default="Tagloom", order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name=_("When"), attrs=ONE_LINE)
+    created_at = TimeColumn(verbose_name=_("When"))
 
     def render_id(self, record: Backfill) -> str:
         return f"{record.get_purpose_display()} {record.pk}"

@@ -21,7 +21,7 @@ from workbench.projects.access import Action
 from workbench.projects.grants_page import grants_page
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
-from workbench.ui.lists import NameColumn
+from workbench.ui.lists import NameColumn, TimeColumn
 
 
 def open_job(request: Request, project: Project, code: str, action: Action = Action.VIEW) -> Job:
@@ -51,7 +51,7 @@ class JobTable(tables.Table):
     )
     last_state = tables.TemplateColumn(verbose_name=_("Last run"), template_name="scheduling/_last_run.html")
     owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
-    updated_at = tables.DateTimeColumn(verbose_name=_("Changed"))
+    updated_at = TimeColumn(verbose_name=_("Changed"))
 
 
 def listed(found: QuerySet) -> QuerySet:
@@ -83,6 +83,7 @@ def jobs_of_dataset(request: Request, project: Project, code: str) -> HttpRespon
         "writers": writers,
         "readers": readers.exclude(pk__in=writers),
         "frozen": dataset.has_job and not writers_of([dataset]).exists(),
+        "dataset": dataset,
         "misfits": misfits_reading(request.user, dataset),
         "hidden": dataset.links.filter(writes=False).count() - len(readers),
     }

@@ -19,13 +19,13 @@ from workbench.engine.errors import UserError
 from workbench.projects.access import Action
 from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
-from workbench.ui.lists import listing
+from workbench.ui.lists import TimeColumn, listing
 
 
 class RevisionTable(tables.Table):
     number = tables.Column(_("Revision"), linkify=lambda record: f"?number={record.number}")
     author = tables.Column(_("Published by"), order_by="author__username")
-    saved_at = tables.DateTimeColumn(verbose_name=_("When"))
+    saved_at = TimeColumn(verbose_name=_("When"))
     comment = tables.Column(verbose_name=pgettext_lazy("remark", "Comment"))
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from scheduling.models import Run
 from workbench.projects.pages import Request
-from workbench.ui.lists import Listing, listing
+from workbench.ui.lists import Listing, TimeColumn, listing
 from workbench.ui.templatetags.components import duration
 
 ONE_LINE = {"td": {"class": "text-nowrap"}}
@@ -22,7 +22,7 @@ class RunTable(tables.Table):
     state = tables.TemplateColumn(verbose_name=_("State"), template_name="scheduling/_run_state.html")
     trigger = tables.Column(verbose_name=_("Trigger"))
     requested_by = tables.Column(_("Started by"), empty_values=(), order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name=_("When"), attrs=ONE_LINE)
+    created_at = TimeColumn(verbose_name=_("When"))
     duration = tables.Column(_("Took"), orderable=False)
 
     def render_trigger(self, record: Run) -> str:

@@ -15,7 +15,7 @@ from workbench.projects import access, inbox, services
 from workbench.projects.forms import MemberForm, NewProjectForm, ProjectForm
 from workbench.projects.models import AuditEntry, Message, Project, Role, SiteSettings, User
 from workbench.projects.pages import Request, project_page
-from workbench.ui.lists import NameColumn, listing
+from workbench.ui.lists import NameColumn, TimeColumn, listing
 from workbench.ui.words import term
 
 
@@ -112,7 +112,7 @@ def member_role(request: Request, project: Project, user_id: int) -> HttpRespons
 
 
 class AuditTable(tables.Table):
-    at = tables.DateTimeColumn(verbose_name=_("When"))
+    at = TimeColumn(verbose_name=_("When"))
     actor = tables.Column(_("Who"))
     action = tables.Column(_("What"))
 
@@ -127,7 +127,7 @@ def audit_trail(request: Request, project: Project) -> HttpResponse:
 
 class MessageTable(tables.Table):
     text = tables.TemplateColumn(verbose_name=_("Message"), template_name="projects/_message.html")
-    at = tables.DateTimeColumn(verbose_name=_("When"))
+    at = TimeColumn(verbose_name=_("When"))
 
 
 def inbox_page(request: Request) -> HttpResponse:

@@ -48,6 +48,10 @@ class NameColumn(tables.Column):
         )
 
 
+class TimeColumn(tables.DateTimeColumn):
+    attrs = {"td": {"class": "text-nowrap"}}
+
+
 class CountColumn(tables.Column):
     attrs = {"th": {"class": "number"}, "td": {"class": "number"}}
 

@@ -21,7 +21,7 @@ from workbench.projects.grants_page import grants_page
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to
-from workbench.ui.lists import CountColumn, NameColumn, listing
+from workbench.ui.lists import CountColumn, NameColumn, TimeColumn, listing
 
 
 class DatasetTable(tables.Table):
@@ -30,7 +30,7 @@ class DatasetTable(tables.Table):
     derived = tables.TemplateColumn(verbose_name=_("Kind"), template_name="catalog/_kind.html")
     row_count = CountColumn(pgettext_lazy("count", "Rows"))
     owner = tables.Column(verbose_name=_("Owner"), order_by="owner__username")
-    updated_at = tables.DateTimeColumn(verbose_name=_("Updated"))
+    updated_at = TimeColumn(verbose_name=_("Updated"))
 
 
 @project_page(Role.VISITOR)
@@ -83,7 +83,7 @@ class VersionTable(tables.Table):
     cause = tables.TemplateColumn(verbose_name=_("Change"), template_name="catalog/_cause.html")
     rows = CountColumn(verbose_name=pgettext_lazy("count", "Rows"))
     author = tables.Column(_("By"), order_by="author__username")
-    created_at = tables.DateTimeColumn(verbose_name=_("When"))
+    created_at = TimeColumn(verbose_name=_("When"))
     outdated = tables.TemplateColumn(verbose_name=_("State"), template_name="catalog/_restore.html")
 
 

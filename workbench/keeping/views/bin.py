@@ -16,7 +16,7 @@ from workbench.keeping.models import Retention
 from workbench.projects.models import Project, Role
 from workbench.projects.pages import Request, project_page
 from workbench.ui.htmx import go_to
-from workbench.ui.lists import listing
+from workbench.ui.lists import TimeColumn, listing
 
 _KINDS = {
     BinEntry.TABLE: gettext_lazy("Table"),
@@ -29,7 +29,7 @@ class BinTable(tables.Table):
     name = tables.TemplateColumn(verbose_name=gettext_lazy("Name"), template_name="keeping/_bin_name.html")
     kind = tables.Column(gettext_lazy("Kind"))
     deleted_by = tables.Column(gettext_lazy("Deleted by"), order_by="deleted_by__username")
-    deleted_at = tables.DateTimeColumn(verbose_name=gettext_lazy("When"))
+    deleted_at = TimeColumn(verbose_name=gettext_lazy("When"))
     is_theirs = tables.TemplateColumn(
         verbose_name=gettext_lazy("Actions"), template_name="keeping/_bin_actions.html", orderable=False
     )

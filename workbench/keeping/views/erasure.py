@@ -20,7 +20,7 @@ from workbench.projects.models import Project
 from workbench.projects.pages import Request, project_page
 from workbench.ui.forms import Form, OpenChoiceField, as_validation_error
 from workbench.ui.htmx import go_to, page_or_part
-from workbench.ui.lists import listing
+from workbench.ui.lists import TimeColumn, listing
 
 
 class MarkForm(Form):
@@ -58,7 +58,7 @@ class ErasureTable(tables.Table):
     entity_type = tables.Column(gettext_lazy("Entity type"))
     reference = tables.Column(gettext_lazy("Reference"))
     requested_by = tables.Column(gettext_lazy("By"), order_by="requested_by__username")
-    created_at = tables.DateTimeColumn(verbose_name=gettext_lazy("When"))
+    created_at = TimeColumn(verbose_name=gettext_lazy("When"))
     state = tables.TemplateColumn(verbose_name=gettext_lazy("State"), template_name="keeping/_state.html")
 
     def render_id(self, value: int) -> str:

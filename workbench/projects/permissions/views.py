@@ -19,7 +19,7 @@ from workbench.projects.permissions import requests, terms
 from workbench.projects.permissions.forms import DecisionForm, RequestForm, WantForm
 from workbench.projects.permissions.wants import Want, request_url, wants_in
 from workbench.ui.htmx import go_to
-from workbench.ui.lists import PAGE_SIZE, Listing, listing
+from workbench.ui.lists import PAGE_SIZE, Listing, TimeColumn, listing
 from workbench.ui.words import Words, term
 
 WAITING = AccessRequest.State.WAITING
@@ -42,7 +42,7 @@ class RequestTable(tables.Table):
     name = _cell("asked", pgettext_lazy("noun", "Request"))
     requester = tables.Column(pgettext_lazy("requester", "By"), order_by="requester__username")
     reason = tables.Column(verbose_name=_("Reason"), orderable=False)
-    created_at = tables.DateTimeColumn(verbose_name=_("Asked"))
+    created_at = TimeColumn(verbose_name=_("Asked"))
     state = _cell("state", _("State"))
 
 
