@@ -172,3 +172,14 @@ def test_a_draft_has_no_lineage(shop):
     jobs.save_draft(shop.user, shop.project, definition(canvas()), jobs.NEW)
     with pytest.raises(CommandError, match="not published"):
         printed("shop.clean")
+
+
+def test_a_fields_name_is_no_formula_in_a_spreadsheet(shop):
+    shop.publish(
+        {
+            "kind": "sql",
+            "code": "s",
+            "sql": 'CREATE OR REPLACE TABLE t AS SELECT amount AS "=1+1" FROM orders',
+        }
+    )
+    assert flows("s") == ["orders,amount,t,'=1+1"]

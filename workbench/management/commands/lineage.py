@@ -1,12 +1,16 @@
-import csv
 from argparse import ArgumentParser
+from io import BytesIO
 from typing import Any
+
+import pyarrow as pa
 
 from scheduling.lineages.recording import MAX_RECORDS
 from scheduling.lineages.sight import Sight
 from scheduling.models import Job
 from workbench.engine.errors import UserError
+from workbench.engine.exporting import export
 from workbench.engine.lineage import Flow
+from workbench.engine.types import TEXT, Field
 from workbench.management.base import UserCommand, full_name
 from workbench.projects import access
 from workbench.projects.models import User
@@ -23,7 +27,15 @@ class Command(UserCommand):
         if not job.published:
             raise UserError(f"{job} is not published, so it has no lineage yet.")
         outside = job.kind.outside_flows(job, user)
-        csv.writer(self.stdout, lineterminator="\n").writerows([Flow._fields, *sight.flows_of(job), *outside])
+        flows, fields = [*sight.flows_of(job), *outside], [Field(name, TEXT) for name in Flow._fields]
+        table = pa.table(
+            {
+                name: pa.array([getattr(each, name) or None for each in flows], pa.large_string())
+                for name in Flow._fields
+            }
+        )
+        export("csv", fields, [table], out := BytesIO())
+        self.stdout.write(out.getvalue().decode())
         if not ((stored := job.derivations.count()) or outside):
             self.say(f"{job} writes nothing that it has read, or has over {MAX_RECORDS:,} lineage records.")
         elif stored > sight.derivations.filter(job=job).count():
