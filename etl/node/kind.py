@@ -82,7 +82,7 @@ class EtlNode(NodeKind[EtlSettings]):
     def examine(self, step: EtlStep, tables: Tables) -> Examination:
         examination = Examiner(_adapted(step), tables).examine()
         if tables.foresees(step.job):
-            draft = step.job.pin_revisions(step.job.draft.definition)
+            draft = step.job.pin_revisions(step.job.draft.definition, step.job.draft.author)
             drafted = Adapted(step.job, draft.nodes, step.settings, functions_of(draft))
             examination.details["drafted"] = Examiner(drafted, tables).examine().details["outputs"]
         return examination
