@@ -19,11 +19,16 @@ from workbench.monitoring import logs
 env = environ.Env()
 
 
+COUNTS: dict[str, int] = {}
+"""What `count` has read, for the administrators' page."""
+
+
 def count(name: str, default: int) -> int:
     given = env.str(name, str(default))
     if not given.isdecimal() or int(given) < 1:
         raise ImproperlyConfigured(f"{name} must be a whole number above 0, not “{given}”.")
-    return int(given)
+    COUNTS[name] = int(given)
+    return COUNTS[name]
 
 
 def choice(name: str, *choices: str) -> str:

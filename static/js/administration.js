@@ -5,6 +5,11 @@ const boxes = () => [...document.querySelectorAll(".action-select")];
 function offerActions() {
   const isAnyTicked = boxes().some((box) => box.checked);
   for (const button of document.querySelectorAll("[data-needs-selection]")) button.disabled = !isAnyTicked;
+  const across = document.getElementById("across");
+  if (across) {
+    across.hidden = !boxes().every((box) => box.checked);
+    if (across.hidden) across.control.checked = false;
+  }
 }
 
 document.addEventListener("change", ({ target }) => {

@@ -1,7 +1,12 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from scheduling import actions
+from scheduling.models import Run
 from tests.workshop import canvas, workflow
+from workbench.administration import lists
 from workbench.projects import access
 from workbench.projects.access import Action
 from workbench.projects.models import AuditEntry, User
@@ -30,6 +35,19 @@ def test_runs_are_cancelled_and_retried_and_one_refusal_stops_no_other(admin, ad
     assert "Only a run that failed" in act(admin, "runs", "retry", done, queued)
     assert [run.state for run in shop.job().runs.order_by("pk")] == ["succeeded", "cancelled", "queued"]
     assert [action.split()[0] for action in trail(administrator)] == ["Cancelled", "Ran"]
+
+
+def test_an_action_can_take_a_whole_filtered_list_up_to_a_limit(admin, shop, monkeypatch):
+    shop.load()
+    shop.publish(canvas())
+    old, *recent = (shop.queue("clean") for _ in range(13))
+    Run.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(2))
+    posted = {"action": "cancel", "index": 0, "_selected_action": [recent[0].pk], "select_across": 1}
+    monkeypatch.setattr(lists, "AT_ONCE", 12)
+    assert "at most 12 at once" in admin.post("/admin/runs/", posted, follow=True).text
+    assert admin.post("/admin/runs/", posted | {"_selected_action": "abc"}).status_code == 400
+    assert "And 2 more." in admin.post("/admin/runs/?within=day", posted, follow=True).text
+    assert list(Run.objects.exclude(state="cancelled")) == [old]
 
 
 def test_a_workflow_is_retried_from_where_it_stopped(admin, shop):
@@ -80,10 +98,11 @@ def test_an_address_cannot_filter_on_what_is_not_shown(admin, address):
 
 def test_the_filters_that_are_offered_work_and_lists_are_paged(admin, administrator, project):
     User.objects.bulk_create(User(username=f"gone{at:02}", is_active=False) for at in range(26))
-    page = admin.get("/admin/users/?is_active__exact=0&p=2")
+    page = admin.get("/admin/users/?account=deactivated&p=2")
     assert [user.username for user in page.context["cl"].result_list] == ["gone25"]
     assert "Page 2 of 2" in page.text
     assert "Created the project" in admin.get(f"/admin/audit/?project__id__exact={project.pk}").text
+    assert "Nothing matches" in admin.get(f"/admin/audit/?actor__id__exact={administrator.pk}").text
 
 
 def test_changes_to_an_account_are_recorded(admin, administrator, outsider):
@@ -104,7 +123,7 @@ def test_being_staff_opens_nothing(browse, db):
 
 def test_the_settings_leave_out_passwords(admin, settings):
     settings.CELERY_BROKER_URL = "redis://:sesame@localhost/0"
-    settings.EMAIL_HOST_PASSWORD = settings.OIDC_RP_CLIENT_SECRET = "sesame"
+    settings.EMAIL_HOST_PASSWORD = settings.OIDC_RP_CLIENT_SECRET = settings.METRICS_TOKEN = "sesame"
     page = admin.get("/admin/settings/").text
-    assert "Redis" in page
+    assert all(said in page for said in ("Redis", "TAGLOOM_STOP_SECONDS", "TAGLOOM_METRICS_TOKEN"))
     assert "sesame" not in page

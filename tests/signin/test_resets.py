@@ -5,7 +5,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from workbench.projects.models import User
+from workbench.projects.models import AuditEntry, User
 from workbench.signin import resets
 
 FORGOTTEN, NEW = "/password/forgotten/", dict.fromkeys(("new_password1", "new_password2"), "warp-and-weft")
@@ -31,6 +31,14 @@ def test_a_mailed_link_is_of_the_site_works_once_and_ends_other_sessions(ada, ma
     assert [use(link), use(link)] == [True, False]
     assert elsewhere.get("/projects/").status_code == 302
     assert client.post("/sign-in/", {"username": "ada", "password": "warp-and-weft"}).status_code == 302
+
+
+def test_a_weak_password_is_blamed_where_it_was_typed_and_a_change_is_recorded(ada, browse):
+    client, old = browse(ada), {"old_password": "forgotten"}
+    page = client.post("/password/", old | dict.fromkeys(NEW, "123"))
+    assert page.context["form"].errors.keys() == {"new_password1"}
+    client.post("/password/", old | NEW)
+    assert AuditEntry.objects.get(actor=ada).action == "Changed their password"
 
 
 def test_the_answer_does_not_tell_who_has_an_account(ada, mailed, client):

@@ -17,7 +17,7 @@ from workbench.projects.pages import Request
 
 
 def group_page(request: Request, pk: int | None = None) -> HttpResponse:
-    group = get_object_or_404(Group, pk=pk) if pk else Group()
+    group = get_object_or_404(Group, pk=pk) if pk is not None else Group()
     initial = {"name": group.name, "people": User.objects.filter(groups=pk) if pk else ()}
     form = GroupForm(request.POST if "name" in request.POST else None, initial=initial)
     role_form = RoleForm(request.POST if pk and "role" in request.POST else None)

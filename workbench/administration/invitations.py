@@ -1,6 +1,6 @@
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -18,7 +18,7 @@ def invite(request: Request) -> HttpResponse:
     if form.is_valid():
         with form.catching():
             path, email = invitations.invite(request.user, **form.cleaned_data), form.cleaned_data["email"]
-            if not invitations.mail(email, path):
+            if not invitations.mail(request.user, email, path):
                 return page(request, "invited", email=email, link=mailing.link_to(path), has_mail=has_mail)
             messages.success(request, gettext("The invitation is mailed to %(email)s.") % {"email": email})
             return redirect("admin:signin_invitation_changelist")
@@ -29,13 +29,21 @@ class Invitations(Listed):
     slug = "invitations"
     about = _("Those not yet accepted. For a new link, invite the same address again.")
     new = (_("Invite someone"), "admin:invite")
-    list_display = ["email", "project", "inviter", "expiry"]
+    list_display = ["email", "invited_to", "inviter", "expiry"]
     list_select_related = ["project", "inviter"]
     search_fields = ["email"]
     actions = ["withdraw"]
     pages = (("new/", invite, "invite"),)
 
-    @admin.display(description=_("Until"), ordering="expires_at")
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    @admin.display(description=_("Project and groups"), ordering="project__name")
+    def invited_to(self, invitation: Invitation) -> str:
+        role = [f"{invitation.project} ({invitation.get_role_display()})"] if invitation.project else []
+        return ", ".join([*role, *sorted(group.name for group in invitation.groups.all())])
+
+    @admin.display(description=_("Until (UTC)"), ordering="expires_at")
     def expiry(self, invitation: Invitation) -> object:
         return (
             invitation.expires_at if invitation.expires_at > timezone.now() else pill(_("Expired"), "caution")

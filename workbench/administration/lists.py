@@ -4,15 +4,22 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import BadRequest
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext
 
 from workbench.engine.errors import UserError
 from workbench.ui.lists import PAGE_SIZE
 
 T = TypeVar("T")
+AT_ONCE = 500
+"""The most that one action takes."""
+TOLD = 10
 
 
 class Listed(admin.ModelAdmin):
@@ -41,7 +48,21 @@ class Listed(admin.ModelAdmin):
     def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest | None = None) -> bool:
         """By default an address can filter on any field, and so spell out a hash or a run's error."""
         offered = (each[0] if isinstance(each, tuple) else each for each in self.list_filter)
-        return any(lookup in (f"{name}__exact", f"{name}__id__exact", f"{name}__isnull") for name in offered)
+        return any(
+            lookup in (f"{each}__exact", f"{each}__id__exact", f"{each}__isnull")
+            if isinstance(each, str)
+            else lookup == getattr(each, "parameter_name", None)
+            for each in offered
+        )
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+        if not all(map(str.isdecimal, request.POST.getlist(ACTION_CHECKBOX_NAME))):
+            raise BadRequest
+        if request.POST.get("select_across") and queryset.count() > AT_ONCE:
+            said = gettext("An action takes at most %(most)s at once. Narrow the list first.")
+            messages.error(request, said % {"most": AT_ONCE})
+            return None
+        return super().response_action(request, queryset)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -60,6 +81,8 @@ def each_of(request: HttpRequest, selected: Iterable[T], act: Callable[[T], str]
         except UserError as error:
             refused.append(f"{each}: {error}")
     for level, lines in ((messages.SUCCESS, done), (messages.WARNING, refused)):
+        if len(lines) > TOLD + 1:
+            lines[TOLD:] = [gettext("And %(more)s more.") % {"more": len(lines) - TOLD}]
         messages.add_message(request, level, "\n".join(lines))
 
 

@@ -1,6 +1,7 @@
 """Workers, queues, runs and storage."""
 
 import shutil
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +9,7 @@ from django.contrib import admin
 from django.db.models import Count, Min, QuerySet, Sum
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +18,7 @@ from scheduling.alerts import pulses
 from scheduling.alerts.models import Delivery
 from scheduling.models import Run
 from scheduling.runs import visible_runs
+from workbench.administration.filters import RunPeriod
 from workbench.administration.lists import Listed, each_of, link, page
 from workbench.catalog.models import Dataset, Export, StoredFile, Upload, Version
 from workbench.engine.errors import UserError
@@ -52,6 +55,7 @@ def workers(request: Request) -> HttpResponse:
         running=running,
         places=settings.RUNS_AT_ONCE,
         waiting=Run.objects.filter(state=State.WAITING).count(),
+        failed=Run.objects.filter(state=State.FAILED, finished_at__gte=timezone.now() - timedelta(1)).count(),
         paused=Run.objects.filter(state=State.PAUSED).count(),
     )
 
@@ -88,7 +92,7 @@ class Runs(Listed):
 
     slug = "runs"
     list_display = ["run", "of_job", "day", "status", "asked", "took"]
-    list_filter = ["state", "trigger", "job__project"]
+    list_filter = ["state", RunPeriod, "trigger", "job__project"]
     search_fields = ["job__code", "job__name", "job__project__code"]
     actions = ["cancel", "retry"]
 
@@ -111,7 +115,7 @@ class Runs(Listed):
     def status(self, run: Run) -> str:
         return render_to_string("scheduling/_state.html", {"state": run})
 
-    @admin.display(description=_("Started"), ordering="started_at")
+    @admin.display(description=_("Started (UTC)"), ordering="started_at")
     def asked(self, run: Run) -> object:
         return run.started_at
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from workbench.administration.filters import Actors, Period
 from workbench.administration.lists import Listed, link, link_to_user
 from workbench.projects.models import AuditEntry, Project, Role
 
@@ -45,11 +46,11 @@ class AuditTrail(Listed):
     slug = "audit"
     about = _("Who did what, in every project and on the site itself. Nobody can change it here.")
     list_display = ["when", "who", "where", "what"]
-    list_filter = ["project", ("actor", admin.RelatedOnlyFieldListFilter)]
+    list_filter = [Period, "project", ("actor", Actors)]
     list_select_related = ["project", "actor"]
     search_fields = ["action", "actor__username"]
 
-    @admin.display(description=_("When"), ordering="at")
+    @admin.display(description=_("When (UTC)"), ordering="at")
     def when(self, entry: AuditEntry) -> object:
         return entry.at
 

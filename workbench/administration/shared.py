@@ -19,13 +19,6 @@ from workbench.administration.lists import Listed, each_of, link, page
 from workbench.projects.models import SiteSettings
 from workbench.projects.pages import Request
 
-LIMITS = (
-    *("WORKERS", "RUNS_AT_ONCE", "RUN_SECONDS", "SILENCE_SECONDS", "BACKFILL_DATES"),
-    *("UPLOAD_BYTES", "UNPACKED_BYTES", "WORKBOOK_BYTES", "UPLOAD_COLUMNS"),
-    *("PREVIEW_ROWS", "PREVIEW_SECONDS", "PREVIEW_BYTES", "INDEX_BYTES"),
-    *("DEFINITION_BYTES", "CANVAS_NODES", "PIVOT_COLUMNS", "CONDITION_DEPTH"),
-)
-
 
 def settings_page(request: Request) -> HttpResponse:
     """An address that can hold a password is shown by its kind or its host alone."""
@@ -33,16 +26,25 @@ def settings_page(request: Request) -> HttpResponse:
     installation = {
         "HOME": settings.HOME,
         "SITE_URL": settings.SITE_URL,
+        "HOSTS": ", ".join(dict.fromkeys(settings.ALLOWED_HOSTS)),
+        "PROXY": settings.PROXY,
         "DATABASE_URL": database.display_name,
         "BROKER_URL": gettext("A folder in the home") if is_embedded else "Redis",
         "EMAIL_URL": settings.EMAIL_HOST,
         "EMAIL_FROM": settings.DEFAULT_FROM_EMAIL,
         "OIDC_ISSUER": settings.OIDC_ISSUER,
+        "OIDC_CLIENT_ID": settings.OIDC_RP_CLIENT_ID,
+        "OIDC_CLIENT_SECRET": settings.OIDC_RP_CLIENT_SECRET and gettext("Hidden"),
+        "OIDC_NAME": settings.OIDC_NAME,
         "OIDC_CREATE_USERS": gettext("On") if settings.OIDC_CREATE_USER else gettext("Off"),
+        "METRICS_TOKEN": settings.METRICS_TOKEN and gettext("Hidden"),
+        "LOG_FORMAT": settings.LOGGING["handlers"]["stderr"]["formatter"],
+        "LOG_LEVEL": settings.LOGGING["loggers"]["workbench"]["level"].lower(),
+        "DEBUG": gettext("On") if settings.DEBUG else gettext("Off"),
     }
     limits = {
-        name: (filesizeformat if name.endswith("_BYTES") else intcomma)(getattr(settings, name))
-        for name in LIMITS
+        name.removeprefix("TAGLOOM_"): (filesizeformat if name.endswith("_BYTES") else intcomma)(number)
+        for name, number in sorted(settings.COUNTS.items())
     }
     parts = [(gettext("Installation"), installation), (gettext("Limits"), limits)]
     return page(request, "settings", parts=parts, stored=SiteSettings.current())

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from scheduling import handing_over
 from workbench.administration import leaving
+from workbench.administration.filters import Standing
 from workbench.administration.forms import SuccessorsForm, UserForm
 from workbench.administration.lists import Listed, link_to_user, page, pill
 from workbench.engine.errors import UserError
@@ -79,7 +80,8 @@ def restore_access(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def disconnect(request: Request, pk: int) -> HttpResponse:
-    identities.disconnect(request.user, _open(pk))
+    identities.disconnect(request.user, person := _open(pk))
+    messages.success(request, gettext("%(name)s is disconnected from single sign-on.") % {"name": person})
     return redirect("admin:user", pk)
 
 
@@ -97,6 +99,9 @@ def deactivate(request: Request, pk: int) -> HttpResponse:
                 if successor := form.cleaned_data[project.code]:
                     outcome = handing_over.hand_over(request.user, project, person, successor)
                     refused |= outcome.refused
+                    if not outcome.refused:
+                        said = gettext("What they owned in %(project)s now belongs to %(name)s.")
+                        messages.success(request, said % {"project": project, "name": successor})
                     messages.info(request, "\n".join(dict.fromkeys(outcome.notes)))
             if not refused:
                 return redirect("admin:user", pk)
@@ -110,8 +115,8 @@ def deactivate(request: Request, pk: int) -> HttpResponse:
 class Users(Listed):
     slug = "users"
     new = (_("Invite someone"), "admin:invite")
-    list_display = ["person", "email", "standing", "in_groups", "last_login"]
-    list_filter = ["is_active", "groups"]
+    list_display = ["person", "email", "standing", "in_groups", "seen"]
+    list_filter = [Standing, "groups"]
     search_fields = ["username", "first_name", "last_name", "email"]
     ordering = ["username"]
     pages = (
@@ -138,3 +143,7 @@ class Users(Listed):
     @admin.display(description=_("Groups"))
     def in_groups(self, user: User) -> str:
         return ", ".join(sorted(group.name for group in user.groups.all()))
+
+    @admin.display(description=_("Last signed in (UTC)"), ordering="last_login")
+    def seen(self, user: User) -> object:
+        return user.last_login

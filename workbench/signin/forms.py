@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import authenticate
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
 from workbench.projects.models import User
@@ -18,7 +18,22 @@ class ForgottenForm(Form):
     )
 
 
-class AccountForm(UserCreationForm):
+class _BlamesFirstPassword:
+    """Django says that a password is weak under its confirmation."""
+
+    def validate_password_for_user(self, user: User, password_field_name: str = "password2") -> None:
+        super().validate_password_for_user(user, password_field_name.replace("2", "1"))  # type: ignore[misc]
+
+
+class NewPasswordForm(_BlamesFirstPassword, SetPasswordForm):
+    pass
+
+
+class OtherPasswordForm(_BlamesFirstPassword, PasswordChangeForm):
+    pass
+
+
+class AccountForm(_BlamesFirstPassword, UserCreationForm):
     use_required_attribute = False
 
     class Meta:

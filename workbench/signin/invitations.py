@@ -56,8 +56,11 @@ def invite(
     return reverse("invitation", args=[token])
 
 
-def mail(email: str, path: str) -> bool:
-    text = _("You are invited to Tagloom. Make your account with this link, which works once, for a week.")
+def mail(inviter: User, email: str, path: str) -> bool:
+    text = _(
+        "%(name)s invites you to Tagloom. Make your account with this link, which works once, for a week."
+    )
+    text %= {"name": inviter}
     return mailing.send(email, _("You are invited"), text, path)
 
 

@@ -20,7 +20,7 @@ from workbench.engine.errors import UserError
 from workbench.projects import audit
 from workbench.projects.pages import Request
 from workbench.signin import invitations, mailing, resets
-from workbench.signin.forms import AccountForm, ForgottenForm
+from workbench.signin.forms import AccountForm, ForgottenForm, NewPasswordForm, OtherPasswordForm
 from workbench.signin.models import Identity
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -39,6 +39,11 @@ class PasswordView(SuccessMessageMixin, auth.PasswordChangeView):
     template_name = "registration/password.html"
     success_url = reverse_lazy("start")
     success_message = gettext_lazy("Your password is changed.")
+    form_class = OtherPasswordForm
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        audit.record(form.user, None, "Changed their password")
+        return super().form_valid(form)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         issuer = settings.OIDC_ISSUER.rstrip("/")
@@ -48,6 +53,7 @@ class PasswordView(SuccessMessageMixin, auth.PasswordChangeView):
 
 class WelcomeView(auth.PasswordResetConfirmView):
     template_name = "registration/welcome.html"
+    form_class = NewPasswordForm
     success_url = "/"
     post_reset_login = True
     post_reset_login_backend = BACKEND
