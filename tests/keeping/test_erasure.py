@@ -216,6 +216,7 @@ def test_the_command_reports_what_it_did_not_reach_and_can_be_repeated(
     assert orders.is_repeat_due(shop.project, "customer")
     call_command("erase", "shop.customer", "--again")
     assert "Changed: shop.orders: rows 2, versions 1" in capsys.readouterr().out
+    mark(shop, "orders")
     assert not orders.is_repeat_due(shop.project, "customer")
 
     next(storage.iterdir()).write_bytes(b"broken")
@@ -235,7 +236,8 @@ def test_the_report_names_every_other_place_that_has_the_id(shop, erase, visitor
     mark(shop, "orders")
     shop.load(ORDERS, "returns")
     shop.load(f"who\n{GONE}\n", "opted_out")
-    for each in (activity(), tag(), audience(exclude=[{"list": "opted_out", "field": "who"}])):
+    some = audience(exclude=[{"list": "opted_out", "field": "who"}], split={"holdout": 10})
+    for each in (activity(), tag(), some):
         shop.publish(each)
     for code in ("typed", "binned"):
         shop.publish({"kind": "sql", "code": code, "sql": f"SELECT 1 AS n WHERE 2 IN (3,{GONE},4)"})
@@ -275,3 +277,7 @@ def test_an_owner_marks_a_field_and_an_administrator_erases_through_a_worker(sho
     work.carry_out(Erasure.objects.get().pk)
     assert "shop.orders" in client.get(report).text
     assert len(shop.rows("orders")) == 2
+
+    marking = f"{shop.load(ORDERS, 'returns').url('dataset_id_field')}?field=customer"
+    assert "erase them again" in client.post(marking, {"entity_type": "customer"}, follow=True).text
+    assert "Newly marked fields" in client.get("/management/erasure/").text

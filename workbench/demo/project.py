@@ -12,6 +12,7 @@ from scheduling import backfills, definition_files
 from scheduling.foreground import work_through
 from scheduling.models import Backfill
 from workbench.catalog import datasets
+from workbench.catalog.erasing import marks
 from workbench.catalog.loading import Load
 from workbench.catalog.orders import LoadOrder
 from workbench.demo.shop import write_orders
@@ -62,3 +63,5 @@ def _annotate(user: User, project: Project) -> None:
     for field in orders.fields:
         lookup = project.lookup_tables.get(code="plans") if field.name == "plan" else None
         datasets.annotate(user, orders, field, datasets.Note(COMMENTS.get(field.name, ""), lookup=lookup))
+        if field.name == "customer_id":
+            marks.mark(user, orders, field, "customer")

@@ -63,6 +63,8 @@ def mark(user: User, dataset: Dataset, field: Field, entity_type: str) -> None:
         )
     if not can_hold_ids(field):
         raise UserError(_("An ID is a number or text."))
+    if dataset.id_fields.filter(name=field.name, entity_type=entity_type).exists():
+        return
     if entity_type:
         dataset.id_fields.update_or_create(name=field.name, defaults={"entity_type": entity_type})
     else:

@@ -116,7 +116,10 @@ def _install(
 
 def _tables_as_of(migrations: set[formats.Migration]) -> Apps:
     tables.drop(apps)
-    return MigrationExecutor(connection).migrate(sorted(migrations)).apps
+    nodes = (executor := MigrationExecutor(connection)).loader.graph.node_map
+    # Only the last ones: Django takes a target that it has already passed as an order to go back.
+    last = [each for each in migrations if not any(child.key in migrations for child in nodes[each].children)]
+    return executor.migrate(sorted(last)).apps
 
 
 def _take_back(placed: list[Path], key: str) -> None:

@@ -20,7 +20,7 @@ Spot = tuple[int, str]
 WHY = {
     "copy": gettext_lazy("It is made from the IDs, but this field is not marked."),
     "source": gettext_lazy("The IDs come from this field, which is not marked."),
-    "derived": gettext_lazy("It is made from their rows, and has no marked field. Run its job again."),
+    "derived": gettext_lazy("It is made from their rows, but has no ID. Run its job again."),
     "lacking": gettext_lazy("Some of its versions have no such field, so they were not searched."),
     "damaged": gettext_lazy("One of its files cannot be read. Run tagloom verify."),
     "delivery": gettext_lazy("It sends rows out of Tagloom. What it has sent is still there."),
@@ -44,9 +44,9 @@ WHY = {
 }
 _OUTSIDE = ("delivery", "sync", "folder_load")
 ALWAYS = gettext_lazy(
-    "Backups, downloaded files and the servers' own logs keep what they have. So does any dataset that "
-    "has the ID in a field which is not marked. Restoring an older backup brings the entity back: erase it "
-    "again then."
+    "Backups, downloaded files, deleted projects and the servers' own logs keep what they have. So does any "
+    "dataset that has the ID in a field which is not marked. Restoring an older backup brings the entity "
+    "back: erase it again then."
 )
 
 
@@ -104,7 +104,7 @@ class Reach:
         namesakes = self._namesakes(traced) - traced - lists
         found = [
             *(self._gap("source", *spot) for spot in sorted(above - marked)),
-            *(self._gap("copy", *spot) for spot in sorted(self._below - above)),
+            *(self._gap("copy", *spot) for spot in sorted(self._below - above - self._companions(marked))),
             *(self._gap("list", *spot) for spot in sorted(lists - traced)),
             *(self._gap("namesake", *spot) for spot in sorted(namesakes)),
             *(
@@ -123,6 +123,14 @@ class Reach:
     def _gap(self, why: str, pk: int, field: str = "") -> Gap | None:
         dataset = self._datasets[pk]
         return None if dataset.view_of_id else gap_in(dataset, why, field)
+
+    def _companions(self, marked: Collection[Spot]) -> set[Spot]:
+        """Fields that are made only from their own row's ID, as an audience's group is, and go with it."""
+        sources = defaultdict[Spot, set[Spot]](set)
+        for source, target in self._columns():
+            sources[target].add(source)
+        ids = {spot[0]: sources[spot] for spot in marked if self._datasets[spot[0]].id_of}
+        return {spot for spot, own in sources.items() if own and own <= ids.get(spot[0], set())}
 
     def _namesakes(self, spots: Collection[Spot]) -> set[Spot]:
         """Every tag and audience has a field called `id`, whatever its entity type."""

@@ -47,7 +47,13 @@ def mark_field(request: Request, project: Project, code: str) -> HttpResponse:
     form.offer("entity_type", [("", _("None")), *((each, each) for each in orders.entity_types(project))])
     if form.is_valid():
         with form.catching():
-            orders.mark(request.user, dataset, field, form.cleaned_data["entity_type"])
+            orders.mark(request.user, dataset, field, entity_type := form.cleaned_data["entity_type"])
+            if orders.is_repeat_due(project.home, entity_type):
+                text = _(
+                    "Its stored rows may hold entities that were erased before. A site administrator can "
+                    "erase them again, under Management Center › Erasure."
+                )
+                messages.warning(request, text)
             return go_to(request, dataset.url("dataset_fields"))
     return render(request, "keeping/_mark.html", {"form": form, "name": field.name})
 
@@ -68,7 +74,10 @@ class ErasureTable(tables.Table):
 def erasures(request: Request) -> HttpResponse:
     access.require_administrator(request.user)
     found = Erasure.objects.select_related("project", "requested_by")
-    projects = ((each, orders.entity_types(each)) for each in Project.objects.filter(production=None))
+    projects = (
+        (each, [(type, orders.is_repeat_due(each, type)) for type in orders.entity_types(each)])
+        for each in Project.objects.filter(production=None)
+    )
     context = {
         "listing": listing(request, ErasureTable, found, ["reference", "entity_type", "project__name"]),
         "projects": [(project, types) for project, types in projects if types],

@@ -53,7 +53,7 @@ class Command(UserCommand):
         if erasure.state != Erasure.State.DONE:
             raise UserError(f"{erasure} is not complete. {erasure.error or 'A worker goes on with it.'}")
         self._gaps([reach.Gap(*each) for each in erasure.unreached])
-        if not erasure.changed:
+        if not (erasure.changed or erasure.is_repeat):
             self.say("No dataset had such a row in a marked field. Check how the ID is spelled.")
         if erasure.leftovers:
             self.say("The replaced files leave the disk once the runs and backups under way have ended.")
