@@ -31,7 +31,7 @@ class Conflict(UserError):
             )
         )
 
-    def changes(self, mine: JobDefinition) -> list[str]:
+    def changes(self, mine: JobDefinition) -> list[tuple[str, str]]:
         """The lines that saving over theirs would add and remove."""
         return [line for line in difference(self.theirs.data, mine.dump()) if line[0] != " "]
 

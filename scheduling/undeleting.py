@@ -1,6 +1,6 @@
 """Restoring from the bin, all or nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.utils import timezone
@@ -38,6 +38,7 @@ def restore(user: User, entry: BinEntry) -> Job | Dataset | LookupTable | Projec
 
 
 def _refuse_clash(entry: BinEntry) -> None:
+    taken: Iterable[tuple[str, str]]
     if entry.kind == BinEntry.PROJECT:
         taken = Project.objects.filter(code__in=entry.codes).values_list("code", "name")
     elif entry.kind == BinEntry.LOOKUP:
@@ -45,7 +46,7 @@ def _refuse_clash(entry: BinEntry) -> None:
     else:
         taken = TakenCode.objects.filter(project=entry.project, code__in=entry.codes).values_list(
             "code", "holder"
-        )  # type: ignore[assignment]
+        )
     for code, holder in taken:
         raise UserError(
             _("Its code “%(code)s” has since been taken by %(holder)s. Move that to the bin first.")

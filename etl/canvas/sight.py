@@ -53,7 +53,8 @@ class Sight:
 
     def calling(self, nodes: list[Node], scope: Scope) -> Scope:
         """The scope with the project functions that these nodes call, as they are published now."""
-        pinned = self.job.pin_revisions(CanvasDefinition.model_construct(nodes=nodes), self.readers[0])
+        canvas = CanvasDefinition.model_construct(kind=self.job.kind_name, code=self.job.code, nodes=nodes)
+        pinned = self.job.pin_revisions(canvas, self.readers[0])
         refused = dict(refusals(pinned, self.job.project, self.readers))
         return replace(scope, macros=with_functions(scope.macros, pinned), refused=refused)
 
