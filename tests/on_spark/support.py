@@ -34,10 +34,12 @@ def assert_alike(plan, spark, ordered=True):
         expected, found = sorted(expected, key=nulls_last), sorted(found, key=nulls_last)
     assert len(found) == len(expected), (len(found), len(expected))
     differing = [
-        (ours, theirs) for ours, theirs in zip(found, expected, strict=True) if ours != _near(theirs)
+        (ours, theirs)
+        for ours, theirs in zip(found, expected, strict=True)
+        if ours != tuple(map(near, theirs))
     ]
     assert not differing, differing[:5]
 
 
-def _near(row):
-    return tuple(pytest.approx(each, rel=1e-12, abs=0) if type(each) is float else each for each in row)
+def near(value):
+    return pytest.approx(value, rel=1e-12, abs=0) if type(value) is float else value

@@ -9,7 +9,7 @@ import pytest
 from tests.engine.language.support import MACROS
 from tests.engine.spark import cases
 from tests.engine.support import stored, stored_values
-from tests.on_spark.support import assert_alike, outcome
+from tests.on_spark.support import assert_alike, near, outcome
 from workbench.engine.errors import UserError
 from workbench.engine.execution import rows
 from workbench.engine.expressions import Column
@@ -17,6 +17,9 @@ from workbench.engine.language.formulas import compile_formula
 from workbench.engine.language.queries import compile_query
 from workbench.engine.plan import Project
 from workbench.engine.types import FLOAT, TEXT
+
+AT_ONCE = 10
+"""A query costs more than its formulas do."""
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +35,17 @@ def beside_operands(table, *texts):
     return Project(table.plan, tuple((Column.new(each.type), each) for each in (*formulas, *operands)))
 
 
-@pytest.mark.parametrize("text", cases.FORMULAS)
-def test_a_formula_gives_the_same_values(table, spark, text):
-    assert_alike(beside_operands(table, text), spark)
+@pytest.mark.parametrize("first", range(0, len(cases.FORMULAS), AT_ONCE))
+def test_formulas_give_the_same_values(table, spark, first):
+    texts = cases.FORMULAS[first : first + AT_ONCE]
+    plan = beside_operands(table, *texts)
+    differing = {
+        text: {"spark": ours, "duckdb": theirs, "operands": row[len(texts) :]}
+        for found, row in zip(rows(plan, budget=spark), rows(plan), strict=True)
+        for text, ours, theirs in zip(texts, found, row, strict=False)
+        if ours != near(theirs)
+    }
+    assert not differing, str(differing)
 
 
 @pytest.mark.brief

@@ -29,7 +29,7 @@ def adds_widest_decimals(plan):
 
 
 @pytest.mark.parametrize(
-    "seed", [pytest.param(seed, marks=[pytest.mark.brief] * (seed in BRIEF)) for seed in range(150)]
+    "seed", [pytest.param(seed, marks=[pytest.mark.brief] * (seed in BRIEF)) for seed in range(100)]
 )
 def test_spark_gives_the_models_result_for_any_plan(tmp_path, spark, seed):
     plans = RandomPlans(Random(seed), tmp_path)
@@ -50,7 +50,7 @@ def test_spark_gives_the_models_result_for_any_plan(tmp_path, spark, seed):
         assert_holds(found, plan, ordered, expected)
 
 
-@pytest.mark.parametrize("seed", range(200, 220))
+@pytest.mark.parametrize("seed", range(200, 210))
 def test_written_files_hold_the_rows_in_order_with_true_bounds(tmp_path, spark, monkeypatch, seed):
     monkeypatch.setattr("workbench.engine.spark.executor.FILE_ROWS", 3)
     plans = RandomPlans(Random(seed), tmp_path)

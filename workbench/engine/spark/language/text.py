@@ -135,7 +135,7 @@ def _list(call: Call) -> exp.Expr:
             parts=_list(inner),
             n=_count(inner, 2),
         )
-    if inner.name != "string_split":
+    if inner.name not in ("string_split", "str_split"):
         raise call.unsupported(gettext("“{name}” on this list"), gettext("Use split_part."))
     return plain(_PARTS, TEXT, TEXT)(inner)
 
