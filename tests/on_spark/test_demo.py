@@ -1,6 +1,6 @@
 """The demo project, built once in the worker and once on Spark."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 
@@ -35,7 +35,8 @@ def built(user):
 
 
 def test_the_demo_gives_the_same_results(administrator, source, watched, monkeypatch, time_machine):
-    time_machine.move_to(datetime(2024, 3, 12, 12, tzinfo=UTC))
+    # So that no midnight parts the two. In the past, gRPC's deadlines would all be over.
+    time_machine.move_to(datetime.now(UTC).replace(hour=12) + timedelta(1))
     versions, ends, engines = built(administrator)
     assert (engines, {error for *_, error in ends}) == ({"pandas"}, {""})
 

@@ -129,7 +129,7 @@ def _list(call: Call) -> exp.Expr:
     """The first argument. The only lists are the parts of a text, or the first few of those."""
     node = call.arguments[0].unnest()
     inner = Call(called(node) or "", node.expressions, node, call.translator)
-    if inner.name == "list_slice" and inner.takes(3) and inner.number(1) == 1:
+    if inner.name in ("list_slice", "array_slice") and inner.takes(3) and inner.number(1) == 1:
         return fill(
             "slice(parts, 1, CASE WHEN n < 0 THEN greatest(size(parts) + n + 1, 0) ELSE n END)",
             parts=_list(inner),
