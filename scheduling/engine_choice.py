@@ -26,7 +26,7 @@ class Reason(StrEnum):
 
 WORDING = {
     Reason.ASKED: _("It was asked for when the run was started."),
-    Reason.BOUND: _("The project is bound to a compute source."),
+    Reason.BOUND: _("The project is bound to a compute source. The memory shown is the worker's."),
     Reason.FITS: _("It is the default, and the work was expected to fit in the allowance of %(allowance)s."),
     Reason.TOO_LARGE: _(
         "On pandas the work would need about %(estimate)s, and a run may have %(allowance)s. "

@@ -18,13 +18,18 @@ _SETTINGS = {
     "spark.connect.grpc.binding.address": "127.0.0.1",
     "spark.sql.shuffle.partitions": "2",
     "spark.sql.catalogImplementation": "in-memory",
+    # On so few rows, compiling and describing a query would cost more than running it.
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.maxPlanStringLength": "100",
     # A cluster's own settings must not show in any result.
     "spark.sql.ansi.enabled": "false",
     "spark.sql.session.timeZone": "America/New_York",
 }
 # The server lives too briefly to gain from the optimising compiler.
 _JAVA = (
-    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m "
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms2g -XX:MetaspaceSize=1g "
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
 
@@ -41,7 +46,7 @@ def started(folder, **settings):
     settings = _SETTINGS | settings | {"spark.connect.grpc.binding.port": port, "spark.local.dir": folder}
     command = [
         *(home / "bin/spark-submit", "--class", "org.apache.spark.sql.connect.service.SparkConnectServer"),
-        *("--driver-memory", "1500m", "--driver-java-options", _JAVA),
+        *("--driver-memory", "2g", "--driver-java-options", _JAVA),
         *(f"--conf={name}={value}" for name, value in settings.items()),
         "spark-internal",
     ]

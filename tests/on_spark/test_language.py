@@ -22,6 +22,19 @@ AT_ONCE = 10
 """A query costs more than its formulas do."""
 
 
+@pytest.fixture(scope="module", autouse=True)
+def compiled(spark):
+    """As on a real cluster. The other tests have Spark interpret its expressions."""
+    settings = spark.cluster.session.spark.conf
+    usual = {"spark.sql.codegen.wholeStage": "true", "spark.sql.codegen.factoryMode": "FALLBACK"}
+    before = {name: settings.get(name) for name in usual}
+    for each in usual.items():
+        settings.set(*each)
+    yield
+    for each in before.items():
+        settings.set(*each)
+
+
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     given = cases.rows()
