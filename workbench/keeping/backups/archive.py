@@ -25,7 +25,7 @@ class _Summing:
     def __init__(self, source: IO[bytes]) -> None:
         self.source, self.digest, self.crc = source, hashlib.sha256(), 0
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         self.digest.update(block := self.source.read(size))
         self.crc = zlib.crc32(block, self.crc)
         return block
