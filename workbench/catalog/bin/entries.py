@@ -18,7 +18,8 @@ def put(entry: BinEntry, assets: Sequence[Grantable], *more: QuerySet) -> None:
     """Saves the entry, with the assets, their grants, and all that hangs on them or on `more`."""
     roots = list(more)
     for model in {asset._meta.concrete_model for asset in assets}:
-        assert model and issubclass(model, Grantable)
+        assert model
+        assert issubclass(model, Grantable)
         ids, kind = (
             [each.pk for each in assets if isinstance(each, model)],
             ContentType.objects.get_for_model(model),
