@@ -23,6 +23,8 @@ _SETTINGS = {
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "100",
+    # A task heeds an interrupt only between its batches.
+    "spark.sql.parquet.columnarReaderBatchSize": "64",
     # A cluster's own settings must not show in any result.
     "spark.sql.ansi.enabled": "false",
     "spark.sql.session.timeZone": "America/New_York",

@@ -24,11 +24,8 @@ from workbench.engine.spark import cluster
 from workbench.engine.spark.cluster import Cluster
 from workbench.keeping.verifying import verify
 
-ENDLESS = {
-    "id": "slow",
-    "op": "sql",
-    "sql": "SELECT max(a.n * b.n + c.n * d.n) AS n FROM raw a, raw b, raw c, raw d",
-}
+ENDLESS = {"id": "slow", "op": "sql", "sql": "SELECT max(a.n * b.n % 7) AS n FROM raw a, raw b"}
+NUMBERS = "n\n" + "\n".join(map(str, range(100_000)))
 
 
 @pytest.fixture
@@ -100,13 +97,13 @@ def test_a_parameter_is_set_from_a_query(shop):
 
 @pytest.fixture
 def endless(shop, monkeypatch):
-    """Runs a canvas that would take days. A second into its query, `then` is called with the run's budget."""
-    shop.load("n\n" + "\n".join(map(str, range(3000))))
+    """Runs a canvas that would take very long. Three seconds into its query, `then` is called with the run's budget."""
+    shop.load(NUMBERS)
     shop.publish(canvas(ENDLESS))
 
     def run(then):
         def writing(cluster, *arguments, write=Cluster.write):
-            threading.Timer(1, then, [cluster.session._budget]).start()
+            threading.Timer(3, then, [cluster.session._budget]).start()
             return write(cluster, *arguments)
 
         monkeypatch.setattr(Cluster, "write", writing)
@@ -131,7 +128,7 @@ def test_cancelling_stops_the_query_on_the_cluster(shop, endless):
 
 
 def test_a_run_past_its_timeout_is_stopped_there(shop):
-    shop.load("n\n" + "\n".join(map(str, range(3000))))
+    shop.load(NUMBERS)
     shop.publish(canvas(ENDLESS, running={"timeout": 5}))
     run = shop.run("clean")
     assert (run.state, run.timed_out) == ("failed", True)
@@ -176,6 +173,9 @@ def test_a_cluster_that_is_lost_between_two_writes_changes_nothing(shop, relay, 
 
 
 def test_testing_a_source_tries_its_way_to_the_files(source, administrator, storage, tmp_path):
+    managing.save(
+        administrator, source, "open;sesame", address=source.address.replace("127.0.0.1", "localhost")
+    )
     assert "reads and writes the data folder" in managing.test(administrator, source)
     managing.save(administrator, source, data_path=str(tmp_path / "elsewhere"))
     with pytest.raises(UserError, match="does not reach the data folder at that path"):

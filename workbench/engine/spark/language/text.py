@@ -20,7 +20,7 @@ _COUNT = (
     "CAST(CASE WHEN n > 1073741823 THEN 1073741823 WHEN n < -1073741823 THEN -1073741823 ELSE n END AS INT)"
 )
 _PARTS = r"""CASE WHEN b = '' AND a <> '' THEN regexp_extract_all(a, '(?s).', 0)
-    WHEN b = '' OR (b IS NULL AND a IS NOT NULL) THEN array(a)
+    WHEN a IS NOT NULL AND (b = '' OR b IS NULL) THEN array(a)
     ELSE split(a, regexp_replace(b, '[^\p{L}\p{N}]', '\\$0'), -1) END"""
 
 
