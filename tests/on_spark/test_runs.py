@@ -97,7 +97,7 @@ def test_a_parameter_is_set_from_a_query(shop):
 
 @pytest.fixture
 def endless(shop, monkeypatch):
-    """Runs a canvas that would take very long. Three seconds into its query, `then` is called with the run's budget."""
+    """Runs a canvas that would take very long. During its query, `then` is called with the run's budget."""
     shop.load(NUMBERS)
     shop.publish(canvas(ENDLESS))
 
