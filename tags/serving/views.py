@@ -31,7 +31,7 @@ class KeyTable(tables.Table):
     abilities = tables.Column(_("Scope"), orderable=False)
     per_minute = CountColumn(_("Limit a minute"))
     minute = tables.Column(_("Last used"))
-    expires_at = tables.DateColumn(verbose_name=_("Expires"))
+    expires_at = tables.DateColumn(verbose_name=_("Expires"), attrs={"td": {"class": "text-nowrap"}})
     state = tables.TemplateColumn(
         verbose_name=_("State"), template_name="serving/_state.html", orderable=False
     )

@@ -76,7 +76,7 @@ def tag_list(request: Request, project: Project) -> HttpResponse:
     context = {
         "listing": listing(request, TagTable, with_latest_date(listed(found), request.user), SEARCHED),
         "categories": named.values_list("category").annotate(count=Count("pk")),
-        "statuses": STATUSES,
+        "statuses": zip(STATUSES, (gettext("Published"), gettext("Draft"), gettext("Retired")), strict=True),
         "status": status,
         "category": category,
     }

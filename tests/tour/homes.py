@@ -11,8 +11,10 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from scheduling.alerts import watching
+from scheduling.environments import twins
 from scheduling.models import Backfill
-from tests.world import World
+from tests.workshop import Workshop
+from tests.world import HOSTILE, ORDERS, World
 from workbench.catalog.erasing.models import Erasure
 from workbench.demo.project import ensure_demo
 from workbench.projects import services
@@ -35,6 +37,12 @@ def full(closed_port):
         world = World(Path.cwd(), f"http://127.0.0.1:{closed_port}/", closed_port)
     # In `shop`, it would discard the upload and the export before they were seen.
     Erasure.objects.update(project=world.elsewhere.project)
+    world.shop.load(f"{ORDERS}3,2024-03-09,7,north,late,4\n", name=HOSTILE)
+    twins.add_development(world.partner, world.theirs.project, with_rows=True)
+    twin = Workshop(Project.objects.get(code="partner_dev"), world.partner, Path.cwd())
+    twin.publish({"kind": "sql", "code": "unreleased", "sql": "SELECT 1 AS one"})
+    # The demo's pages are the manual's pictures.
+    User.objects.filter(username="administrator").update(first_name="")
     ensure_demo(world.administrator, print)
     jobs = Project.objects.get(code="demo").jobs
     runs = {"run_id": "customer_activity", "canvas_run": "sales_reports", "workflow_run": "nightly_orders"}

@@ -33,7 +33,6 @@ def scenes(home):
         **{f"canvas_{id}": (canvas, clicks(node(id), until=rows)) for id in ("sold", "daily", "ranked")},
         "canvas_output": (canvas, clicks(node("daily_out"), "[data-tab=profiles]", until="#shown tl-chart")),
         "canvas_keys": (canvas, clicks("[data-opens=shortcuts]")),
-        "canvas_details": (canvas, clicks("[data-command=details]", until="dialog[open] .part")),
         "workflow_trial": (flow, clicks(node("add_day"), trial, until=rows)),
         "sql_trial": (script, clicks(trial, until="#shown .pill")),
         "entity_unfolded": (entity, clicks("main details > summary", until="details[open] .why")),

@@ -10,13 +10,22 @@ NOTHING_TO_SEE = {
     *POSTED,
     *API,
     # Files and data
-    *("dataset_download", "export_file", "calendar_export", "script_catalogue", "api:openapi-json"),
+    *(
+        "dataset_download",
+        "export_file",
+        "audience_export",
+        "calendar_export",
+        "script_catalogue",
+        "api:openapi-json",
+    ),
     *("dataset_values", "logical_values", "calendar_choices", "calendar_labels", "api:api-root"),
     *("canvas_run_steps", "workflow_run_steps", "canvas_long_preview", "sql_trial"),
     # Parts that a page or a scene loads
     *("entity_profile", "tag_trend", "tag_progress", "tag_coverage", "workflow_trial", "dataset_profile"),
     *("run_cause", "run_staleness", "result_staleness", "long_effect", "entity_why", "entity_history"),
     "dataset_jobs",
+    # Swagger UI, whose markup is not ours
+    "api:openapi-view",
     # Redirects
     *("start", "message", "oidc_start", "oidc_callback", "oidc_connect"),
 }
@@ -34,15 +43,16 @@ DEMO_CODES = {
 """The demo's counterparts of the world's objects. They have more rows, and names that people would give."""
 FULLER_IN_THE_WORLD = {
     *("members", "api_keys", "bin", "reviews", "dataset_grants", "dataset_checks", "entity_types"),
-    *("syncs", "delivery_jobs", "folder_loads", "logical_tables"),
+    *("syncs", "delivery_jobs", "folder_loads", "logical_tables", "stale_results"),
     *("sql_templates", "sql_functions", "sql_resources"),
 }
-SAME = {"login", "password", "password_forgotten", "project_new", "api:openapi-view", "permission_request"}
+SAME = {"login", "password", "password_forgotten", "project_new", "permission_request"}
 SAME |= {"lookup_dialog", "parameter_new", "webhook_new", "connection_new", "calendar_new", "lookup_new"}
 """These look alike in an empty home and a full one."""
 WHO = {"inbox": "owner", "alerts": "visitor", "my_requests": "teammate", "permissions_to_decide": "owner"}
 QUERIES = {
     "search": {"q": "order"},
+    "canvas_compare": {"number": 1},
     "lookup_dialog": {"type": "integer"},
     **{f"dataset_{part}": {"field": "amount"} for part in ("note", "id_field")},
 }
@@ -79,7 +89,12 @@ def full(home):
         known = DEMO_CODES | demo if in_demo else home["known"]["shop"]
         filled = {key: known.get(key if value is None else value, value) for key, value in keys.items()}
         query = home["wants"] if name == "permission_request" else QUERIES.get(name, {})
-        stops.append(_stop(name, "demo" if in_demo else "shop", filled, query))
+        project = "partner_dev" if name in ("releases", "copy_tables") else "demo" if in_demo else "shop"
+        stop = _stop(name, project, filled, query)
+        # An editor's dialog needs its styles and scripts.
+        if (editor := name.replace("_details", "_edit")) != name and editor in ROUTES:
+            stop = stop._replace(behind=_stop(editor, project, filled, {}).url)
+        stops.append(stop)
     return stops
 
 

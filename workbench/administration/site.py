@@ -38,6 +38,8 @@ NAVIGATION = (
 class Site(admin.AdminSite):
     """It has only the routes that are listed. Signing in and out are the site's own."""
 
+    empty_value_display = "—"
+
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active and request.user.is_superuser
 
