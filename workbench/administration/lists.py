@@ -55,14 +55,14 @@ class Listed(admin.ModelAdmin):
             for each in offered
         )
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet) -> Any:
+    def response_action(self, request: HttpRequest, queryset: QuerySet, *more: Any, **named: Any) -> Any:
         if not all(map(str.isdecimal, request.POST.getlist(ACTION_CHECKBOX_NAME))):
             raise BadRequest
         if request.POST.get("select_across") and queryset.count() > AT_ONCE:
             said = gettext("An action takes at most %(most)s at once. Narrow the list first.")
             messages.error(request, said % {"most": AT_ONCE})
             return None
-        return super().response_action(request, queryset)
+        return super().response_action(request, queryset, *more, **named)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -1,5 +1,7 @@
 """What all projects share. Each is changed on its own page, to which these lead."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.humanize.templatetags.humanize import intcomma
@@ -23,6 +25,7 @@ from workbench.projects.pages import Request
 def settings_page(request: Request) -> HttpResponse:
     """An address that can hold a password is shown by its kind or its host alone."""
     is_embedded = settings.CELERY_BROKER_URL == settings.EMBEDDED_BROKER
+    logging: dict[str, Any] = settings.LOGGING
     installation = {
         "HOME": settings.HOME,
         "SITE_URL": settings.SITE_URL,
@@ -38,8 +41,8 @@ def settings_page(request: Request) -> HttpResponse:
         "OIDC_NAME": settings.OIDC_NAME,
         "OIDC_CREATE_USERS": gettext("On") if settings.OIDC_CREATE_USER else gettext("Off"),
         "METRICS_TOKEN": settings.METRICS_TOKEN and gettext("Hidden"),
-        "LOG_FORMAT": settings.LOGGING["handlers"]["stderr"]["formatter"],
-        "LOG_LEVEL": settings.LOGGING["loggers"]["workbench"]["level"].lower(),
+        "LOG_FORMAT": logging["handlers"]["stderr"]["formatter"],
+        "LOG_LEVEL": logging["loggers"]["workbench"]["level"].lower(),
         "DEBUG": gettext("On") if settings.DEBUG else gettext("Off"),
     }
     limits = {

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from scheduling import handing_over
+from scheduling.models import Job
 from workbench.administration import leaving
 from workbench.administration.filters import Standing
 from workbench.administration.forms import SuccessorsForm, UserForm
@@ -87,7 +88,7 @@ def disconnect(request: Request, pk: int) -> HttpResponse:
 
 def deactivate(request: Request, pk: int) -> HttpResponse:
     """It stays open afterwards, for what is still theirs."""
-    person, refused = _open(pk), {}
+    person, refused = _open(pk), dict[Job, str]()
     holdings = handing_over.holdings_of(person)
     form = SuccessorsForm(request.POST if request.method == "POST" else None, person, holdings)
     if form.is_valid():

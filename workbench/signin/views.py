@@ -11,7 +11,7 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
-from django.utils.translation import get_language, gettext_lazy
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -78,7 +78,7 @@ def forgotten(request: Request) -> HttpResponse:
     form = ForgottenForm(request.POST or None)
     if is_asked := mailing.is_set_up() and form.is_valid():
         # A worker looks the address up, so that neither the answer nor its time tells who has an account.
-        wake("workbench.signin.tasks.mail_reset_link", form.cleaned_data["email"], get_language())
+        wake("workbench.signin.tasks.mail_reset_link", form.cleaned_data["email"], request.LANGUAGE_CODE)
     context = {"form": form, "has_mail": mailing.is_set_up(), "is_asked": is_asked}
     return render(request, "registration/forgotten.html", context)
 
