@@ -2,18 +2,20 @@
 
 import csv
 import io
+import json
 import logging
 import re
 import socket
-from functools import cache
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
 from logging.handlers import BufferingHandler
-from typing import NamedTuple
 
 import openpyxl
 import pytest
 from django.core import mail
 from django.db import transaction
-from django.test import Client, override_settings
+from django.test import Client, override_settings, signals
 from django.urls import get_resolver, reverse
 from django.utils.html import escape
 
@@ -23,6 +25,7 @@ from tests.scheduling.alerts.receivers import web_server
 from tests.workshop import DAY, activity, canvas, tag
 from tests.world import HOSTILE, IN_A_COLUMN, IN_A_CONDITION, IN_A_ROW, PARTS, PASSWORD, PERMITTED, World
 from workbench.catalog import heartbeat
+from workbench.projects import access
 
 CAST = ("anonymous", "outsider", "visitor", "teammate", "owner", "administrator")
 """Each may do what those before them may. The teammate is a developer of `shop`, and the owner its admin."""
@@ -322,12 +325,13 @@ QUERY = {"field": "amount", "type": "integer", "number": 1, "id": 2, "why": "spe
 QUERY |= {"year": DAY.year, "month": DAY.month, "tags": "spend"}
 
 
-class Answer(NamedTuple):
+@dataclass
+class Answer:
     status: int
     headers: dict
     body: bytes
 
-    @property
+    @cached_property
     def cells(self):
         """Those of a spreadsheet, with whether it would take each for a formula."""
         if "spreadsheetml" in self.headers["Content-Type"]:
@@ -338,12 +342,16 @@ class Answer(NamedTuple):
             return [(cell, cell.startswith("=")) for row in rows for cell in row]
         return []
 
-    @property
+    @cached_property
     def text(self):
         return " ".join(text for text, _ in self.cells) or self.body.decode()
 
+    @cached_property
+    def ungrouped(self):
+        return f"{self.text} {self.headers}".replace(",", "")
+
     def shows(self, marker):
-        return marker in f"{self.text} {self.headers}".replace(",", "")
+        return marker in self.ungrouped
 
 
 def patterns(routes, prefix="", namespace=""):
@@ -360,6 +368,16 @@ def in_project():
     return {name for name, path in patterns(get_resolver().url_patterns) if "<project>" in path}
 
 
+@contextmanager
+def logging_all():
+    levels = {each: each.level for each in map(logging.getLogger, ("etl", "scheduling", "tags", "workbench"))}
+    for logger in levels:
+        logger.setLevel(logging.DEBUG)
+    yield
+    for logger, level in levels.items():
+        logger.setLevel(level)
+
+
 @pytest.fixture(scope="module")
 def world(django_db_setup, django_db_blocker, tmp_path_factory):
     """Built once, in a transaction that is taken back when the module ends."""
@@ -370,6 +388,7 @@ def world(django_db_setup, django_db_blocker, tmp_path_factory):
         override_settings(**roots, EMAIL_HOST="localhost", SITE_URL="http://testserver"),
         django_db_blocker.unblock(),
         transaction.atomic(),
+        logging_all(),
         web_server() as receiver,
         socket.socket() as closed,
     ):
@@ -377,6 +396,8 @@ def world(django_db_setup, django_db_blocker, tmp_path_factory):
         patch.setattr(heartbeat, "INTERVAL_SECONDS", 3600)
         patch.setattr(watching, "SECONDS_AT_ONCE", 3600)
         patch.setattr(root, "handlers", [*root.handlers, log])
+        # The client would copy each template's context, which nothing here reads.
+        patch.setattr(signals.template_rendered, "send", lambda **_: None)
         patch.setattr(mail, "outbox", [], raising=False)
         closed.bind(("127.0.0.1", 0))
         world = World(folder, receiver.url, closed.getsockname()[1])
@@ -497,6 +518,15 @@ def test_the_same_walks_do_show_what_may_be_read(walk):
     assert showing(walk("partner", "partner"), PERMITTED) >= made
 
 
+def test_the_markers_come_through_once_the_grant_has_no_limits(world):
+    access.grant(world.owner, world.table, world.partner, access.Action.READ)
+    client = signed_in(world, "partner")
+    urls = {name: address(world, name) for name in ("dataset", "dataset_download", "run")}
+    answers = {name: ask(world, client, "partner", name, url) for name, url in urls.items()}
+    assert showing(answers, IN_A_ROW) == set(urls)
+    assert showing(answers, IN_A_COLUMN) == set(urls) - {"run"}
+
+
 def test_a_forbidden_row_or_column_is_in_no_log_and_no_alert(world, walk):
     for each in WALKS:
         walk(*each)
@@ -512,7 +542,9 @@ def test_a_forbidden_row_or_column_is_in_no_log_and_no_alert(world, walk):
         "visitor's mail": mails["visitor"],
         "partner's mail": mails["partner"],
     }
-    assert all(said for place, said in places.items() if place != "server log")
+    assert all(places.values())
+    # A run's error and log do quote what it may read.
+    assert all("=1+1" in str(places[place]) for place in ("runs", "run logs"))
     assert [
         place for place, said in places.items() if re.search(f"{IN_A_ROW}|{IN_A_COLUMN}", str(said))
     ] == []
@@ -572,6 +604,9 @@ def test_hostile_names_are_shown_as_they_were_written(world, walk):
     for each in world.mails:
         assert each.message().get_content_type() == "text/plain"
         assert "<script>" not in str(each.message().items())
+    for _, headers, body in world.calls:
+        assert json.loads(body)["job"] == "broken"
+        assert "<script>" not in f"{headers} {body}"
 
 
 def test_a_page_part_leads_to_the_password_form_too(world, client):

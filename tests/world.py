@@ -157,8 +157,11 @@ class World:
             script | {"code": "broken", "sql": f"SELECT region::INTEGER FROM {source}", "alerts": alerts},
         ):
             shop.publish(each | NAMED)
-        codes = ("activity", "buyers", "clean", "nightly", "broken")
-        ran = {code: shop.run(code) for code in codes}
+        codes = ("activity", "buyers", "clean", "nightly")
+        ran = {code: shop.run(code) for code in codes} | {"broken": shop.queue("broken")}
+        # As a worker runs it, which writes to the server's log.
+        tasks.execute_run(ran["broken"].pk)
+        ran["broken"].refresh_from_db()
         assert [run.state for run in ran.values()] == [*["succeeded"] * 4, "failed"], ran
         steps = backfills.plan(shop.user, shop.job(), DAY, DAY, downstream=False)
         return self._private(shop.by(maker), canvas(fields, source=source, **NAMED)) | {
