@@ -1,7 +1,8 @@
 // Interface text in the page's language. Django's catalogue script has run before any module.
 
 const PLACEHOLDER = /%\((\w+)\)s/g;
-export const fill = (text, values) => (values ? text.replace(PLACEHOLDER, (_, name) => values[name]) : text);
+// A placeholder with no value stays, for `woven`.
+export const fill = (text, values = {}) => text.replace(PLACEHOLDER, (whole, name) => (name in values ? values[name] : whole));
 
 export const language = document.documentElement.lang;
 export const gettext = (text, values) => fill(django.gettext(text), values);

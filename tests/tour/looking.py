@@ -1,5 +1,7 @@
 """Opens one stop in the browser, and says what is wrong with it."""
 
+import re
+
 from django.conf import settings
 from playwright.async_api import Error
 
@@ -22,6 +24,7 @@ OVERFLOWING = """() => [...document.querySelectorAll("html, dialog[open], .table
   .filter((box) => box.scrollWidth > box.clientWidth + 1)
   .map((box) => `overflow: ${box.localName} is ${box.scrollWidth} px wide in ${box.clientWidth}`)"""
 TEXT = """() => ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).innerText"""
+UNFILLED = re.compile(r"\bundefined\b|\bNaN\b|\[object \w+\]|%\(\w+\)s")
 
 
 class Tourist:
@@ -77,4 +80,5 @@ class Tourist:
         page = self.page
         self.faults += await page.evaluate(VIOLATIONS) + await page.evaluate(OVERFLOWING)
         await page.screenshot(path=f"{path}.png", full_page=not await page.locator("dialog[open]").count())
-        path.with_name(f"{path.name}.txt").write_text(await page.evaluate(TEXT))
+        path.with_name(f"{path.name}.txt").write_text(text := await page.evaluate(TEXT))
+        self.faults += [f"unfilled: {found}" for found in UNFILLED.findall(text)]
