@@ -28,6 +28,8 @@ def built(user):
             )
             for each in Version.objects.all()
         }
+        # Its query has no ORDER BY.
+        versions["big_orders", None, 2][-1].sort()
         ends = sorted(Run.objects.values_list("job__code", "business_date", "node", "state", "error"))
         engines = set(Run.objects.filter(attempt__gt=0).values_list("engine", flat=True))
         transaction.set_rollback(True)

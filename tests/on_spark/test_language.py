@@ -103,6 +103,8 @@ def test_any_float_is_spelled_and_rounded_alike(tmp_path, spark):
 def test_every_letter_changes_case_alike(tmp_path, spark):
     letters = [each for each in map(chr, range(0x1F000)) if each.isprintable()]
     assert_alike(beside_operands(stored_values(tmp_path, TEXT, letters), "lower(x)", "upper(x)"), spark)
+    with pytest.raises(UserError, match="Unicode 16"):
+        rows(beside_operands(stored_values(tmp_path, TEXT, ["\ua7dc"]), "lower(x)"), budget=spark)
 
 
 @pytest.mark.parametrize(

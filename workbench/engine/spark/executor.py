@@ -44,7 +44,7 @@ class RemoteRows(Generator[pa.Table, None, None]):
     def send(self, value: None) -> pa.Table:
         return next(self._tables)
 
-    def throw(self, *error: Any) -> pa.Table:  # type: ignore[override]
+    def throw(self, *error: Any) -> pa.Table:
         return self._tables.throw(*error)
 
     def _fetched(self) -> Tables:

@@ -23,7 +23,7 @@ from workbench.engine.sql.terms import cast
 
 REWRITES: dict[str, Rewrite] = LOGIC | NUMBERS | TEXTS | PATTERNS | DATES | FORMATS
 
-_OPERATORS = {
+_OPERATORS: dict[type, str] = {
     **{exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.IntDiv: "//", exp.Mod: "%"},
     **{exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
     **{exp.NullSafeEQ: "not distinct", exp.NullSafeNEQ: "distinct", exp.Is: "is", exp.In: "in"},

@@ -8,13 +8,18 @@ from workbench.engine.types import FLOAT, MAX_PRECISION, TEXT, Kind, Type, decim
 
 INFINITY = literal("Infinity", FLOAT)
 
+# More digits read back as a power of two from above than from below.
+_ONE_UP = """concat(
+    CAST(CAST(left(format_string('%.15e', x), 17) AS DECIMAL(17, 15)) + 0.000000000000001 AS STRING),
+    substring(format_string('%.15e', x), 18))"""
 # Before Java 19 a float's own text may have digits to spare.
-_SHORTEST = """CASE
+_SHORTEST = f"""CASE
     WHEN x < 2.3e-308 THEN get(filter(
         transform(sequence(0, 16), n -> format_string(concat('%.', CAST(n AS STRING), 'e'), x)),
         s -> CAST(s AS DOUBLE) = x), 0)
     WHEN CAST(format_string('%.14e', x) AS DOUBLE) = x THEN format_string('%.14e', x)
     WHEN CAST(format_string('%.15e', x) AS DOUBLE) = x THEN format_string('%.15e', x)
+    WHEN CAST({_ONE_UP} AS DOUBLE) = x THEN {_ONE_UP}
     ELSE format_string('%.16e', x) END"""
 _LAID_OUT = r"""CASE
     WHEN e < low OR e >= high THEN concat(

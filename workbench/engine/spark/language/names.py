@@ -117,7 +117,7 @@ class Names:
         is_grouped = self.group_keys or any(map(is_aggregate, own))
         if not is_grouped or slot.term.tree in self.group_keys:
             return True
-        if any(slot.term.tree in key.find_all(exp.Column) for key in self.group_keys):
+        if any(slot.term.tree in list(key.find_all(exp.Column)) for key in self.group_keys):
             raise Unsupported(
                 gettext("“{name}” as both a field and an alias"),
                 gettext("Choose another alias."),

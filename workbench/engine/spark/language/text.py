@@ -22,11 +22,25 @@ _COUNT = (
 _PARTS = r"""CASE WHEN b = '' AND a <> '' THEN regexp_extract_all(a, '(?s).', 0)
     WHEN a IS NOT NULL AND (b = '' OR b IS NULL) THEN array(a)
     ELSE split(a, regexp_replace(b, '[^\p{L}\p{N}]', '\\$0'), -1) END"""
+# Unicode 16 and 17 paired these, which Spark knows and DuckDB does not.
+_RECENT_CAPITALS = (
+    r"[\x{1c89}\x{a7cb}\x{a7cc}\x{a7ce}\x{a7d2}\x{a7d4}\x{a7da}\x{a7dc}"
+    r"\x{10d50}-\x{10d65}\x{16ea0}-\x{16eb8}]"
+)
+_RECENT_SMALL = (
+    r"[\x{19b}\x{264}\x{1c8a}\x{a7cd}\x{a7cf}\x{a7d3}\x{a7d5}\x{a7db}"
+    r"\x{10d70}-\x{10d85}\x{16ebb}-\x{16ed3}]"
+)
 
 
 def lower(x: exp.Expr) -> exp.Expr:
     """DuckDB changes each letter alone, into one letter."""
-    return fill("lower(replace(replace(x, 'İ', 'i'), 'Σ', 'σ'))", x=x)
+    return fill(
+        "CASE WHEN regexp_like(x, recent) THEN fail ELSE lower(replace(replace(x, 'İ', 'i'), 'Σ', 'σ')) END",
+        x=x,
+        recent=_RECENT_CAPITALS,
+        fail=failure("A text has a capital from Unicode 16 or later, which Spark would change otherwise."),
+    )
 
 
 @cache
@@ -41,10 +55,12 @@ def _upper(call: Call) -> exp.Expr:
     call.takes(1)
     letters, capitals = _expanding()
     return fill(
-        """CASE WHEN length(upper(x)) = length(x) THEN upper(x)
+        """CASE WHEN length(upper(x)) = length(x) AND NOT regexp_like(x, recent) THEN upper(x)
         ELSE array_join(transform(regexp_extract_all(x, '(?s).', 0), c -> CASE
+            WHEN regexp_like(c, recent) THEN c
             WHEN contains(letters, c) THEN translate(c, letters, capitals) ELSE upper(c) END), '') END""",
         x=call.as_type(0, TEXT),
+        recent=_RECENT_SMALL,
         letters=letters,
         capitals=capitals,
     )
