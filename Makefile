@@ -15,7 +15,7 @@ test: $(DEVELOPING)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 test-production: $(DEVELOPING)
-	TEST_PRODUCTION=1 $(BIN)/pytest -n 2 --dist loadfile $(or $(ARGS),tests/production)
+	TEST_PRODUCTION=1 $(BIN)/pytest $(or $(ARGS),tests/production tests/keeping/test_backups.py)
 
 drill: $(DEVELOPING)
 	$(BIN)/python -m tests.drill $(ARGS)

@@ -33,6 +33,8 @@ services:
     <<: *tagloom
     command: [worker]
     stop_grace_period: 630s
+    # Pages come first when the processors are all busy.
+    cpu_shares: 128
     deploy: {replicas: 2}
   beat:
     <<: *tagloom

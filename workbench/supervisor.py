@@ -26,7 +26,7 @@ class Service:
 
     def _start(self) -> None:
         self.started = time.monotonic()
-        # In its own session, so that Ctrl-C reaches only the supervisor, and the pool can be ended whole.
+        # In its own group, so that Ctrl-C reaches only the supervisor, and the pool can be ended whole.
         # -P keeps the current folder off the import path.
         search_path = filter(None, [str(settings.PACKAGE.parent), os.environ.get("PYTHONPATH")])
         self.process = subprocess.Popen(
@@ -34,7 +34,7 @@ class Service:
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "C_FORCE_ROOT": "1"},
-            start_new_session=True,
+            process_group=0,
         )
 
     def keep_running(self) -> None:

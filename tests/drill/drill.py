@@ -43,9 +43,9 @@ class Drill(Report):
         assets.ensure()
         installation.migrate()
         self.outside = self.database.new_database()
-        with Deployment(self.folder, dict(os.environ)) as self.deployment:
+        with Deployment(self.folder, dict(os.environ), nice=not self.short) as self.deployment:
             try:
-                self.deployment.start(*SERVICES)
+                self.deployment.start(*SERVICES, *([] if self.short else ["beat 2"]))
                 workload.set_up(self.folder, self.outside, self.dates)
                 self.calm()
                 self.storm()
@@ -73,7 +73,8 @@ class Drill(Report):
         self.expect("every page answered", [each for each in toured + crowd.visits if each.status != 200])
         if not self.short:
             self.judge_speed(crowd.visits)
-        logged = [line for name in SERVICES for line in self.deployment.log(name)]
+            self.deployment.stop("beat 2")
+        logged = [line for name in self.deployment.running for line in self.deployment.log(name)]
         self.expect(
             "no error was logged", [line for line in logged if line["level"] not in ("INFO", "WARNING")]
         )

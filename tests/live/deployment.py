@@ -11,7 +11,10 @@ from tests.live.site import COMMAND, PATIENCE, free_port, processes, wait_for
 
 
 class Deployment:
-    def __init__(self, folder, env):
+    """With `nice`, workers have the priority that their systemd unit gives them."""
+
+    def __init__(self, folder, env, nice=False):
+        self.nice = ["nice", "-n", "10"] if nice else []
         self.folder, self.port, self.running = folder, free_port(), {}
         self.env = env | {"TAGLOOM_LOG_FORMAT": "json", "TAGLOOM_LOG_LEVEL": "info"}
         self.url = f"http://127.0.0.1:{self.port}"
@@ -30,6 +33,7 @@ class Deployment:
         """Each is a command, and may be numbered: `worker 2`."""
         for name in names:
             command = [*COMMAND, name.split()[0], *(["--port", str(self.port)] if name == "web" else [])]
+            command = [*self.nice, *command] if name.startswith("worker") else command
             with (self.folder / f"{name}.log").open("a") as log:
                 self.running[name] = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
 
@@ -53,8 +57,9 @@ class Deployment:
 
     def wait_until_started(self):
         """A command refuses to start while its database or broker is away."""
-        for name in self.running.keys() - {"web"}:
-            wait_for(partial(self.celery, name), f"{name} to start")
+        for name, command in self.running.items():
+            if name != "web" and command.returncode != 0:
+                wait_for(partial(self.celery, name), f"{name} to start")
 
     def wait_until_ready(self):
         def is_ready():
