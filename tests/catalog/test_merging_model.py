@@ -87,7 +87,7 @@ def test_any_sequence_of_writes_agrees_with_the_model(shop, storage, monkeypatch
     monkeypatch.setattr(rewriting, "SMALL_ROWS", 4)
     monkeypatch.setattr(rowgroups, "GROUP_ROWS", 2)
     monkeypatch.setattr(store, "FILE_ROWS", 5)
-    monkeypatch.setattr(store, "_sync", lambda path: None)
+    monkeypatch.setattr(store, "sync", lambda path: None)
     rng, key, partitioned = random.Random(seed), KEYS[seed % 3], seed % 2
     table = Table.register(shop, FIELDS, key, ["tag"] if partitioned else [])
     shop.load("id,tag,n\n1,a,1\n2,b,\n", code="history", mode="append")

@@ -76,7 +76,7 @@ def test_outputs_commit_together(shop, monkeypatch):
     shop.publish(with_nodes(canvas(), output("raw", "copy")))
     allowed = iter([True])
 
-    def refuse_the_second(dataset, sources):
+    def refuse_the_second(*_):
         if not next(allowed, False):
             raise UserError("Refused.")
 

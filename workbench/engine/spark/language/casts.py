@@ -27,7 +27,7 @@ _FLOAT_WORD = r"(?i)\A\s*[+-]?(inf|infinity|nan)\s*\z"
 _ODD_NUMBER = r"(?i)\A\s*[+-]?([\d._]*\d_\d[\d._e+-]*|0[xb][\da-f_]+|[\d.]+e[+-]?\d[\d._]*|nan\(.*)\s*\z"
 _TIME = (
     r"\A\s*(?!0000)(\d{4})([-/])(\d\d?)\2(\d\d?)"
-    r"(?:[ T]((?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?)| *)\z"
+    r"(?:[ T]((?:[01]?\d|2[0-3]):[0-5]?\d(?::[0-5]?\d(?:\.\d+)?)?)| *)\z"
 )
 _ODD_TIME = r"(?i)\A\s*-?(\d\d+([-/\\ ])\d\d?\2\d\d?(?!\d)|inf|epoch)"
 _WORDS = """CASE WHEN regexp_like(x, '(?i)\\A(t|true|y|yes|1)\\z') THEN true

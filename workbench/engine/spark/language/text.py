@@ -19,8 +19,8 @@ _SPACES = " \xa0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200
 _COUNT = (
     "CAST(CASE WHEN n > 1073741823 THEN 1073741823 WHEN n < -1073741823 THEN -1073741823 ELSE n END AS INT)"
 )
-_PARTS = r"""CASE WHEN b = '' AND a <> '' THEN regexp_extract_all(a, '(?s).', 0)
-    WHEN a IS NOT NULL AND (b = '' OR b IS NULL) THEN array(a)
+_PARTS = r"""CASE WHEN b = '' THEN regexp_extract_all(a, '(?s).', 0)
+    WHEN a IS NOT NULL AND b IS NULL THEN array(a)
     ELSE split(a, regexp_replace(b, '[^\p{L}\p{N}]', '\\$0'), -1) END"""
 # Unicode 16 and 17 paired these, which Spark knows and DuckDB does not.
 _RECENT_CAPITALS = (
