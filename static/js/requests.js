@@ -3,11 +3,14 @@ import { gettext } from "./words.js";
 
 let focused = "";
 let leaving = false;
+let swapping = false;
 
 document.addEventListener("htmx:beforeRequest", (event) => {
   const { detail } = event;
   // A poll that went on would ask for the same redirect again.
   if (leaving) return event.preventDefault();
+  // The dialog stays until the next page has come, and a second click would do its work twice.
+  if (swapping && detail.target.id === "dialog") return event.preventDefault();
   if (detail.target.contains(document.activeElement)) focused = document.activeElement.id;
   // Whatever was typed meanwhile would be lost when the answer replaces the form.
   if (detail.target.matches("[data-lock]")) detail.target.inert = true;
@@ -15,6 +18,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   leaving ||= Boolean(detail.xhr.getResponseHeader("HX-Redirect"));
+  swapping = Boolean(detail.xhr.getResponseHeader("HX-Location")) || (swapping && !detail.target.matches(".frame"));
   if (!leaving) detail.target.inert = false;
   if (leaving) detail.target.removeAttribute("data-edited");
   if (detail.successful) document.getElementById("trouble")?.hidePopover();

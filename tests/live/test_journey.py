@@ -1,6 +1,7 @@
 """The main job, from the first start to a downloaded tag, on each broker."""
 
 import csv
+import re
 import shutil
 from contextlib import nullcontext
 from decimal import Decimal
@@ -114,10 +115,22 @@ def preview_and_publish(page, figures):
 def run(page, figures):
     button(page, "Run").click()
     page.get_by_role("dialog").get_by_label("Business date").fill(str(DAY))
-    button(page, "Start run").click()
+    start_with_a_second_click(page)
     expect(page.get_by_role("status")).to_have_text("Succeeded")
     expect(page.get_by_text(f"Left out {figures.no_customer:,} rows with no entity ID.")).to_be_visible()
     link(page, "See the result").click()
+
+
+def start_with_a_second_click(page):
+    """It comes while the run's page is on its way, and starts no second run."""
+    posts = []
+    page.on("request", lambda sent: sent.method == "POST" and posts.append(sent.url))
+    page.route("**/runs/*/", lambda route: (button(page, "Start run").click(), route.continue_()), times=1)
+    button(page, "Start run").click()
+    expect(page).to_have_title(re.compile(r"Run \d+ · Tagloom"))
+    expect(page).to_have_url(re.compile(r"/runs/\d+/$"))
+    expect(page.get_by_role("main")).to_be_focused()
+    assert len(posts) == 1
 
 
 def read_result(page, figures):

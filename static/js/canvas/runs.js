@@ -18,6 +18,9 @@ const STATES = {
 };
 let watched;
 
+// A run that is started here swaps its own page in, and this script lives on.
+document.addEventListener("htmx:pushedIntoHistory", () => (watched = null));
+
 export async function watchRun(model, id) {
   watched = id;
   let told = "";
