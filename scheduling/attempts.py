@@ -166,9 +166,10 @@ class Attempt:
             dispatch.ended(self.run)
 
     def _report_step(self, name: str, step: dict[str, Any]) -> None:
+        label = step.pop("label", "")
         self.run.steps[name] = step
         if "error" not in step:
-            self.account.note(name, step.get("rows"), step.get("seconds"))
+            self.account.note(f"{label} ({name})" if label else name, step.get("rows"), step.get("seconds"))
         self.account.save()
 
     def _end_step(self, name: str, rows: int | None) -> None:

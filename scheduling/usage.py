@@ -38,6 +38,8 @@ class Step:
 
     @property
     def time(self) -> str:
+        if not (self.seconds or self.is_phase):
+            return str(_("with the next"))
         return f"{self.seconds:,.2f} s"
 
     @property

@@ -74,7 +74,8 @@ class CanvasRun:
         return snapshot
 
     def _report(self, node_id: str, rows: int, seconds: float) -> None:
-        self.context.report_step(node_id, {"rows": rows, "seconds": round(seconds, 3)})
+        label = next((node.label for node in self.nodes if node.id == node_id), "")
+        self.context.report_step(node_id, {"rows": rows, "seconds": round(seconds, 3), "label": label})
 
     def _remark(self, node_id: str, remark: Remark) -> None:
         self.context.log(f"{node_id}: {remark.text}")

@@ -94,7 +94,7 @@ class AudienceKind(JobKind[AudienceDefinition]):
             raise Invalid(findings)
         selection = select(definition, inputs)
         running.check_population(governing(definition).population, inputs, context)
-        return [running.write(code, rows.sort("id"), inputs, context) for code, rows in _results(selection)]
+        return running.write([(code, rows.sort("id")) for code, rows in _results(selection)], inputs, context)
 
     def install(self, subject: Submission) -> list[str]:
         suppression.enforce(subject.job)

@@ -1,6 +1,6 @@
 """What the runs of tags and audiences do alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from datetime import date
 
@@ -17,15 +17,21 @@ from workbench.engine.relation import Relation
 from workbench.projects.models import Project, User
 
 
-def write(code: str, rows: Relation, inputs: OfRun, context: RunContext, notes: Sequence[str] = ()) -> Output:
+def write(
+    results: Iterable[tuple[str, Relation]], inputs: OfRun, context: RunContext, notes: Sequence[str] = ()
+) -> list[Output]:
+    """Each result is an output's code and its rows."""
     from workbench.engine.execution import stream  # Only work on rows imports the data stack.
 
     context.end_step(Phase.CHECK)
     for note in notes:
         context.log(note)
-    with closing(stream(rows.plan, context.engine, context.stage.budget)) as tables:
-        files = context.stage.write(rows.fields, tables)
-    return Output(code, Content(rows.fields, files, report=list(notes)), inputs.datasets)
+    outputs = []
+    for code, rows in results:
+        with closing(stream(rows.plan, context.engine, context.stage.budget)) as tables:
+            files = context.stage.write(rows.fields, tables)
+        outputs.append(Output(code, Content(rows.fields, files, report=list(notes)), inputs.datasets))
+    return outputs
 
 
 def check_population(population: Population | None, inputs: OfRun, context: RunContext) -> None:

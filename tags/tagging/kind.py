@@ -96,10 +96,10 @@ class TagKind(JobKind[TagDefinition]):
         if isinstance(definition, PreferenceTag):
             source = inputs.rows(definition.source)
             refuse_bad_dates(source, definition.date, context.engine, context.stage.budget)
-            return [running.write(definition.code, rows, inputs, context)]
+            return running.write([(definition.code, rows)], inputs, context)
         if isinstance(definition, ListTag):
             notes = list(lists.examine(definition, rows.plan, inputs, context))
-        return [running.write(definition.code, rows.sort("id"), inputs, context, notes)]
+        return running.write([(definition.code, rows.sort("id"))], inputs, context, notes)
 
     def dated_inputs(self, definition: TagDefinition, day: date) -> list[DatedInput]:
         if isinstance(definition, PreferenceTag):

@@ -11,7 +11,7 @@ from scheduling.attempts import Attempt
 from scheduling.models import Run
 from scheduling.usage import Usage
 from tests.workshop import DAY, activity, audience, canvas, workflow
-from workbench.engine import estimating, execution, metering
+from workbench.engine import estimating, execution, metering, stages
 from workbench.engine.engines import Engine
 from workbench.ui import budgets
 
@@ -71,6 +71,23 @@ def test_work_that_fits_stays_on_pandas_and_each_step_is_recorded(shop):
     run = shop.build()
     assert choice(run) == ("succeeded", "pandas", "fits")
     assert steps(run) == [("Compute the metrics", 2), ("Write the files", 2), ("Check and commit", 2)]
+
+
+def test_an_audience_with_groups_checks_its_inputs_once(shop):
+    shop.build()
+    shop.publish(audience(split={"holdout": 10}))
+    titles = [title for title, _ in steps(shop.run("buyers"))]
+    assert titles == ["Check the inputs", "Compute and write the rows", "Check and commit"]
+
+
+def test_a_node_goes_by_its_label_and_one_that_shares_a_pass_claims_no_time(shop, monkeypatch):
+    monkeypatch.setattr(stages, "FUSED_FROM_ROWS", 1)
+    shop.load()
+    large = {"id": "large", "op": "filter", "filter": {"field": "amount", "op": "gt", "value": 5}}
+    shop.publish(canvas(large | {"label": "Large orders"}, GROUP))
+    _, filtered, grouped, *_ = Usage.of(shop.run("clean")).steps
+    assert (filtered.title, filtered.rows, filtered.time) == ("Large orders (large)", 4, "with the next")
+    assert (grouped.title, grouped.time[-2:]) == ("totals", " s")
 
 
 def test_work_of_every_kind_that_will_not_fit_goes_to_duckdb_in_the_same_attempt(shop, too_large):
