@@ -19,6 +19,12 @@ class Cell:
     """None if the calendar does not cover it."""
 
     @property
+    def style(self) -> str:
+        if self.day is None:
+            return "not-covered"
+        return "workday" if self.day.workday else "holiday" if self.day.holiday else "day-off"
+
+    @property
     def state(self) -> str:
         if self.day is None:
             return gettext("Not covered")

@@ -14,7 +14,7 @@ from scheduling.alerts import watching
 from scheduling.environments import twins
 from scheduling.models import Backfill
 from tests.workshop import Workshop
-from tests.world import HOSTILE, ORDERS, World
+from tests.world import World
 from workbench.catalog.erasing.models import Erasure
 from workbench.demo.project import ensure_demo
 from workbench.projects import services
@@ -37,11 +37,10 @@ def full(closed_port):
         world = World(Path.cwd(), f"http://127.0.0.1:{closed_port}/", closed_port)
     # In `shop`, it would discard the upload and the export before they were seen.
     Erasure.objects.update(project=world.elsewhere.project)
-    world.shop.load(f"{ORDERS}3,2024-03-09,7,north,late,4\n", name=HOSTILE)
     twins.add_development(world.partner, world.theirs.project, with_rows=True)
     twin = Workshop(Project.objects.get(code="partner_dev"), world.partner, Path.cwd())
     twin.publish({"kind": "sql", "code": "unreleased", "sql": "SELECT 1 AS one"})
-    # The demo's pages are the manual's pictures.
+    # The demo's pages show this name, and the manual's pictures are taken from them.
     User.objects.filter(username="administrator").update(first_name="")
     ensure_demo(world.administrator, print)
     jobs = Project.objects.get(code="demo").jobs

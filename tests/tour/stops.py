@@ -43,7 +43,7 @@ DEMO_CODES = {
 """The demo's counterparts of the world's objects. They have more rows, and names that people would give."""
 FULLER_IN_THE_WORLD = {
     *("members", "api_keys", "bin", "reviews", "dataset_grants", "dataset_checks", "entity_types"),
-    *("syncs", "delivery_jobs", "folder_loads", "logical_tables", "stale_results"),
+    *("syncs", "delivery_jobs", "folder_loads", "logical_tables"),
     *("sql_templates", "sql_functions", "sql_resources"),
 }
 SAME = {"login", "password", "password_forgotten", "project_new", "permission_request"}
