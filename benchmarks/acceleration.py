@@ -17,6 +17,7 @@ from workbench.engine.types import DATE, Field
 
 ORDERS = 15_000_000
 DAY = FIRST_DAY + timedelta(DAYS // 2)
+PLAIN = f"{OURS}, not accelerated"
 
 
 def prepare(folder: Path, scale: float) -> dict[str, Stored]:
@@ -41,9 +42,9 @@ BENCHMARKS = [
         prepare,
         {
             OURS: partial(read_day, engine, "accelerated"),
-            "Not accelerated": partial(read_day, engine, "plain"),
+            PLAIN: partial(read_day, engine, "plain"),
         },
-        [Goal(f"One day of an accelerated table, on {engine}", ("Not accelerated",), 0.1)],
+        [Goal(f"One day of an accelerated table, on {engine}", (PLAIN,), 0.1)],
         warm_up=partial(start_engine, engine),
     )
     for engine in LOCAL_ENGINES

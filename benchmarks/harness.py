@@ -66,12 +66,12 @@ class Outcome:
 
 def run(benchmark: Benchmark, scale: float) -> dict[str, Outcome]:
     outcomes = {}
-    ours = None
+    ours: list[str] | None = None
     with tempfile.TemporaryDirectory(prefix="tagloom-bench-") as root:
         data = _apart(benchmark.prepare, Path(root, "input"), scale)
         for name in benchmark.contenders:
             cost, paths = _apart(_measure, benchmark, name, data, Path(tempfile.mkdtemp(dir=root)))
-            ours = ours or paths
+            ours = paths if ours is None else ours
             outcomes[name] = Outcome(cost, paths is ours or _apart(same_rows, ours, paths))
     return outcomes
 
@@ -83,12 +83,10 @@ def _apart(function: Callable[..., Result], *arguments: Any) -> Result:
 
 
 def _measure(benchmark: Benchmark, name: str, data: Any, folder: Path) -> tuple[Cost, list[str]]:
-    """Unpickling the benchmark has imported what its contenders need, but for Polars."""
     contender = benchmark.contenders[name]
     if benchmark.cap:
         resource.setrlimit(resource.RLIMIT_DATA, (benchmark.cap, benchmark.cap))
-    if name == "Polars":
-        import_module("polars")
+    _start_library(name)
     if benchmark.warm_up and name.startswith(OURS):
         benchmark.warm_up(data, folder / "warm-up")
     began, cpu_began = time.perf_counter(), time.process_time()
@@ -96,6 +94,14 @@ def _measure(benchmark: Benchmark, name: str, data: Any, folder: Path) -> tuple[
     seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(seconds, cpu_seconds, peak), paths
+
+
+def _start_library(rival: str) -> None:
+    """Ours is timed warm, so a rival's first query is off the clock too."""
+    if rival == "DuckDB":
+        import_module("duckdb").connect().execute("SELECT ?", [1]).close()
+    elif rival == "Polars":
+        import_module("polars").LazyFrame({"x": [1]}).group_by("x").len().sort("x").collect()
 
 
 def same_rows(ours: list[str], theirs: list[str]) -> bool:

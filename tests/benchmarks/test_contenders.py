@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks import harness
 from benchmarks.__main__ import BENCHMARKS
 from benchmarks.harness import same_rows
 from benchmarks.offline_dataset import Work
@@ -30,3 +31,11 @@ def test_a_result_that_differs_is_noticed(tmp_path, theirs):
     for path, values in zip(paths, ([1, None], theirs), strict=True):
         pq.write_table(pa.table({"x": values}), path)
     assert not same_rows(paths[:1], paths[1:])
+
+
+def test_a_result_of_no_files_is_compared_too(tmp_path, monkeypatch):
+    pq.write_table(pa.table({"x": [1]}), path := str(tmp_path / "theirs"))
+    monkeypatch.setattr(harness, "_apart", lambda function, *arguments: function(*arguments))
+    contenders = {harness.OURS: lambda *_: [], "DuckDB": lambda *_: [path]}
+    outcomes = harness.run(harness.Benchmark("", lambda *_: None, contenders, []), 1)
+    assert not outcomes["DuckDB"].agrees
