@@ -117,6 +117,12 @@ def test_a_damaged_cache_changes_no_result_and_is_made_again(tmp_path, cache, da
     assert ([rows_of(each) for each in results], results[-1].reused_days) == ([expected] * 3, 7)
 
 
+def test_a_stray_file_in_the_cache_fails_no_run(tmp_path, cache):
+    cache.root.mkdir()
+    (cache.root / ".DS_Store").touch()
+    assert run(cache, table(tmp_path, *daily(range(7)))).reused_days == 0
+
+
 def test_partials_that_do_not_fit_are_not_kept(tmp_path):
     cache, source = Cache(tmp_path / "partials", 1000), table(tmp_path, *daily(range(7)))
     computed = run(cache, source)

@@ -20,7 +20,7 @@ class Cache:
         """Removes the shelves that are out of use, and the least recently used that leave no room."""
         shelves = []
         for folder in self.root.glob("*"):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 size = sum(file.stat().st_size for file in folder.iterdir())
                 shelves.append((folder.stat().st_mtime, size, folder))
         room = self.room
