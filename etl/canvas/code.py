@@ -1,9 +1,7 @@
 """The queries of a canvas's SQL operators."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-
-from django.utils.translation import gettext
+from dataclasses import dataclass
 
 from etl.canvas.definition import Node
 from etl.canvas.resolution import feeding_outputs
@@ -30,10 +28,7 @@ class OperatorCode(Code):
         return [Query(self.text, 0, self.tables, self.writes)]
 
     def finding(self, message: str, span: tuple[int, int]) -> Finding:
-        finding = super().finding(message, span)
-        return replace(
-            finding, message=gettext("Node “{id}”: {message}").format(id=self.id, message=finding.message)
-        )
+        return super().finding(message, span).in_node(self.id)
 
 
 def code_in(nodes: Sequence[Node]) -> Iterator[Code]:

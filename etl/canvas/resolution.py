@@ -94,12 +94,7 @@ def check_canvas(nodes: Sequence[Node], scope: Scope) -> list[Finding]:
                 "The node “{first}” writes {dataset} too. Give each output its own code."
             ).format(first=first, dataset=output.dataset)
             found.append(Finding(("dataset",), message))
-        findings += [
-            replace(
-                finding, message=gettext("Node “{id}”: {message}").format(id=node.id, message=finding.message)
-            ).under("nodes", index)
-            for finding in found
-        ]
+        findings += [finding.in_node(node.id).under("nodes", index) for finding in found]
     return findings
 
 

@@ -1,7 +1,6 @@
 """All that the definition names exists, and from a development twin, is published to production too."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from django.urls import reverse
@@ -138,7 +137,9 @@ def _in_production(subject: Submission, lines: list[Line]) -> Iterator[Line]:
             line = Line(line.cells, [use.finding(message)], severity)
         yield line
     faults = [
-        replace(each, message=gettext("{message} That is in production.").format(message=each.message))
+        Finding(
+            each.place, gettext("{message} That is in production.").format(message=each.message), each.span
+        )
         for each in released.faults
     ]
     yield from _fields(faults, severity)

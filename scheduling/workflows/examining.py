@@ -1,7 +1,6 @@
 """Works out, without reading a row, what each node of a workflow would do or why it cannot."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from graphlib import CycleError
 from typing import Any
 
@@ -63,14 +62,10 @@ def findings_of(definition: WorkflowDefinition, examined: dict[str, Examination]
     if not definition.nodes:
         return [Finding(("nodes",), gettext("The workflow has no node. Add one."))]
     return [
-        in_node(node.id, finding).under("nodes", at)
+        finding.in_node(node.id).under("nodes", at)
         for at, node in enumerate(definition.nodes)
         for finding in examined[node.id].findings
     ]
-
-
-def in_node(id: str, finding: Finding) -> Finding:
-    return replace(finding, message=gettext("Node “{id}”: {message}").format(id=id, message=finding.message))
 
 
 def _unfinished(definition: WorkflowDefinition, node: Node) -> Iterator[Finding]:

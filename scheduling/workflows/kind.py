@@ -11,7 +11,7 @@ from scheduling.kinds import DatedInput, JobKind, Result, Sources, Use
 from scheduling.models import Job
 from scheduling.workflows import rights
 from scheduling.workflows.definition import WorkflowDefinition
-from scheduling.workflows.examining import examine, findings_of, in_node
+from scheduling.workflows.examining import examine, findings_of
 from scheduling.workflows.nodes import Examination, Step
 from scheduling.workflows.traffic import outside_reads
 from workbench.catalog.datasets import Declaration
@@ -76,7 +76,7 @@ class WorkflowKind(JobKind[WorkflowDefinition]):
 
     def check_rights(self, subject: "Submission") -> list[Finding]:
         return [
-            in_node(step.id, finding).under(*step.place)
+            finding.in_node(step.id).under(*step.place)
             for step in _definition_of(subject).steps()
             for finding in rights.lacking(subject.user, subject.job, subject.owner, step)
         ]

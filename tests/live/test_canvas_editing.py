@@ -53,7 +53,7 @@ def test_a_broken_formula_is_marked_in_place_dashes_its_line_and_stops_publishin
     expect(studio.line("dated", "daily")).to_have_attribute("stroke-dasharray", DASHED)
     expect(studio.line("sold", "dated")).to_have_attribute("stroke-dasharray", "none")
     button(studio.page, "Save").click()
-    expect(studio.page.locator("#banner")).to_contain_text("This cannot be published.")
+    expect(studio.page.locator("#banner")).to_contain_text("This cannot be published. Formula: ")
     studio.write_code("")
     pages.complete(studio.page, "ordere", "ordered_at")
     expect(studio.line("dated", "daily")).to_have_attribute("stroke-dasharray", "none")

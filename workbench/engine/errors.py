@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+from workbench.engine.words import gettext
 
 Place = tuple[str | int, ...]
 
@@ -24,9 +26,17 @@ class Finding:
     message: str
     span: tuple[int, int] | None = None
     """In a formula or a query, the offsets of the first character at fault and of the one after the last."""
+    node: str = ""
+    """The node that the message names first, if any."""
+    cause: str = ""
+    """What the message says of that node, for a page that has a better name for it."""
 
     def under(self, *place: str | int) -> "Finding":
-        return Finding((*place, *self.place), self.message, self.span)
+        return replace(self, place=(*place, *self.place))
+
+    def in_node(self, id: str) -> "Finding":
+        message = gettext("Node “{id}”: {message}").format(id=id, message=self.message)
+        return replace(self, message=message, node=id, cause=self.message)
 
     def __str__(self) -> str:
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place)

@@ -29,9 +29,10 @@ export function publishingCommands(model, board, drafts) {
   function showRefusal({ error, findings = [] }) {
     const nodes = findings.map(({ place }) => place[0] === "nodes" && model.nodes[place[1]]).filter(Boolean);
     const show = () => [model.select([nodes[0].id]), board.reveal(nodes[0].id)];
-    const named = (text) => text.replace(/^(?:Node |节点)“(\w+)”/, (all, id) => (model.node(id) ? titleOf(model.node(id)) : all));
+    const [{ node, cause, message = error } = {}] = findings;
+    const reason = node && model.node(node) ? gettext("%(node)s: %(cause)s", { node: titleOf(model.node(node)), cause }) : message;
     const more = findings.length > 1 ? " " + gettext("And %(count)s more.", { count: findings.length - 1 }) : "";
-    say(gettext("This cannot be published. %(reason)s", { reason: named(findings[0]?.message ?? error) }) + more, "danger", nodes.length > 0 && action(gettext("Show the node"), show));
+    say(gettext("This cannot be published. %(reason)s", { reason }) + more, "danger", nodes.length > 0 && action(gettext("Show the node"), show));
     model.addEventListener("change", hush, { once: true });
   }
 
