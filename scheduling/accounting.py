@@ -14,7 +14,7 @@ from scheduling.usage import Phase, Step, Usage
 from workbench.engine.budget import Budget
 from workbench.engine.engines import Engine
 from workbench.engine.failures import OutOfMemory
-from workbench.engine.machine import give_back_memory, size_text
+from workbench.engine.machine import size_text
 from workbench.engine.metering import Meter, Outgrown
 from workbench.ui.budgets import run_allowance
 
@@ -78,7 +78,7 @@ class Account:
 
     def close(self) -> None:
         if self.meter.peak > min(WORTH_GIVING_BACK, self.usage.allowance):
-            give_back_memory()
+            self.meter.give_back()
 
     def lack_of_memory(self) -> str:
         """What to tell the user when no other engine is left to try."""

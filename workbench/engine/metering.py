@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from workbench.engine.engines import Engine
 from workbench.engine.errors import Stopped
-from workbench.engine.machine import memory_in_use, size_text
+from workbench.engine.machine import give_back_memory, memory_in_use, size_text
 from workbench.engine.plan import Plan
 
 _SAMPLE_SECONDS = 0.01
@@ -33,6 +34,8 @@ class Meter:
     estimate: int = field(default=0, init=False)
     """The most that any plan so far was expected to need on pandas."""
     peak: int = field(default=0, init=False)
+    pools: list[Executor] = field(default_factory=list, init=False)
+    """Those that are closed. Work that was stopped may have left a kernel running in one."""
 
     @contextmanager
     def measuring(self) -> Iterator[None]:
@@ -67,6 +70,12 @@ class Meter:
     def lap_peak(self) -> int:
         self._sample()
         return self._lap_peak
+
+    def give_back(self) -> None:
+        """Or the next run would start from more than an idle worker has, and take that much unseen."""
+        while self.pools:
+            self.pools.pop().shutdown()
+        give_back_memory()
 
     def check(self) -> None:
         if self.enforced and self.engine is Engine.PANDAS and self.peak > self.allowance:

@@ -65,4 +65,6 @@ class Workers:
     def close(self) -> None:
         """A kernel cannot be interrupted, so one that is running is left to end by itself."""
         self._pool.shutdown(wait=False, cancel_futures=True)
+        if self.budget.meter:
+            self.budget.meter.pools.append(self._pool)
         self._opened.close()
