@@ -42,8 +42,8 @@ def _as_jsonb(
     key: KeyTransform, compiler: Any, connection: Any, stock: Any = KeyTransform.preprocess_lhs
 ) -> tuple[str, Any, Any]:
     """A lookup by key parses the text, and so fails on a value that holds NUL."""
-    column, *rest = stock(key, compiler, connection)
-    return f"({column})::jsonb" if connection.vendor == "postgresql" else column, *rest
+    column, params, keys = stock(key, compiler, connection)
+    return f"({column})::jsonb" if connection.vendor == "postgresql" else column, params, keys
 
 
 KeyTransform.preprocess_lhs = _as_jsonb  # type: ignore[method-assign, assignment]
