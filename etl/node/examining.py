@@ -44,7 +44,10 @@ class Examiner:
     def _destination(self, output: Node) -> str:
         wanted = self.adapted.settlement(output)
         if isinstance(wanted, Replacement):
-            return f"{'Adds to' if wanted.mode == 'incremental' else 'Refills'} {wanted.dataset}"
+            said = (
+                gettext("Adds to {dataset}") if wanted.mode == "incremental" else gettext("Refills {dataset}")
+            )
+            return said.format(dataset=wanted.dataset)
         return (
             gettext("Writes {dataset}").format(dataset=output.settings.get("dataset"))
             if wanted == "own"

@@ -44,6 +44,14 @@ class Line:
     def verdict(self) -> Verdict:
         return self.severity if self.findings else Verdict.SUCCESS
 
+    @property
+    def causes(self) -> list[str]:
+        """As a page says them. A place in a definition file's keys adds nothing to a fault of the code."""
+        return [
+            each.message if each.span or each.place[:1] in (("sql",), ("template",)) else str(each)
+            for each in self.findings
+        ]
+
 
 class Report:
     """`summary` is what to say if there are no lines. `more` gives lines that decide nothing, to show."""

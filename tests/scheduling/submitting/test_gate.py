@@ -166,6 +166,13 @@ def test_a_failed_precheck_keeps_the_checks_from_starting(shop, browse):
     assert "Operation Execution" not in page.text
 
 
+def test_the_dialog_tells_of_a_fault_in_the_code_without_its_key(shop, browse):
+    proposal = shop.submit(script(f"SELECT 1 /* {'x' * 100_000} */"), ask=True)
+    client = browse(shop.user, htmx=True)
+    client.post(proposal.log_url, {"comment": ""})
+    assert "<li>Code has at most 100,000 characters" in client.post(f"{proposal.log_url}steps/0/").text
+
+
 def test_a_tag_passes_the_same_gate(shop):
     shop.publish(activity())
     assert outcome(shop.submit(tag(), ask=True)) == ("Operation Execution", "Success")
