@@ -99,17 +99,14 @@ def test_a_grant_made_on_the_page_opens_the_rows_until_it_is_revoked(client, bro
     assert browse(outsider).get(URL).status_code == 404
 
 
-def test_a_table_is_deleted_with_its_files_once_no_job_reads_it(
-    client, shop, storage, django_capture_on_commit_callbacks
-):
+def test_a_table_is_deleted_once_no_job_reads_it(client, shop):
     shop.load()
     shop.publish(activity())
     shop.run()
     assert "read by shop.activity" in client.post(f"{URL}delete/").text
-    with django_capture_on_commit_callbacks(execute=True):
-        client.post("/p/shop/jobs/activity/delete/")
-        client.post(f"{URL}delete/")
-    assert (shop.project.datasets.count(), list(storage.iterdir())) == (0, [])
+    client.post("/p/shop/jobs/activity/delete/")
+    client.post(f"{URL}delete/")
+    assert not shop.project.datasets.exists()
     assert shop.load(code="activity").code == "activity"
 
 

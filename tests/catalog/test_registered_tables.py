@@ -1,8 +1,10 @@
 import pytest
 
+from scheduling import deleting
 from tests.catalog.tables import PAIR, Table
 from tests.workshop import DAY
-from workbench.catalog import datasets, writing
+from workbench.catalog import writing
+from workbench.catalog.bin import entries
 from workbench.catalog.models import Write
 from workbench.engine.errors import UserError
 
@@ -17,7 +19,8 @@ def test_a_registered_table_is_empty_and_holds_its_code_until_it_is_deleted(shop
     with pytest.raises(UserError, match="is taken"):
         Table.register(shop)
     table.write([(1, "a")])
-    datasets.delete(table.dataset)
+    deleting.delete_table(shop.user, table.dataset)
+    entries.purge(entries.listed().get())
     assert not Write.objects.exists()
     with pytest.raises(UserError, match="no field “other”"):
         Table.register(shop, key=["other"])
