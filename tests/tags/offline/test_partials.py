@@ -167,7 +167,7 @@ def test_every_type_gives_what_the_plan_gives(tmp_path, cache, type, values):
     source = table(tmp_path, *files, id=INTEGER, amount=type)
     for functions in (set(BASIC_FUNCTIONS), set(BASIC_FUNCTIONS) - {"count_distinct"}):
         logic = logic_of(
-            *(metric(f, n, name=f"{f}_{n}") for f in sorted(functions) if f.accepts(type) for n in (1, 3))
+            *(metric(f, n, name=f"{f}_{n}") for f in sorted(functions) if f.accepts(type) for n in (1, 3, 7))
         )
         computed = run(cache, source, logic)
         assert computed.reused_days == 0

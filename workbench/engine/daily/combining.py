@@ -41,7 +41,7 @@ class Combiner:
         self._size, self._order = len(roster), roster.codes[present].astype(np.intp)
 
     def measure(self, windows: Windows, names: dict[Column, str]) -> dict[Column, pa.Array]:
-        results = {}
+        results: dict[Column, pa.Array] = {}
         for chain in _chains(windows):
             totals, added = (
                 _Totals((m for days in chain for m in windows[days]), names, self._size),
@@ -126,12 +126,15 @@ class _Totals:
     def results(self, measures: list[Measure], order: Codes, workers: Workers) -> dict[Column, pa.Array]:
         outcomes = {name: counter.outcome(self._size, order) for name, counter in self._counters.items()}
 
-        def result(measure: Measure) -> pa.Array:
-            outcome = outcomes[name := self._name(measure)]
-            state = self._states.get((name, measure.function))
+        def result(key: tuple[str, Function]) -> pa.Array:
+            outcome, state = outcomes[key[0]], self._states.get(key)
             return state.result(outcome) if state else pa.array(outcome.counts)
 
-        return dict(zip((each.output for each in measures), workers.map(result, measures), strict=True))
+        # Measures may share a state, which only one thread may ask at a time.
+        key_of = {each.output: (self._name(each), each.function) for each in measures}
+        keys = list(dict.fromkeys(key_of.values()))
+        arrays = dict(zip(keys, workers.map(result, keys), strict=True))
+        return {output: arrays[key] for output, key in key_of.items()}
 
     def _name(self, measure: Measure) -> str:
         assert measure.operand
