@@ -23,7 +23,7 @@ def test_each_method_gives_its_rows(tagged):  # noqa: F811
 def test_an_audience_has_the_same_members_in_the_same_groups(tagged, watched):  # noqa: F811
     tagged.load("customer\n" + "\n".join(map(str, range(10, 1000))), "listed")
     split = {"holdout": 10, "groups": [{"name": "a", "percent": 50}, {"name": "b", "percent": 50}]}
-    tagged.publish(audience(when=when("spend", "lt", 100), include=[LISTED], split=split))
+    tagged.publish(audience(when=when("spend", "gt", 50), include=[LISTED], split=split))
     found = [(ids(tagged, engine=each), tagged.rows("buyers_groups")) for each in (None, Engine.PANDAS)]
     assert found[0] == found[1]
     assert len(found[0][1]) == 993

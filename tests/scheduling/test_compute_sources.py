@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from scheduling import deleting
+from scheduling import deleting, undeleting
 from scheduling.compute import managing
 from scheduling.compute.models import Binding, ComputeSource
 from scheduling.compute.reaching import source_of
@@ -14,7 +14,6 @@ from tests.etl.sql.support import node
 from tests.tags.offline.support import query
 from tests.tags.support import made
 from tests.workshop import canvas
-from workbench.catalog.bin import entries
 from workbench.catalog.models import BinEntry
 from workbench.engine.engines import Engine
 from workbench.engine.errors import UserError
@@ -82,13 +81,14 @@ def test_only_a_bound_project_needs_pyspark(shop, source, administrator):
     assert shop.run().engine == "pandas"
 
 
-def test_a_binding_serves_the_twin_and_lasts_as_long_as_the_project(shop, source, administrator, browse):
+def test_a_binding_serves_the_twin_and_goes_into_the_bin_with_its_project(shop, source, administrator):
     managing.bind(administrator, source, shop.project)
     add_development(shop.user, shop.project, with_rows=False)
     assert source_of(shop.project.development) == source
-    deleting.delete_project(shop.user, shop.project)
-    assert "In the bin" in browse(administrator).get(source.get_absolute_url()).text
     with pytest.raises(UserError, match="Unbind its projects first"):
         managing.delete(administrator, source)
-    entries.purge(BinEntry.objects.get())
+    deleting.delete_project(shop.user, shop.project)
+    assert source_of(project := undeleting.restore(shop.user, BinEntry.objects.get())) == source
+    deleting.delete_project(shop.user, project)
     managing.delete(administrator, source)
+    assert source_of(undeleting.restore(shop.user, BinEntry.objects.get())) is None
