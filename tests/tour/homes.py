@@ -5,10 +5,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
 from django.test import Client, override_settings
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
 from scheduling.alerts import watching
 from scheduling.environments import twins
@@ -40,7 +37,7 @@ def full(closed_port):
     twins.add_development(world.partner, world.theirs.project, with_rows=True)
     twin = Workshop(Project.objects.get(code="partner_dev"), world.partner, Path.cwd())
     twin.publish({"kind": "sql", "code": "unreleased", "sql": "SELECT 1 AS one"})
-    # The demo's pages show this name, and the manual's pictures are taken from them.
+    # The demo's pages show this name, and the manual's pictures are of them.
     User.objects.filter(username="administrator").update(first_name="")
     ensure_demo(world.administrator, print)
     jobs = Project.objects.get(code="demo").jobs
@@ -55,8 +52,5 @@ def _leave(closed_port, known, wants=None):
     for user in User.objects.filter(username__in=("administrator", "owner", "teammate", "visitor")):
         (client := Client()).force_login(user, backend="django.contrib.auth.backends.ModelBackend")
         sessions[user.username] = client.session.session_key
-    newcomer = User.objects.create_user("newcomer")
-    link = [urlsafe_base64_encode(str(newcomer.pk).encode()), default_token_generator.make_token(newcomer)]
     left = {"port": closed_port, "known": known, "wants": wants, "sessions": sessions}
-    left["password_link"] = reverse("password_reset", args=link)
     (settings.HOME.parent / "home.json").write_text(json.dumps(left, default=str))

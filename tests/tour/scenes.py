@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from tags.audiences.sections import SECTIONS
-from tags.tagging.definition import METHODS
+from tags.tagging.editors import FORMS
 from tests.tour.stops import Stop
 
 
@@ -41,7 +41,7 @@ def scenes(home):
     plain = {
         "tag_rules": demo("tag", "tier"),
         "tag_edit_rules": demo("tag_edit", "tier"),
-        **{f"tag_new_{method}": demo("tag_new_method", method) for method in METHODS},
+        **{f"tag_new_{method}": demo("tag_new_method", method) for method in FORMS},
         **{f"audience_{view}": f"{audience}?view={view}" for view in SECTIONS if view != "members"},
         "entity": f"{entity}&why=cooling_off",
         "dataset_checks": demo("dataset_checks", "daily_sales"),
@@ -53,7 +53,6 @@ def scenes(home):
     return [
         *(Stop(f"{name}.scene", url, **act) for name, (url, act) in acted.items()),
         *(Stop(f"{name}.scene", url) for name, url in plain.items()),
-        Stop("password_reset.scene", home["password_link"], "anonymous"),
         Stop("missing.scene", demo("tag", "missing"), status=404),
         Stop("forbidden.scene", reverse("audit_trail", args=["shop"]), "visitor", status=403),
     ]
