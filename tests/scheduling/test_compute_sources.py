@@ -88,7 +88,8 @@ def test_a_binding_serves_the_twin_and_goes_into_the_bin_with_its_project(shop, 
     with pytest.raises(UserError, match="Unbind its projects first"):
         managing.delete(administrator, source)
     deleting.delete_project(shop.user, shop.project)
-    assert source_of(project := undeleting.restore(shop.user, BinEntry.objects.get())) == source
+    project = undeleting.restore(shop.user, BinEntry.objects.get())
+    assert source_of(project) == source
     deleting.delete_project(shop.user, project)
     managing.delete(administrator, source)
     assert source_of(undeleting.restore(shop.user, BinEntry.objects.get())) is None
