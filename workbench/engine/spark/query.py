@@ -1,6 +1,7 @@
 """A plan as one Spark SELECT, with a common table expression for each step."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from sqlglot import exp
@@ -21,6 +22,7 @@ from workbench.engine.plan import (
     Sql,
     Union,
     Window,
+    Windowed,
     key_type,
     sql_table,
 )
@@ -149,13 +151,13 @@ class Query:
         partition, given = list(map(reference, window.partition)), self._order(window.input)
         ties = _keys(map(SortKey, window.input.columns)) if window.order or not given else []
         keys = [*_keys(window.order), *ties, *given] or [Key(exp.true())]
-        terms = (
-            named(
-                windowed(each, partition, _keys(window.order) if each.is_rank and window.order else keys),
-                each.output,
-            )
-            for each in window.outputs
-        )
+
+        def computed(each: Windowed) -> exp.Expr:
+            if each.is_rank and not window.order:  # No rows are tied, however alike they are.
+                each = replace(each, function="row_number")
+            return windowed(each, partition, _keys(window.order) if each.is_rank else keys)
+
+        terms = (named(computed(each), each.output) for each in window.outputs)
         select = self._rows_of(window.input).select(*terms, copy=False)
         # Rows that a sort left tied were alike, but now differ.
         return select, [*given, Key(over(call("row_number"), partition, keys))] if given else ()
