@@ -1,5 +1,7 @@
 """The steps that every editor of a job by form has: opening, saving, and starting afresh."""
 
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.utils.translation import gettext
@@ -36,5 +38,7 @@ def save(request: Request, definition: JobDefinition, stamp: int, publish: bool)
 
 
 def discard(request: Request) -> HttpResponse:
+    """The editor opens as it was asked for, on the table that a link named, say."""
     unsaved.forget(request)
-    return go_to(request, request.path)
+    query = urlsplit(request.htmx.current_url or "").query
+    return go_to(request, f"{request.path}?{query}" if query else request.path)

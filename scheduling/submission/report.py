@@ -9,6 +9,8 @@ from django.utils.translation import gettext_noop
 from workbench.engine.errors import Finding
 from workbench.ui.words import Words
 
+_NAMED_IN_WORDS = ("sql", "template", "depends", "nodes")
+
 
 class Verdict(StrEnum):
     """From the best to the worst."""
@@ -46,9 +48,9 @@ class Line:
 
     @property
     def causes(self) -> list[str]:
-        """As a page says them. A place in a definition file's keys adds nothing to a fault of the code."""
+        """As a page says them: without a definition file's keys, where the words say the place."""
         return [
-            each.message if each.span or each.place[:1] in (("sql",), ("template",)) else str(each)
+            each.message if each.span or (each.place and each.place[0] in _NAMED_IN_WORDS) else str(each)
             for each in self.findings
         ]
 

@@ -120,6 +120,12 @@ def test_no_wrong_field_hides_another(post, action):
     assert page.context["editor"].form.errors["entity_field"] == ["Choose the field that holds the ID."]
 
 
+def test_discarding_an_earlier_form_opens_the_table_that_was_asked_for(shop, browse):
+    asked = f"{NEW}?source=orders"
+    answer = browse(shop.user, htmx=True).post(NEW, {"action": "discard"}, headers={"HX-Current-URL": asked})
+    assert answer["HX-Redirect"] == asked
+
+
 def test_a_preview_that_the_filter_has_emptied_says_so(post):
     preview = post("preview", filter=json.dumps({"field": "amount", "op": "gt", "value": 999})).context[
         "preview"
