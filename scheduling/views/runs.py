@@ -110,7 +110,7 @@ def _writes(user: User, run: Run) -> list[tuple[Version, bool]]:
 @project_page(None)
 def run_page(request: Request, project: Project, run_id: int) -> HttpResponse:
     run = _open_run(request, project, run_id)
-    is_poll = request.htmx and not request.htmx.boosted
+    is_poll = bool(request.htmx)
     if is_poll and wait_if_short(run):
         run = _open_run(request, project, run_id)
     sent_at = run.sent_at if run.state == State.QUEUED else None

@@ -29,12 +29,12 @@ def swap_to(to: Any) -> HttpResponse:
         target=".frame",
         select=".frame",
         swap="outerHTML",
-        headers={"HX-Boosted": "true"},
+        headers={"HX-Request": "false"},  # It wants the whole page, as any visitor gets it.
     )
 
 
 def page_or_part(request: HtmxRequest, page: str, part: str, context: dict[str, Any]) -> HttpResponse:
-    return render(request, part if request.htmx and not request.htmx.boosted else page, context)
+    return render(request, part if request.htmx else page, context)
 
 
 def tell_page(event: str, detail: dict[str, Any]) -> HttpResponse:
