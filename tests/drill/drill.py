@@ -97,7 +97,7 @@ class Drill(Report):
         self.say(f"Storm: {self.dates} nights, and {len(names)} faults.")
         workload.begin("storm", self.dates)
         for number, name in enumerate(names):
-            self.wait("storm", share=0 if self.short else 0.6 * number / len(names))
+            self.wait("storm", share=0 if self.short else 0.4 * number / len(names))
             self.say(
                 f"{name.replace('_', ' ')}, after {self.ended('storm')} runs: {getattr(faults, name)()}."
             )
