@@ -1,5 +1,6 @@
 import pytest
 
+from tests.workshop import Workshop, activity
 from workbench.engine.errors import UserError
 from workbench.projects import access, services
 from workbench.projects.access import Action
@@ -38,6 +39,25 @@ def test_a_grant_gives_its_action_until_it_is_revoked(shop, outsider, granted, g
     assert (allowed(outsider, table), allowed(outsider, other)) == (gives, set())
     access.revoke(shop.user, table, outsider, Action(granted))
     assert allowed(outsider, table) == set()
+
+
+def test_a_page_that_knows_a_role_gives_everyone_the_same_answers_in_fewer_queries(
+    shop, teammate, visitor, outsider, django_assert_num_queries
+):
+    plain, closed = shop.load(), shop.load(code="closed")
+    closed.restricted = True
+    closed.save()
+    elsewhere = Workshop(services.create_project(outsider, "other"), outsider, shop.folder).load()
+    assets, people = (
+        (plain, closed, elsewhere, shop.publish(activity())),
+        (shop.user, teammate, visitor, outsider),
+    )
+    expected = [allowed(user, asset) for user in people for asset in assets]
+    for reader in people:
+        with access.knowing(reader, shop.project, access.role_in(reader, shop.project)):
+            assert [allowed(user, asset) for user in people for asset in assets] == expected
+    with access.knowing(teammate, shop.project, Role.DEVELOPER), django_assert_num_queries(0):
+        assert access.can(teammate, Action.READ, plain)
 
 
 def test_only_an_owner_grants(shop, teammate, outsider):

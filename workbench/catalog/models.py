@@ -96,6 +96,10 @@ class Dataset(Asset, Structured):  # noqa: DJ008 - Asset has __str__
         return self.url("dataset")
 
     @property
+    def is_shared_with_roles(self) -> bool:
+        return not self.restricted
+
+    @property
     def grantable_fields(self) -> tuple[Field, ...]:
         return self.fields
 

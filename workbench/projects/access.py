@@ -1,6 +1,8 @@
 """Who may do what. This is the only module that imports guardian."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -79,7 +81,27 @@ def _held_in(user: User, role: Role) -> QuerySet[Membership, Any]:
     return Membership.objects.filter(user=user, role__in=role.and_above()).values("project")
 
 
+_known = ContextVar[tuple[int, int, Role] | None]("known_role", default=None)
+
+
+@contextmanager
+def knowing(user: User, project: Project, role: Role | None) -> Iterator[None]:
+    """For a page that changes nothing, and has just read its assets: what the role settles takes no query."""
+    token = _known.set((user.pk, project.pk, role) if role and not user.is_service else None)
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
+
+def _known_role(user: User, project_id: int) -> Role | None:
+    known = _known.get()
+    return known[2] if known and known[:2] == (user.pk, project_id) else None
+
+
 def role_in(user: User, project: Project) -> Role | None:
+    if known := _known_role(user, project.pk):
+        return known
     if not user.is_active:
         return None
     if user.is_superuser:
@@ -133,9 +155,18 @@ def restrict(assets: QuerySet[G], user: User, action: Action, *, in_part: bool =
 
 
 def can(user: User, action: Action, asset: Grantable, *, in_part: bool = False) -> bool:
-    if serves(user, asset):
+    if serves(user, asset) or _settled_by_role(user, action, asset):
         return True
     return restrict(type(asset)._base_manager.filter(pk=asset.pk), user, action, in_part=in_part).exists()
+
+
+def _settled_by_role(user: User, action: Action, asset: Grantable) -> bool:
+    return (
+        isinstance(asset, Asset)
+        and asset.pk is not None
+        and _known_role(user, asset.project_id) in _LEAST_ROLE[action].and_above()
+        and (action is Action.VIEW or asset.is_shared_with_roles)
+    )
 
 
 def serves(user: User, asset: Grantable) -> bool:

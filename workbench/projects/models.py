@@ -182,6 +182,10 @@ class Asset(Grantable):
         return f"{self.project.code}.{self.code}"
 
     @property
+    def is_shared_with_roles(self) -> bool:
+        return True
+
+    @property
     def granted_in(self) -> Project:
         return self.project
 

@@ -34,9 +34,13 @@ def project_page(role: Role | None) -> Callable[[View], View]:
         def inside(request: Request, project: str, **keys: Any) -> HttpResponseBase:
             request.project = get_object_or_404(Project, code=project)
             request.role = access.role_in(request.user, request.project)
-            if role is not None:
-                access.require_role(request.user, request.project, role)
-            with timezone.override(request.project.zone):
+            known = request.role if request.method == "GET" else None
+            with (
+                access.knowing(request.user, request.project, known),
+                timezone.override(request.project.zone),
+            ):
+                if role is not None:
+                    access.require_role(request.user, request.project, role)
                 response = view(request, request.project, **keys)
             if request.role and not request.htmx and request.COOKIES.get(LAST_PROJECT) != project:
                 response.set_cookie(
