@@ -40,7 +40,7 @@ def receive(
         order = remembered(order, table)
     upload.order = order.dump()
     try:
-        with disk_errors("The file could not be stored, and nothing was changed"):
+        with disk_errors(gettext("The file could not be stored, and nothing was changed")):
             for path, each in zip(upload.paths, (file, *more), strict=True):
                 FileSystemStorage(settings.UPLOAD_ROOT).save(path.name, each)
     except UserError:

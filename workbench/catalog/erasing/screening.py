@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from workbench.catalog.erasing import digests
 from workbench.catalog.erasing.marks import Mark, marks_of
@@ -56,8 +57,11 @@ def digests_by_type(erasures: QuerySet[Erasure]) -> dict[str, frozenset[str]]:
     found = list(erasures.exclude(digest="").order_by().values_list("entity_type", "digest", "seal"))
     if found and {seal for *_, seal in found} != {digests.digester()("")}:
         raise UserError(
-            "Entities were erased under another secret key than this site has, so their rows cannot be told. "
-            "A site administrator must bring that key back, or lift those erasures and make them again."
+            gettext(
+                "Entities were erased under another secret key than this site has, so their rows cannot be "
+                "told. A site administrator must bring that key back, or lift those erasures and make them "
+                "again."
+            )
         )
     return {
         type: frozenset(digest for of, digest, _ in found if of == type) for type in {t for t, *_ in found}

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 
 from workbench.catalog import long_exports
 from workbench.catalog.exports import check_fit, write_export
@@ -49,7 +50,7 @@ def send(
     check_fit(snapshot, format)
     if long_exports.is_long(snapshot, format):
         return redirect(long_exports.request_export(request.user, snapshot, format, names, shape))
-    with DOWNLOADS, disk_errors("The file could not be written"), ExitStack() as unless_sent:
+    with DOWNLOADS, disk_errors(gettext("The file could not be written")), ExitStack() as unless_sent:
         # Written whole before it is sent, so that a failure is a message and never a short file.
         out = unless_sent.enter_context(tempfile.TemporaryFile(dir=settings.SCRATCH_ROOT))
         write_export(request.user, snapshot, format, out, names=names, bom=True)

@@ -29,12 +29,14 @@ def explained(name: str, condition: str, parameters: Mapping[str, str], message:
     if (raised := parameters.get("errorMessage", "")).startswith(RAISED):
         return BadValue(raised.removeprefix(RAISED))
     if condition.startswith(_TOO_LARGE):
-        value = parameters.get("value", "A result").removesuffix("BD").removesuffix("L")
-        return BadValue(f"{value} overflows: it is too large for its type.")
+        if not (value := parameters.get("value", "").removesuffix("BD").removesuffix("L")):
+            return BadValue(gettext("A result overflows: it is too large for its type."))
+        return BadValue(gettext("{value} overflows: it is too large for its type.").format(value=value))
     if condition.startswith("DATETIME_"):
-        return BadValue(f"That is not a real date. {parameters.get('rangeMessage', '')}".strip())
+        unreal = gettext("That is not a real date.")
+        return BadValue(f"{unreal} {parameters.get('rangeMessage', '')}".strip())
     if condition == "SCALAR_SUBQUERY_TOO_MANY_ROWS":
-        return BadValue("A subquery that stands for one value gives more than one row.")
+        return BadValue(gettext("A subquery that stands for one value gives more than one row."))
     if condition == "PATH_NOT_FOUND":
         return UserError(
             gettext(
