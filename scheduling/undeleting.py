@@ -13,7 +13,7 @@ from scheduling.staleness.models import Recheck, results_in_force
 from workbench.catalog.bin import entries
 from workbench.catalog.models import BinEntry, Dataset, LookupTable
 from workbench.engine.errors import Invalid, UserError
-from workbench.projects import audit, services
+from workbench.projects import audit, groups, services
 from workbench.projects.models import Project, TakenCode, User
 
 
@@ -24,7 +24,7 @@ def restore(user: User, entry: BinEntry) -> Job | Dataset | LookupTable | Projec
     project = entry.project
     audit.record(user, project, f"Restored {entry} from the bin")
     if entry.kind == BinEntry.PROJECT:
-        return _restore_project(entry)
+        return _restore_project(user, entry)
     entries.take_out(entry)
     if entry.kind == BinEntry.LOOKUP:
         return project.lookup_tables.get(code=entry.code)
@@ -70,11 +70,12 @@ def _submit_again(user: User, job: Job) -> None:
         ) from None
 
 
-def _restore_project(entry: BinEntry) -> Project:
+def _restore_project(user: User, entry: BinEntry) -> Project:
     projects = entries.projects_in(entry)
     for project, code in zip(projects, entry.codes, strict=True):
         services.set_binned(project, code, False)
     entries.take_out(entry)
+    groups.catch_up(user, projects[0])
     _resume(list(Job.objects.filter(project__in=projects).exclude(published=None)))
     return projects[0]
 

@@ -5,7 +5,7 @@ from scheduling import deleting, undeleting
 from workbench.catalog.models import BinEntry
 from workbench.engine.errors import UserError
 from workbench.projects import access, groups, services
-from workbench.projects.models import Role
+from workbench.projects.models import Role, User
 
 
 @pytest.fixture
@@ -55,9 +55,10 @@ def test_a_group_is_made_and_given_a_role_on_its_page(browse, administrator, pro
     assert client.post("/admin/groups/new/", {"name": "analysts"}).context["form"].errors.keys() == {"name"}
 
 
-def test_a_project_does_not_come_back_from_the_bin_with_those_who_left_the_group(
+def test_a_project_comes_back_from_the_bin_with_those_who_are_in_the_group_now(
     administrator, project, owner, outsider, group
 ):
     deleting.delete_project(owner, project)
-    groups.set_groups(administrator, outsider, [])
-    assert access.role_in(outsider, undeleting.restore(owner, BinEntry.objects.get())) is None
+    groups.save(administrator, group, group.name, [newcomer := User.objects.create_user("newcomer")])
+    restored = undeleting.restore(owner, BinEntry.objects.get())
+    assert [access.role_in(each, restored) for each in (outsider, newcomer)] == [None, Role.VISITOR]

@@ -59,13 +59,26 @@ def delete(actor: User, group: Group) -> None:
     group.delete()
 
 
+def catch_up(actor: User, project: Project) -> None:
+    """For a project that is back from the bin, where its members have not followed their groups."""
+    members = project.memberships.filter(by_group=True).values("user")
+    in_groups = Q(groups__in=project.group_roles.values("group"))
+    for user in User.objects.filter(in_groups | Q(pk__in=members)).distinct():
+        if _lags(project, user, role := services.role_by_groups(project, user)):
+            services.store_role(actor, project, user, role, by_group=True)
+
+
 def _follow(actor: User, user: User) -> None:
-    """A role that was given by name stays as it is. A project in the bin follows too, since it may return."""
     reached = Q(group_roles__group__user=user) | Q(memberships__user=user, memberships__by_group=True)
-    for project in Project._base_manager.filter(reached, production=None).distinct():
-        held, role = project.memberships.filter(user=user).first(), services.role_by_groups(project, user)
-        if held is None or (held.by_group and held.role != role):
+    for project in Project.objects.filter(reached, production=None).distinct():
+        if _lags(project, user, role := services.role_by_groups(project, user)):
             try:
                 services.set_role(actor, project, user, role, by_group=True)
             except UserError as error:
                 raise UserError(f"{project}: {error}") from None
+
+
+def _lags(project: Project, user: User, role: Role | None) -> bool:
+    """A role that was given by name stays as it is."""
+    held = project.memberships.filter(user=user).first()
+    return held is None or (held.by_group and held.role != role)

@@ -140,13 +140,17 @@ def set_role(actor: User, project: Project, user: User, role: Role | None, by_gr
             said = gettext("%(name)s is a member through a group. A site administrator can change that.")
             raise UserError(said % {"name": user})
         by_group = True
-    for each in filter(None, [project, project.twin]):
+    store_role(actor, project, user, role, by_group)
+    if not project.memberships.filter(role=Role.ADMIN).exists():
+        raise UserError(gettext("A project needs an admin. Make someone else an admin first."))
+
+
+def store_role(actor: User, project: Project, user: User, role: Role | None, by_group: bool) -> None:
+    for each in both(project):
         if role is None:
             each.memberships.filter(user=user).delete()
         else:
             each.memberships.update_or_create(user=user, defaults={"role": role, "by_group": by_group})
-    if not (project.binned or project.memberships.filter(role=Role.ADMIN).exists()):
-        raise UserError(gettext("A project needs an admin. Make someone else an admin first."))
     said = f"Made {user.username} {role}" if role else f"Removed {user.username}"
     audit.record(actor, project, f"{said}, as their groups say" if by_group else said)
 
