@@ -16,6 +16,8 @@ _ADDRESS = re.compile(
     r"(?:sc://)?([\w-]{1,63}(?:\.[\w-]{1,63})*|\[[0-9A-Fa-f:]+\])(?::([0-9]{1,5}))?/?", re.ASCII
 )
 _PATH = re.compile(r"(/|[a-z][a-z0-9+.-]*://[^/]*/?)[^:]*")
+# A password or a signed query. A name alone before the @ is how Azure gives a container.
+_CREDENTIALS = re.compile(r"://.*(:.*@|\?)", re.S)
 
 
 class SourceForm(Form):
@@ -68,7 +70,11 @@ class SourceForm(Form):
         return token
 
     def clean_data_path(self) -> str:
-        if (path := self.cleaned_data["data_path"]) and not _PATH.fullmatch(path):
+        if _CREDENTIALS.search(path := self.cleaned_data["data_path"]):
+            raise forms.ValidationError(
+                gettext("Leave credentials out: users can see this path. Set them on the cluster.")
+            )
+        if path and not _PATH.fullmatch(path):
             raise forms.ValidationError(
                 gettext("Give a full path, such as /mnt/tagloom/data or s3a://bucket/tagloom/data.")
             )

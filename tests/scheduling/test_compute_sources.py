@@ -42,12 +42,13 @@ def test_a_mistake_is_told_beside_its_field_and_a_token_goes_to_no_other_server(
         return [] if answer.status_code == 302 else list(answer.context["form"].errors)
 
     assert faults(address="sc://localhost:15002/;token=x") == faults(address="localhost:0") == ["address"]
-    assert faults(data_path="data") == ["data_path"]
+    for path in ("data", "s3a://key:secret@bucket/data", "s3a://key:1/2@bucket", "wasbs://a@b/data?sig=x"):
+        assert faults(data_path=path) == ["data_path"]
     assert faults(address="spark.example.com", token="open-sesame") == ["uses_tls"]
     assert faults(token="open-sesame") == []
     assert faults() == ["code"]
     assert faults("lake/edit/", address="localhost:1") == ["token"]
-    assert faults("lake/edit/", name="Pond") == []
+    assert faults("lake/edit/", name="Pond", data_path="abfss://container@account/data") == []
     source = ComputeSource.objects.get()
     assert (source.name, source.address, bool(source.sealed_token)) == ("Pond", "sc://localhost:15002", True)
     assert "open-sesame" not in source.sealed_token + client.get(f"{PAGES}lake/edit/").text
