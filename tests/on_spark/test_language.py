@@ -80,6 +80,14 @@ def test_a_query_gives_the_same_rows(table, tmp_path, spark, text):
     assert_alike(query.relation.plan, spark, query.ordered)
 
 
+def test_a_subquery_of_filtered_rows_may_stand_in_an_aggregate_a_key_and_a_join(tmp_path, spark):
+    y = stored(tmp_path, cases.OTHER, cases.OTHER_ROWS)
+    some = compile_query("FROM y WHERE n < 50", {"y": y}, MACROS).relation
+    text = """SELECT a.n IN (SELECT n FROM y WHERE n > 1) AS k, sum(a.n * (SELECT max(n) FROM y)) AS s
+        FROM y a JOIN y b ON a.n = b.n AND b.n < (SELECT max(n) FROM y) GROUP BY 1"""
+    assert_alike(compile_query(text, {"y": some}, MACROS).relation.plan, spark, ordered=False)
+
+
 def test_any_float_is_spelled_and_rounded_alike(tmp_path, spark):
     random = Random(1)
     floats = [

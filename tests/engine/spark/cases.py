@@ -163,6 +163,8 @@ FAILING = _lines(r"""
 """)
 
 QUERIES = _lines(r"""
+    SELECT n, n IN (SELECT n FROM y WHERE n > 1) AS a, n NOT IN (SELECT n FROM y WHERE n > 1 OR n IS NULL) AS b, n IN (SELECT n FROM y WHERE false) AS c FROM y
+    SELECT n, count(*) AS c FROM y WHERE NOT (n < 50 AND n IN (SELECT nullif(n, 1) FROM y)) GROUP BY (1)
     SELECT * FROM x ; SELECT i, s FROM x WHERE b LIMIT 7 OFFSET 3 ; SELECT 1 AS one, 'a' AS text, NULL AS none
     SELECT i, row_number() OVER () AS place, lag(n) OVER () AS before FROM x
     SELECT * EXCLUDE (s, t) REPLACE (i + 1 AS i) FROM x ORDER BY n DESC NULLS FIRST, f LIMIT 20
@@ -217,6 +219,9 @@ REFUSED = {
     "i & 1": "“… & 1”",
 }
 REFUSED_QUERIES = {
+    "SELECT i FROM x WHERE i > ALL (SELECT n FROM y)": "ALL (SELECT … FROM …)",
+    "SELECT x.i FROM x, y a RIGHT JOIN y b ON a.n = b.n": "comma",
+    "SELECT x.i FROM x, y a JOIN y b USING (n)": "comma",
     "SELECT mode(i) AS m FROM x": "“mode”",
     "SELECT b, count(*) AS c FROM x GROUP BY ROLLUP (b)": "ROLLUP",
     "SELECT * FROM range(3)": "“range”",

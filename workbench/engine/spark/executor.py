@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 import pyarrow as pa
+from sqlglot import exp
 
 from workbench.engine.arrow import Tables, result_schema
 from workbench.engine.budget import Budget
@@ -21,12 +22,13 @@ from workbench.engine.plan import (
     Plan,
     Project,
     Scan,
+    Sql,
     stored_name,
 )
 from workbench.engine.spark.footers import described
-from workbench.engine.spark.query import Query, calculates
+from workbench.engine.spark.query import Query, has_all_rows
 from workbench.engine.store import FILE_ROWS
-from workbench.engine.trees import chain, grafted, only, row_wise_chain, stored_rows
+from workbench.engine.trees import bottom_up, chain, formulas_of, grafted, only, row_wise_chain, stored_rows
 from workbench.engine.withholding import refuse_withheld
 
 _MOST_REDONE = 20
@@ -84,7 +86,7 @@ class RemoteRows(Generator[pa.Table, None, None]):
     def settled(self) -> "RemoteRows":
         """The same rows, to build on. Only plain steps over stored rows are left to be redone."""
         steps, source = row_wise_chain(self.plan)
-        is_plain = len(steps) <= _MOST_REDONE and not any(map(calculates, steps))
+        is_plain = len(steps) <= _MOST_REDONE and not any(map(formulas_of, steps))
         return self if is_plain and isinstance(source, Scan) else RemoteRows(self.kept(), self.budget)
 
     def count(self) -> int:
@@ -101,7 +103,17 @@ class RemoteRows(Generator[pa.Table, None, None]):
 
     def _query(self, names: Sequence[str], first: Sequence[Column] = ()) -> Query:
         refuse_withheld(plan := optimise(self._last_piece()))
-        return Query(plan, self._cluster.view, names, first)
+        return Query(self._unfenced(plan), self._cluster.view, names, first)
+
+    def _unfenced(self, plan: Plan) -> Plan:
+        """Spark allows no fence in a subquery of an aggregate, a key or a join. Stored rows need none."""
+        nesting = (node for node in bottom_up(plan) if isinstance(node, Sql) and _has_subquery(node))
+        fenced = {input for node in nesting for input in node.inputs if not has_all_rows(input)}
+        return (
+            grafted(plan, {input: RemoteRows(input, self.budget).kept() for input in fenced})
+            if fenced
+            else plan
+        )
 
     def _last_piece(self) -> Plan:
         """Spark would compute a node anew for each use, and plans slowly where a query is deep."""
@@ -112,3 +124,11 @@ class RemoteRows(Generator[pa.Table, None, None]):
         for cut in (pruned[node] for node in nodes):
             kept[cut.plan] = RemoteRows(only(grafted(cut.plan, kept), cut.used), self.budget).kept()
         return grafted(pruned[self.plan].plan, kept)
+
+
+def _has_subquery(query: Sql) -> bool:
+    """In an expression, and not as a table."""
+    return any(
+        not (each.arg_key == "this" and isinstance(each.parent, exp.From | exp.Join))
+        for each in query.tree.find_all(exp.Subquery, exp.Exists)
+    )

@@ -36,7 +36,7 @@ from workbench.engine.spark.ordering import Key, Keys, carried, limited, order_b
 from workbench.engine.spark.scalars import scalar
 from workbench.engine.spark.scanning import View, scanned
 from workbench.engine.sql.terms import cast, named, reference, try_cast
-from workbench.engine.trees import bottom_up, has_formula, inputs_of
+from workbench.engine.trees import bottom_up, chain, formulas_of, inputs_of
 
 _Step = tuple[exp.Select, Keys]
 
@@ -85,7 +85,7 @@ class Query:
         return derived(rows.where(fill("spark_partition_id() >= 0"), copy=False))
 
     def _input_of(self, step: Filter | Project) -> exp.Expr:
-        return self._fenced(step.input) if calculates(step) else self._table(step.input)
+        return self._fenced(step.input) if formulas_of(step) else self._table(step.input)
 
     def _order(self, plan: Plan) -> Keys:
         return self._made[plan][1]
@@ -166,7 +166,8 @@ class Query:
         def rows_of(input: Plan) -> Rows:
             columns = enumerate(input.columns)
             slots = [Slot(f"a{at}", Term(reference(each), duck_name(each.type))) for at, each in columns]
-            return Rows.of(slots, self._fenced(input), self._order(input))
+            table = self._table(input) if has_all_rows(input) else self._fenced(input)
+            return Rows.of(slots, table, self._order(input))
 
         inputs = {sql_table(at): rows_of(input) for at, input in enumerate(plan.inputs)}
         rows = Queries(inputs).rows(plan.tree.copy())
@@ -175,9 +176,8 @@ class Query:
         return selected(terms, derived(rows.query, "result")), received(rows.order, "result")
 
 
-def calculates(step: Filter | Project) -> bool:
-    terms = [step.predicate] if isinstance(step, Filter) else [term for _, term in step.outputs]
-    return any(map(has_formula, terms))
+def has_all_rows(plan: Plan) -> bool:
+    return isinstance(chain(plan, Project)[1], Scan)
 
 
 def _keys(keys: Iterable[SortKey]) -> list[Key]:

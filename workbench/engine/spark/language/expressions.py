@@ -7,7 +7,7 @@ from sqlglot import exp
 from workbench.engine.language.calls import called
 from workbench.engine.language.ducktypes import NULL
 from workbench.engine.language.inference import Types
-from workbench.engine.spark.dialect import derived, literal, selected
+from workbench.engine.spark.dialect import derived, fill, literal, selected
 from workbench.engine.spark.language.aggregates import AGGREGATES, folded
 from workbench.engine.spark.language.calls import Call, Rewrite
 from workbench.engine.spark.language.casts import convert
@@ -33,6 +33,8 @@ _OPERATORS: dict[type, str] = {
 }
 _ARGUMENTS = ("this", "expression", "low", "high", "start", "length", "substr", "expressions")
 _TRIMS = {"LEADING": "ltrim", "TRAILING": "rtrim"}
+# As a value, Spark's own IN of a subquery is never NULL.
+_AMONG = "CASE WHEN found THEN true WHEN any_null OR (x IS NULL AND any_row) THEN NULL ELSE false END"
 
 
 class Scope(Protocol):
@@ -120,12 +122,31 @@ class Translator:
             return Term(exp.Subquery(this=selected([first.tree], derived(query, "nested"))), type)
         value, among = alike([self.term(node.this), first])
         others = exp.Subquery(this=selected([among], derived(query, "nested")))
-        return Term(exp.In(this=value, query=others), "BOOLEAN")
+        found = exp.In(this=value, query=others)
+        if _only_filters(node):
+            return Term(found, "BOOLEAN")
+        every = selected([], derived(query.copy(), "nested"))
+        null = every.where(fill("x IS NULL", x=among))
+        test = fill(
+            _AMONG, found=found, x=value, any_row=exp.Exists(this=every), any_null=exp.Exists(this=null)
+        )
+        return Term(test, "BOOLEAN")
 
 
 def key_of(ordered: exp.Expr, term: Term) -> Key:
     allow(ordered, "this", "desc", "nulls_first")
     return Key(term.tree, bool(ordered.args.get("desc")), bool(ordered.args.get("nulls_first")))
+
+
+def _only_filters(test: exp.Expr) -> bool:
+    """Whether NULL does as false does, for the test or for the one NOT before it."""
+    above = test.parent
+    while isinstance(above, exp.Paren):
+        above = above.parent
+    above = above.parent if isinstance(above, exp.Not) else above
+    while isinstance(above, exp.Paren | exp.And | exp.Or):
+        above = above.parent
+    return isinstance(above, exp.Where | exp.Having)
 
 
 def _is_leaf(node: exp.Expr) -> bool:

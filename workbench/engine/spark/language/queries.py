@@ -159,6 +159,12 @@ class Queries:
         allow(join, "this", "on", "side", "kind", "using", "method")
         if join.method not in ("", "NATURAL"):
             raise Unsupported(f"{join.method} JOIN")
+        # Such a join is of the tables since the comma alone. Spark's would be of all before it.
+        if (join.side in ("RIGHT", "FULL") or join.method or join.args.get("using")) and _follows_comma(join):
+            raise Unsupported(
+                gettext("A comma before a RIGHT, FULL, NATURAL or USING join"),
+                gettext("Write CROSS JOIN, or put the join in a subquery."),
+            )
         source, slots, _ = self._table(join.this, names.outer)
         before, tests = (list(names.bare), list(names.qualified)), []
         using = [key.name for key in join.args.get("using") or ()]
@@ -177,6 +183,12 @@ class Queries:
             names.bare, names.qualified = before
         test = joined(exp.And, tests, exp.true()) if tests else None
         return exp.Join(this=source, on=test, side=join.side, kind=join.kind)
+
+
+def _follows_comma(join: exp.Join) -> bool:
+    assert join.parent
+    earlier = join.parent.args["joins"][: join.index]
+    return any(not any(map(each.args.get, ("on", "using", "side", "kind", "method"))) for each in earlier)
 
 
 def _as(term: Term, duck_type: str) -> exp.Expr:
@@ -229,7 +241,7 @@ def _group_keys(
         return [tree for tree in plain if tree.find(exp.Column)]
     return [
         (chosen[int(key.to_py()) - 1][0].term if key.is_int else names.translator.term(key)).tree
-        for key in group.expressions
+        for key in (each.unnest() if isinstance(each, exp.Paren) else each for each in group.expressions)
     ]
 
 

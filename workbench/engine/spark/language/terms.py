@@ -76,10 +76,16 @@ class Unsupported(Exception):
 def _name_of(node: exp.Expr) -> str:
     if isinstance(node, exp.Window | exp.Filter | exp.WithinGroup):
         return _name_of(node.this)
-    # Fields have internal names by now.
-    bare = node.transform(lambda part: exp.var("…") if isinstance(part, exp.Column) else part)
+    # Fields and tables have internal names by now.
+    bare = node.transform(lambda part: exp.var("…") if _is_internal(part) else part)
     spelled = called(node) or bare.sql("duckdb")
     return f"“{spelled[:60]}{'…' * (len(spelled) > 60)}”"
+
+
+def _is_internal(part: exp.Expr) -> bool:
+    return isinstance(part, exp.Column) or (
+        isinstance(part, exp.Table) and isinstance(part.parent, exp.From | exp.Join)
+    )
 
 
 def allow(node: exp.Expr, *clauses: str) -> None:
