@@ -3,6 +3,10 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DEVELOPING := .venv/developing
 WITH_SPARK := .venv/with-spark
+MANIFESTS := pyproject.toml requirements.txt package.json package-lock.json $(wildcard workbench/locale/*/*/*/*.po)
+# uv takes a tenth of pip's time, partly by leaving the compiling to the first import.
+UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.txt
+unexport PYTHONDONTWRITEBYTECODE
 # The checks import the settings, and must not touch a real installation.
 CHECK_HOME := TAGLOOM_HOME=.venv/check-home
 
@@ -40,12 +44,12 @@ format: $(DEVELOPING)
 	$(BIN)/ruff check --fix
 
 bench: $(DEVELOPING)
-	$(BIN)/pip install --quiet -c requirements.txt -e '.[bench]'
+	$(UV_INSTALL) -r pyproject.toml --extra bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 wheel: $(DEVELOPING)
 	rm -rf dist
-	$(BIN)/python -m build --wheel
+	$(BIN)/uv build --quiet --wheel --python $(BIN)/python
 
 smoke: wheel
 	tests/smoke.sh dist/*.whl
@@ -56,16 +60,18 @@ requirements: $(DEVELOPING)
 messages: $(DEVELOPING)
 	$(CHECK_HOME) $(BIN)/python manage.py makemessages
 
-$(INSTALLED): pyproject.toml requirements.txt package.json package-lock.json $(wildcard workbench/locale/*/*/*/*.po)
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): $(MANIFESTS) | $(BIN)/python
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	@touch $@
 
-$(DEVELOPING): $(INSTALLED)
-	$(BIN)/pip install --quiet -c requirements.txt -e '.[test,dev]'
-	@touch $@
+$(DEVELOPING): $(MANIFESTS) | $(BIN)/python
+	$(BIN)/pip install --quiet uv
+	$(UV_INSTALL) -e '.[test,dev]'
+	@touch $(INSTALLED) $@
 
-# uv builds and unpacks pyspark's 450 MB in a fraction of pip's time.
 $(WITH_SPARK): $(DEVELOPING)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.txt -r pyproject.toml --extra spark
+	$(UV_INSTALL) -r pyproject.toml --extra spark
 	@touch $@

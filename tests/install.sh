@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh PACKAGE FOLDER: installs Tagloom there as a user would, from a wheel or a git URL.
+# install.sh PACKAGE FOLDER: installs Tagloom there with its dependencies alone, from a wheel or a git URL.
 set -euo pipefail
-.venv/bin/python -m venv "$2"
-"$2/bin/pip" install --quiet -c requirements.txt "$1"
+.venv/bin/python -m venv --without-pip "$2"
+.venv/bin/uv pip install --quiet --python "$2/bin/python" -c requirements.txt "$1"
