@@ -46,6 +46,10 @@ class Service:
         logger.warning("The %s ended with status %s, and is being started again.", self.name, status)
         self._start()
 
+    def ask_to_stop(self) -> None:
+        """Beat has nothing to finish, and Celery's own handler fails if it is still starting."""
+        self.process.send_signal(signal.SIGKILL if self.name == "beat" else signal.SIGTERM)
+
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
@@ -75,7 +79,7 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         """A worker takes nothing new, and ends with its last task. A run that is cut short is tried again."""
         for service in self.services:
-            service.process.terminate()
+            service.ask_to_stop()
         deadline = time.monotonic() + self.stop_seconds
         for service in self.services:
             while service.process.poll() is None and self.signals < 2 and time.monotonic() < deadline:

@@ -147,12 +147,16 @@ class Job(Asset):
                     yield from [each for each in revisions if each.definition.version == part.version][:1]
 
     def _knows(self, part: "Job", user: User | None) -> bool:
-        """One that it is published with stays known, so that a lost grant is called that."""
+        """One that it is published with stays known, so that a lost grant is called that.
+
+        A logical table is guarded by the permissions on its dataset.
+        """
         project, home = part.project, self.project.home
         return (
             project.home == home
             or not (project.is_development or project.authenticates_functions)
             or bool(self.published and self.published.pins.filter(job=part).exists())
+            or part.links.filter(declares=True).exists()
             or any(
                 access.can(each, access.Action.VIEW, part) for each in (user, home.service_account) if each
             )

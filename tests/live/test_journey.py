@@ -3,7 +3,6 @@
 import csv
 import re
 import shutil
-from contextlib import nullcontext
 from decimal import Decimal
 
 import pytest
@@ -12,7 +11,6 @@ from playwright.sync_api import expect
 from tests.live import pages
 from tests.live.pages import button, cells, grid_rows, link
 from tests.live.retail import CUSTOMER, DAY, REAL, WINDOWS, Figures, retail_file
-from tests.servers import redis_server
 
 
 @pytest.fixture(scope="module")
@@ -33,27 +31,21 @@ def test_the_expected_figures_are_the_published_ones(figures):
     assert list(figures.of(CUSTOMER, 7).values()) == [285, 3_557, 7, Decimal("50.00")]
 
 
-@pytest.mark.parametrize("broker", ["filesystem", "redis"])
-def test_from_a_file_to_a_tag(site, open_page, need, file, figures, broker):
-    if broker == "redis":
-        need("redis-server")
-    else:
-        shutil.rmtree(site.home)  # The very first start.
-    with redis_server() if broker == "redis" else nullcontext() as server:
-        site.env["TAGLOOM_BROKER_URL"] = server.url if server else ""
-        site.start()
-        page = open_page(site)
-        first_sign_in(page, site)
-        make_project(page)
-        upload(page, file, figures)
-        define(page)
-        preview_and_publish(page, figures)
-        run(page, figures)
-        read_result(page, figures)
-        publish_tag(page, figures)
-        assert site.stop() == 0
+def test_from_a_file_to_a_tag(site, open_page, file, figures):
+    shutil.rmtree(site.home, ignore_errors=True)  # The very first start.
+    site.start()
+    page = open_page(site)
+    first_sign_in(page, site)
+    make_project(page)
+    upload(page, file, figures)
+    define(page)
+    preview_and_publish(page, figures)
+    run(page, figures)
+    read_result(page, figures)
+    publish_tag(page, figures)
+    assert site.stop() == 0
     assert "Traceback" not in site.log
-    assert any((site.home / "broker").iterdir()) == (broker == "filesystem")
+    assert any((site.home / "broker").iterdir()) == (site.broker is None)
 
 
 def first_sign_in(page, site):
