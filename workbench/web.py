@@ -1,6 +1,7 @@
 """The web server, which answers in a thread of its own."""
 
 import gc
+import sys
 import threading
 import time
 
@@ -21,6 +22,8 @@ def warm_up() -> None:
     reverse("start")
     gc.freeze()
     gc.set_threshold(20_000)
+    # After each query, a page waits this long for a busy thread to let it go on. The default is 5 ms.
+    sys.setswitchinterval(0.001)
 
 
 class Web:

@@ -20,7 +20,7 @@ from workbench.projects.accounts import site_administrator
 from workbench.projects.models import Project, Role, User
 
 PEOPLE = 50
-READING_SECONDS = (2, 8)
+READING_SECONDS = (4, 12)
 LISTS = {"project", "datasets", "runs", "run_list", "run_graph", "run_timeline"}
 LISTS |= {kind.list_view for kind in KINDS.values() if kind.computes}
 FETCHED_AT_ONCE = re.compile(r'hx-get="([^"]+)" hx-trigger="load"')
@@ -29,9 +29,10 @@ Visit = namedtuple("Visit", "path status seconds is_part")
 
 
 class Crowd:
-    def __init__(self, url, code):
+    def __init__(self, urls, code):
         project, admin = Project.objects.get(code=code), site_administrator()
-        self.url, self.visits, self.cookies = url, [], []
+        self.visits, self.cookies = [], []
+        self._waiting, self._lock = dict.fromkeys(urls, 0), threading.Lock()
         self.paths = [reverse(name, args=[code]) for name in sorted(LISTS)] + ["/search/?q=sales", "/inbox/"]
         self.paths += [each.get_absolute_url() for each in (*project.jobs.all(), *project.datasets.all())]
         for number in range(PEOPLE):
@@ -56,15 +57,29 @@ class Crowd:
     def _get(self, session, path, is_part):
         began, text = time.perf_counter(), ""
         try:
-            answer = session.get(self.url + path, timeout=PATIENCE)
+            with self._server() as url:
+                answer = session.get(url + path, timeout=PATIENCE)
             status, text = "signed out" if "/sign-in/" in answer.url else answer.status_code, answer.text
         except requests.RequestException as error:
             status = type(error).__name__
         return Visit(path, status, round(time.perf_counter() - began, 3), is_part), text
 
+    @contextmanager
+    def _server(self):
+        """The least busy, and of equals each in turn, as the nginx example chooses."""
+        with self._lock:
+            url = min(self._waiting, key=self._waiting.get)
+            self._waiting[url] = self._waiting.pop(url) + 1
+        try:
+            yield url
+        finally:
+            with self._lock:
+                self._waiting[url] -= 1
+
     def tour(self, pages=None):
         """One person opens every page. A server's first answers pay for its imports and templates."""
-        return [visit for path in self.paths[:pages] for visit in self._open(0, path)]
+        paths = [path for path in self.paths[:pages] for _ in self._waiting]
+        return [visit for path in paths for visit in self._open(0, path)]
 
     @contextmanager
     def browsing(self, once):

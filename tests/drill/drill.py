@@ -45,7 +45,7 @@ class Drill(Report):
         self.outside = self.database.new_database()
         with Deployment(self.folder, dict(os.environ), nice=not self.short) as self.deployment:
             try:
-                self.deployment.start(*SERVICES, *([] if self.short else ["beat 2"]))
+                self.deployment.start(*SERVICES, *([] if self.short else ["web 2", "beat 2"]))
                 workload.set_up(self.folder, self.outside, self.dates)
                 self.calm()
                 self.storm()
@@ -61,7 +61,7 @@ class Drill(Report):
                     self.keep_logs()
 
     def calm(self):
-        crowd = self.crowd = Crowd(self.deployment.url, "calm")
+        crowd = self.crowd = Crowd(self.deployment.urls, "calm")
         self.deployment.wait_until_ready()
         self.deployment.wait_until_started()
         toured = [] if self.short else crowd.tour()

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
@@ -10,12 +11,17 @@ import requests
 from tests.live.site import COMMAND, PATIENCE, free_port, processes, wait_for
 
 
+def is_web(name):
+    return name.startswith("web")
+
+
 class Deployment:
     """With `nice`, workers have the priority that their systemd unit gives them."""
 
     def __init__(self, folder, env, nice=False):
         self.nice = ["nice", "-n", "10"] if nice else []
-        self.folder, self.port, self.running = folder, free_port(), {}
+        self.folder, self.running, self.ports = folder, {}, defaultdict(free_port)
+        self.port = self.ports["web"]
         self.env = env | {"TAGLOOM_LOG_FORMAT": "json", "TAGLOOM_LOG_LEVEL": "info"}
         self.url = f"http://127.0.0.1:{self.port}"
 
@@ -32,7 +38,11 @@ class Deployment:
     def start(self, *names):
         """Each is a command, and may be numbered: `worker 2`."""
         for name in names:
-            command = [*COMMAND, name.split()[0], *(["--port", str(self.port)] if name == "web" else [])]
+            command = [
+                *COMMAND,
+                name.split()[0],
+                *(["--port", str(self.ports[name])] if is_web(name) else []),
+            ]
             command = [*self.nice, *command] if name.startswith("worker") else command
             with (self.folder / f"{name}.log").open("a") as log:
                 self.running[name] = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
@@ -58,21 +68,26 @@ class Deployment:
     def wait_until_started(self):
         """A command refuses to start while its database or broker is away."""
         for name, command in self.running.items():
-            if name != "web" and command.returncode != 0:
+            if not is_web(name) and command.returncode != 0:
                 wait_for(partial(self.celery, name), f"{name} to start")
 
+    @property
+    def urls(self):
+        return [f"http://127.0.0.1:{port}" for port in self.ports.values()]
+
     def wait_until_ready(self):
-        def is_ready():
-            assert self.running["web"].poll() is None, self.text("web")
+        def is_ready(name, url):
+            assert self.running[name].poll() is None, self.text(name)
             with suppress(requests.ConnectionError):
-                return self.get("/ready").ok
+                return self.get("/ready", url).ok
 
-        wait_for(is_ready, "the web server")
+        for name, url in zip(self.ports, self.urls, strict=True):
+            wait_for(partial(is_ready, name, url), "the web server")
 
-    def get(self, path, **options):
+    def get(self, path, url=None, **options):
         with requests.Session() as session:
             session.trust_env = False
-            return session.get(self.url + path, timeout=PATIENCE, **options)
+            return session.get((url or self.url) + path, timeout=PATIENCE, **options)
 
     def text(self, name):
         return (self.folder / f"{name}.log").read_text()

@@ -78,6 +78,7 @@ def proxied(deployed):
     for old, new in {
         "listen 80": f"listen 127.0.0.1:{free_port()}",
         "listen 443": f"listen 127.0.0.1:{port}",
+        "server 127.0.0.1:8001;": "",
         "127.0.0.1:8000;": f"127.0.0.1:{deployment.port};",
         "tagloom.example.com": NAME,
         "/etc/ssl/tagloom/fullchain.pem": certificate,
