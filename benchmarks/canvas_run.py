@@ -112,5 +112,6 @@ BENCHMARKS = [
             Goal("The same on DuckDB", ("DuckDB",), 1.15, "Tagloom on DuckDB"),
         ],
         warm_up=start_site,
+        rounds=3,
     )
 ]

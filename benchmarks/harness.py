@@ -49,6 +49,8 @@ class Benchmark:
     """Is called as a contender is, in the process of each of ours, before the clock starts."""
     cap: int | None = None
     """The bytes that a contender's process can allocate."""
+    rounds: int = 1
+    """The contenders take turns so many times, and each one's middle time counts."""
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,20 @@ class Outcome:
 
 
 def run(benchmark: Benchmark, scale: float) -> dict[str, Outcome]:
-    outcomes = {}
+    turns: dict[str, list[Outcome]] = {name: [] for name in benchmark.contenders}
     ours: list[str] | None = None
     with tempfile.TemporaryDirectory(prefix="tagloom-bench-") as root:
         data = _apart(benchmark.prepare, Path(root, "input"), scale)
-        for name in benchmark.contenders:
+        for name in [*turns] * benchmark.rounds:
             cost, paths = _apart(_measure, benchmark, name, data, Path(tempfile.mkdtemp(dir=root)))
             ours = paths if ours is None else ours
-            outcomes[name] = Outcome(cost, paths is ours or _apart(same_rows, ours, paths))
-    return outcomes
+            turns[name].append(Outcome(cost, paths is ours or _apart(same_rows, ours, paths)))
+    return {name: _middle(outcomes) for name, outcomes in turns.items()}
+
+
+def _middle(outcomes: list[Outcome]) -> Outcome:
+    costs = sorted((each.cost for each in outcomes), key=lambda cost: cost.seconds)
+    return Outcome(costs[len(costs) // 2], all(each.agrees for each in outcomes))
 
 
 def _apart(function: Callable[..., Result], *arguments: Any) -> Result:

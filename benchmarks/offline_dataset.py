@@ -1,6 +1,7 @@
 """An offline dataset of 12 metrics. Tagloom's time is that of whole runs, from the request to the commit."""
 
 import gc
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -54,6 +55,12 @@ def warm_up(work: Work, folder: Path) -> None:
     gc.freeze()
 
 
+def forget(work: Work, folder: Path) -> None:
+    """So that each round is a first run."""
+    warm_up(work, folder)
+    shutil.rmtree(work.home / "partials", ignore_errors=True)
+
+
 def tagloom(work: Work, folder: Path) -> list[str]:
     return _site(work.home).run("bench", work.dates)
 
@@ -78,7 +85,7 @@ def _against_rivals(work: str, events: Events, most: float | None, **how: int | 
 
 
 FIRST_RUNS = [
-    _against_rivals("first run", Events(type, dense), 0.8)
+    replace(_against_rivals("first run", Events(type, dense), 0.8), warm_up=forget, rounds=3)
     for type in (INTEGER, TEXT)
     for dense in (False, True)
 ]

@@ -38,7 +38,7 @@ STATES = {
     Function.MIN: "min",
     Function.MAX: "max",
 }
-_SAMPLE_ROWS = 2**13
+_SAMPLE_ROWS = 2**12
 
 
 @dataclass(frozen=True)
