@@ -1,6 +1,5 @@
 """Brings a backup into an empty home. All of it is unpacked and checked before anything changes."""
 
-import os
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -22,7 +21,7 @@ from scheduling.attempts import Attempt
 from scheduling.models import Run
 from workbench import installation
 from workbench.catalog.models import Export, Lease, Upload
-from workbench.engine.disk import disk_errors
+from workbench.engine.disk import disk_errors, sync
 from workbench.engine.errors import UserError
 from workbench.keeping import counters, formats
 from workbench.keeping.backups import archive, tables
@@ -90,7 +89,7 @@ def _install(
                 for path in list(folder.glob(f"{name}/*")):
                     placed.append(root / path.name)
                     shutil.move(path, placed[-1])
-                _sync(root)
+                sync(root)
             _use_key((folder / archive.KEY).read_text())
         # Until this commits, the home counts as empty, even if the process is killed.
         with transaction.atomic():
@@ -131,18 +130,10 @@ def _take_back(placed: list[Path], key: str) -> None:
 def _use_key(key: str) -> None:
     (new := settings.HOME / "secret_key.new").touch(0o600)
     new.write_text(key)
-    _sync(new)
+    sync(new)
     new.replace(settings.HOME / "secret_key")
-    _sync(settings.HOME)
+    sync(settings.HOME)
     settings.SECRET_KEY = key
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @transaction.atomic
